@@ -1,0 +1,53 @@
+// Drills: faults that a user asks for with --fault.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "messages/failure.hpp"
+
+namespace understudy::engine {
+
+struct Drill {
+  enum class Kind : std::uint8_t {
+    kKill,              ///< "kill": SIGKILL to the worker's process.
+    kFreeze,            ///< "freeze": SIGSTOP to it.
+    kCrash,             ///< "crash": SIGSEGV in the worker's thread.
+    kHang,              ///< "hang": the job's code never returns.
+    kThrow,             ///< "throw": TransientError.
+    kFatal,             ///< "fatal": FatalError.
+    kOutOfMemory,       ///< "oom": std::bad_alloc.
+    kCutLinks,          ///< "cut": every connection of the worker's process is shut down.
+    kFullDisk,          ///< "full": the attempt's logs and checkpoints get ENOSPC from here on.
+    kDamageLog,         ///< "damage-log": its log is damaged, and then it throws.
+    kDamageCheckpoint,  ///< "damage-checkpoint": so is its newest checkpoint.
+    kKillRoot,          ///< "kill-root": SIGKILL to the process that the user started.
+  };
+
+  enum class Moment : std::uint8_t {
+    kWork,        ///< "7", "load", "finish": when the job's hook has done its work.
+    kReplay,      ///< "7.replay": when that superstep is replayed.
+    kBarrier,     ///< "7.barrier": just after the worker has arrived.
+    kCheckpoint,  ///< "7.checkpoint": in writing the first checkpoint from that superstep on.
+  };
+
+  Kind kind = Kind::kKill;
+  WorkerId worker;
+  Place place;
+  Moment moment = Moment::kWork;
+
+  /// Whether it strikes a whole process, and so needs the workers in processes of their own.
+  bool needs_processes() const;
+};
+
+/// Reads "KIND:WORKER@WHEN", or throws InputError.
+Drill parse_drill(std::string_view text);
+
+/// The text that `parse_drill` reads.
+std::string to_string(const Drill& drill);
+
+/// The kinds and moments, for --help.
+std::string drill_help();
+
+}  // namespace understudy::engine

@@ -1,0 +1,24 @@
+# The libraries that the product needs. `./dev` installs them from Debian.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(CapnProto REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(hwy REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Boost REQUIRED COMPONENTS stacktrace_backtrace)
+pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# Debian ships neither a CMake package nor a pkg-config file for CAF.
+find_path(CAF_INCLUDE_DIR caf/openssl/all.hpp REQUIRED)
+add_library(CAF::caf INTERFACE IMPORTED)
+target_include_directories(CAF::caf INTERFACE "${CAF_INCLUDE_DIR}")
+foreach(part openssl io core)
+  find_library(CAF_${part}_LIBRARY caf_${part} REQUIRED)
+  target_link_libraries(CAF::caf INTERFACE "${CAF_${part}_LIBRARY}")
+endforeach()

@@ -1,0 +1,37 @@
+# How the project's own targets are compiled.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# The public API. Contraction into fused multiply-adds is off so that a job gives the same bits on
+# every instruction set.
+add_library(understudy_api INTERFACE)
+target_include_directories(understudy_api INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_compile_features(understudy_api INTERFACE cxx_std_20)
+target_compile_options(understudy_api INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
+
+# Gives `target` the project's warnings and its includes by folder ("messages/batch.hpp").
+function(understudy_own_code target)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
+               -Wno-missing-field-initializers)
+  if(UNDERSTUDY_WERROR)
+    list(APPEND warnings -Werror)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+endfunction()
+
+# understudy_folder(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...])
+# Makes the static library understudy_NAME from one folder.
+function(understudy_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(understudy_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(understudy_${name} PUBLIC understudy_api ${arg_PUBLIC}
+                        PRIVATE ${arg_PRIVATE})
+  understudy_own_code(understudy_${name})
+endfunction()

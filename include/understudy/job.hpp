@@ -1,0 +1,122 @@
+// The base of every job, and the hooks through which a run drives it.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "understudy/errors.hpp"
+#include "understudy/output.hpp"
+#include "understudy/step.hpp"
+
+namespace understudy {
+
+namespace detail {
+class Member;
+struct JobAccess;
+}  // namespace detail
+
+/// A bulk-synchronous program. Each of a run's workers holds one instance and calls
+///
+///     load, prepare, superstep, superstep, ..., finish
+///
+/// on one thread. After a crash a new instance gets its declared state back, and then `prepare`
+/// and the lost supersteps run again. So whatever must outlive a superstep is either declared
+/// (see state.hpp) or rebuilt by `prepare`.
+///
+/// Derive from `Actor<Message>` or `GraphActor`. The constructor only declares members: it also
+/// runs in the process that the user started, to list the job's parameters and inputs.
+class Job {
+ public:
+  Job() = default;
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  virtual ~Job() = default;
+
+  /// Reads this worker's share of the input into declared state.
+  virtual void load(Loading& /*loading*/) {}
+
+  /// Rebuilds what `load` built, without the other workers, after a crash that came before the
+  /// first checkpoint. It is called only if `load` called `Loading::exchange`; otherwise `load`
+  /// itself runs again. Returning false makes every worker load again.
+  virtual bool reload(Reloading& /*reloading*/) { return false; }
+
+  /// Builds scratch from declared state, after loading and after every restore.
+  virtual void prepare() {}
+
+  /// One superstep. The run ends after one in which every worker halted and none sent a message.
+  virtual void superstep(Step& step) = 0;
+
+  /// Writes this worker's part of the result.
+  virtual void finish(Output& /*output*/) {}
+
+  /// Whether the result is still of use if some workers are lost, as in a Monte Carlo job. Only
+  /// such a job accepts `--tolerate-workers`.
+  virtual bool tolerates_lost_workers() const { return false; }
+
+  /// This worker's number, from 0.
+  int worker() const { return worker_; }
+  /// How many workers the run has.
+  int workers() const { return workers_; }
+
+ private:
+  friend struct detail::JobAccess;
+
+  std::vector<detail::Member*> members_;
+  int worker_ = 0;
+  int workers_ = 1;
+  bool loaded_ = false;
+};
+
+namespace detail {
+
+/// The engine's way in to a job.
+struct JobAccess {
+  static std::vector<Member*>& members(Job& job) { return job.members_; }
+  static bool& loaded(Job& job) { return job.loaded_; }
+  static void place(Job& job, int worker, int workers) {
+    job.worker_ = worker;
+    job.workers_ = workers;
+  }
+
+  /// The members of one kind, in the order of their declaration.
+  template <class Kind>
+  static std::vector<Kind*> all(Job& job) {
+    std::vector<Kind*> found;
+    for (Member* member : job.members_) {
+      if (auto* match = dynamic_cast<Kind*>(member)) found.push_back(match);
+    }
+    return found;
+  }
+};
+
+/// Something that a job declares by name: a parameter, input, state, aggregate or channel.
+class Member {
+ public:
+  Member(Job* job, std::string name) : job_(job), name_(std::move(name)) {
+    for (const Member* other : JobAccess::members(*job)) {
+      if (other->name_ == name_) throw FatalError("the job declares '" + name_ + "' twice");
+    }
+    JobAccess::members(*job).push_back(this);
+  }
+  Member(const Member&) = delete;
+  Member& operator=(const Member&) = delete;
+  virtual ~Member() = default;
+
+  const std::string& name() const { return name_; }
+
+  /// Called on every member, in order: before the job's `prepare`, and around its `superstep`.
+  virtual void before_prepare() {}
+  virtual void before_superstep(Step& /*step*/) {}
+  virtual void after_superstep(Step& /*step*/) {}
+
+ protected:
+  Job& job() const { return *job_; }
+
+ private:
+  Job* job_;
+  std::string name_;
+};
+
+}  // namespace detail
+}  // namespace understudy

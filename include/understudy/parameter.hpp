@@ -1,0 +1,151 @@
+// A job's parameters and inputs, which the command line sets.
+#pragma once
+
+#include <charconv>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "understudy/job.hpp"
+
+namespace understudy {
+namespace detail {
+
+class ParameterBase : public Member {
+ public:
+  ParameterBase(Job* job, std::string name, std::string help)
+      : Member(job, std::move(name)), help_(std::move(help)) {}
+
+  const std::string& help() const { return help_; }
+  /// Whether it is given without a value, as `--name`. Its text is then "true".
+  virtual bool is_flag() const = 0;
+  /// Sets the value from text, or throws InputError.
+  virtual void parse(std::string_view text) = 0;
+  /// The value as text that `parse` reads back exactly; nothing if it has none.
+  virtual std::optional<std::string> text() const = 0;
+
+ private:
+  std::string help_;
+};
+
+template <class T>
+struct WithoutOptional {
+  using Type = T;
+};
+template <class T>
+struct WithoutOptional<std::optional<T>> {
+  using Type = T;
+};
+
+template <class T>
+std::string to_text(const T& value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return value ? "true" : "false";
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    std::string text(64, '\0');
+    text.resize(std::to_chars(text.data(), text.data() + text.size(), value).ptr - text.data());
+    return text;
+  } else {
+    return value;
+  }
+}
+
+}  // namespace detail
+
+/// An option of the job, given as `--name VALUE` and listed by `--help`. `T` is a number, `bool`
+/// (a flag), `std::string`, or a `std::optional` of one of them.
+///
+///     Parameter<double> damping{this, "damping", 0.85, "Chance of following an edge", {0, 1}};
+template <class T>
+class Parameter final : public detail::ParameterBase {
+  using Value = typename detail::WithoutOptional<T>::Type;
+  static_assert(std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>,
+                "a Parameter holds a number, a bool, a std::string, or a std::optional of one");
+
+ public:
+  /// The numbers that are accepted, both ends included.
+  struct Range {
+    Value least = std::numeric_limits<Value>::lowest();
+    Value most = std::numeric_limits<Value>::max();
+  };
+
+  Parameter(Job* job, std::string name, T fallback, std::string help, Range range = Range{})
+      : ParameterBase(job, std::move(name), std::move(help)),
+        value_(std::move(fallback)),
+        range_(std::move(range)) {}
+
+  const T& operator*() const { return value_; }
+  const T* operator->() const { return &value_; }
+
+ private:
+  bool is_flag() const override { return std::is_same_v<Value, bool>; }
+
+  std::optional<std::string> text() const override {
+    const std::optional<Value> value = value_;
+    return value ? std::optional(detail::to_text(*value)) : std::nullopt;
+  }
+
+  void parse(std::string_view text) override {
+    if constexpr (std::is_same_v<Value, bool>) {
+      if (text != "true" && text != "false") refuse(text, "true or false");
+      value_ = text == "true";
+    } else if constexpr (std::is_arithmetic_v<Value>) {
+      Value number{};
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+      const bool in_range = number >= range_.least && number <= range_.most;
+      if (error != std::errc{} || end != text.data() + text.size() || !in_range) {
+        refuse(text, describe_range());
+      }
+      value_ = number;
+    } else {
+      value_ = std::string(text);
+    }
+  }
+
+  std::string describe_range() const {
+    const std::string kind = std::is_integral_v<Value> ? "a whole number" : "a number";
+    const std::string least = detail::to_text(range_.least);
+    if (std::is_integral_v<Value> || range_.most != Range{}.most) {
+      return kind + " from " + least + " to " + detail::to_text(range_.most);
+    }
+    return range_.least == Range{}.least ? kind : kind + " of at least " + least;
+  }
+
+  [[noreturn]] void refuse(std::string_view text, const std::string& wanted) const {
+    throw InputError("--" + name() + " needs " + wanted + ", not '" + std::string(text) + "'");
+  }
+
+  T value_;
+  Range range_;
+};
+
+/// A file that the job reads. The first one declared is the command's INPUT; any can be given as
+/// `--input NAME=FILE`. A run is resumed only if its inputs are unchanged.
+class Input final : public detail::Member {
+ public:
+  /// Lists the files that are read along with `path`, whether or not they exist.
+  using Companions = std::vector<std::string> (*)(const std::string& path);
+
+  Input(Job* job, std::string name, std::string help, Companions companions = nullptr)
+      : Member(job, std::move(name)), help_(std::move(help)), companions_(companions) {}
+
+  /// The path as the user gave it.
+  const std::string& path() const { return path_; }
+  void set_path(std::string path) { path_ = std::move(path); }
+
+  const std::string& help() const { return help_; }
+  std::vector<std::string> companions() const {
+    return companions_ != nullptr ? companions_(path_) : std::vector<std::string>{};
+  }
+
+ private:
+  std::string help_;
+  Companions companions_;
+  std::string path_;
+};
+
+}  // namespace understudy

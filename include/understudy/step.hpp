@@ -1,0 +1,70 @@
+// What a job's hooks are handed: `Loading`, `Reloading` and `Step`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "understudy/detail/post.hpp"
+
+namespace understudy {
+
+/// One superstep of one worker.
+class Step {
+ public:
+  Step(std::int64_t number, detail::Post& post) : number_(number), post_(&post) {}
+
+  /// The superstep's number, from 0.
+  std::int64_t number() const { return number_; }
+
+  /// Votes to end the run. The vote holds for this superstep only.
+  void halt() { halted_ = true; }
+  bool halted() const { return halted_; }
+
+  /// The raw batches under a job's channels.
+  detail::Post& post() const { return *post_; }
+
+ private:
+  std::int64_t number_;
+  detail::Post* post_;
+  bool halted_ = false;
+};
+
+/// The loading phase of one worker. Workers may trade bytes in rounds, which are not logged: a
+/// crash while they do starts the loading again.
+class Loading {
+ public:
+  /// The most bytes that one batch holds.
+  static constexpr std::size_t kMaxBatchBytes = detail::Post::kMaxBatchBytes;
+  /// As a receiver: every worker, the sender included.
+  static constexpr int kEveryone = detail::Post::kEveryone;
+
+  virtual ~Loading() = default;
+
+  /// Room for a batch to worker `to`, aligned to 64 bytes. It leaves at the next `exchange`.
+  virtual std::span<std::byte> send(int to, std::size_t bytes) = 0;
+
+  /// Waits until every worker has called it, and returns what they sent to this one: by sender,
+  /// then in the order of sending. The bytes are valid until the next call or the end of `load`.
+  /// Every worker must call it equally often. Let any exception that it throws pass.
+  virtual std::span<const ReceivedBatch> exchange() = 0;
+
+  /// Stores what `Job::reload` will need beside the input. Call it at most once.
+  virtual void keep(std::span<const std::byte> bytes) = 0;
+
+  /// Shows the user one line, once however often the loading is repeated.
+  virtual void note(std::string line) = 0;
+};
+
+/// The loading of one worker on its own. See `Job::reload`.
+class Reloading {
+ public:
+  virtual ~Reloading() = default;
+
+  /// What `worker` passed to `Loading::keep`. Let any exception that it throws pass.
+  virtual std::vector<std::byte> kept(int worker) = 0;
+};
+
+}  // namespace understudy

@@ -1,0 +1,55 @@
+// How an attempt can fail.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "messages/ids.hpp"
+#include "messages/records.hpp"
+
+namespace understudy::engine {
+
+enum class FailureKind : std::uint8_t {
+  kKilled,       ///< From outside: SIGKILL and the like.
+  kFrozen,       ///< No heartbeat came.
+  kOutOfMemory,  ///< std::bad_alloc, or the kernel's killer.
+  kTransient,    ///< TransientError.
+  kException,    ///< An exception of no known type.
+  kCrashed,      ///< SIGSEGV, SIGABRT and the like, or a call to exit.
+  kHung,         ///< Past --superstep-timeout.
+  kFatal,        ///< FatalError.
+  kBadInput,     ///< InputError.
+};
+
+/// A point in a job, as its user thinks of it.
+struct Place {
+  Phase phase = Phase::kLoad;
+  std::uint64_t superstep = 0;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+/// "while loading", "in superstep 7" or "while writing the output".
+std::string describe(Place place);
+
+struct Failure {
+  FailureKind kind = FailureKind::kKilled;
+  std::string cause;  ///< One line, such as "killed by SIGKILL" or an exception's message.
+  Place place;
+  std::optional<WorkerId> culprit;  ///< The worker whose code failed, where that is known.
+  std::string stack_trace;          ///< Of a crash.
+};
+
+/// What one attempt has done so far.
+struct AttemptFigures {
+  std::uint64_t computed = 0;  ///< Supersteps, those replayed included.
+  std::uint64_t replayed = 0;
+  double restore_seconds = 0;  ///< Restoring or reloading, and preparing.
+  double replay_seconds = 0;
+  double compute_seconds = 0;  ///< In supersteps that were not replayed.
+  std::uint64_t sent_bytes = 0;
+  std::uint64_t logged_bytes = 0;  ///< As stored.
+};
+
+}  // namespace understudy::engine

@@ -1,0 +1,42 @@
+// Numbers that must not be mixed up.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace understudy::engine {
+
+template <class Tag, class Value>
+struct Number {
+  Value value = 0;
+
+  constexpr Number() = default;
+  constexpr explicit Number(Value number) : value(number) {}
+
+  constexpr Number next() const { return Number(value + 1); }
+  constexpr auto operator<=>(const Number&) const = default;
+};
+
+/// Drawn at random when a run is first started, and kept when it is resumed.
+using RunId = Number<struct RunTag, std::uint64_t>;
+
+/// From 0.
+using WorkerId = Number<struct WorkerTag, std::uint32_t>;
+
+/// A place for a worker process on a node, from 0. Its workers stay with it over restarts.
+using ProcessId = Number<struct ProcessTag, std::uint32_t>;
+
+/// Counts one worker's starts, from 1. A rollback gives every worker a new attempt.
+using Attempt = Number<struct AttemptTag, std::uint32_t>;
+
+/// A stretch of a run between rollbacks. The high half is the number of the manifest with which
+/// the root claimed the run and the low half counts its rollbacks, so no epoch is ever used twice.
+using Epoch = Number<struct EpochTag, std::uint64_t>;
+
+constexpr Epoch first_epoch(std::uint64_t manifest_number) { return Epoch(manifest_number << 32U); }
+
+/// The work between two barriers, from 0: a round of loading, a superstep, or the writing of the
+/// output. Mailbox r holds the batches that were sent in round r - 1.
+using Round = Number<struct RoundTag, std::uint64_t>;
+
+}  // namespace understudy::engine

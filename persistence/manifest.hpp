@@ -1,0 +1,47 @@
+// Manifests: the numbered files that say which checkpoints count.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/records.hpp"
+#include "persistence/run_store.hpp"
+
+namespace understudy::engine {
+
+struct Manifest {
+  RunId run;
+  /// All that decides the result (job, build, parameters, inputs), each under a name for users.
+  std::map<std::string, std::string> identity;
+  std::uint32_t workers = 0;
+  std::vector<Checkpoint> checkpoints;  ///< Oldest first.
+};
+
+/// The chain of manifests in a run directory, as one root sees and extends it.
+class ManifestChain {
+ public:
+  /// Reads the newest whole manifest. Throws NewerFormat, or std::system_error if the folder
+  /// cannot be listed or a manifest cannot be read.
+  ManifestChain(FileSystem& files, const std::filesystem::path& run_folder);
+
+  const std::optional<Manifest>& found() const { return found_; }
+  /// One line for each newer manifest that was damaged, and so passed over.
+  const std::vector<std::string>& damage() const { return damage_; }
+
+  /// Takes the run over by publishing the next number, and returns that number. A claim is never
+  /// removed while the run lasts, so an earlier root finds its next number taken for good.
+  std::uint64_t claim(const Manifest& manifest);
+
+  /// Durably publishes the next number and removes this root's commits but the last two. Throws
+  /// FatalError if another root has claimed the run, or std::system_error.
+  void commit(const Manifest& manifest);
+
+ private:
+  std::optional<Manifest> found_;
+  std::vector<std::string> damage_;
+};
+
+}  // namespace understudy::engine

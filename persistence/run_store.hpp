@@ -1,0 +1,38 @@
+// Where a run keeps its files, and how reading them can fail.
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+
+#include "messages/ids.hpp"
+#include "persistence/file_system.hpp"
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+
+/// A run directory. It may hold a user's files too, so only names that the run gives are removed.
+struct RunStore {
+  FileSystem* files = nullptr;
+  std::filesystem::path folder;
+  RunId run;
+
+  std::filesystem::path logs() const { return folder / "logs"; }
+  std::filesystem::path checkpoints() const { return folder / "checkpoints"; }
+  std::filesystem::path manifests() const { return folder / "manifests"; }
+  std::filesystem::path parts() const { return folder / "parts"; }
+  std::filesystem::path failures() const { return folder / "failures"; }
+};
+
+/// A stored file is missing, unreadable, cut short, changed or of another run. Says which and how.
+class DamagedFile : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A stored file is whole, but in a format version that this build does not know.
+class NewerFormat : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+}  // namespace understudy::engine

@@ -1,0 +1,118 @@
+// What the supervision tree tells the outside while it runs, and at its end.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/failure.hpp"
+#include "messages/records.hpp"
+
+namespace understudy::engine {
+
+enum class WorkerState : std::uint8_t {
+  kLoading,
+  kRunning,
+  kWaiting,  ///< In the barrier.
+  kRecovering,
+  kRollingBack,
+  kDone,
+  kFailed,
+};
+
+namespace event {
+
+struct WorkerStarted {
+  WorkerId worker;
+  Attempt attempt;
+  int pid = 0;
+};
+
+/// Changes between running and waiting are sampled a few times a second; no other is left out.
+struct WorkerChanged {
+  WorkerId worker;
+  Attempt attempt;
+  WorkerState state = WorkerState::kLoading;
+};
+
+/// A superstep, or the writing of the output, has been released. It repeats after a rollback.
+struct Released {
+  Place place;
+};
+
+struct CheckpointCommitted {
+  std::uint64_t superstep = 0;
+  std::uint64_t bytes = 0;  ///< Newly written.
+};
+
+/// One for each worker that a failure took down.
+struct WorkerFailed {
+  WorkerId worker;
+  Attempt attempt;
+  Failure failure;
+  AttemptFigures figures;  ///< As of its last arrival.
+  std::string output;      ///< The end of what its process printed.
+};
+
+struct WorkerRecovered {
+  WorkerId worker;
+  Attempt attempt;
+};
+
+/// Every worker is back where the run was when it failed. Failures that overlap share one.
+struct RecoveryEnded {
+  std::vector<WorkerId> workers;  ///< All that computed again.
+  std::string cause;              ///< Of the first failure.
+  bool global = false;
+  std::optional<std::uint64_t> checkpoint;  ///< Its superstep; nothing: from the input.
+  std::uint64_t replayed = 0;               ///< Supersteps.
+  double seconds = 0;
+};
+
+struct WorkerDropped {
+  WorkerId worker;
+  std::string cause;
+};
+
+struct WorkerFinished {
+  WorkerId worker;
+  Attempt attempt;
+  AttemptFigures figures;
+};
+
+/// A line from the job, such as what it read.
+struct Note {
+  std::string text;
+};
+
+struct Warning {
+  std::string text;
+};
+
+}  // namespace event
+
+using Event = std::variant<event::WorkerStarted, event::WorkerChanged, event::Released,
+                           event::CheckpointCommitted, event::WorkerFailed, event::WorkerRecovered,
+                           event::RecoveryEnded, event::WorkerDropped, event::WorkerFinished,
+                           event::Note, event::Warning>;
+
+struct Succeeded {
+  std::vector<Part> parts;        ///< In the order of the workers, the dropped ones left out.
+  std::vector<WorkerId> dropped;  ///< If any, the result is partial.
+};
+
+struct Stopped {
+  std::optional<std::uint64_t> checkpoint;  ///< The superstep that the run will resume from.
+};
+
+struct Failed {
+  FailureKind kind = FailureKind::kFatal;
+  std::string message;  ///< Complete: who, where, why, and what the user can do.
+  std::string stack_trace;
+};
+
+using Outcome = std::variant<Succeeded, Stopped, Failed>;
+
+}  // namespace understudy::engine

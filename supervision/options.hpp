@@ -1,0 +1,56 @@
+// How a run is laid out and supervised.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <variant>
+
+namespace understudy::engine {
+
+using Seconds = std::chrono::duration<double>;
+
+enum class RecoveryMode : std::uint8_t {
+  kConfined,  ///< one_for_one: checkpoints and logs; only failed workers compute again.
+  kGlobal,    ///< one_for_all: checkpoints only; a failure rolls every worker back.
+  kOff,       ///< Nothing is stored, and a failure ends the run.
+};
+
+/// A checkpoint whenever that keeps their cost under 2% of the run.
+struct AutomaticCheckpoints {};
+struct EverySupersteps {
+  std::uint64_t count = 1;
+};
+using CheckpointInterval = std::variant<AutomaticCheckpoints, EverySupersteps, Seconds>;
+
+struct RecoveryOptions {
+  RecoveryMode mode = RecoveryMode::kConfined;
+  CheckpointInterval interval;
+  std::uint32_t keep_checkpoints = 2;  ///< At least 1.
+  /// A checkpoint is also due when one worker has logged this much since the last,
+  std::uint64_t log_budget_bytes = std::uint64_t{1} << 30U;
+  /// or when the releases that the coordinator keeps for replay take this much memory.
+  std::uint64_t history_budget_bytes = std::uint64_t{16} << 20U;
+};
+
+struct RestartOptions {
+  std::uint32_t max_restarts = 10;  ///< Within the window.
+  Seconds window{60};
+  std::uint32_t tolerated_workers = 0;  ///< How many may be dropped; fewer than all.
+};
+
+/// How batches cross between processes of one host.
+enum class Transport : std::uint8_t { kSharedMemory, kTls };
+
+struct TreeOptions {
+  std::uint32_t workers = 1;
+  std::uint32_t processes = 1;  ///< At most `workers`. 0: the workers live in the root's process.
+  std::uint32_t threads = 1;    ///< For kernels, in each process.
+  Transport transport = Transport::kSharedMemory;
+  RecoveryOptions recovery;
+  RestartOptions restarts;
+  Seconds heartbeat_timeout{5};
+  std::optional<Seconds> superstep_timeout;
+};
+
+}  // namespace understudy::engine

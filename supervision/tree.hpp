@@ -1,0 +1,62 @@
+// The supervision tree of one run, as seen from outside.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actors/drill.hpp"
+#include "actors/job_services.hpp"
+#include "supervision/events.hpp"
+#include "supervision/options.hpp"
+
+namespace understudy::engine {
+
+struct TreePlan {
+  TreeOptions options;
+  /// Its folders exist. Worker processes reach them through the real file system.
+  RunStore store;
+  Epoch epoch;                          ///< Already durable.
+  std::vector<Checkpoint> checkpoints;  ///< To resume from; oldest first.
+  std::vector<Drill> drills;
+
+  /// For workers in this process.
+  JobServices services;
+  /// For worker processes, which make their own services from it: see `serve_as_worker_process`.
+  std::string job_description;
+
+  /// Durably records the checkpoints that count, on a thread of the tree. With std::system_error
+  /// the run goes on without the newest; any other exception ends it.
+  std::function<void(const std::vector<Checkpoint>&)> commit;
+  /// Called on a thread of the tree, one event at a time. It must not throw.
+  std::function<void(const Event&)> notify;
+};
+
+/// Starts the tree and runs the job. It installs no signal handler in this process.
+class Tree {
+ public:
+  explicit Tree(TreePlan plan);
+  /// Returns when no worker process is left. Job code in this process cannot be interrupted: if it
+  /// is still running after a short wait, its thread is left behind.
+  ~Tree();
+
+  /// The first call checkpoints at the next barrier and then stops; the second stops at once. Any
+  /// thread may call it, but not a signal handler.
+  void stop();
+
+  /// Waits for the end. Neither `commit` nor `notify` is called after it has returned.
+  Outcome wait();
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+/// Call it first in `main`. In a process that a tree started it serves that tree and never
+/// returns; in any other it returns at once.
+void serve_as_worker_process(
+    const std::function<JobServices(const std::string& job_description)>& make_services);
+
+}  // namespace understudy::engine

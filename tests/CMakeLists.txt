@@ -1,0 +1,24 @@
+find_package(Boost REQUIRED COMPONENTS unit_test_framework)
+find_package(rapidcheck REQUIRED)
+
+add_library(understudy_test_main STATIC support/main.cpp)
+target_link_libraries(understudy_test_main PUBLIC understudy_api Boost::unit_test_framework)
+understudy_own_code(understudy_test_main)
+
+# understudy_test(NAME SOURCES file... LIBRARIES target...)
+# Makes the Boost.Test program NAME_test and its CTest entry. Exit status 77 reports a skip.
+function(understudy_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE understudy_test_main ${arg_LIBRARIES})
+  understudy_own_code(${name}_test)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+foreach(folder api messages kernels formats persistence actors supervision graph runs reports
+               simulator end_to_end)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endforeach()
