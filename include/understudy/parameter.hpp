@@ -63,20 +63,21 @@ std::string to_text(const T& value) {
 template <class T>
 class Parameter final : public detail::ParameterBase {
   using Value = typename detail::WithoutOptional<T>::Type;
+  using Bound = std::conditional_t<std::is_arithmetic_v<Value>, Value, int>;
   static_assert(std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>,
                 "a Parameter holds a number, a bool, a std::string, or a std::optional of one");
 
  public:
   /// The numbers that are accepted, both ends included.
   struct Range {
-    Value least = std::numeric_limits<Value>::lowest();
-    Value most = std::numeric_limits<Value>::max();
+    Bound least = std::numeric_limits<Bound>::lowest();
+    Bound most = std::numeric_limits<Bound>::max();
   };
 
   Parameter(Job* job, std::string name, T fallback, std::string help, Range range = Range{})
       : ParameterBase(job, std::move(name), std::move(help)),
         value_(std::move(fallback)),
-        range_(std::move(range)) {}
+        range_(range) {}
 
   const T& operator*() const { return value_; }
   const T* operator->() const { return &value_; }
