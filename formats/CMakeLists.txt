@@ -1,0 +1,4 @@
+understudy_folder(formats
+  SOURCES
+    mapped_file.cpp
+  PRIVATE fmt::fmt)

@@ -1,0 +1,3 @@
+understudy_folder(kernels
+  SOURCES threads.cpp
+  PRIVATE TBB::tbb)
