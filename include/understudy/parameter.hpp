@@ -66,12 +66,14 @@ class Parameter final : public detail::ParameterBase {
   using Bound = std::conditional_t<std::is_arithmetic_v<Value>, Value, int>;
   static_assert(std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>,
                 "a Parameter holds a number, a bool, a std::string, or a std::optional of one");
+  static constexpr Bound kLowest = std::numeric_limits<Bound>::lowest();
+  static constexpr Bound kHighest = std::numeric_limits<Bound>::max();
 
  public:
   /// The numbers that are accepted, both ends included.
   struct Range {
-    Bound least = std::numeric_limits<Bound>::lowest();
-    Bound most = std::numeric_limits<Bound>::max();
+    Bound least = kLowest;
+    Bound most = kHighest;
   };
 
   Parameter(Job* job, std::string name, T fallback, std::string help, Range range = Range{})
@@ -110,10 +112,10 @@ class Parameter final : public detail::ParameterBase {
   std::string describe_range() const {
     const std::string kind = std::is_integral_v<Value> ? "a whole number" : "a number";
     const std::string least = detail::to_text(range_.least);
-    if (std::is_integral_v<Value> || range_.most != Range{}.most) {
+    if (std::is_integral_v<Value> || range_.most != kHighest) {
       return kind + " from " + least + " to " + detail::to_text(range_.most);
     }
-    return range_.least == Range{}.least ? kind : kind + " of at least " + least;
+    return range_.least == kLowest ? kind : kind + " of at least " + least;
   }
 
   [[noreturn]] void refuse(std::string_view text, const std::string& wanted) const {
