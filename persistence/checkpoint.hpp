@@ -40,7 +40,7 @@ class WorkerCheckpoints {
   ~WorkerCheckpoints();
 
   /// Hands every stored state to `sink` and returns the mailbox. Throws NewerFormat, or
-  /// DamagedFile after setting the file aside.
+  /// DamagedFile after setting aside a file whose bytes are wrong.
   Mailbox restore(Round round, const CheckpointFiles& files, const StateSink& sink);
 
   /// Copies the mailbox, and the states that differ from the committed checkpoint's. `committed`

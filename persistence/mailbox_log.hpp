@@ -22,10 +22,11 @@ class MailboxLog {
   /// mailbox is not logged, the earlier ones stand, and later calls may succeed.
   std::uint64_t append(Round round, const Mailbox& mailbox);
 
-  /// The mailbox as an earlier attempt logged it; nothing if no whole copy can be read.
+  /// The mailbox as an earlier attempt logged it; nothing if no whole copy can be read. Throws
+  /// NewerFormat.
   std::optional<Mailbox> read(Round round);
 
-  /// Lets go of the mailboxes before `round`, and of the worker's logs of other epochs. The space
+  /// Lets go of the mailboxes before `round`, and of the worker's logs of earlier epochs. The space
   /// is reused or freed. It is cheap to repeat, and an error only leaves a file behind.
   void trim(Round round);
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,14 +33,26 @@ class ManifestChain {
   const std::vector<std::string>& damage() const { return damage_; }
 
   /// Takes the run over by publishing the next number, and returns that number. A claim is never
-  /// removed while the run lasts, so an earlier root finds its next number taken for good.
+  /// removed while the run lasts, so an earlier root finds its next number taken for good. Throws
+  /// FatalError if another root has published since the chain was read, or std::system_error.
   std::uint64_t claim(const Manifest& manifest);
 
   /// Durably publishes the next number and removes this root's commits but the last two. Throws
-  /// FatalError if another root has claimed the run, or std::system_error.
+  /// FatalError if another root has claimed the run, or std::system_error, after which the
+  /// manifest may or may not count.
   void commit(const Manifest& manifest);
 
  private:
+  void publish(const Manifest& manifest);
+  /// Returns false if the number is taken.
+  bool link_as(std::uint64_t number, std::span<const std::byte> record);
+  bool is_own(std::uint64_t number) const;
+
+  FileSystem* files_;
+  std::filesystem::path folder_;
+  std::uint64_t author_;
+  std::uint64_t last_ = 0;              ///< The highest number that this root knows to be taken.
+  std::vector<std::uint64_t> commits_;  ///< This root's, oldest first.
   std::optional<Manifest> found_;
   std::vector<std::string> damage_;
 };

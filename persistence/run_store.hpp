@@ -23,6 +23,16 @@ struct RunStore {
   std::filesystem::path failures() const { return folder / "failures"; }
 };
 
+/// Durably makes the run directory and its sub-folders. Throws std::system_error.
+void make_run_folders(const RunStore& store);
+
+/// Removes all logs and load notes. Throws std::system_error.
+void remove_logs(const RunStore& store);
+
+/// Removes the manifests, then checkpoints, logs and load notes, then each sub-folder that is
+/// empty. Parts and records of failures are for their writers to remove. Throws std::system_error.
+void remove_run_files(const RunStore& store);
+
 /// A stored file is missing, unreadable, cut short, changed or of another run. Says which and how.
 class DamagedFile : public std::runtime_error {
  public:

@@ -1,0 +1,165 @@
+#include "persistence/file_system.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+namespace understudy::engine {
+namespace {
+
+using Path = FileSystem::Path;
+
+[[noreturn]] void fail(const char* action, const Path& path, int error = errno) {
+  throw std::system_error(error, std::generic_category(),
+                          std::string("cannot ") + action + " " + path.string());
+}
+
+template <class Call>
+auto uninterrupted(Call call) {
+  auto result = call();
+  while (result < 0 && errno == EINTR) result = call();
+  return result;
+}
+
+/// What is left of `vectors` once `count` bytes are written.
+std::span<iovec> after(std::span<iovec> vectors, std::size_t count) {
+  while (!vectors.empty() && count >= vectors.front().iov_len) {
+    count -= vectors.front().iov_len;
+    vectors = vectors.subspan(1);
+  }
+  if (!vectors.empty()) {
+    vectors.front().iov_base = static_cast<std::byte*>(vectors.front().iov_base) + count;
+    vectors.front().iov_len -= count;
+  }
+  return vectors;
+}
+
+class RealFile final : public File {
+ public:
+  // O_NONBLOCK does nothing to a plain file, and keeps a pipe of the same name from hanging us.
+  RealFile(Path path, int flags)
+      : path_(std::move(path)), descriptor_(uninterrupted([&] {
+          return ::open(path_.c_str(), flags | O_CLOEXEC | O_NONBLOCK, S_IRUSR | S_IWUSR);
+        })) {
+    if (descriptor_ < 0) fail((flags & O_CREAT) != 0 ? "create" : "open", path_);
+  }
+  RealFile(const RealFile&) = delete;
+  RealFile& operator=(const RealFile&) = delete;
+  ~RealFile() override { ::close(descriptor_); }
+
+  std::uint64_t size() override {
+    struct stat status {};
+    if (::fstat(descriptor_, &status) < 0) fail("find the size of", path_);
+    return status.st_size;
+  }
+
+  std::size_t read(std::uint64_t offset, std::span<std::byte> bytes) override {
+    std::size_t done = 0;
+    while (done < bytes.size()) {
+      const ssize_t count = uninterrupted([&] {
+        return ::pread(descriptor_, &bytes[done], bytes.size() - done,
+                       static_cast<off_t>(offset + done));
+      });
+      if (count < 0) fail("read", path_);
+      if (count == 0) break;
+      done += count;
+    }
+    return done;
+  }
+
+  void write(std::uint64_t offset, std::span<const std::span<const std::byte>> pieces) override {
+    std::vector<iovec> vectors;
+    vectors.reserve(pieces.size());
+    for (const auto piece : pieces) {
+      if (!piece.empty()) vectors.push_back({const_cast<std::byte*>(piece.data()), piece.size()});
+    }
+    for (std::span<iovec> rest = vectors; !rest.empty();) {
+      const int length = static_cast<int>(std::min<std::size_t>(rest.size(), IOV_MAX));
+      const ssize_t count = uninterrupted(
+          [&] { return ::pwritev(descriptor_, rest.data(), length, static_cast<off_t>(offset)); });
+      if (count <= 0) fail("write", path_, count < 0 ? errno : ENOSPC);
+      offset += count;
+      rest = after(rest, count);
+    }
+  }
+
+  void sync() override {
+    if (uninterrupted([&] { return ::fsync(descriptor_); }) < 0) fail("sync", path_);
+  }
+
+ private:
+  Path path_;
+  int descriptor_;
+};
+
+class RealFileSystem final : public FileSystem {
+ public:
+  std::unique_ptr<File> open(const Path& file, Mode mode) override {
+    if (mode == Mode::kRead) return std::make_unique<RealFile>(file, O_RDONLY);
+    return std::make_unique<RealFile>(file,
+                                      mode == Mode::kCreate ? O_RDWR | O_CREAT | O_EXCL : O_RDWR);
+  }
+
+  std::vector<std::string> list(const Path& folder) override {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      names.push_back(entry->path().filename());
+    }
+    if (error && error.value() != ENOENT) fail("list", folder, error.value());
+    std::ranges::sort(names);
+    return names;
+  }
+
+  void make_folder(const Path& folder) override {
+    Path above;
+    for (const Path& name : folder) {
+      above /= name;
+      if (::mkdir(above.c_str(), S_IRWXU) == 0) continue;
+      const int error = errno;
+      std::error_code unknown;
+      if (!std::filesystem::is_directory(above, unknown)) fail("make the folder", above, error);
+    }
+  }
+
+  void sync_folder(const Path& folder) override {
+    try {
+      RealFile(folder, O_RDONLY | O_DIRECTORY).sync();
+    } catch (const std::system_error& error) {
+      // Some network file systems have no such call: their names are durable at once.
+      if (error.code() != std::errc::invalid_argument) throw;
+    }
+  }
+
+  void link(const Path& from, const Path& to) override {
+    if (uninterrupted([&] { return ::link(from.c_str(), to.c_str()); }) < 0) fail("link", to);
+  }
+
+  void rename(const Path& from, const Path& to) override {
+    if (uninterrupted([&] { return ::rename(from.c_str(), to.c_str()); }) < 0) fail("rename", from);
+  }
+
+  void remove(const Path& path) override {
+    if (uninterrupted([&] { return std::remove(path.c_str()); }) < 0 && errno != ENOENT) {
+      fail("remove", path);
+    }
+  }
+};
+
+}  // namespace
+
+FileSystem& real_file_system() {
+  static RealFileSystem files;
+  return files;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,68 @@
+// The names of a run's own files. Any other name in a run directory is the user's.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "persistence/run_store.hpp"
+
+namespace understudy::engine {
+
+enum class FileKind : std::uint8_t {
+  kLog,            ///< Worker, epoch, attempt, and a round that none of its mailboxes precedes.
+  kCheckpoint,     ///< Worker, epoch, attempt and round.
+  kConstants,      ///< Likewise.
+  kNotes,          ///< Worker and epoch.
+  kNotesDraft,     ///< Worker, epoch and a random number.
+  kManifest,       ///< Number.
+  kManifestDraft,  ///< A random number.
+};
+
+struct StoredName {
+  FileKind kind = FileKind::kLog;
+  WorkerId worker;
+  Epoch epoch;
+  Attempt attempt;
+  Round round;
+  std::uint64_t number = 0;
+  bool set_aside = false;
+
+  std::string text() const;
+  /// Nothing unless `text()` gives exactly this name.
+  static std::optional<StoredName> parse(const std::string& text);
+
+  bool holds_states() const {
+    return kind == FileKind::kCheckpoint || kind == FileKind::kConstants;
+  }
+};
+
+/// The run's own files in a folder.
+std::vector<StoredName> list_stored(FileSystem& files, const std::filesystem::path& folder);
+
+std::uint64_t random_number();
+
+/// For tidying up, where an error only leaves a file behind. Returns whether `action` succeeded.
+template <class Action>
+bool best_effort(Action action) {
+  try {
+    action();
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+/// Removes as many as it can of the run's own files in `folder` that are `unwanted`.
+template <class Predicate>
+void discard_stored(FileSystem& files, const std::filesystem::path& folder, Predicate unwanted) {
+  best_effort([&] {
+    for (const StoredName& name : list_stored(files, folder)) {
+      if (unwanted(name)) best_effort([&] { files.remove(folder / name.text()); });
+    }
+  });
+}
+
+}  // namespace understudy::engine
