@@ -20,6 +20,10 @@ function(understudy_own_code target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
                -Wno-missing-field-initializers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ 12 gives these for every move of a std::variant and for "text" + std::string.
+    list(APPEND warnings -Wno-maybe-uninitialized -Wno-restrict)
+  endif()
   if(UNDERSTUDY_WERROR)
     list(APPEND warnings -Werror)
   endif()

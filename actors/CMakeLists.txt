@@ -1,0 +1,3 @@
+understudy_folder(actors
+  SOURCES gate.cpp incoming.cpp outgoing.cpp worker_protocol.cpp
+  PUBLIC understudy_messages)

@@ -1,0 +1,82 @@
+#include "actors/incoming.hpp"
+
+#include <utility>
+
+#include "actors/credit.hpp"
+#include "messages/invariant.hpp"
+
+namespace understudy::engine {
+
+Incoming::Incoming(Round first, Round doubtful, std::uint64_t credit_bytes, PostLetter post)
+    : credit_bytes_(credit_bytes),
+      post_(std::move(post)),
+      open_(first),
+      doubtful_from_all_(doubtful) {}
+
+void Incoming::on_delivery(WorkerId peer, Round mailbox, Delivery delivery) {
+  if (mailbox < open_) return;
+  Stream& stream = gathered_[mailbox][peer];
+  if (delivery.sequence < stream.batches.size()) return;
+  stream.overtakers.emplace(delivery.sequence, std::move(delivery.batch));
+  while (auto next = stream.overtakers.extract(static_cast<std::uint32_t>(stream.batches.size()))) {
+    stream.unreceipted_bytes += credit_for(next.mapped());
+    stream.batches.push_back(std::move(next.mapped()));
+  }
+  if (stream.unreceipted_bytes >= credit_bytes_ / 2) {
+    stream.unreceipted_bytes = 0;
+    post_(peer, mailbox, Receipt{static_cast<std::uint32_t>(stream.batches.size())});
+  }
+}
+
+void Incoming::put(WorkerId sender, Round mailbox, std::vector<Batch> batches) {
+  gathered_[mailbox][sender] = Stream{std::move(batches)};
+}
+
+void Incoming::discard(WorkerId peer) {
+  for (auto& [mailbox, streams] : gathered_) streams.erase(peer);
+}
+
+void Incoming::doubt(WorkerId peer, Round doubtful) {
+  doubtful_[peer] = doubtful;
+  if (const auto streams = gathered_.find(open_); streams != gathered_.end()) {
+    streams->second[peer].requested = false;
+  }
+}
+
+bool Incoming::lacks(WorkerId sender, std::uint32_t count) const {
+  const auto streams = gathered_.find(open_);
+  if (streams == gathered_.end()) return count > 0;
+  const auto stream = streams->second.find(sender);
+  return (stream == streams->second.end() ? 0 : stream->second.batches.size()) < count;
+}
+
+std::optional<Mailbox> Incoming::seal(const BatchCounts& expected) {
+  bool complete = true;
+  for (const auto& [sender, count] : expected) {
+    if (!lacks(sender, count)) continue;
+    complete = false;
+    request(sender);
+  }
+  if (!complete) return std::nullopt;
+
+  Mailbox mailbox;
+  for (const auto& [sender, count] : expected) {
+    std::vector<Batch>& batches = gathered_[open_][sender].batches;
+    invariant(batches.size() == count, "no sender delivers more batches than it reported");
+    mailbox.emplace(sender, std::move(batches));
+  }
+  gathered_.erase(open_);
+  open_ = open_.next();
+  return mailbox;
+}
+
+void Incoming::request(WorkerId peer) {
+  const auto doubt = doubtful_.find(peer);
+  if (open_ > (doubt == doubtful_.end() ? doubtful_from_all_ : doubt->second)) return;
+  Stream& stream = gathered_[open_][peer];
+  if (std::exchange(stream.requested, true)) return;
+  stream.unreceipted_bytes = 0;
+  post_(peer, open_, Request{static_cast<std::uint32_t>(stream.batches.size())});
+}
+
+}  // namespace understudy::engine

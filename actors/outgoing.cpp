@@ -1,0 +1,85 @@
+#include "actors/outgoing.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "actors/credit.hpp"
+#include "messages/invariant.hpp"
+
+namespace understudy::engine {
+
+Outgoing::Outgoing(Round first, std::uint64_t credit_bytes, PostLetter post)
+    : credit_bytes_(credit_bytes), post_(std::move(post)), next_(first) {}
+
+void Outgoing::retain(Round mailbox, Outbox outbox, bool push) {
+  invariant(mailbox == next_, "mailboxes are produced in order");
+  next_ = mailbox.next();
+  if (mailbox >= oldest_needed_) {
+    for (auto& [peer, batches] : outbox) {
+      Stream& stream = retained_[mailbox][peer];
+      stream.batches = std::move(batches);
+      if (push) pump(peer, mailbox, stream);
+    }
+  }
+  if (auto waiting = early_requests_.extract(mailbox)) {
+    for (const auto& [peer, request] : waiting.mapped()) on_request(peer, mailbox, request);
+  }
+}
+
+void Outgoing::on_receipt(WorkerId peer, Round mailbox, Receipt receipt) {
+  Stream* stream = find(peer, mailbox);
+  if (stream == nullptr) return;
+  for (; stream->received < receipt.count; ++stream->received) {
+    if (stream->received < stream->sent) {
+      stream->in_flight_bytes -= credit_for(stream->batches[stream->received]);
+    }
+  }
+  stream->sent = std::max(stream->sent, stream->received);
+  pump(peer, mailbox, *stream);
+}
+
+void Outgoing::on_request(WorkerId peer, Round mailbox, Request request) {
+  if (mailbox >= next_) {
+    early_requests_[mailbox][peer] = request;
+    return;
+  }
+  Stream* stream = find(peer, mailbox);
+  if (stream == nullptr) {
+    post_(peer, mailbox, Gone{});
+    return;
+  }
+  // A late request must not take back a receipt: the receiver gives none for repeats.
+  stream->received = std::max(stream->received, request.count);
+  stream->sent = stream->received;
+  stream->in_flight_bytes = 0;
+  pump(peer, mailbox, *stream);
+}
+
+void Outgoing::forget(WorkerId peer) {
+  for (auto& [mailbox, requests] : early_requests_) requests.erase(peer);
+  for (auto& [mailbox, streams] : retained_) {
+    if (Stream* stream = find(peer, mailbox)) *stream = Stream{std::move(stream->batches)};
+  }
+}
+
+void Outgoing::drop_before(Round mailbox) {
+  oldest_needed_ = mailbox;
+  retained_.erase(retained_.begin(), retained_.lower_bound(mailbox));
+}
+
+Outgoing::Stream* Outgoing::find(WorkerId peer, Round mailbox) {
+  const auto streams = retained_.find(mailbox);
+  if (streams == retained_.end()) return nullptr;
+  const auto stream = streams->second.find(peer);
+  return stream == streams->second.end() ? nullptr : &stream->second;
+}
+
+void Outgoing::pump(WorkerId peer, Round mailbox, Stream& stream) {
+  while (stream.sent < stream.batches.size() && stream.in_flight_bytes < credit_bytes_) {
+    const Batch& batch = stream.batches[stream.sent];
+    stream.in_flight_bytes += credit_for(batch);
+    post_(peer, mailbox, Delivery{stream.sent++, batch});
+  }
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,234 @@
+#include "actors/worker_protocol.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "messages/invariant.hpp"
+#include "messages/overloaded.hpp"
+
+namespace understudy::engine {
+namespace {
+
+using Reason = RollbackNeeded::Reason;
+
+const Start& start_of(const Order& order) { return std::get<Start>(order.body); }
+Round first_round(const Order& order) { return start_of(order).releases.front().cue.round; }
+
+}  // namespace
+
+WorkerProtocol::WorkerProtocol(const Order& start, WorkerOptions options)
+    : self_(start.to),
+      epoch_(start_of(start).epoch),
+      options_(options),
+      roster_(*start.roster),
+      newest_(start_of(start).releases.back().cue.round),
+      logged_through_(newest_),
+      incoming_(first_round(start), newest_.next(), options.credit_bytes, poster()),
+      outgoing_(first_round(start).next(), options.credit_bytes, poster()) {
+  for (const Release& release : start_of(start).releases) accept(release);
+  if (first_round(start) != Round(0)) {
+    stage_ = Stage::kRestoring;
+    actions_.emplace_back(task::Restore{first_round(start), start_of(start).checkpoint});
+  }
+  advance();
+}
+
+void WorkerProtocol::on_order(const Order& order) {
+  for (std::uint32_t peer = 0; peer < roster_.size(); ++peer) {
+    learn(WorkerId(peer), (*order.roster)[peer]);
+  }
+  const auto* release = std::get_if<Release>(&order.body);
+  if (release != nullptr && release->cue.round > newest_) accept(*release);
+  advance();
+}
+
+void WorkerProtocol::on_letter(Letter letter) {
+  if (letter.epoch != epoch_) return;
+  const WorkerId peer = letter.from.worker;
+  learn(peer, letter.from.attempt);
+  if (letter.from.attempt == roster_[peer.value]) {
+    const Round mailbox = letter.mailbox;
+    std::visit(Overloaded{
+                   [&](Delivery& body) { incoming_.on_delivery(peer, mailbox, std::move(body)); },
+                   [&](Receipt body) { outgoing_.on_receipt(peer, mailbox, body); },
+                   [&](Request body) { outgoing_.on_request(peer, mailbox, body); },
+                   [&](Gone) { on_gone(peer, mailbox); },
+               },
+               letter.body);
+  }
+  advance();
+}
+
+void WorkerProtocol::on_peer_link(WorkerId peer) {
+  doubt(peer);
+  advance();
+}
+
+void WorkerProtocol::on_coordinator_link() {
+  for (const auto& [kind, report] : reported_) actions_.emplace_back(report);
+}
+
+void WorkerProtocol::on_restored(Mailbox mailbox) {
+  // The checkpoint holds this mailbox, so no sender is waited for.
+  incoming_.seal({});
+  run(std::move(mailbox), true);
+}
+
+void WorkerProtocol::on_recalled(std::optional<Mailbox> mailbox) {
+  if (stage_ == Stage::kGivenUp) return;
+  stage_ = Stage::kGathering;
+  if (!mailbox) {
+    advance();
+    return;
+  }
+  const Round round = incoming_.open();
+  for (auto& [sender, batches] : *mailbox) incoming_.put(sender, round, std::move(batches));
+  std::optional<Mailbox> sealed = incoming_.seal(releases_.at(round).expected);
+  invariant(sealed.has_value(), "a logged mailbox holds every batch of its release");
+  run(std::move(*sealed), true);
+}
+
+void WorkerProtocol::on_computed(Outbox outbox, RoundSummary summary) {
+  const Round round = running_.cue.round;
+  if (running_.digest && running_.digest != summary.digest) {
+    give_up(Reason::kNotDeterministic,
+            "its replay of superstep " + std::to_string(running_.cue.superstep) +
+                " gave other messages or aggregates than the first time");
+    return;
+  }
+  running_.computing = false;
+  running_.arrival.summary = std::move(summary);
+  std::erase_if(outbox, [&](const auto& entry) { return roster_[entry.first.value] == kDropped; });
+  for (const auto& [receiver, batches] : outbox) {
+    running_.arrival.sent[receiver] = static_cast<std::uint32_t>(batches.size());
+  }
+  if (auto own = outbox.extract(self_.worker)) {
+    incoming_.put(self_.worker, round.next(), std::move(own.mapped()));
+  }
+  outgoing_.retain(round.next(), std::move(outbox), round == newest_);
+  arrive_if_done();
+}
+
+void WorkerProtocol::on_logged(std::uint64_t bytes, std::string error) {
+  running_.logging = false;
+  running_.arrival.logged_bytes = bytes;
+  running_.arrival.log_error = std::move(error);
+  logged_bytes_ += bytes;
+  arrive_if_done();
+}
+
+void WorkerProtocol::on_checkpoint_written(CheckpointWritten written) {
+  report(std::move(written));
+}
+
+void WorkerProtocol::give_up(Reason reason, std::string detail) {
+  stage_ = Stage::kGivenUp;
+  report(RollbackNeeded{reason, std::move(detail)});
+}
+
+PostLetter WorkerProtocol::poster() {
+  return [this](WorkerId peer, Round mailbox, decltype(Letter::body) body) {
+    const Address to{peer, roster_[peer.value]};
+    actions_.emplace_back(Letter{epoch_, self_, to, mailbox, std::move(body)});
+  };
+}
+
+void WorkerProtocol::accept(const Release& release) {
+  newest_ = std::max(newest_, release.cue.round);
+  releases_.emplace(release.cue.round, release);
+  // A release says that every worker has logged the mailboxes before it.
+  outgoing_.drop_before(newest_);
+}
+
+void WorkerProtocol::learn(WorkerId peer, Attempt attempt) {
+  if (attempt <= roster_[peer.value] || peer == self_.worker) return;
+  roster_[peer.value] = attempt;
+  outgoing_.forget(peer);
+  // What a dropped worker sent stands, since nothing will take its place.
+  if (attempt == kDropped) return;
+  incoming_.discard(peer);
+  doubt(peer);
+}
+
+// The coordinator is at most one round ahead of this worker, and a peer at that round sends to the
+// mailbox after it.
+void WorkerProtocol::doubt(WorkerId peer) { incoming_.doubt(peer, newest_.next().next()); }
+
+void WorkerProtocol::on_gone(WorkerId peer, Round mailbox) {
+  const auto release = releases_.find(mailbox);
+  if (stage_ != Stage::kGathering || mailbox != incoming_.open() || release == releases_.end()) {
+    return;
+  }
+  if (!incoming_.lacks(peer, release->second.expected.at(peer))) return;
+  give_up(Reason::kBatchLost, "the messages that worker " + std::to_string(peer.value) +
+                                  " sent it for superstep " +
+                                  std::to_string(release->second.cue.superstep) +
+                                  " are neither in its log nor with their sender");
+}
+
+void WorkerProtocol::advance() {
+  const Round round = incoming_.open();
+  const auto found = releases_.find(round);
+  if (stage_ != Stage::kGathering || found == releases_.end()) return;
+  const Release& release = found->second;
+
+  if (round <= logged_through_ && recalled_ != round && expects_peers(release)) {
+    stage_ = Stage::kRecalling;
+    recalled_ = round;
+    actions_.emplace_back(task::Recall{round});
+    return;
+  }
+  for (const auto& [sender, count] : release.expected) {
+    if (roster_[sender.value] == kDropped) on_gone(sender, round);
+  }
+  if (stage_ == Stage::kGivenUp) return;
+  if (std::optional<Mailbox> mailbox = incoming_.seal(release.expected)) {
+    run(std::move(*mailbox), false);
+  }
+}
+
+bool WorkerProtocol::expects_peers(const Release& release) const {
+  return release.expected.size() > release.expected.count(self_.worker);
+}
+
+void WorkerProtocol::run(Mailbox mailbox, bool logged) {
+  Release release = std::move(releases_.extract(releases_.begin()).mapped());
+  const Round round = release.cue.round;
+  invariant(round.next() == incoming_.open(), "rounds are run in the order of their sealing");
+  stage_ = Stage::kRunning;
+  running_ = {.cue = release.cue, .digest = release.digest, .arrival = {.round = round}};
+
+  std::vector<WorkerAction> logging;
+  if (options_.log && release.cue.phase == Phase::kCompute && !release.stop) {
+    if (std::exchange(trimmed_, release.replay_from) != release.replay_from) {
+      logging.emplace_back(task::TrimLog{release.replay_from});
+    }
+    if (!logged && expects_peers(release)) {
+      // A replay produces the worker's batches to itself again.
+      Mailbox from_peers = mailbox;
+      from_peers.erase(self_.worker);
+      running_.logging = true;
+      logging.emplace_back(task::Log{round, std::move(from_peers)});
+    }
+  }
+  actions_.emplace_back(task::Compute{std::move(release), std::move(mailbox), round < newest_});
+  std::ranges::move(logging, std::back_inserter(actions_));
+}
+
+void WorkerProtocol::arrive_if_done() {
+  if (stage_ != Stage::kRunning || running_.computing || running_.logging) return;
+  stage_ = Stage::kGathering;
+  if (running_.cue.round == newest_) {
+    running_.arrival.summary.figures.logged_bytes = logged_bytes_;
+    report(std::move(running_.arrival));
+  }
+  advance();
+}
+
+void WorkerProtocol::report(decltype(Report::body) body) {
+  const std::size_t kind = body.index();
+  const Report& report = reported_[kind] = Report{self_, std::move(body)};
+  actions_.emplace_back(report);
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,48 @@
+// What the root's state machines ask their shell to do.
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "messages/protocol.hpp"
+#include "supervision/events.hpp"
+#include "supervision/options.hpp"
+
+namespace understudy::engine {
+namespace action {
+
+/// Publish a manifest with these checkpoints, and answer with `on_committed`.
+struct Commit {
+  std::vector<Checkpoint> checkpoints;
+};
+
+/// Remove the checkpoint files from before `round` of `epoch` that none of `kept` names.
+struct Prune {
+  std::vector<Checkpoint> kept;
+  Epoch epoch;
+  Round round;
+};
+
+/// Start the process, and answer with `on_spawned` and, once it has dialled in, `on_connected`.
+struct Spawn {
+  ProcessId process;
+};
+
+/// Kill the process. Its end is answered with `on_exited`, like any other.
+struct Kill {
+  ProcessId process;
+};
+
+/// Call `on_tick` at this time, besides the regular ticks.
+struct Wake {
+  Seconds at;
+};
+
+}  // namespace action
+
+/// An `Order` is to be sent and an `Event` told. An `Outcome` is the last action of a run.
+using RootAction = std::variant<Order, action::Commit, action::Prune, action::Spawn, action::Kill,
+                                action::Wake, Event, Outcome>;
+using RootActions = std::vector<RootAction>;
+
+}  // namespace understudy::engine

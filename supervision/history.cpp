@@ -1,0 +1,42 @@
+#include "supervision/history.hpp"
+
+#include <utility>
+
+namespace understudy::engine {
+namespace {
+
+std::uint64_t memory_of(const History::Entry& entry) {
+  constexpr std::uint64_t kPerWorker = 96;
+  constexpr std::uint64_t kPerCount = 48;
+  std::uint64_t bytes = sizeof entry + kPerWorker * entry.expected.size();
+  for (const BatchCounts& counts : entry.expected) bytes += kPerCount * counts.size();
+  for (const std::string& contribution : *entry.cue.contributions) bytes += contribution.size();
+  return bytes;
+}
+
+}  // namespace
+
+void History::push(Cue cue, std::vector<BatchCounts> expected) {
+  const std::size_t workers = expected.size();
+  entries_.push_back({std::move(cue), std::move(expected)});
+  entries_.back().digests.resize(workers);
+  memory_bytes_ += memory_of(entries_.back());
+}
+
+void History::record(WorkerId worker, const Arrival& arrival) {
+  Entry& entry = entries_.back();
+  entry.digests[worker.value] = arrival.summary.digest;
+  if (arrival.logged_bytes > entry.logged_bytes) {
+    logged_bytes_ += arrival.logged_bytes - std::exchange(entry.logged_bytes, arrival.logged_bytes);
+  }
+}
+
+void History::drop_before(Round round) {
+  while (entries_.front().cue.round < round) {
+    logged_bytes_ -= entries_.front().logged_bytes;
+    memory_bytes_ -= memory_of(entries_.front());
+    entries_.pop_front();
+  }
+}
+
+}  // namespace understudy::engine

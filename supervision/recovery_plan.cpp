@@ -1,0 +1,132 @@
+// The coordinator's recovery ladder: confined replay, then a rollback of every worker to the newest
+// whole checkpoint, then a start from the input.
+
+#include <algorithm>
+#include <utility>
+
+#include "supervision/coordinator.hpp"
+
+namespace understudy::engine {
+
+void Coordinator::lose(WorkerId worker, const Failure& failure, const std::string& output,
+                       Seconds now) {
+  Worker& lost = workers_[worker.value];
+  if (ending() || lost.status == Status::kDropped) return;
+  const bool was_live = std::exchange(lost.status, Status::kLost) == Status::kLive;
+  if (!was_live) return;
+  // The arrival is cancelled, since the next attempt needs what peers retain for this round. Its
+  // digest stays in the history.
+  if (lost.arrival) ++awaited_;
+  lost.arrival.reset();
+  lost.start.reset();
+  ledger_.abandon();
+  chronicle_.on_failed(worker, failure, output, cue(), now);
+  // Whatever asked the run to stop is likely to be what is ending its processes.
+  if (stop_wanted_) end(Stopped{});
+}
+
+void Coordinator::restart(WorkerId worker, bool everyone) {
+  Status& status = workers_[worker.value].status;
+  if (status != Status::kLost) return;
+  status = Status::kDue;
+  if (everyone && !rollback_)
+    rollback_ = "worker " + std::to_string(worker.value) + " keeps failing";
+}
+
+void Coordinator::drop(WorkerId worker, const std::string& cause) {
+  if (std::exchange(workers_[worker.value].status, Status::kDropped) == Status::kLost) --awaited_;
+  Roster roster = *roster_;
+  roster[worker.value] = kDropped;
+  roster_ = std::make_shared<const Roster>(std::move(roster));
+  chronicle_.on_dropped(worker, cause);
+  for (WorkerId peer : workers_in(Status::kLive)) send(peer, RosterChanged{});
+}
+
+void Coordinator::on_rollback_needed(WorkerId worker, const RollbackNeeded& need) {
+  using Reason = RollbackNeeded::Reason;
+  if (rollback_) return;
+  const std::string who = "worker " + std::to_string(worker.value);
+  if (need.reason == Reason::kCheckpointDamaged) {
+    rollback_ = "the checkpoint of superstep " + std::to_string(ledger_.newest()->cue.superstep) +
+                " is damaged: " + need.detail;
+    ledger_.discard_newest();
+  } else if (need.reason == Reason::kNotDeterministic) {
+    rollback_ = "the job is not deterministic: on " + who + ", " + need.detail;
+  } else {
+    rollback_ = who + " cannot recover alone: " + need.detail;
+  }
+}
+
+void Coordinator::recover(Seconds now) {
+  const bool due = std::ranges::any_of(
+      workers_, [](const Worker& worker) { return worker.status == Status::kDue; });
+  if (due && !rollback_ && !can_replay()) {
+    const bool expected = options_.mode == RecoveryMode::kGlobal || cue().phase == Phase::kLoad;
+    rollback_ = expected ? "" : "the logs were dropped while checkpoints could not be stored";
+  }
+  if (rollback_) {
+    roll_back(now);
+  } else if (due) {
+    chronicle_.on_confined_restart(ledger_.newest());
+    const std::vector<WorkerId> survivors = workers_in(Status::kLive);
+    start_due_workers();
+    for (WorkerId survivor : survivors) send(survivor, RosterChanged{});
+  }
+}
+
+// Rounds of loading are not logged, so of those only the first can be run again alone.
+bool Coordinator::can_replay() const {
+  return options_.mode == RecoveryMode::kConfined && history_.first().round == base_;
+}
+
+void Coordinator::roll_back(Seconds now) {
+  const std::string reason = *std::exchange(rollback_, std::nullopt);
+  const Checkpoint* from = ledger_.newest();
+  if (!reason.empty()) {
+    chronicle_.tell(
+        event::Warning{reason + (from != nullptr ? "; all workers roll back to superstep " +
+                                                       std::to_string(from->cue.superstep)
+                                                 : "; all workers start again from the input")});
+  }
+  chronicle_.on_rollback(from, reason, cue(), now);
+  ledger_.abandon();
+  epoch_ = epoch_.next();
+  begin_epoch();
+}
+
+void Coordinator::begin_epoch() {
+  const Checkpoint* from = ledger_.newest();
+  history_.clear();
+  history_.push(from != nullptr ? from->cue : Cue{}, std::vector<BatchCounts>(workers_.size()));
+  base_ = cue().round;
+  stop_released_ = false;
+  awaited_ = 0;
+  for (Worker& worker : workers_) {
+    worker.arrival.reset();
+    if (worker.status == Status::kLive) worker.status = Status::kDue;
+    if (worker.status != Status::kDropped) ++awaited_;
+  }
+  start_due_workers();
+  chronicle_.on_released(cue());
+}
+
+void Coordinator::start_due_workers() {
+  const std::vector<WorkerId> due = workers_in(Status::kDue);
+  Roster roster = *roster_;
+  for (WorkerId worker : due) roster[worker.value] = roster[worker.value].next();
+  roster_ = std::make_shared<const Roster>(std::move(roster));
+
+  for (WorkerId worker : due) {
+    Start start{.epoch = epoch_};
+    if (const Checkpoint* from = ledger_.newest()) start.checkpoint = from->files[worker.value];
+    for (const History::Entry& entry : history_.entries()) {
+      start.releases.push_back(release_for(worker, entry));
+    }
+    const Address address{worker, attempt_of(worker)};
+    workers_[worker.value] = {Status::kLive, Order{address, roster_, std::move(start)}};
+    actions_->emplace_back(*workers_[worker.value].start);
+    chronicle_.on_started(address, cue());
+  }
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,200 @@
+#include "supervision/supervisor.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace understudy::engine {
+namespace {
+
+std::uint32_t count_dropped(const Coordinator& coordinator, std::size_t workers) {
+  std::uint32_t dropped = 0;
+  for (WorkerId worker; worker.value < workers; worker = worker.next()) {
+    dropped += coordinator.attempt_of(worker) == kDropped ? 1 : 0;
+  }
+  return dropped;
+}
+
+Failed explain(const std::vector<WorkerId>& workers, const Failure& failure,
+               const std::string& reason) {
+  if (failure.kind == FailureKind::kBadInput) return {failure.kind, failure.cause};
+  std::vector<std::uint32_t> numbers;
+  for (WorkerId worker : failure.culprit ? std::vector{*failure.culprit} : workers) {
+    numbers.push_back(worker.value);
+  }
+  std::string message =
+      fmt::format("worker{} {} failed {}: {}", numbers.size() > 1 ? "s" : "",
+                  fmt::join(numbers, ", "), describe(failure.place), failure.cause);
+  if (!reason.empty()) message += ". " + reason;
+  return {failure.kind, std::move(message), failure.stack_trace};
+}
+
+}  // namespace
+
+Supervisor::Supervisor(CoordinatorPlan plan, std::uint64_t seed)
+    : own_processes_(plan.options.processes > 0),
+      placement_(plan.options),
+      processes_(placement_.processes()),
+      workers_(plan.options.workers),
+      coordinator_(plan, actions_),
+      policy_(plan.options, count_dropped(coordinator_, workers_.size()), seed) {
+  advance(Seconds(0));
+}
+
+void Supervisor::on_spawned(ProcessId process, int pid, Seconds now) {
+  processes_[process.value].pid = pid;
+  advance(now);
+}
+
+void Supervisor::on_connected(ProcessId process, Seconds now) {
+  for (WorkerId worker : placement_.workers_of(process)) coordinator_.on_link(worker);
+  advance(now);
+}
+
+void Supervisor::on_exited(ProcessId process, Failure failure, const std::string& output,
+                           Seconds now) {
+  Process& exited = processes_[process.value];
+  const bool wanted = exited.status == Process::Status::kBeingKilled;
+  exited.status = Process::Status::kDown;
+  exited.pid.reset();
+  restarts_pending_ = true;
+
+  const std::vector<WorkerId> workers = remaining_workers_of(process);
+  if (!wanted && !workers.empty() && !coordinator_.ending()) {
+    if (!failure.culprit) failure.place = {coordinator_.cue().phase, coordinator_.cue().superstep};
+    if (failure.culprit && coordinator_.attempt_of(*failure.culprit) == kDropped) {
+      failure.culprit.reset();
+    }
+    for (WorkerId worker : workers) coordinator_.lose(worker, failure, output, now);
+    judge(workers, failure, true, now);
+  }
+  advance(now);
+}
+
+void Supervisor::on_worker_failed(Address address, const Failure& failure,
+                                  const std::string& output, Seconds now) {
+  const WorkerId worker = address.worker;
+  if (coordinator_.ending() || !coordinator_.is_live(worker)) return;
+  if (address.attempt != coordinator_.attempt_of(worker)) return;
+  coordinator_.lose(worker, failure, output, now);
+  judge({worker}, failure, false, now);
+  advance(now);
+}
+
+void Supervisor::on_report(const Report& report, Seconds now) {
+  coordinator_.on_report(report, now);
+  advance(now);
+}
+
+void Supervisor::on_committed(const std::string& error, Seconds now) {
+  coordinator_.on_committed(error, now);
+  advance(now);
+}
+
+void Supervisor::on_tick(Seconds now) {
+  if (!coordinator_.ending()) coordinator_.sample_states();
+  advance(now);
+}
+
+void Supervisor::stop(Seconds now) {
+  coordinator_.stop();
+  advance(now);
+}
+
+void Supervisor::fail(Failed failed, Seconds now) {
+  coordinator_.fail(std::move(failed));
+  advance(now);
+}
+
+void Supervisor::judge(const std::vector<WorkerId>& workers, const Failure& failure,
+                       bool whole_process, Seconds now) {
+  if (coordinator_.ending()) return;
+  const Verdict verdict = policy_.judge(workers, failure, now);
+  if (verdict.kind == Verdict::Kind::kFail) {
+    coordinator_.fail(explain(workers, failure, verdict.reason));
+    return;
+  }
+  for (WorkerId worker : verdict.dropped) coordinator_.drop(worker, failure.cause);
+
+  const Seconds at = now + verdict.delay;
+  const ProcessId process = placement_.process_of(workers.front());
+  const bool escalate = verdict.kind == Verdict::Kind::kEscalate;
+  if (escalate && !whole_process && own_processes_) {
+    escalate_to_process(workers.front(), failure, now);
+    schedule(remaining_workers_of(process), at, false);
+  } else {
+    schedule(workers, at, escalate);
+  }
+  processes_[process.value].spawn_at = at;
+  if (at > now) actions_.emplace_back(action::Wake{at});
+}
+
+// A new process also has new statics, a new heap and new threads.
+void Supervisor::escalate_to_process(WorkerId culprit, const Failure& failure, Seconds now) {
+  const ProcessId process = placement_.process_of(culprit);
+  const Failure killed{
+      FailureKind::kKilled,
+      fmt::format("its process was restarted after worker {} had failed twice", culprit.value),
+      failure.place};
+  for (WorkerId worker : remaining_workers_of(process)) coordinator_.lose(worker, killed, "", now);
+  Process::Status& status = processes_[process.value].status;
+  if (status != Process::Status::kUp) return;
+  status = Process::Status::kBeingKilled;
+  actions_.emplace_back(action::Kill{process});
+}
+
+void Supervisor::schedule(const std::vector<WorkerId>& workers, Seconds at, bool with_everyone) {
+  restarts_pending_ = true;
+  for (WorkerId worker : workers) {
+    workers_[worker.value].restart_at = at;
+    workers_[worker.value].with_everyone = with_everyone;
+  }
+}
+
+void Supervisor::restart_what_is_due(Seconds now) {
+  restarts_pending_ = false;
+  for (ProcessId id; id.value < processes_.size(); id = id.next()) {
+    Process& process = processes_[id.value];
+    const std::vector<WorkerId> workers = remaining_workers_of(id);
+    if (process.status == Process::Status::kDown && process.spawn_at <= now && !workers.empty()) {
+      process.status = Process::Status::kUp;
+      actions_.emplace_back(action::Spawn{id});
+    }
+    for (WorkerId worker : workers) {
+      std::optional<Seconds>& at = workers_[worker.value].restart_at;
+      if (at && *at <= now && process.status == Process::Status::kUp) {
+        at.reset();
+        coordinator_.restart(worker, workers_[worker.value].with_everyone);
+      }
+      restarts_pending_ = restarts_pending_ || at.has_value();
+    }
+  }
+}
+
+void Supervisor::announce() {
+  for (WorkerId worker; worker.value < workers_.size(); worker = worker.next()) {
+    const Attempt attempt = coordinator_.attempt_of(worker);
+    if (workers_[worker.value].announced == attempt || !coordinator_.is_live(worker)) continue;
+    const std::optional<int> pid = processes_[placement_.process_of(worker).value].pid;
+    if (!pid) continue;
+    workers_[worker.value].announced = attempt;
+    actions_.emplace_back(Event(event::WorkerStarted{worker, attempt, *pid}));
+  }
+}
+
+void Supervisor::advance(Seconds now) {
+  if (restarts_pending_ && !coordinator_.ending()) restart_what_is_due(now);
+  coordinator_.advance(now);
+  if (coordinator_.ending()) return;
+  policy_.on_progress(coordinator_.cue().round);
+  announce();
+}
+
+std::vector<WorkerId> Supervisor::remaining_workers_of(ProcessId process) const {
+  std::vector<WorkerId> workers = placement_.workers_of(process);
+  std::erase_if(workers,
+                [&](WorkerId worker) { return coordinator_.attempt_of(worker) == kDropped; });
+  return workers;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,79 @@
+// The root supervisor, as a state machine with no I/O: it keeps the processes and workers alive as
+// the restart policy says, and holds the coordinator.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "supervision/coordinator.hpp"
+#include "supervision/placement.hpp"
+#include "supervision/restart_policy.hpp"
+
+namespace understudy::engine {
+
+/// Times count from the start of the run. An order for a process that is not connected may be
+/// dropped. Workers in the root's own process are process 0, which is spawned but never killed.
+class Supervisor {
+ public:
+  Supervisor(CoordinatorPlan plan, std::uint64_t seed);
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+
+  void on_spawned(ProcessId process, int pid, Seconds now);
+  /// The link to the process is new or back.
+  void on_connected(ProcessId process, Seconds now);
+  /// The process is gone for good. A failure with no culprit is placed where the run is.
+  void on_exited(ProcessId process, Failure failure, const std::string& output, Seconds now);
+  /// One attempt has ended in a process that lives on. It is harmless to repeat.
+  void on_worker_failed(Address address, const Failure& failure, const std::string& output,
+                        Seconds now);
+
+  void on_report(const Report& report, Seconds now);
+  /// `error` is empty on success.
+  void on_committed(const std::string& error, Seconds now);
+  void on_tick(Seconds now);
+  void stop(Seconds now);
+  void fail(Failed failed, Seconds now);
+
+  /// What to do about the events so far, in order.
+  RootActions take_actions() { return std::exchange(actions_, {}); }
+
+  const Coordinator& coordinator() const { return coordinator_; }
+
+ private:
+  struct Process {
+    enum class Status : std::uint8_t { kDown, kUp, kBeingKilled };
+    Status status = Status::kDown;
+    std::optional<int> pid;
+    Seconds spawn_at{0};
+  };
+
+  struct Worker {
+    std::optional<Seconds> restart_at;
+    bool with_everyone = false;
+    Attempt announced;
+  };
+
+  void judge(const std::vector<WorkerId>& workers, const Failure& failure, bool whole_process,
+             Seconds now);
+  void escalate_to_process(WorkerId culprit, const Failure& failure, Seconds now);
+  void schedule(const std::vector<WorkerId>& workers, Seconds at, bool with_everyone);
+  void restart_what_is_due(Seconds now);
+  void announce();
+  void advance(Seconds now);
+  std::vector<WorkerId> remaining_workers_of(ProcessId process) const;
+
+  RootActions actions_;
+  bool own_processes_;
+  Placement placement_;
+  std::vector<Process> processes_;
+  std::vector<Worker> workers_;
+  Coordinator coordinator_;
+  RestartPolicy policy_;
+  bool restarts_pending_ = true;
+};
+
+}  // namespace understudy::engine
