@@ -217,7 +217,7 @@ void Coordinator::send(WorkerId worker, decltype(Order::body) body) {
 }
 
 void Coordinator::succeed() {
-  Succeeded succeeded{.dropped = workers_in(Status::kDropped)};
+  Succeeded succeeded{.dropped = workers_in(Status::kLeftOut)};
   for (const Worker& worker : workers_) {
     if (worker.arrival) succeeded.parts.push_back(worker.arrival->summary.part.value_or(Part{}));
   }

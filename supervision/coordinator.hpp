@@ -59,7 +59,7 @@ class Coordinator {
   bool ending() const { return outcome_.has_value(); }
 
  private:
-  enum class Status : std::uint8_t { kLive, kLost, kDue, kDropped };
+  enum class Status : std::uint8_t { kLive, kLost, kDue, kLeftOut };
 
   struct Worker {
     Status status = Status::kDue;

@@ -11,7 +11,7 @@ namespace understudy::engine {
 void Coordinator::lose(WorkerId worker, const Failure& failure, const std::string& output,
                        Seconds now) {
   Worker& lost = workers_[worker.value];
-  if (ending() || lost.status == Status::kDropped) return;
+  if (ending() || lost.status == Status::kLeftOut) return;
   const bool was_live = std::exchange(lost.status, Status::kLost) == Status::kLive;
   if (!was_live) return;
   // The arrival is cancelled, since the next attempt needs what peers retain for this round. Its
@@ -34,7 +34,7 @@ void Coordinator::restart(WorkerId worker, bool everyone) {
 }
 
 void Coordinator::drop(WorkerId worker, const std::string& cause) {
-  if (std::exchange(workers_[worker.value].status, Status::kDropped) == Status::kLost) --awaited_;
+  if (std::exchange(workers_[worker.value].status, Status::kLeftOut) == Status::kLost) --awaited_;
   Roster roster = *roster_;
   roster[worker.value] = kDropped;
   roster_ = std::make_shared<const Roster>(std::move(roster));
@@ -104,7 +104,7 @@ void Coordinator::begin_epoch() {
   for (Worker& worker : workers_) {
     worker.arrival.reset();
     if (worker.status == Status::kLive) worker.status = Status::kDue;
-    if (worker.status != Status::kDropped) ++awaited_;
+    if (worker.status != Status::kLeftOut) ++awaited_;
   }
   start_due_workers();
   chronicle_.on_released(cue());
