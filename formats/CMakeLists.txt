@@ -1,4 +1,4 @@
 understudy_folder(formats
   SOURCES
-    mapped_file.cpp
+    edge_list.cpp foreign_formats.cpp mapped_file.cpp plain_lines.cpp text_lines.cpp
   PRIVATE fmt::fmt)

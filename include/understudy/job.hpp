@@ -109,6 +109,8 @@ class Member {
   virtual void before_prepare() {}
   virtual void before_superstep(Step& /*step*/) {}
   virtual void after_superstep(Step& /*step*/) {}
+  /// Called likewise before the job's `finish`.
+  virtual void before_finish(Output& /*output*/) {}
 
  protected:
   Job& job() const { return *job_; }

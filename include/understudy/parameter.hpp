@@ -133,8 +133,8 @@ class Input final : public detail::Member {
   /// Lists the files that are read along with `path`, whether or not they exist.
   using Companions = std::vector<std::string> (*)(const std::string& path);
 
-  Input(Job* job, std::string name, std::string help, Companions companions = nullptr)
-      : Member(job, std::move(name)), help_(std::move(help)), companions_(companions) {}
+  Input(Job* job, std::string name, std::string help, Companions list = nullptr)
+      : Member(job, std::move(name)), help_(std::move(help)), companions_(list) {}
 
   /// The path as the user gave it.
   const std::string& path() const { return path_; }

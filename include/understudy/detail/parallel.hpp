@@ -17,4 +17,17 @@ void parallel_for(std::size_t count, const Task& task) {
       &task);
 }
 
+constexpr std::size_t chunk_count(std::size_t size, std::size_t chunk) {
+  return (size + chunk - 1) / chunk;
+}
+
+/// Calls `task(begin, end)` likewise, for runs of `chunk` indices that cover 0 to `size`.
+template <class Task>
+void parallel_chunks(std::size_t size, std::size_t chunk, const Task& task) {
+  parallel_for(chunk_count(size, chunk), [&](std::size_t index) {
+    const std::size_t begin = index * chunk;
+    task(begin, size - begin < chunk ? size : begin + chunk);
+  });
+}
+
 }  // namespace understudy::detail

@@ -1,0 +1,92 @@
+#include "formats/plain_lines.hpp"
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <limits>
+
+namespace understudy::engine {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::uint64_t kEachByte = 0x0101010101010101;
+
+// No read goes further than this from the start of a line, but for the loop over its rest.
+constexpr std::ptrdiff_t kLookAhead = 64;
+
+// Eight characters, with each digit turned into its value.
+std::uint64_t load_digits(const char* text) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, text, sizeof word);
+  return word ^ ('0' * kEachByte);
+}
+
+unsigned count_digits(std::uint64_t word) {
+  return std::countr_zero(((word + 0x76 * kEachByte) | word) & (0x80 * kEachByte)) / 8;
+}
+
+// The value of the first `count` digits, 1 to 8: pairs are joined, then fours, then all.
+std::uint64_t value_of(std::uint64_t word, unsigned count) {
+  word <<= 64 - 8 * count;
+  word = (word * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ff;
+  word = (word * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffff;
+  return (word * (std::uint64_t{10000} << 32 | 1)) >> 32;
+}
+
+// Goes on from the first eight digits of an id.
+const char* parse_long_id(const char* text, std::int64_t& id) {
+  static constexpr std::array<std::uint64_t, 9> kPowers{1,      10,      100,      1000,     10000,
+                                                        100000, 1000000, 10000000, 100000000};
+  constexpr unsigned kMostDigits = 19;
+  auto value = static_cast<std::uint64_t>(id);
+  unsigned digits = 8;
+  for (unsigned count = 8; count == 8 && digits <= kMostDigits; digits += count) {
+    const std::uint64_t word = load_digits(text + digits);
+    count = count_digits(word);
+    if (count != 0) value = value * kPowers[count] + value_of(word, count);
+  }
+  if (digits > kMostDigits || value > std::numeric_limits<std::int64_t>::max()) return nullptr;
+  id = static_cast<std::int64_t>(value);
+  return text + digits;
+}
+
+// Returns the end of the id, or null.
+[[gnu::always_inline]] inline const char* parse_plain_id(const char* text, std::int64_t& id) {
+  const std::uint64_t word = load_digits(text);
+  const unsigned count = count_digits(word);
+  if (count == 0 || (*text == '0' && count > 1)) [[unlikely]]
+    return nullptr;
+  id = static_cast<std::int64_t>(value_of(word, count));
+  return count < 8 ? text + count : parse_long_id(text, id);
+}
+
+// Returns the start of the next line, or null.
+const char* skip_rest(const char* text, const char* end, char delimiter) {
+  if (*text == delimiter) {
+    while (end - text > 2 && *text != '\n' && *text != '\r' && *text != '"') ++text;
+  }
+  if (*text == '\r') ++text;
+  return *text == '\n' ? text + 1 : nullptr;
+}
+
+}  // namespace
+
+const char* parse_plain_lines(const char* text, const char* end, Delimiter delimiter,
+                              IdEdge*& edges) {
+  const char mark = static_cast<char>(delimiter);
+  IdEdge* edge = edges;
+  for (; end - text >= kLookAhead; ++edge) {
+    const char* next = parse_plain_id(text, edge->source);
+    if (next == nullptr || *next != mark) break;
+    next = parse_plain_id(next + 1, edge->target);
+    if (next == nullptr) break;
+    next = *next == '\n' ? next + 1 : skip_rest(next, end, mark);
+    if (next == nullptr) break;
+    text = next;
+  }
+  edges = edge;
+  return text;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,80 @@
+// Ways for all workers to trade values while they load. Every worker must make the same calls.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "graph/partition.hpp"
+#include "understudy/step.hpp"
+
+namespace understudy::engine {
+
+/// A worker in the loading phase.
+struct Team {
+  Loading& loading;
+  int worker;
+  int workers;
+};
+
+template <class T>
+std::span<const T> items_of(const ReceivedBatch& batch) {
+  return {reinterpret_cast<const T*>(batch.bytes.data()), batch.bytes.size() / sizeof(T)};
+}
+
+/// Sends at most one batch of `items`, and none if there are none.
+template <class T>
+void send_items(const Team& team, int to, std::span<const T> items) {
+  if (items.empty()) return;
+  std::memcpy(team.loading.send(to, items.size_bytes()).data(), items.data(), items.size_bytes());
+}
+
+/// Every worker's `items`, which fit one batch, in the order of the workers.
+template <class T>
+std::vector<T> gather_all(const Team& team, std::span<const T> items) {
+  send_items(team, Loading::kEveryone, items);
+  std::vector<T> all;
+  for (const ReceivedBatch& batch : team.loading.exchange()) {
+    std::ranges::copy(items_of<T>(batch), std::back_inserter(all));
+  }
+  return all;
+}
+
+template <class T>
+std::vector<T> gather_each(const Team& team, const T& item) {
+  return gather_all(team, std::span(&item, 1));
+}
+
+/// Sends each worker its group of `items`, and returns what came, grouped by sender. The groups
+/// go in rounds, so that a few megabytes at most are under way from one worker.
+template <class T>
+Grouped<T> trade(const Team& team, std::span<const std::uint64_t> offsets,
+                 std::span<const T> items) {
+  const std::size_t workers = team.workers;
+  std::vector<std::uint64_t> own_sizes(workers);
+  for (std::size_t to = 0; to < workers; ++to) own_sizes[to] = offsets[to + 1] - offsets[to];
+  const std::vector<std::uint64_t> sizes = gather_all<std::uint64_t>(team, own_sizes);
+
+  Grouped<T> received{Array<std::uint64_t>(workers + 1)};
+  for (std::size_t from = 0; from < workers; ++from) {
+    received.offsets[from + 1] = received.offsets[from] + sizes[from * workers + team.worker];
+  }
+  received.items = Array<T>(received.offsets[workers]);
+
+  const std::size_t per_round = Loading::kMaxBatchBytes / sizeof(T) / (1 + workers / 8);
+  for (std::size_t done = 0, most = std::ranges::max(sizes); done < most; done += per_round) {
+    for (int to = 0; to < team.workers; ++to) {
+      if (own_sizes[to] <= done) continue;
+      send_items(team, to,
+                 items.subspan(offsets[to] + done, std::min(per_round, own_sizes[to] - done)));
+    }
+    for (const ReceivedBatch& batch : team.loading.exchange()) {
+      std::ranges::copy(items_of<T>(batch), &received.items[received.offsets[batch.sender] + done]);
+    }
+  }
+  return received;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,42 @@
+// What is behind a GraphActor: its input, its options, and its partition as declared state.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/graph_input.hpp"
+#include "graph/partition.hpp"
+#include "kernels/pull_layout.hpp"
+#include "understudy/parameter.hpp"
+#include "understudy/state.hpp"
+
+namespace understudy::engine {
+
+class Graph final : public detail::Member {
+ public:
+  explicit Graph(Job* job);
+
+  GraphOptions options() const;
+
+  const Partition& partition() const { return partition_; }
+  void set_partition(Partition partition);
+
+  /// Built when it is first asked for.
+  const PullLayout& pull_layout();
+
+ private:
+  void before_finish(Output& output) override;
+
+  Input input_;
+  Parameter<bool> undirected_;
+  Parameter<bool> multigraph_;
+  Parameter<std::optional<std::string>> columns_;
+
+  Partition partition_;
+  std::vector<std::unique_ptr<detail::StateBase>> states_;
+  std::optional<PullLayout> pull_layout_;
+};
+
+}  // namespace understudy::engine

@@ -1,0 +1,71 @@
+#include "understudy/graph_actor.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "graph/graph.hpp"
+#include "graph/load.hpp"
+
+namespace understudy {
+
+GraphActor::GraphActor() : graph_(std::make_unique<engine::Graph>(this)) {}
+GraphActor::~GraphActor() = default;
+
+void GraphActor::load(Loading& loading) {
+  graph_->set_partition(engine::load_partition({loading, worker(), workers()}, graph_->options()));
+  start();
+}
+
+bool GraphActor::reload(Reloading& reloading) {
+  graph_->set_partition(engine::reload_partition(reloading, worker(), graph_->options()));
+  start();
+  return true;
+}
+
+void GraphActor::start() {
+  for (auto* state : detail::JobAccess::all<detail::VertexStateBase>(*this)) state->allocate();
+  setup();
+}
+
+std::int64_t GraphActor::total_vertices() const {
+  return static_cast<std::int64_t>(graph_->partition().counts.vertices);
+}
+
+Vertex GraphActor::own_vertices() const {
+  return static_cast<Vertex>(graph_->partition().ids.size());
+}
+
+View<const std::int64_t> GraphActor::ids() const {
+  return {graph_->partition().ids.data(), own_vertices()};
+}
+
+View<const std::uint32_t> GraphActor::out_degrees() const {
+  return {graph_->partition().out_degrees.data(), own_vertices()};
+}
+
+namespace detail {
+
+VertexStateBase::VertexStateBase(GraphActor* job, std::string name, std::size_t value_bytes)
+    : StateBase(job, std::move(name)), graph_(job->graph_.get()), value_bytes_(value_bytes) {}
+
+void VertexStateBase::allocate() {
+  bytes_ = ids().size() * value_bytes_;
+  pages_ = Pages(bytes_);
+}
+
+std::span<const std::int64_t> VertexStateBase::ids() const { return graph_->partition().ids; }
+
+void VertexStateBase::restore(std::span<const std::byte> bytes) {
+  bytes_ = bytes.size();
+  pages_ = Pages(bytes_);
+  std::ranges::copy(bytes, values<std::byte>().begin());
+}
+
+void VertexStateBase::before_prepare() {
+  if (bytes_ != ids().size() * value_bytes_) {
+    throw FatalError("the stored state '" + name() + "' does not fit the type that is declared");
+  }
+}
+
+}  // namespace detail
+}  // namespace understudy

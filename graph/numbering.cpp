@@ -1,0 +1,119 @@
+#include "graph/numbering.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <queue>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr std::size_t kSamples = 64;
+
+// What a superstep spends on a vertex, measured in edges.
+constexpr std::uint64_t kWorkPerVertex = 8;
+
+std::uint64_t work_of(const CountedId& vertex) { return kWorkPerVertex + vertex.in_edges; }
+
+// Where each registrar's ids start in `seen`, and then its end.
+std::vector<std::uint64_t> group_by_registrar(const Team& team, std::span<const CountedId> seen) {
+  std::vector<std::int64_t> samples(std::min(kSamples, seen.size()));
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    samples[i] = seen[i * seen.size() / samples.size()].id;
+  }
+  samples = gather_all<std::int64_t>(team, samples);
+  std::ranges::sort(samples);
+
+  std::vector<std::uint64_t> offsets(team.workers + 1, seen.size());
+  for (int registrar = 0; registrar < team.workers && !seen.empty(); ++registrar) {
+    const std::int64_t first = samples[registrar * samples.size() / team.workers];
+    offsets[registrar] = std::ranges::lower_bound(seen, first, {}, &CountedId::id) - seen.begin();
+  }
+  return offsets;
+}
+
+struct Register {
+  Array<CountedId> vertices;
+  Array<std::uint32_t> places;  ///< Of each reported id among the vertices.
+};
+
+Register merge(const Grouped<CountedId>& reports) {
+  using Head = std::pair<std::int64_t, std::size_t>;  // An id, and who reported it.
+  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
+  std::vector<std::uint64_t> next(reports.offsets.begin(), reports.offsets.end());
+  const auto offer = [&](std::size_t from) {
+    if (next[from] < reports.offsets[from + 1]) heads.emplace(reports.items[next[from]].id, from);
+  };
+  for (std::size_t from = 0; from < reports.groups(); ++from) offer(from);
+
+  Register merged{Array<CountedId>(reports.items.size()),
+                  Array<std::uint32_t>(reports.items.size())};
+  std::size_t count = 0;
+  while (!heads.empty()) {
+    const auto [id, from] = heads.top();
+    heads.pop();
+    if (count == 0 || merged.vertices[count - 1].id != id) merged.vertices[count++].id = id;
+    merged.vertices[count - 1].in_edges += reports.items[next[from]].in_edges;
+    merged.places[next[from]++] = static_cast<std::uint32_t>(count - 1);
+    offer(from);
+  }
+  merged.vertices.shrink(count);
+  return merged;
+}
+
+struct Totals {
+  std::uint64_t vertices = 0;
+  std::uint64_t work = 0;
+
+  Totals operator+(const Totals& other) const {
+    return {vertices + other.vertices, work + other.work};
+  }
+};
+
+// A vertex goes to the worker in whose equal share of all the work its own middle lies.
+std::vector<std::uint64_t> group_by_owner(std::span<const CountedId> vertices, int workers,
+                                          std::uint64_t work_before, std::uint64_t all_work) {
+  const std::uint64_t share = all_work / workers + 1;
+  std::vector<std::uint64_t> offsets(workers + 1);
+  std::size_t next = 0;
+  for (int owner = 1; owner <= workers; ++owner) {
+    while (next < vertices.size() && work_before + work_of(vertices[next]) / 2 < owner * share) {
+      work_before += work_of(vertices[next++]);
+    }
+    offsets[owner] = next;
+  }
+  return offsets;
+}
+
+}  // namespace
+
+Numbering number_vertices(const Team& team, std::span<const CountedId> seen) {
+  const Grouped<CountedId> reports = trade(team, group_by_registrar(team, seen), seen);
+  Register merged = merge(reports);
+
+  Totals own{.vertices = merged.vertices.size()};
+  for (const CountedId& vertex : merged.vertices) own.work += work_of(vertex);
+  const std::vector<Totals> totals = gather_each(team, own);
+  const Totals before = std::accumulate(totals.begin(), totals.begin() + team.worker, Totals{});
+  const Totals all = std::accumulate(totals.begin(), totals.end(), Totals{});
+  if (all.vertices > kMostVertices) {
+    throw InputError("the graph has " + std::to_string(all.vertices) + " vertices; the limit is " +
+                     std::to_string(kMostVertices));
+  }
+  for (std::uint32_t& place : merged.places) place += static_cast<std::uint32_t>(before.vertices);
+
+  Numbering numbering{.cuts = Array<std::uint32_t>(team.workers + 1)};
+  numbering.indices = trade<std::uint32_t>(team, reports.offsets, merged.places).items;
+  const auto by_owner = group_by_owner(merged.vertices, team.workers, before.work, all.work);
+  numbering.own = trade<CountedId>(team, by_owner, merged.vertices).items;
+  const auto sizes = gather_each(team, static_cast<std::uint32_t>(numbering.own.size()));
+  std::partial_sum(sizes.begin(), sizes.end(), numbering.cuts.begin() + 1);
+  return numbering;
+}
+
+}  // namespace understudy::engine

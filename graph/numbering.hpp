@@ -1,0 +1,29 @@
+// Gives every id its index and every worker its range, while no worker sees all the ids.
+//
+// It is a sample sort. Each worker is the registrar of a range of ids, and merges what all have
+// seen of that range. From the registrars' totals, each knows its ids' indices and owners.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "graph/collectives.hpp"
+#include "graph/partition.hpp"
+
+namespace understudy::engine {
+
+struct CountedId {
+  std::int64_t id;
+  std::uint64_t in_edges;  ///< With repeats.
+};
+
+struct Numbering {
+  Array<std::uint32_t> cuts;     ///< As in `Partition`.
+  Array<CountedId> own;          ///< The vertices that this worker owns, with all their in-edges.
+  Array<std::uint32_t> indices;  ///< For each id that this worker has seen.
+};
+
+/// `seen` is what this worker's share of the input holds, by ascending id.
+Numbering number_vertices(const Team& team, std::span<const CountedId> seen);
+
+}  // namespace understudy::engine

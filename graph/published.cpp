@@ -1,0 +1,105 @@
+// A worker that publishes sends each other worker the values of its exports to it, in their order.
+// Its own values stay where they are, as declared state, and it sends itself only a token.
+#include <algorithm>
+#include <vector>
+
+#include "graph/collectives.hpp"
+#include "graph/graph.hpp"
+#include "understudy/graph_actor.hpp"
+
+namespace understudy {
+namespace {
+
+constexpr std::size_t kChunk = 16384;
+
+template <class T>
+void put_in_slots(View<const T> values, const std::uint32_t* slots, T* arrived) {
+  detail::parallel_chunks(values.size(), kChunk, [=](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) arrived[slots[i]] = values[i];
+  });
+}
+
+}  // namespace
+
+template <class T>
+Published<T>::Published(GraphActor* job, const std::string& name)
+    : ChannelBase(job, name), graph_(job->graph_.get()), own_(job, "<" + name + " values>") {}
+
+template <class T>
+View<T> Published<T>::write() {
+  if (!in_superstep_) throw FatalError("'" + name() + "' can be published only in a superstep");
+  written_ = true;
+  return own_.write();
+}
+
+template <class T>
+View<const T> Published<T>::incoming_sums() {
+  if (!in_superstep_) throw FatalError("'" + name() + "' can be read only in a superstep");
+  if (any_arrived_) {
+    graph_->pull_layout().sum<T>(arrived_, sums_);
+  } else {
+    std::ranges::fill(sums_, T{0});
+  }
+  return {sums_.data(), sums_.size()};
+}
+
+template <class T>
+void Published<T>::before_prepare() {
+  arrived_ = detail::Array<T>(graph_->pull_layout().slot_count());
+  sums_ = detail::Array<T>(graph_->partition().ids.size());
+}
+
+// The values are taken now, before the job can overwrite this worker's own.
+template <class T>
+void Published<T>::before_superstep(Step& step) {
+  const std::span<const ReceivedBatch> batches = step.post().received(channel());
+  any_arrived_ = !batches.empty();
+  if (any_arrived_) receive(batches);
+  in_superstep_ = true;
+  written_ = false;
+}
+
+template <class T>
+void Published<T>::receive(std::span<const ReceivedBatch> batches) {
+  const std::uint32_t* slots = graph_->pull_layout().slots().data();
+  const detail::Array<std::uint64_t>& firsts = graph_->partition().sources.offsets;
+  auto batch = batches.begin();
+  for (int sender = 0; sender < job().workers(); ++sender) {
+    std::uint64_t source = firsts[sender];
+    for (; batch != batches.end() && batch->sender == sender; ++batch) {
+      const std::span<const T> sent = engine::items_of<T>(*batch);
+      const auto values = sender == job().worker() ? own_.read() : View(sent.data(), sent.size());
+      put_in_slots(values, slots + source, arrived_.data());
+      source += values.size();
+    }
+    for (; source < firsts[sender + 1]; ++source) arrived_[slots[source]] = 0;
+  }
+}
+
+template <class T>
+void Published<T>::after_superstep(Step& step) {
+  in_superstep_ = false;
+  if (!written_) return;
+  step.post().draft(channel(), job().worker(), 1).bytes[0] = std::byte{1};
+  for (int to = 0; to < job().workers(); ++to) send(step.post(), to);
+}
+
+template <class T>
+void Published<T>::send(detail::Post& post, int to) const {
+  constexpr std::size_t kBatchValues = detail::Post::kMaxBatchBytes / sizeof(T);
+  const View<const T> own = own_.read();
+  for (std::span<const std::uint32_t> left = graph_->partition().exports[to]; !left.empty();) {
+    const std::size_t count = std::min(kBatchValues, left.size());
+    auto* values = reinterpret_cast<T*>(post.draft(channel(), to, count * sizeof(T)).bytes.data());
+    detail::parallel_chunks(count, kChunk, [=](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) values[i] = own[left[i]];
+    });
+    left = left.subspan(count);
+  }
+}
+
+template class Published<double>;
+template class Published<float>;
+template class Published<std::int64_t>;
+
+}  // namespace understudy

@@ -1,0 +1,24 @@
+// Takes every edge to the worker that owns its target.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "graph/collectives.hpp"
+#include "graph/in_edges.hpp"
+
+namespace understudy::engine {
+
+struct Routes {
+  std::span<const std::uint32_t> index_of_key;
+  std::span<const std::uint32_t> cuts;
+  bool both_ways = false;  ///< Whether an edge is also sent reversed, unless it is a self-loop.
+  bool self_loops = false;
+};
+
+/// Sends `edges`, which are between keys, in bounded rounds, and frees them as they go. Gives what
+/// arrives to `builder`. `most_edges` is the most that any worker has.
+void route_edges(const Team& team, Array<Edge> edges, std::size_t most_edges, const Routes& routes,
+                 InEdgeBuilder& builder);
+
+}  // namespace understudy::engine

@@ -1,0 +1,102 @@
+#include "graph/share.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+
+#include "graph/counters.hpp"
+#include "understudy/detail/parallel.hpp"
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr std::uint64_t kNoLine = std::numeric_limits<std::uint64_t>::max();
+constexpr std::size_t kChunkEdges = std::size_t{1} << 16;
+
+// Keeps a worker's count of one vertex's edges within 32 bits.
+constexpr std::uint64_t kMostEdgesRead = std::numeric_limits<std::uint32_t>::max();
+
+struct Outcome {
+  std::uint64_t bad_edge_line = kNoLine;
+  std::uint64_t bad_vertex_line = kNoLine;
+  std::uint64_t edges = 0;
+};
+
+// Looks before it stores, so that threads do not fight over the lines of popular ids.
+void mark(std::uint8_t& seen) {
+  const std::atomic_ref flag(seen);
+  if (flag.load(std::memory_order_relaxed) == 0) flag.store(1, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+// A table of four bytes a key may take about as much memory as this worker's share of the text.
+Share::Share(const Team& team, const GraphInput& input)
+    : input_(input), keys_(input.edges.body().size() / team.workers / 4) {
+  Outcome own{.bad_edge_line = read(team, input.edges, edges_), .edges = edges_.size()};
+  if (input.vertices) own.bad_vertex_line = read(team, *input.vertices, vertices_);
+
+  Outcome first;
+  for (const Outcome& outcome : gather_each(team, own)) {
+    first.bad_edge_line = std::min(first.bad_edge_line, outcome.bad_edge_line);
+    first.bad_vertex_line = std::min(first.bad_vertex_line, outcome.bad_vertex_line);
+    most_edges_ = std::max(most_edges_, outcome.edges);
+  }
+  if (first.bad_edge_line != kNoLine) input.edges.refuse(first.bad_edge_line);
+  if (input.vertices && first.bad_vertex_line != kNoLine) {
+    input.vertices->refuse(first.bad_vertex_line);
+  }
+  if (most_edges_ > kMostEdgesRead) {
+    throw InputError("one worker can read at most " + std::to_string(kMostEdgesRead) +
+                     " edges; use more --workers");
+  }
+}
+
+std::uint64_t Share::read(const Team& team, const EdgeList& list, Array<Edge>& edges) {
+  const std::string_view lines = share_of_lines(list.body(), team.worker, team.workers);
+  edges = Array<Edge>(EdgeList::most_edges(lines.size()));
+  std::atomic<std::size_t> used = 0;
+  const auto bad_line = read_in_pieces(list, lines, [&](std::span<const IdEdge> piece) {
+    keys_.convert(piece, edges.data() + used.fetch_add(piece.size()));
+  });
+  edges.shrink(used);
+  return bad_line.value_or(kNoLine);
+}
+
+Array<CountedId> Share::count_ids() {
+  Array<std::uint8_t> seen(keys_.table_size());
+  Array<std::uint32_t> in_edges(keys_.table_size());
+  std::atomic<std::uint64_t> all_loops = 0;
+  for (const Edge vertex : vertices_) seen[vertex.source] = 1;
+  detail::parallel_chunks(edges_.size(), kChunkEdges, [&](std::size_t begin, std::size_t end) {
+    with_counting([&, seen = seen.data(), in_edges = in_edges.data(), both_ways = input_.undirected,
+                   keep_loops = input_.multigraph](auto bump) {
+      const auto count = [&](std::uint32_t key) {
+        if (bump(in_edges[key]) == 0) mark(seen[key]);
+      };
+      std::uint64_t loops = 0;
+      for (const auto [source, target] : std::span(&edges_[begin], end - begin)) {
+        const bool loop = source == target;
+        loops += loop ? 1 : 0;
+        if (!loop || keep_loops) count(target);
+        !loop&& both_ways ? count(source) : mark(seen[source]);
+      }
+      all_loops += loops;
+    });
+  });
+  self_loops_ = all_loops;
+
+  seen_ = keys_.sorted(seen);
+  Array<CountedId> counted(seen_.size());
+  for (std::size_t i = 0; i < seen_.size(); ++i) counted[i] = {seen_[i].id, in_edges[seen_[i].key]};
+  return counted;
+}
+
+Array<std::uint32_t> Share::index_by_key(std::span<const std::uint32_t> indices) const {
+  Array<std::uint32_t> table(keys_.table_size());
+  for (std::size_t i = 0; i < seen_.size(); ++i) table[seen_[i].key] = indices[i];
+  return table;
+}
+
+}  // namespace understudy::engine

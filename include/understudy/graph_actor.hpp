@@ -1,0 +1,93 @@
+// `GraphActor`: a job whose workers each hold a part of a graph.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "understudy/aggregate.hpp"
+#include "understudy/job.hpp"
+#include "understudy/kernel.hpp"
+#include "understudy/parameter.hpp"
+#include "understudy/state.hpp"
+#include "understudy/vertex_state.hpp"
+
+namespace understudy {
+
+/// One of this worker's vertices. They count from 0, in the order of their ids.
+using Vertex = std::uint32_t;
+
+/// The base for graph analytics. It reads the command's INPUT as a graph, with the options
+/// `--undirected`, `--multigraph` and `--columns`, and gives each worker a range of the vertices
+/// with the edges that lead to them. A subclass declares `VertexState` and `Published` members and
+/// runs kernels (see kernel.hpp) over them. Its hooks are
+///
+///     setup, prepare, superstep, superstep, ..., finish
+///
+/// and none has to call this class's own.
+class GraphActor : public Job {
+ public:
+  // So that a subclass can name these without their namespace.
+  using Input = understudy::Input;
+  using Step = understudy::Step;
+  using Output = understudy::Output;
+  using Vertex = understudy::Vertex;
+  template <class T>
+  using Parameter = understudy::Parameter<T>;
+  template <class T>
+  using State = understudy::State<T>;
+  template <class T>
+  using Constant = understudy::Constant<T>;
+  template <class T>
+  using Sum = understudy::Sum<T>;
+  template <class T>
+  using Min = understudy::Min<T>;
+  template <class T>
+  using Max = understudy::Max<T>;
+  template <class T>
+  using VertexState = understudy::VertexState<T>;
+  template <class T>
+  using Published = understudy::Published<T>;
+
+  GraphActor();
+  ~GraphActor() override;
+
+  /// Gives declared state its first values, once the graph is loaded. It takes the place of `load`.
+  virtual void setup() {}
+
+  void load(Loading& loading) final;
+  bool reload(Reloading& reloading) final;
+
+ protected:
+  /// How many vertices the whole graph has.
+  std::int64_t total_vertices() const;
+  /// How many of them this worker has. It may have none.
+  Vertex own_vertices() const;
+
+  /// Each vertex's id in the input.
+  View<const std::int64_t> ids() const;
+  /// How many edges leave each vertex. An undirected edge leaves both of its ends.
+  View<const std::uint32_t> out_degrees() const;
+
+  /// Calls `kernel(vertex)` for each of this worker's vertices.
+  template <class Kernel>
+  void for_each_vertex(const Kernel& kernel) const {
+    for_each_index(own_vertices(), kernel);
+  }
+
+  /// Does the same, and adds up what the calls return. Pass it to a `Sum` for the whole graph's.
+  template <class Kernel>
+  auto sum_over_vertices(const Kernel& kernel) const {
+    return sum_over_indices(own_vertices(), kernel);
+  }
+
+ private:
+  friend class detail::VertexStateBase;
+  template <class T>
+  friend class understudy::Published;
+
+  void start();
+
+  std::unique_ptr<engine::Graph> graph_;
+};
+
+}  // namespace understudy

@@ -1,0 +1,123 @@
+// A value for each vertex: `VertexState` for the vertex itself, `Published` for its neighbours.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "understudy/detail/array.hpp"
+#include "understudy/detail/channel.hpp"
+#include "understudy/kernel.hpp"
+#include "understudy/state.hpp"
+
+namespace understudy {
+
+class GraphActor;
+
+namespace engine {
+class Graph;
+}
+
+namespace detail {
+
+class VertexStateBase : public StateBase {
+ public:
+  VertexStateBase(GraphActor* job, std::string name, std::size_t value_bytes);
+
+  /// Gives each vertex of the newly loaded graph a value of zero bytes.
+  void allocate();
+
+ protected:
+  std::span<const std::int64_t> ids() const;
+  template <class T>
+  std::span<T> values() const {
+    return {static_cast<T*>(pages_.data()), bytes_ / sizeof(T)};
+  }
+
+ private:
+  std::span<const std::byte> save() const override { return values<const std::byte>(); }
+  void restore(std::span<const std::byte> bytes) override;
+  void before_prepare() override;
+
+  const engine::Graph* graph_;
+  std::size_t value_bytes_;
+  Pages pages_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace detail
+
+/// Declared state with one value for each of this worker's vertices. `T` is trivially copyable, and
+/// every value starts as zero.
+///
+///     VertexState<double> rank{this, "rank"};
+template <class T>
+class VertexState final : public detail::VertexStateBase {
+  static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>,
+                "a vertex's state must be trivially copyable: no pointers, strings or vectors");
+  static_assert(alignof(T) <= alignof(std::max_align_t), "a vertex's state is over-aligned");
+
+ public:
+  VertexState(GraphActor* job, std::string name)
+      : VertexStateBase(job, std::move(name), sizeof(T)) {}
+
+  View<const T> read() const { return {values<T>().data(), values<T>().size()}; }
+  View<T> write() { return {values<T>().data(), values<T>().size()}; }
+
+  /// What `output.write(state)` does: one row for each vertex, in the order of the ids.
+  void write_to(Output& output) const {
+    static_assert(std::is_arithmetic_v<T>, "only a state of numbers can be written as rows");
+    using Column = std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>;
+    const std::span<const T> own = values<const T>();
+    if constexpr (std::is_same_v<T, Column>) {
+      output.write(name(), ids(), own);
+    } else {
+      output.write(name(), ids(), std::vector<Column>(own.begin(), own.end()));
+    }
+  }
+};
+
+/// A value that each vertex shows, in the next superstep, to the vertices that its edges lead to.
+/// `T` is `double`, `float` or `std::int64_t`. A value crosses to another worker once, however
+/// many edges lead there.
+///
+///     Published<double> share{this, "share"};
+template <class T>
+class Published final : public detail::ChannelBase {
+  static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> ||
+                    std::is_same_v<T, std::int64_t>,
+                "a Published holds a double, a float or a std::int64_t");
+
+ public:
+  Published(GraphActor* job, const std::string& name);
+
+  /// Publishes this worker's values as they are when the superstep ends. One that is not set is
+  /// as it was last published, or zero. Like a message, it keeps the run going for a superstep.
+  View<T> write();
+
+  /// For each of this worker's vertices, the sum over its in-edges of what their sources published
+  /// in the last superstep. A worker that did not publish then adds nothing.
+  View<const T> incoming_sums();
+
+ private:
+  void before_prepare() override;
+  void before_superstep(Step& step) override;
+  void after_superstep(Step& step) override;
+
+  void receive(std::span<const ReceivedBatch> batches);
+  void send(detail::Post& post, int to) const;
+
+  engine::Graph* graph_;
+  VertexState<T> own_;
+  detail::Array<T> arrived_;  ///< The last superstep's values, in the slots of the pull kernel.
+  detail::Array<T> sums_;
+  bool in_superstep_ = false;
+  bool written_ = false;
+  bool any_arrived_ = false;
+};
+
+}  // namespace understudy

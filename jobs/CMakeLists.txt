@@ -1,0 +1,12 @@
+# All that a program of jobs links to.
+add_library(understudy_library INTERFACE)
+add_library(Understudy::understudy ALIAS understudy_library)
+target_link_libraries(understudy_library INTERFACE understudy_graph)
+
+if(TARGET understudy_cli)
+  target_link_libraries(understudy_library INTERFACE understudy_cli)
+  add_executable(understudy main.cpp)
+  target_link_libraries(understudy PRIVATE Understudy::understudy)
+  understudy_own_code(understudy)
+  install(TARGETS understudy)
+endif()

@@ -1,0 +1,84 @@
+// The pull kernel: for each row of a sparse matrix, the sum of the values of its sources.
+//
+// Over plain CSR nearly every edge misses the cache. So the values are put in slots, the most used
+// first, and the slots are cut into blocks that fit the second-level cache and that 16 bits can
+// index. A row's edges into one block are a segment. Within a tile of rows, each block's segments
+// are sorted by length and interleaved in slices of 8, so that 8 sums advance together and a loop
+// ends once for 8 rows.
+//
+// A segment is added up in the order of its edges, and a row's segments in the order of the layout.
+// Neither depends on the threads or the processor, so nor do the bits of a sum.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "understudy/detail/array.hpp"
+
+namespace understudy::engine {
+
+using detail::Array;
+
+/// Row r has the sources from `sources[offsets[r]]` to before `sources[offsets[r + 1]]`.
+struct CsrView {
+  std::span<const std::uint64_t> offsets;
+  std::span<const std::uint32_t> sources;
+
+  std::size_t rows() const { return offsets.size() - 1; }
+  std::span<const std::uint32_t> row(std::size_t index) const {
+    return sources.subspan(offsets[index], offsets[index + 1] - offsets[index]);
+  }
+};
+
+/// Cuts the rows into runs of at most `most_rows`, each of which ends at the row that takes it to
+/// `enough_edges`. Returns where each run starts, and then the number of rows.
+std::vector<std::size_t> cut_rows(std::span<const std::uint64_t> offsets, std::size_t most_rows,
+                                  std::size_t enough_edges);
+
+class PullLayout {
+ public:
+  /// `uses[s]` is the number of edges from source s.
+  PullLayout(const CsrView& matrix, std::span<const std::uint32_t> uses);
+
+  /// Where each source's value belongs in the array that `sum` reads.
+  std::span<const std::uint32_t> slots() const { return slots_; }
+  /// The size of that array. What is no source's slot must be zero.
+  std::size_t slot_count() const { return slot_count_; }
+
+  /// `T` is `double`, `float` or `std::int64_t`.
+  template <class T>
+  void sum(std::span<const T> values, std::span<T> sums) const;
+
+ private:
+  static constexpr std::size_t kLanes = 8;
+  static constexpr unsigned kBlockBits = 16;
+
+  /// A run of slices with one block and one length. A slice is the rows of its 8 lanes, counted
+  /// from the tile's first, and then `length` times 8 slots, counted from the block's first. Slot
+  /// 0 of every block holds zero and pads the shorter lanes.
+  struct Slices {
+    std::uint16_t block = 0;
+    std::uint16_t length = 0;
+    std::uint32_t count = 0;
+  };
+
+  struct Tile {
+    std::size_t first_row = 0;
+    std::size_t rows = 0;
+    std::vector<Slices> runs;
+    const std::uint16_t* words = nullptr;
+  };
+
+  class TileBuilder;
+
+  void assign_slots(std::span<const std::uint32_t> uses);
+
+  Array<std::uint32_t> slots_;
+  std::size_t slot_count_ = 0;
+  std::vector<Tile> tiles_;
+  Array<std::uint16_t> words_;
+};
+
+}  // namespace understudy::engine

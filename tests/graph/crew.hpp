@@ -1,0 +1,156 @@
+// Drives the instances of a graph job through their hooks, in turn and with no engine.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tests/graph/loading_threads.hpp"
+#include "understudy/graph_actor.hpp"
+
+namespace understudy::testing {
+
+struct Rows final : Output {
+  void write(std::string_view /*column*/, std::span<const std::int64_t> more_ids,
+             std::span<const double> more) override {
+    ids.insert(ids.end(), more_ids.begin(), more_ids.end());
+    values.insert(values.end(), more.begin(), more.end());
+  }
+  void write(std::string_view column, std::span<const std::int64_t> more_ids,
+             std::span<const std::int64_t> more) override {
+    write(column, more_ids, std::vector<double>(more.begin(), more.end()));
+  }
+  void result(std::string_view name, double value) override { results.emplace(name, value); }
+
+  std::vector<std::int64_t> ids;
+  std::vector<double> values;
+  std::map<std::string, double> results;
+};
+
+template <class GraphJob>
+class Crew {
+ public:
+  using Parameters = std::map<std::string, std::string>;
+
+  Crew(int workers, std::string path, Parameters parameters = {})
+      : path_(std::move(path)), parameters_(std::move(parameters)), jobs_(workers), sent_(workers) {
+    const LoadingThreads loading(workers, [&](Loading& seat, int worker) {
+      jobs_[worker] = make(worker);
+      jobs_[worker]->load(seat);
+      prepare(*jobs_[worker]);
+    });
+    if (!loading.errors()[0].empty()) throw FatalError(loading.errors()[0]);
+  }
+
+  /// Returns whether the run goes on.
+  bool superstep() {
+    SentBatches next(jobs_.size());
+    std::vector<std::vector<std::byte>> added;
+    bool goes_on = false;
+    for (const auto& job : jobs_) {
+      Mail mail(sent_, job->worker(), next[job->worker()]);
+      Step step(number_, mail);
+      set_aggregates(*job);
+      for (detail::Member* member : members(*job)) member->before_superstep(step);
+      job->superstep(step);
+      for (detail::Member* member : members(*job)) member->after_superstep(step);
+      for (const auto* aggregate : members<detail::AggregateBase>(*job)) {
+        added.emplace_back(aggregate->contribution().begin(), aggregate->contribution().end());
+      }
+      goes_on = goes_on || !step.halted() || !next[job->worker()].empty();
+    }
+    sent_ = std::move(next);
+    added_ = std::move(added);
+    ++number_;
+    return goes_on;
+  }
+
+  /// Replaces a worker by a new instance that has only its declared state.
+  void restore(int worker) {
+    std::unique_ptr<Job> fresh = make(worker);
+    const auto saved = members<detail::StateBase>(*jobs_[worker]);
+    const auto states = members<detail::StateBase>(*fresh);
+    for (std::size_t i = 0; i < states.size(); ++i) states[i]->restore(saved[i]->save());
+    prepare(*fresh);
+    jobs_[worker] = std::move(fresh);
+  }
+
+  Rows run() {
+    while (superstep()) {
+    }
+    Rows rows;
+    for (const auto& job : jobs_) {
+      for (detail::Member* member : members(*job)) member->before_finish(rows);
+      job->finish(rows);
+    }
+    return rows;
+  }
+
+  std::int64_t supersteps() const { return number_; }
+  const SentBatches& last_sent() const { return sent_; }
+
+ private:
+  class Mail final : public detail::Post {
+   public:
+    Mail(const SentBatches& sent, int worker, std::vector<SentBatch>& drafts)
+        : sent_(sent), worker_(worker), drafts_(drafts) {}
+
+    Draft draft(std::uint32_t channel, int to, std::size_t bytes) override {
+      if (bytes > kMaxBatchBytes) throw std::length_error("a batch is too long");
+      drafts_.push_back({to, detail::Array<std::byte>(bytes), channel});
+      return {drafts_.size() - 1, drafts_.back().bytes};
+    }
+    void shorten(std::size_t index, std::size_t bytes) override {
+      drafts_[index].bytes.shrink(bytes);
+    }
+    std::span<const ReceivedBatch> received(std::uint32_t channel) const override {
+      return received_[channel] = batches_for(sent_, worker_, channel);
+    }
+
+   private:
+    const SentBatches& sent_;
+    int worker_;
+    std::vector<SentBatch>& drafts_;
+    mutable std::map<std::uint32_t, std::vector<ReceivedBatch>> received_;
+  };
+
+  template <class Kind = detail::Member>
+  static std::vector<Kind*> members(Job& job) {
+    return detail::JobAccess::all<Kind>(job);
+  }
+
+  std::unique_ptr<Job> make(int worker) const {
+    auto job = std::make_unique<GraphJob>();
+    detail::JobAccess::place(*job, worker, static_cast<int>(jobs_.size()));
+    members<Input>(*job).front()->set_path(path_);
+    for (auto* parameter : members<detail::ParameterBase>(*job)) {
+      const auto given = parameters_.find(parameter->name());
+      if (given != parameters_.end()) parameter->parse(given->second);
+    }
+    return job;
+  }
+
+  static void prepare(Job& job) {
+    for (detail::Member* member : members(job)) member->before_prepare();
+    job.prepare();
+  }
+
+  void set_aggregates(Job& job) const {
+    const auto aggregates = members<detail::AggregateBase>(job);
+    for (auto* aggregate : aggregates) aggregate->reset();
+    for (std::size_t i = 0; i < added_.size(); ++i) {
+      aggregates[i % aggregates.size()]->fold(added_[i]);
+    }
+  }
+
+  std::string path_;
+  Parameters parameters_;
+  std::vector<std::unique_ptr<Job>> jobs_;
+  SentBatches sent_;
+  std::vector<std::vector<std::byte>> added_;
+  std::int64_t number_ = 0;
+};
+
+}  // namespace understudy::testing

@@ -1,0 +1,171 @@
+#include "graph/load.hpp"
+
+#include <algorithm>
+#include <boost/test/unit_test.hpp>
+
+#include "tests/graph/loading_threads.hpp"
+#include "tests/graph/plain_graph.hpp"
+#include "tests/kernels/kernel_threads.hpp"
+#include "tests/support/temporary_folder.hpp"
+#include "understudy/errors.hpp"
+
+namespace understudy::testing {
+namespace {
+
+using engine::GraphOptions;
+using engine::Partition;
+
+struct Loaded {
+  Loaded(int workers, const GraphOptions& options)
+      : partitions(workers), loading(workers, [&](Loading& seat, int worker) {
+          partitions[worker] = engine::load_partition({seat, worker, workers}, options);
+        }) {}
+
+  /// What every worker threw.
+  std::string error() const {
+    for (const std::string& error : loading.errors()) BOOST_TEST(error == loading.errors()[0]);
+    return loading.errors()[0];
+  }
+
+  PlainGraph whole() const {
+    BOOST_REQUIRE_EQUAL(error(), "");
+    std::vector<std::int64_t> ids;
+    for (const Partition& part : partitions)
+      ids.insert(ids.end(), part.ids.begin(), part.ids.end());
+    BOOST_TEST((std::ranges::adjacent_find(ids, std::greater_equal{}) == ids.end()));
+    PlainGraph graph;
+    for (const Partition& part : partitions) {
+      for (std::size_t vertex = 0; vertex < part.ids.size(); ++vertex) {
+        graph.out_degrees[part.ids[vertex]] = part.out_degrees[vertex];
+        auto& sources = graph.sources[part.ids[vertex]];
+        for (const auto source : part.in_edges[vertex]) {
+          sources.insert(ids.at(part.sources.items[source]));
+        }
+      }
+    }
+    return graph;
+  }
+
+  std::vector<Partition> partitions;
+  LoadingThreads loading;
+};
+
+std::string bytes_of(const Partition& partition) {
+  std::string bytes;
+  Partition::for_each_array(partition, [&](const std::string& name, const auto& array) {
+    bytes += name;
+    for (const std::byte byte : std::as_bytes(std::span(array))) bytes += static_cast<char>(byte);
+  });
+  return bytes;
+}
+
+void check_reload(Loaded& loaded, const GraphOptions& options) {
+  for (int worker = 0; worker < std::ssize(loaded.partitions); ++worker) {
+    const Partition again = engine::reload_partition(loaded.loading, worker, options);
+    BOOST_TEST((bytes_of(again) == bytes_of(loaded.partitions[worker])));
+    BOOST_TEST((again.counts == loaded.partitions[worker].counts));
+  }
+}
+
+BOOST_FIXTURE_TEST_SUITE(loading, TemporaryFolder)
+
+BOOST_AUTO_TEST_CASE(any_graph_loads_and_reloads_as_itself_with_any_worker_count) {
+  for (int seed = 0; seed < 48; ++seed) {
+    const ListedEdges edges =
+        random_edges(seed, 1 + seed * seed, 1 + 3 * seed * seed, static_cast<Ids>(seed % 3));
+    const GraphOptions options{.path = write("graph.txt", as_text(edges)),
+                               .undirected = seed % 2 == 1,
+                               .multigraph = seed % 4 >= 2};
+    const PlainGraph expected(edges, options.undirected, options.multigraph);
+    for (const int workers : {1, 2, 3 + seed % 9}) {
+      BOOST_TEST_INFO_SCOPE("seed " << seed << ", " << workers << " workers");
+      Loaded loaded(workers, options);
+      BOOST_TEST((loaded.whole() == expected));
+      check_reload(loaded, options);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_graph_of_several_rounds_loads_the_same_with_more_threads) {
+  const ListedEdges edges = random_edges(7, 3000, 1'200'000, Ids::kMixed);
+  const GraphOptions options{.path = write("graph.txt", as_text(edges)), .undirected = true};
+  const Loaded serial(2, options);
+  const KernelThreads threads(3);
+  Loaded threaded(2, options);
+  for (const int worker : {0, 1}) {
+    BOOST_TEST((bytes_of(threaded.partitions[worker]) == bytes_of(serial.partitions[worker])));
+  }
+  check_reload(threaded, options);
+}
+
+BOOST_AUTO_TEST_CASE(a_file_may_be_split_at_every_byte) {
+  const std::string text = "\xef\xbb\xbf# 8 9\r\n10 2\r\n\r\n%\n 2 33 x\n33 10";
+  const PlainGraph expected({{10, 2}, {2, 33}, {33, 10}}, false, false);
+  for (int workers = 1; workers <= std::ssize(text) + 1; ++workers) {
+    BOOST_TEST((Loaded(workers, {write("graph.txt", text)}).whole() == expected));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(workers_get_equal_work_rather_than_equal_numbers_of_vertices) {
+  ListedEdges edges;
+  for (int target = 0; target < 4000; ++target) {
+    for (int k = 1; k <= (target < 400 ? 90 : 1); ++k) edges.emplace_back(target + k, target);
+  }
+  const Loaded loaded(4, {write("graph.txt", as_text(edges))});
+  const auto work = [](const Partition& part) {
+    return static_cast<double>(part.in_edges.items.size() + 8 * part.ids.size());
+  };
+  for (const Partition& part : loaded.partitions) {
+    BOOST_TEST(work(part) == work(loaded.partitions[0]), boost::test_tools::tolerance(0.02));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_vertex_list_adds_vertices_without_edges) {
+  write("graph.v", "1\n2\n5\n-9000000000");
+  const GraphOptions options{.path = write("graph.e", "1 2 0.5\n"), .multigraph = true};
+  Loaded loaded(3, options);
+  const ListedEdges same{{1, 2}, {5, 5}, {-9000000000, -9000000000}};
+  BOOST_TEST((loaded.whole() == PlainGraph(same, false, false)));
+  check_reload(loaded, options);
+}
+
+BOOST_AUTO_TEST_CASE(one_line_tells_what_was_read) {
+  const std::string path = write("graph.txt", "% sym unweighted\n1 2\n2 1\n2 3\n3 3\n4 4\n");
+  const std::string read = "read " + path + ": 4 vertices and ";
+  BOOST_TEST(Loaded(3, {path}).loading.notes() ==
+             std::vector{read + "2 undirected edges; dropped 1 repeated edge and 2 self-loops"});
+  BOOST_TEST(Loaded(3, {.path = path, .multigraph = true}).loading.notes() ==
+             std::vector{read + "5 undirected edges; kept 1 repeated edge and 2 self-loops"});
+}
+
+BOOST_AUTO_TEST_CASE(every_worker_names_the_first_bad_line) {
+  const std::string good = as_text(random_edges(3, 1000, 150'000, Ids::kDense));
+  const std::string path = write("graph.txt", "# c\n\n" + good + "7 x\n" + good + "y 8\n9\n");
+  const KernelThreads threads(2);
+  for (const int workers : {1, 2, 3, 7}) {
+    BOOST_TEST(Loaded(workers, {path}).error().starts_with(path + ":150003: 'x' in column 2"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_line_of_the_vertex_list_is_named) {
+  const std::string vertices = write("graph.v", "1\n2\n3.5\n");
+  BOOST_TEST(Loaded(2, {write("graph.e", "1 2\n")}).error().starts_with(vertices + ":3: '3.5'"));
+}
+
+BOOST_AUTO_TEST_CASE(an_empty_graph_is_refused) {
+  for (const char* text : {"", "# nothing\n\n", "source,target\n"}) {
+    BOOST_TEST(Loaded(2, {write("graph.txt", text)}).error().ends_with("no line holds an edge"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(reloading_a_changed_file_fails) {
+  const GraphOptions options{write("graph.txt", "1 2\n2 3\n")};
+  Loaded loaded(1, options);
+  write("graph.txt", "1 3\n2 3\n1 3\n7 99999999999\n");
+  BOOST_CHECK_THROW(engine::reload_partition(loaded.loading, 0, options), InputError);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace understudy::testing

@@ -1,0 +1,66 @@
+// Seeded random graphs, and what they mean, worked out in the plainest way.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <random>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace understudy::testing {
+
+using ListedEdges = std::vector<std::pair<std::int64_t, std::int64_t>>;
+
+enum class Ids { kDense, kSparse, kMixed };
+
+/// Skewed, with repeats and self-loops.
+inline ListedEdges random_edges(std::uint64_t seed, std::size_t vertices, std::size_t edges,
+                                Ids kind) {
+  std::mt19937_64 random(seed);
+  std::vector<std::int64_t> ids(vertices);
+  for (std::int64_t& id : ids) {
+    const bool dense = kind == Ids::kDense || (kind == Ids::kMixed && random() % 2 == 0);
+    id = dense ? static_cast<std::int64_t>(random() % (2 * vertices))
+               : static_cast<std::int64_t>(random()) >> random() % 50;
+  }
+  const auto pick = [&] { return ids[random() % (1 + random() % vertices)]; };
+  ListedEdges listed(edges);
+  for (auto& edge : listed) edge = {pick(), pick()};
+  return listed;
+}
+
+inline std::string as_text(const ListedEdges& edges) {
+  std::string text;
+  for (const auto& [source, target] : edges) {
+    text += std::to_string(source) + " " + std::to_string(target) + "\n";
+  }
+  return text;
+}
+
+struct PlainGraph {
+  PlainGraph() = default;
+  PlainGraph(const ListedEdges& edges, bool undirected, bool multigraph) {
+    const auto add = [&](std::int64_t source, std::int64_t target) {
+      if (!multigraph && (source == target || sources[target].contains(source))) return;
+      sources[target].insert(source);
+      ++out_degrees[source];
+    };
+    for (const auto& [source, target] : edges) {
+      for (const std::int64_t id : {source, target}) {
+        sources.try_emplace(id);
+        out_degrees.try_emplace(id);
+      }
+      add(source, target);
+      if (undirected && source != target) add(target, source);
+    }
+  }
+
+  bool operator==(const PlainGraph&) const = default;
+
+  std::map<std::int64_t, std::multiset<std::int64_t>> sources;
+  std::map<std::int64_t, std::uint32_t> out_degrees;
+};
+
+}  // namespace understudy::testing
