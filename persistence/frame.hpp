@@ -60,4 +60,7 @@ inline std::uint64_t section_seed(std::uint64_t identity, std::uint64_t offset) 
   return checksum(bytes_of(offset), identity);
 }
 
+/// Keeps a block from ever passing for a record.
+inline std::uint64_t record_seed(std::uint64_t seed) { return ~seed; }
+
 }  // namespace understudy::engine

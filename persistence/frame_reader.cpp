@@ -36,7 +36,10 @@ void FrameReader::open_section(std::uint64_t offset) {
   seed_ = section_seed(identity_, offset);
 }
 
-std::span<const std::byte> FrameReader::get_record() { return get_body(get_frame_header()); }
+std::span<const std::byte> FrameReader::get_record() {
+  seed_ = record_seed(seed_);
+  return get_body(get_frame_header());
+}
 
 void FrameReader::get_blocks(std::span<std::byte> bytes) {
   for (std::size_t done = 0; done < bytes.size(); done += kBlockBytes) {

@@ -47,6 +47,7 @@ void FrameWriter::put_record(std::span<const std::byte> record) {
     throw std::system_error(std::make_error_code(std::errc::file_too_large),
                             "cannot store a record of more than 4 GiB");
   }
+  seed_ = record_seed(seed_);
   put_frame(record);
 }
 

@@ -22,9 +22,12 @@ std::uint64_t LogWriter::append(Round round, const Mailbox& mailbox) {
 }
 
 void LogWriter::trim(Round round) {
-  std::erase_if(spare_, [&](const StoredName& name) {
-    return best_effort([&] { store_.files->remove(path(name)); });
-  });
+  // A little slack covers the swing in the number of segments from one checkpoint to the next.
+  constexpr std::size_t kSlack = 2;
+  while (spare_.size() > kSlack &&
+         best_effort([&] { store_.files->remove(path(spare_.back())); })) {
+    spare_.pop_back();
+  }
   // The open segment stays until it is full, or a small log would change files at every trim.
   const std::size_t open = writer_ && writer_->offset() < kSegmentBytes ? 1 : 0;
   while (live_.size() > open && live_.front().last < round) {

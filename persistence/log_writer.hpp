@@ -20,7 +20,7 @@ class LogWriter {
   LogWriter(RunStore store, StoredName owner) : store_(std::move(store)), owner_(owner) {}
 
   std::uint64_t append(Round round, const Mailbox& mailbox);
-  /// Keeps the segments that end before `round` for reuse, until the next call.
+  /// Keeps the segments that end before `round` for reuse, and frees those that found none.
   void trim(Round round);
 
  private:

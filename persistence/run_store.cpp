@@ -13,16 +13,27 @@ std::array<std::filesystem::path, 5> sub_folders(const RunStore& store) {
   return {store.logs(), store.checkpoints(), store.manifests(), store.parts(), store.failures()};
 }
 
-/// Goes by rising number, so that the newest manifest is the last to go. Returns whether there
-/// were any such files.
-bool remove_kinds(FileSystem& files, const std::filesystem::path& folder,
+void remove_kinds(FileSystem& files, const std::filesystem::path& folder,
                   std::initializer_list<FileKind> kinds) {
+  for (const StoredName& name : list_stored(files, folder)) {
+    if (std::ranges::count(kinds, name.kind) > 0) files.remove(folder / name.text());
+  }
+}
+
+/// Wherever the power fails, what is left starts from the newest manifest or from none. An older
+/// one may name checkpoints that are gone.
+void remove_manifests(FileSystem& files, const std::filesystem::path& folder) {
+  remove_kinds(files, folder, {FileKind::kManifestDraft});
   std::vector<StoredName> names = list_stored(files, folder);
-  std::erase_if(names,
-                [&](const StoredName& name) { return std::ranges::count(kinds, name.kind) == 0; });
+  std::erase_if(names, [](const StoredName& name) { return name.kind != FileKind::kManifest; });
+  if (names.empty()) return;
   std::ranges::sort(names, {}, &StoredName::number);
+  const StoredName newest = names.back();
+  names.pop_back();
   for (const StoredName& name : names) files.remove(folder / name.text());
-  return !names.empty();
+  files.sync_folder(folder);
+  files.remove(folder / newest.text());
+  files.sync_folder(folder);
 }
 
 }  // namespace
@@ -41,10 +52,7 @@ void remove_logs(const RunStore& store) {
 
 void remove_run_files(const RunStore& store) {
   FileSystem& files = *store.files;
-  // No manifest may outlast the checkpoints that it names, even if the power fails.
-  if (remove_kinds(files, store.manifests(), {FileKind::kManifest, FileKind::kManifestDraft})) {
-    files.sync_folder(store.manifests());
-  }
+  remove_manifests(files, store.manifests());
   remove_kinds(files, store.checkpoints(), {FileKind::kCheckpoint, FileKind::kConstants});
   remove_logs(store);
   for (const auto& folder : sub_folders(store)) {

@@ -1,0 +1,9 @@
+understudy_test(persistence
+  SOURCES checkpoint_test.cpp mailbox_log_test.cpp manifest_test.cpp memory_file_system.cpp
+          run_store_test.cpp
+  LIBRARIES understudy_persistence rapidcheck Threads::Threads)
+
+add_test(NAME persistence_threads COMMAND persistence_test --run_test=@threads)
+set_tests_properties(persistence_threads PROPERTIES LABELS threads TIMEOUT 900)
+add_test(NAME persistence_large COMMAND persistence_test --run_test=@large)
+set_tests_properties(persistence_large PROPERTIES LABELS slow TIMEOUT 900)
