@@ -24,7 +24,7 @@ Coordinator::Coordinator(CoordinatorPlan plan, RootActions& actions)
   begin_epoch();
 }
 
-void Coordinator::on_report(const Report& report, Seconds now) {
+void Coordinator::on_report(const Report& report) {
   const WorkerId worker = report.from.worker;
   if (ending() || !is_live(worker) || report.from.attempt != attempt_of(worker)) return;
   workers_[worker.value].start.reset();
@@ -34,7 +34,6 @@ void Coordinator::on_report(const Report& report, Seconds now) {
                  [&](const RollbackNeeded& need) { on_rollback_needed(worker, need); },
              },
              report.body);
-  chronicle_.settle(now);
 }
 
 void Coordinator::on_arrival(WorkerId worker, const Arrival& arrival) {
@@ -80,6 +79,7 @@ void Coordinator::stop() {
 void Coordinator::fail(Failed failed) { end(std::move(failed)); }
 
 void Coordinator::advance(Seconds now) {
+  if (!ending()) chronicle_.settle(now);
   if (!ending()) close_checkpoint(now);
   // Which checkpoint a new attempt starts from is not known while a manifest is being written.
   if (!ending() && !ledger_.committing()) recover(now);

@@ -30,7 +30,7 @@ class Coordinator {
   /// Starts every worker, from the newest checkpoint or from the input.
   Coordinator(CoordinatorPlan plan, RootActions& actions);
 
-  void on_report(const Report& report, Seconds now);
+  void on_report(const Report& report);
   /// `error` is empty on success.
   void on_committed(const std::string& error, Seconds now);
   /// The link to the worker is new or back, so it may have missed orders.

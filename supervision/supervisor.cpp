@@ -82,7 +82,7 @@ void Supervisor::on_worker_failed(Address address, const Failure& failure,
 }
 
 void Supervisor::on_report(const Report& report, Seconds now) {
-  coordinator_.on_report(report, now);
+  coordinator_.on_report(report);
   advance(now);
 }
 
