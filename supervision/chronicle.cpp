@@ -75,6 +75,7 @@ void Chronicle::on_rollback(const Checkpoint* from, const std::string& cause, co
 
 void Chronicle::on_dropped(WorkerId worker, const std::string& cause) {
   tell(event::WorkerDropped{worker, cause});
+  workers_[worker.value].state = WorkerState::kFailed;
   if (!recovery_) return;
   recovery_->away.erase(worker);
   recovery_->again.erase(worker);
