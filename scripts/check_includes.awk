@@ -50,6 +50,8 @@ FNR == 1 {
     if (folder != "tests" && target != folder && !index(" " may[folder] " ", " " target " ")) {
       refuse(folder "/ may not include " header)
     }
+  } else if (folder == "jobs" && quoted && target == "") {
+    next  # Like a user's, these files have no path to the top folder, so they name their neighbours.
   } else if (folder ~ /^(jobs|examples)$/ && (folder == "jobs" || target ~ /^(caf|capnp|kj)$/)) {
     refuse(folder "/ may use only the public API, not " header)
   } else if (quoted && header !~ /\.capnp\.h$/ && folder != "examples") {
