@@ -1,4 +1,5 @@
 understudy_folder(formats
   SOURCES
-    edge_list.cpp foreign_formats.cpp mapped_file.cpp plain_lines.cpp text_lines.cpp
+    edge_list.cpp foreign_formats.cpp mapped_file.cpp plain_lines.cpp result_format.cpp
+    text_lines.cpp
   PRIVATE fmt::fmt)
