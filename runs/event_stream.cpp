@@ -1,0 +1,199 @@
+#include "runs/event_stream.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace understudy::engine {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Entry {
+  const char* name;
+  Json fields;
+};
+
+// Each list is in the order of its enumeration.
+constexpr std::array kStates{"loading",      "running", "waiting", "recovering",
+                             "rolling back", "done",    "failed"};
+constexpr std::array kKinds{"killed",  "frozen", "out of memory", "transient", "exception",
+                            "crashed", "hung",   "fatal",         "bad input"};
+constexpr std::array kPhases{"load", "compute", "finish"};
+constexpr std::array kModes{"confined", "global", "off"};
+constexpr std::array kStatuses{"succeeded", "partial", "stopped", "failed", "failed", "failed"};
+
+template <class Names, class Enumeration>
+const char* name_in(const Names& names, Enumeration value) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+double rounded(Seconds time) { return std::round(time.count() * 1e6) / 1e6; }
+
+Json or_null(std::optional<std::uint64_t> number) { return number ? Json(*number) : Json(); }
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json numbers_of(const std::vector<WorkerId>& workers) {
+  Json numbers = Json::array();
+  for (const WorkerId worker : workers) numbers.push_back(worker.value);
+  return numbers;
+}
+
+Json figures_of(const AttemptFigures& figures) {
+  return {{"computed", figures.computed},
+          {"replayed", figures.replayed},
+          {"restore_seconds", rounded(Seconds(figures.restore_seconds))},
+          {"replay_seconds", rounded(Seconds(figures.replay_seconds))},
+          {"compute_seconds", rounded(Seconds(figures.compute_seconds))},
+          {"sent_bytes", figures.sent_bytes},
+          {"logged_bytes", figures.logged_bytes}};
+}
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
+}
+
+template <class OfAttempt>
+Entry about(const OfAttempt& event, const char* name, const Json& fields) {
+  Entry entry{name, {{"worker", event.worker.value}, {"attempt", event.attempt.value}}};
+  entry.fields.update(fields);
+  return entry;
+}
+
+Entry entry_for(const event::WorkerStarted& event) {
+  return about(event, "worker_started", {{"pid", event.pid}, {"node", host_name()}});
+}
+
+Entry entry_for(const event::WorkerChanged& event) {
+  return about(event, "worker_changed", {{"state", name_in(kStates, event.state)}});
+}
+
+Entry entry_for(const event::Released& event) {
+  if (event.place.phase == Phase::kLoad) return {"loading", Json::object()};
+  if (event.place.phase == Phase::kFinish) {
+    return {"writing", {{"supersteps", event.place.superstep}}};
+  }
+  return {"superstep", {{"superstep", event.place.superstep}}};
+}
+
+Entry entry_for(const event::CheckpointCommitted& event) {
+  return {"checkpoint_committed", {{"superstep", event.superstep}, {"bytes", event.bytes}}};
+}
+
+Entry entry_for(const event::WorkerFailed& event) {
+  const Failure& failure = event.failure;
+  return about(event, "worker_failed",
+               {{"cause", failure.cause},
+                {"kind", name_in(kKinds, failure.kind)},
+                {"phase", name_in(kPhases, failure.place.phase)},
+                {"superstep", failure.place.superstep},
+                {"culprit", failure.culprit ? Json(failure.culprit->value) : Json()},
+                {"stack_trace", failure.stack_trace},
+                {"output", event.output},
+                {"figures", figures_of(event.figures)}});
+}
+
+Entry entry_for(const event::WorkerRecovered& event) {
+  return about(event, "worker_recovered", Json::object());
+}
+
+Entry entry_for(const event::RecoveryEnded& event) {
+  return {"recovery_ended",
+          {{"workers", numbers_of(event.workers)},
+           {"cause", event.cause},
+           {"kind", event.global ? "global" : "confined"},
+           {"checkpoint", or_null(event.checkpoint)},
+           {"replayed", event.replayed},
+           {"seconds", rounded(Seconds(event.seconds))}}};
+}
+
+Entry entry_for(const event::WorkerDropped& event) {
+  return {"worker_dropped", {{"worker", event.worker.value}, {"cause", event.cause}}};
+}
+
+Entry entry_for(const event::WorkerFinished& event) {
+  return about(event, "worker_finished", {{"figures", figures_of(event.figures)}});
+}
+
+Entry entry_for(const event::Note& event) { return {"note", {{"text", event.text}}}; }
+Entry entry_for(const event::Warning& event) { return {"warning", {{"text", event.text}}}; }
+
+// JSON has no number for infinity or NaN.
+Json results_of(const std::map<std::string, double>& results) {
+  Json object = Json::object();
+  for (const auto& [name, value] : results) {
+    const char* infinity = value < 0 ? "-inf" : "inf";
+    object[name] = std::isfinite(value) ? Json(value) : Json(std::isnan(value) ? "nan" : infinity);
+  }
+  return object;
+}
+
+}  // namespace
+
+void EventStream::started(const RunStart& start) {
+  emit("run_started", {{"job", start.job},
+                       {"pid", ::getpid()},
+                       {"workers", start.options.workers},
+                       {"processes", start.options.processes},
+                       {"threads", start.options.threads},
+                       {"recovery", name_in(kModes, start.options.recovery.mode)},
+                       {"run_dir", start.folder.native()},
+                       {"output", or_null(start.output.native())},
+                       {"resumed_from", or_null(start.resumed_from)}});
+}
+
+void EventStream::happened(const Event& event) {
+  const auto* released = std::get_if<event::Released>(&event);
+  if (released != nullptr && released->place.phase == Phase::kCompute) {
+    held_superstep_ = released->place.superstep;
+    if (may_show_superstep()) catch_up();
+    return;
+  }
+  catch_up();
+  const Entry entry = std::visit([](const auto& one) { return entry_for(one); }, event);
+  emit(entry.name, entry.fields);
+}
+
+void EventStream::ended(const RunEnd& end) {
+  catch_up();
+  emit("run_ended", {{"status", name_in(kStatuses, end.status)},
+                     {"exit_status", exit_status(end.status)},
+                     {"error", or_null(end.error)},
+                     {"stack_trace", end.stack_trace},
+                     {"rows", end.rows},
+                     {"result", results_of(end.results)},
+                     {"dropped", numbers_of(end.dropped)},
+                     {"checkpoint", or_null(end.checkpoint)},
+                     {"run_dir", or_null(end.kept_folder.native())}});
+}
+
+bool EventStream::may_show_superstep() {
+  const Clock::time_point now = Clock::now();
+  const Seconds passed = now - std::exchange(last_superstep_, now);
+  allowance_ = std::min(kSuperstepsPerSecond, allowance_ + passed.count() * kSuperstepsPerSecond);
+  if (allowance_ < 1) return false;
+  allowance_ -= 1;
+  return true;
+}
+
+void EventStream::catch_up() {
+  if (const auto superstep = std::exchange(held_superstep_, std::nullopt)) {
+    const Entry entry = entry_for(event::Released{{Phase::kCompute, *superstep}});
+    emit(entry.name, entry.fields);
+  }
+}
+
+void EventStream::emit(const char* name, const Json& fields) {
+  Json line{{"time", rounded(std::chrono::system_clock::now().time_since_epoch())},
+            {"elapsed", rounded(Clock::now() - start_)},
+            {"event", name}};
+  line.update(fields);
+  sink_(line.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,56 @@
+// A run's events as lines of JSON: all that reports are made from.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+
+#include "runs/request.hpp"
+#include "supervision/events.hpp"
+
+namespace understudy::engine {
+
+struct RunStart {
+  std::string job;
+  TreeOptions options;
+  std::filesystem::path folder;
+  std::filesystem::path output;
+  std::optional<std::uint64_t> resumed_from;
+};
+
+/// One thread at a time may use it. Text that is not UTF-8 gets U+FFFD for each stray byte.
+class EventStream {
+ public:
+  /// Takes one object, without a line end. It must not throw.
+  using Sink = std::function<void(const std::string& line)>;
+
+  explicit EventStream(Sink sink) : sink_(std::move(sink)) {}
+
+  void started(const RunStart& start);
+  void happened(const Event& event);
+  void ended(const RunEnd& end);
+
+  void warn(std::string text) { happened(event::Warning{std::move(text)}); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// Supersteps are thinned to this many a second, after as many at once.
+  static constexpr double kSuperstepsPerSecond = 100;
+
+  bool may_show_superstep();
+  void catch_up();
+  void emit(const char* name, const nlohmann::ordered_json& fields);
+
+  Sink sink_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_superstep_ = start_;
+  double allowance_ = kSuperstepsPerSecond;
+  std::optional<std::uint64_t> held_superstep_;  ///< The newest, if it was thinned out.
+};
+
+}  // namespace understudy::engine

@@ -1,0 +1,38 @@
+#include "runs/failure_files.hpp"
+
+#include <fmt/core.h>
+
+#include "runs/own_files.hpp"
+
+namespace understudy::engine {
+namespace {
+
+std::string text_of(const event::WorkerFailed& failed) {
+  const Failure& failure = failed.failure;
+  const AttemptFigures& figures = failed.figures;
+  std::string text = fmt::format("Attempt {} of worker {} failed {}: {}\n", failed.attempt.value,
+                                 failed.worker.value, describe(failure.place), failure.cause);
+  if (failure.culprit && failure.culprit != failed.worker) {
+    text += fmt::format("Worker {} took their process down.\n", failure.culprit->value);
+  }
+  text += fmt::format(
+      "\nsupersteps computed: {}\nof those, replayed: {}\nseconds restoring: {:.6f}\n"
+      "seconds replaying: {:.6f}\nseconds computing: {:.6f}\nbytes sent: {}\nbytes logged: {}\n",
+      figures.computed, figures.replayed, figures.restore_seconds, figures.replay_seconds,
+      figures.compute_seconds, figures.sent_bytes, figures.logged_bytes);
+  if (!failure.stack_trace.empty()) text += "\nStack trace:\n" + failure.stack_trace + "\n";
+  if (!failed.output.empty()) text += "\nThe end of its process's output:\n" + failed.output + "\n";
+  return text;
+}
+
+}  // namespace
+
+void FailureFiles::write(const event::WorkerFailed& failed) {
+  remove_failures(store_, kMaxFiles - 1);
+  const std::string name = failure_name(epoch_, ++written_, failed.worker, failed.attempt);
+  const std::string text = text_of(failed);
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
+  store_.files->open(store_.failures() / name, FileSystem::Mode::kCreate)->write(0, {&bytes, 1});
+}
+
+}  // namespace understudy::engine

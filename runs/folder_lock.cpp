@@ -1,0 +1,167 @@
+#include "runs/folder_lock.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <mutex>
+#include <set>
+#include <system_error>
+
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kLockName = "understudy.lock";
+constexpr int kMaxTries = 1000;
+
+// A POSIX record lock is the one kind that a child does not share between fork and exec. It belongs
+// to the whole process, though, so runs in one process are kept apart by this list.
+struct HeldFolders {
+  std::mutex mutex;
+  std::set<fs::path> folders;
+};
+
+HeldFolders& held() {
+  static HeldFolders folders;
+  return folders;
+}
+
+[[noreturn]] void fail() { throw std::system_error(errno, std::generic_category()); }
+
+// A holder removes the file before it lets go, so a lock on a file without the name is worthless.
+bool still_named(const Descriptor& file, const fs::path& path) {
+  struct stat opened {};
+  struct stat named {};
+  return ::fstat(file.get(), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+// Returns nothing if a run that was ending removed the folder in between.
+Descriptor open_lock_file(FileSystem& files, const fs::path& folder) {
+  try {
+    files.make_folder(folder);
+    Descriptor file(
+        ::open((folder / kLockName).c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
+    if (!file) fail();
+    return file;
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::no_such_file_or_directory) throw;
+    return Descriptor();
+  }
+}
+
+InputError unusable(const fs::path& folder, const std::system_error& error) {
+  return InputError{fmt::format("cannot keep the run's files in {}: {}; name another --run-dir",
+                                folder.native(), error.code().message())};
+}
+
+fs::path from_environment(const char* name) {
+  const char* value = ::secure_getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+fs::path home_folder() {
+  if (fs::path home = from_environment("HOME"); !home.empty()) return home;
+  passwd user{};
+  passwd* found = nullptr;
+  std::array<char, 16384> texts{};
+  ::getpwuid_r(::geteuid(), &user, texts.data(), texts.size(), &found);
+  if (found == nullptr) {
+    throw InputError("this user has no home folder; set UNDERSTUDY_HOME or give --run-dir");
+  }
+  return user.pw_dir;
+}
+
+}  // namespace
+
+FolderLock::FolderLock(FileSystem& files, const fs::path& folder)
+    : files_(files), folder_(fs::weakly_canonical(fs::absolute(folder))) {
+  if (!folder_.has_filename()) folder_ = folder_.parent_path();
+}
+
+std::optional<std::string> FolderLock::acquire() {
+  const std::lock_guard guard(held().mutex);
+  if (held().folders.contains(folder_)) return "another run in this process";
+  for (int tries = 0; tries < kMaxTries; ++tries) {
+    Descriptor file = open_lock_file(files_, folder_);
+    if (!file) continue;
+    struct flock whole {
+      .l_type = F_WRLCK, .l_whence = SEEK_SET
+    };
+    if (::fcntl(file.get(), F_SETLK, &whole) != 0) {
+      if (errno != EACCES && errno != EAGAIN) fail();
+      if (::fcntl(file.get(), F_GETLK, &whole) != 0) fail();
+      if (whole.l_type != F_UNLCK) return fmt::format("the run in process {}", whole.l_pid);
+    } else if (still_named(file, folder_ / kLockName)) {
+      held().folders.insert(folder_);
+      file_ = std::move(file);
+      return std::nullopt;
+    }
+  }
+  throw std::system_error(ENOENT, std::generic_category());
+}
+
+std::unique_ptr<FolderLock> FolderLock::take(FileSystem& files, const fs::path& folder) {
+  try {
+    std::unique_ptr<FolderLock> lock(new FolderLock(files, folder));
+    for (fs::path missing = lock->folder_; !fs::exists(missing); missing = missing.parent_path()) {
+      lock->made_.push_back(missing);
+    }
+    if (const auto holder = lock->acquire()) {
+      lock->made_.clear();
+      throw InputError(fmt::format("{} is in use by {}; wait for it, or name another --run-dir",
+                                   folder.native(), *holder));
+    }
+    return lock;
+  } catch (const std::system_error& error) {
+    throw unusable(folder, error);
+  }
+}
+
+std::unique_ptr<FolderLock> FolderLock::take_slot(FileSystem& files, const fs::path& parent,
+                                                  const std::string& key) {
+  const auto try_slot = [&](const std::string& name) -> std::unique_ptr<FolderLock> {
+    std::unique_ptr<FolderLock> lock(new FolderLock(files, parent / name));
+    if (lock->acquire()) return nullptr;
+    lock->made_ = {lock->folder_};
+    return lock;
+  };
+  try {
+    for (const std::string& name : files.list(parent)) {
+      if (!name.starts_with(key)) continue;
+      if (auto lock = try_slot(name)) return lock;
+    }
+    for (int slot = 1;; ++slot) {
+      if (auto lock = try_slot(fmt::format("{}-{}", key, slot))) return lock;
+    }
+  } catch (const std::system_error& error) {
+    throw unusable(parent, error);
+  }
+}
+
+FolderLock::~FolderLock() {
+  const std::lock_guard guard(held().mutex);
+  if (file_) {
+    ::unlink((folder_ / kLockName).c_str());
+    file_ = Descriptor();
+    held().folders.erase(folder_);
+  }
+  for (const fs::path& folder : made_) ::rmdir(folder.c_str());
+}
+
+fs::path default_runs_folder() {
+  if (const fs::path own = from_environment("UNDERSTUDY_HOME"); !own.empty()) return own / "runs";
+  const fs::path state = from_environment("XDG_STATE_HOME");
+  return (state.is_absolute() ? state : home_folder() / ".local/state") / "understudy/runs";
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,49 @@
+// The lock that keeps two live runs out of one run directory.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "persistence/file_system.hpp"
+#include "runs/paths.hpp"
+
+namespace understudy::engine {
+
+/// It ends with the process that holds it, and no child of that process inherits it.
+class FolderLock {
+ public:
+  /// Makes the folder if need be. Throws InputError if it cannot, or if a live run holds it.
+  static std::unique_ptr<FolderLock> take(FileSystem& files, const std::filesystem::path& folder);
+
+  /// Takes a folder for `key` in `parent` that no live run holds: one that an earlier run has left,
+  /// or else a new one. Throws InputError.
+  static std::unique_ptr<FolderLock> take_slot(FileSystem& files,
+                                               const std::filesystem::path& parent,
+                                               const std::string& key);
+
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  /// Also removes the folders that were made for the lock, if they are empty.
+  ~FolderLock();
+
+  /// Absolute, with no symbolic link in it.
+  const std::filesystem::path& folder() const { return folder_; }
+
+ private:
+  FolderLock(FileSystem& files, const std::filesystem::path& folder);
+
+  /// Returns the live run that holds the folder, or nothing if this object now does.
+  std::optional<std::string> acquire();
+
+  FileSystem& files_;
+  std::filesystem::path folder_;
+  std::vector<std::filesystem::path> made_;  ///< Deepest first.
+  Descriptor file_;
+};
+
+/// The folder that holds the default run directories.
+std::filesystem::path default_runs_folder();
+
+}  // namespace understudy::engine

@@ -1,0 +1,110 @@
+#include "runs/identity.hpp"
+
+#include <fmt/format.h>
+#include <link.h>
+
+#include <cctype>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "messages/checksum.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr const char* kBuild = "the program's build";
+constexpr std::string_view kFile = "the file ";
+
+std::string build_id_among(std::span<const unsigned char> notes, std::size_t alignment) {
+  const auto aligned = [&](std::size_t bytes) {
+    return (bytes + alignment - 1) & ~(alignment - 1);
+  };
+  while (notes.size() >= sizeof(ElfW(Nhdr))) {
+    ElfW(Nhdr) note;
+    std::memcpy(&note, notes.data(), sizeof note);
+    const std::size_t start = aligned(sizeof note + note.n_namesz);
+    if (start + note.n_descsz > notes.size()) break;
+    if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU) {
+      return fmt::format("{:02x}", fmt::join(notes.subspan(start, note.n_descsz), ""));
+    }
+    notes = notes.subspan(std::min(notes.size(), aligned(start + note.n_descsz)));
+  }
+  return "";
+}
+
+// The linker's hash of the program, which survives copying and installing it.
+std::string build_id() {
+  std::string id;
+  const auto read_first_object = [](dl_phdr_info* program, std::size_t /*size*/, void* result) {
+    auto& found = *static_cast<std::string*>(result);
+    for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
+      if (segment.p_type != PT_NOTE || !found.empty()) continue;
+      const auto* notes = reinterpret_cast<unsigned char*>(program->dlpi_addr + segment.p_vaddr);
+      found = build_id_among({notes, segment.p_memsz}, segment.p_align == 8 ? 8 : 4);
+    }
+    return 1;
+  };
+  ::dl_iterate_phdr(read_first_object, &id);
+  if (!id.empty()) return id;
+  const std::filesystem::path program = "/proc/self/exe";
+  return fmt::format("{} bytes, modified {}", file_size(program),
+                     last_write_time(program).time_since_epoch().count());
+}
+
+std::string value_in(const Identity& identity, const std::string& name) {
+  const auto found = identity.find(name);
+  return found == identity.end() ? "not given" : found->second;
+}
+
+}  // namespace
+
+Identity identify(const JobDescription& job, std::uint32_t tolerated_workers) {
+  Identity identity{{"the job", job.name},
+                    {kBuild, build_id()},
+                    {"--tolerate-workers", std::to_string(tolerated_workers)}};
+  for (const auto& [name, text] : job.parameters) identity["--" + name] = "'" + text + "'";
+  for (const auto& [name, path] : job.inputs) {
+    identity["the input '" + name + "'"] = std::filesystem::weakly_canonical(path);
+  }
+  for (const auto& [path, stamp] : job.stamps) identity[std::string(kFile) + path] = stamp;
+  return identity;
+}
+
+std::string difference(const Identity& stored, const Identity& now) {
+  Identity names = stored;
+  names.insert(now.begin(), now.end());
+  std::vector<std::string> changes;
+  for (const auto& [name, unused] : names) {
+    const std::string before = value_in(stored, name);
+    const std::string after = value_in(now, name);
+    if (before == after) continue;
+    if (name != kBuild && !name.starts_with(kFile)) {
+      changes.push_back(fmt::format("{} was {} and is now {}", name, before, after));
+    } else if (stored.contains(name) && now.contains(name)) {
+      changes.push_back(name + " has changed");
+    } else if (now.contains(name)) {
+      changes.push_back(name + " is new to it");
+    }
+  }
+  if (changes.empty() && stored != now) return "it read more files";
+  return fmt::to_string(fmt::join(changes, "; "));
+}
+
+std::string command_key(const RunRequest& request, const JobDescription& job,
+                        const std::filesystem::path& output) {
+  JobDescription command{.name = job.name, .parameters = job.parameters};
+  for (const auto& [name, path] : job.inputs) {
+    command.inputs[name] = std::filesystem::weakly_canonical(path);
+  }
+  const std::string text =
+      fmt::format("{} {} {} {}", encode(command), request.workers.value_or(0),
+                  request.options.recovery.mode == RecoveryMode::kOff, output.native());
+  std::string name = job.name.substr(0, 64);
+  for (char& letter : name) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
+  }
+  return fmt::format("{}-{:016x}", name, checksum(std::as_bytes(std::span(text))));
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,26 @@
+// What makes two runs the same run.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "runs/job_description.hpp"
+
+namespace understudy::engine {
+
+/// All that decides a result but the worker count, each under a name for users.
+using Identity = std::map<std::string, std::string>;
+
+Identity identify(const JobDescription& job, std::uint32_t tolerated_workers);
+
+/// How `now` differs from `stored`, in words; empty if it does not.
+std::string difference(const Identity& stored, const Identity& now);
+
+/// A name for the default run directory. The same command gives the same name, whatever has become
+/// of its inputs and of the program.
+std::string command_key(const RunRequest& request, const JobDescription& job,
+                        const std::filesystem::path& output);
+
+}  // namespace understudy::engine

@@ -1,0 +1,179 @@
+#include "runs/job_description.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/core/demangle.hpp>
+#include <cctype>
+#include <iomanip>
+#include <sstream>
+
+#include "runs/own_files.hpp"
+#include "runs/parts.hpp"
+#include "runs/paths.hpp"
+#include "understudy/parameter.hpp"
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::JobAccess;
+using Texts = std::map<std::string, std::string>;
+
+// The time of the last change of status is there because programs can set the other one back.
+std::string stamp(const std::string& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return "absent";
+  return fmt::format("{} bytes, modified {}.{:09}, changed {}.{:09}", status.st_size,
+                     status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
+}
+
+// Returns a path by which the worker processes reach the file too.
+std::string checked_input(const std::string& given) {
+  const std::string path = given == "-" ? "/dev/stdin" : given;
+  if (::access(path.c_str(), R_OK) != 0) {
+    throw InputError(fmt::format("cannot read {}: {}", given, last_error()));
+  }
+  if (fs::is_directory(path)) throw InputError(given + " is a folder, not a file");
+  if (!fs::is_regular_file(path)) {
+    throw InputError(given + " is a pipe or a device, which workers cannot share or read again; " +
+                     "save it to a file first");
+  }
+  return follow(path).descriptor ? fs::canonical(path).string() : path;
+}
+
+template <class Kind>
+Kind& declared(Job& job, const std::string& name, const char* kind) {
+  for (Kind* member : JobAccess::all<Kind>(job)) {
+    if (member->name() == name) return *member;
+  }
+  throw InputError(fmt::format("the job has no {} named '{}'", kind, name));
+}
+
+std::unique_ptr<Job> build(const detail::JobType& type, const Texts& parameters,
+                           const Texts& inputs) {
+  std::unique_ptr<Job> job = type.make();
+  for (const auto& [name, text] : parameters) {
+    declared<detail::ParameterBase>(*job, name, "parameter").parse(text);
+  }
+  for (const auto& [name, path] : inputs) declared<Input>(*job, name, "input").set_path(path);
+  return job;
+}
+
+void describe_inputs(Job& job, JobDescription& description) {
+  for (Input* input : JobAccess::all<Input>(job)) {
+    if (input->path().empty()) {
+      throw InputError(fmt::format("{} needs its input '{}' ({})", description.name, input->name(),
+                                   input->help()));
+    }
+    input->set_path(checked_input(input->path()));
+    description.inputs[input->name()] = input->path();
+    std::vector<std::string> files = input->companions();
+    files.push_back(input->path());
+    for (const std::string& file : files) {
+      const fs::path place = fs::absolute(file);
+      description.stamps[fs::weakly_canonical(place.parent_path()) / place.filename()] =
+          stamp(file);
+    }
+  }
+}
+
+void write(std::ostream& out, const Texts& texts) {
+  out << ' ' << texts.size();
+  for (const auto& [key, text] : texts) out << std::quoted(key) << std::quoted(text);
+}
+
+void read(std::istream& in, Texts& texts) {
+  std::size_t count = 0;
+  for (in >> count; count > 0 && in; --count) {
+    std::string key;
+    in >> std::quoted(key);
+    in >> std::quoted(texts[key]);
+  }
+}
+
+JobDescription decode(const std::string& encoded) {
+  JobDescription job;
+  std::istringstream in(encoded);
+  int format = 0;
+  std::uint64_t top = 0;
+  in >> std::quoted(job.name) >> format >> top;
+  for (Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) read(in, *texts);
+  if (!in) throw FatalError("a worker process could not read the description of its job");
+  job.result.format = static_cast<ResultFormat>(format);
+  if (top != 0) job.result.top = top;
+  return job;
+}
+
+}  // namespace
+
+std::string job_name(const detail::JobType& job) {
+  if (job.name != nullptr) return job.name;
+  std::string name = boost::core::demangle(job.type->name());
+  name = name.substr(0, name.find('<'));
+  name = name.substr(name.rfind(':') + 1);
+  for (char& letter : name) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return name;
+}
+
+JobDescription describe_job(const RunRequest& request) {
+  JobDescription description{.name = job_name(request.job),
+                             .result = {result_format_for(request.output), request.top}};
+  const std::unique_ptr<Job> job = build(request.job, request.parameters, request.inputs);
+  if (request.tolerance && !job->tolerates_lost_workers()) {
+    throw InputError("--tolerate-workers is refused: " + description.name +
+                     " does not declare that it can do without some workers");
+  }
+  for (const auto* parameter : JobAccess::all<detail::ParameterBase>(*job)) {
+    if (auto text = parameter->text()) description.parameters[parameter->name()] = *text;
+  }
+  describe_inputs(*job, description);
+  return description;
+}
+
+std::optional<std::uint64_t> input_bytes(const JobDescription& job) {
+  std::optional<std::uint64_t> bytes;
+  for (const auto& [name, path] : job.inputs) bytes = bytes.value_or(0) + fs::file_size(path);
+  return bytes;
+}
+
+void check_inputs_unchanged(const JobDescription& job) {
+  for (const auto& [path, first] : job.stamps) {
+    if (stamp(path) != first) throw InputError(path + " changed while the run was using it");
+  }
+}
+
+std::string encode(const JobDescription& job) {
+  std::ostringstream out;
+  out << std::quoted(job.name) << static_cast<int>(job.result.format) << ' '
+      << job.result.top.value_or(0);
+  for (const Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) write(out, *texts);
+  return out.str();
+}
+
+JobServices make_services(const detail::JobType& type, const JobDescription& job) {
+  return {.make_job =
+              [type, job] {
+                check_inputs_unchanged(job);
+                return build(type, job.parameters, job.inputs);
+              },
+          .write_part =
+              [shape = job.result](const RunStore& store, WorkerId worker, Epoch epoch,
+                                   Attempt attempt, const std::function<void(Output&)>& finish) {
+                return write_part(store, part_name(worker, epoch, attempt), shape, finish);
+              }};
+}
+
+JobServices make_services(std::span<const detail::JobType> jobs, const std::string& encoded) {
+  const JobDescription job = decode(encoded);
+  const auto type = std::ranges::find(jobs, job.name, job_name);
+  if (type == jobs.end()) throw FatalError("a worker process has no job named " + job.name);
+  return make_services(*type, job);
+}
+
+}  // namespace understudy::engine

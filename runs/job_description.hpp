@@ -1,0 +1,51 @@
+// A job with its parameters and inputs, in a form that any process of the run can build it from.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "actors/job_services.hpp"
+#include "formats/result_format.hpp"
+#include "runs/request.hpp"
+
+namespace understudy::engine {
+
+/// What the workers need to know of the output.
+struct ResultShape {
+  ResultFormat format = ResultFormat::kTsv;
+  std::optional<std::uint64_t> top;
+};
+
+struct JobDescription {
+  std::string name;
+  std::map<std::string, std::string> parameters;  ///< All that have a value, defaults too.
+  std::map<std::string, std::string> inputs;      ///< Paths, by name.
+  /// Size and times, by absolute path, of the inputs and their companions.
+  std::map<std::string, std::string> stamps;
+  ResultShape result;
+};
+
+/// The name by which the command line knows a job.
+std::string job_name(const detail::JobType& job);
+
+/// Checks a request against what its job declares, and stamps the inputs. Throws InputError.
+JobDescription describe_job(const RunRequest& request);
+
+/// The size of the inputs together; nothing if there is none.
+std::optional<std::uint64_t> input_bytes(const JobDescription& job);
+
+/// Throws InputError if an input is no longer as it was stamped.
+void check_inputs_unchanged(const JobDescription& job);
+
+std::string encode(const JobDescription& job);
+
+JobServices make_services(const detail::JobType& type, const JobDescription& job);
+
+/// In a worker process: the services for an encoded description of one of `jobs`.
+JobServices make_services(std::span<const detail::JobType> jobs, const std::string& encoded);
+
+}  // namespace understudy::engine

@@ -1,0 +1,115 @@
+#include "runs/machine.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <thread>
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint32_t kUnlimited = std::numeric_limits<std::uint32_t>::max();
+
+// With one worker a crash could not be confined. Past the most, threads use the cores better than
+// further partitions do, since every pair of partitions exchanges values.
+constexpr std::uint32_t kLeastDefaultWorkers = 2;
+constexpr std::uint32_t kMostDefaultWorkers = 16;
+constexpr std::uint64_t kInputBytesPerWorker = std::uint64_t{16} << 20U;
+
+std::uint32_t cores_in_affinity() {
+  cpu_set_t set;
+  if (::sched_getaffinity(0, sizeof set, &set) != 0) return std::thread::hardware_concurrency();
+  return CPU_COUNT(&set);
+}
+
+// "No quota" is "max" in version 2 of cgroups and -1 in version 1.
+std::uint32_t quota_of(const fs::path& group) {
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (std::ifstream unified(group / "cpu.max"); unified) {
+    unified >> quota >> period;
+  } else {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0) return kUnlimited;
+  return static_cast<std::uint32_t>(std::min<std::int64_t>((quota - 1) / period + 1, kUnlimited));
+}
+
+// A group is bound by every group above it. In a container only the top one may be visible.
+std::uint32_t least_quota(fs::path group, const fs::path& below) {
+  std::uint32_t least = quota_of(group);
+  for (const fs::path& name : below.relative_path()) {
+    least = std::min(least, quota_of(group /= name));
+  }
+  return least;
+}
+
+std::uint32_t cores_in_quota(const fs::path& root) {
+  std::uint32_t least = kUnlimited;
+  std::ifstream groups(root / "proc/self/cgroup");
+  std::string number;
+  std::string controllers;
+  std::string group;
+  while (std::getline(groups, number, ':') && std::getline(groups, controllers, ':') &&
+         std::getline(groups, group)) {
+    if (controllers.empty() || ("," + controllers + ",").find(",cpu,") != std::string::npos) {
+      least = std::min(least, least_quota(root / "sys/fs/cgroup" / controllers, group));
+    }
+  }
+  return least;
+}
+
+void check(const Drill& drill, const TreeOptions& options) {
+  if (drill.worker.value >= options.workers) {
+    throw InputError(fmt::format("--fault {} names worker {}, but the run has workers 0 to {}",
+                                 to_string(drill), drill.worker.value, options.workers - 1));
+  }
+  if (drill.needs_processes() && options.processes == 0) {
+    throw InputError(fmt::format("--fault {} strikes a worker process, but --processes 0 has none",
+                                 to_string(drill)));
+  }
+  if (drill.kind == Drill::Kind::kHang && !options.superstep_timeout) {
+    throw InputError(
+        fmt::format("--fault {} would never end without --superstep-timeout", to_string(drill)));
+  }
+}
+
+}  // namespace
+
+std::uint32_t usable_cores(const fs::path& root) {
+  return std::max(1U, std::min(cores_in_affinity(), cores_in_quota(root)));
+}
+
+std::uint32_t choose_workers(const RunRequest& request, std::optional<std::uint64_t> input_bytes,
+                             std::uint32_t cores) {
+  if (request.workers) return *request.workers;
+  std::uint64_t useful = std::min(cores, kMostDefaultWorkers);
+  if (input_bytes) useful = std::min(useful, *input_bytes / kInputBytesPerWorker);
+  return std::max(
+      {static_cast<std::uint32_t>(useful), kLeastDefaultWorkers, request.processes.value_or(0)});
+}
+
+std::uint32_t tolerated_workers(const RunRequest& request, std::uint32_t workers) {
+  const auto [amount, percent] = request.tolerance.value_or(Tolerance{});
+  return static_cast<std::uint32_t>(
+      std::min(percent ? amount * workers / 100 : amount, workers - 1.0));
+}
+
+TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint32_t cores) {
+  TreeOptions options = request.options;
+  options.workers = workers;
+  options.processes =
+      std::min(workers, request.processes.value_or(std::max(cores, kLeastDefaultWorkers)));
+  options.threads = request.threads.value_or(std::max(1U, cores / std::max(1U, options.processes)));
+  options.restarts.tolerated_workers = tolerated_workers(request, workers);
+  for (const Drill& drill : request.drills) check(drill, options);
+  return options;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,26 @@
+// How a run is spread over this machine.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "runs/request.hpp"
+
+namespace understudy::engine {
+
+/// The processors that this process may use, within its affinity and its cgroups' quotas. `root` is
+/// the folder that holds proc/ and sys/.
+std::uint32_t usable_cores(const std::filesystem::path& root = "/");
+
+/// The worker count of a new run. `input_bytes` is nothing for a job without inputs.
+std::uint32_t choose_workers(const RunRequest& request, std::optional<std::uint64_t> input_bytes,
+                             std::uint32_t cores);
+
+/// How many of `workers` the request lets go: always fewer than all.
+std::uint32_t tolerated_workers(const RunRequest& request, std::uint32_t workers);
+
+/// The request's options, completed. Throws InputError if its drills do not fit them.
+TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint32_t cores);
+
+}  // namespace understudy::engine

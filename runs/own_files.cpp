@@ -1,0 +1,49 @@
+#include "runs/own_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace understudy::engine {
+namespace {
+
+// The name with one zero for each run of digits.
+std::string shape_of(const std::string& name) {
+  std::string shape;
+  for (const char letter : name) {
+    const bool digit = letter >= '0' && letter <= '9';
+    if (!digit || !shape.ends_with('0')) shape += digit ? '0' : letter;
+  }
+  return shape;
+}
+
+void remove_like(FileSystem& files, const std::filesystem::path& folder, const std::string& sample,
+                 std::size_t kept) {
+  std::vector<std::string> names = files.list(folder);
+  std::erase_if(names,
+                [shape = shape_of(sample)](const auto& name) { return shape_of(name) != shape; });
+  names.resize(names.size() - std::min(kept, names.size()));
+  for (const std::string& name : names) files.remove(folder / name);
+}
+
+}  // namespace
+
+std::string part_name(WorkerId worker, Epoch epoch, Attempt attempt) {
+  return fmt::format("w{}-e{}-a{}.part", worker.value, epoch.value, attempt.value);
+}
+
+std::string failure_name(Epoch epoch, std::uint64_t number, WorkerId worker, Attempt attempt) {
+  return fmt::format("{:010}-{:08}-w{}-a{}.txt", epoch.value >> 32U, number, worker.value,
+                     attempt.value);
+}
+
+void remove_parts(const RunStore& store) {
+  remove_like(*store.files, store.parts(), part_name({}, {}, {}), 0);
+}
+
+void remove_failures(const RunStore& store, std::size_t kept) {
+  remove_like(*store.files, store.failures(), failure_name({}, 0, {}, {}), kept);
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,22 @@
+// The names of parts and of records of failures. Any other name in their folders is the user's.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "persistence/run_store.hpp"
+
+namespace understudy::engine {
+
+std::string part_name(WorkerId worker, Epoch epoch, Attempt attempt);
+
+/// `number` counts the failures since the root claimed `epoch`, so that the names sort by age.
+std::string failure_name(Epoch epoch, std::uint64_t number, WorkerId worker, Attempt attempt);
+
+/// Throws std::system_error.
+void remove_parts(const RunStore& store);
+
+/// Removes all but the newest `kept`. Throws std::system_error.
+void remove_failures(const RunStore& store, std::size_t kept = 0);
+
+}  // namespace understudy::engine

@@ -1,0 +1,58 @@
+#include "runs/paths.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <system_error>
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMaxLinks = 40;  // As in the kernel.
+
+std::optional<int> descriptor_named(const fs::path& path) {
+  std::error_code no_proc;
+  if (path.parent_path() != fs::canonical("/proc/self/fd", no_proc)) return std::nullopt;
+  const std::string name = path.filename();
+  int number = 0;
+  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
+  return error == std::errc{} && *end == '\0' ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) ::close(number_);
+}
+
+Destination follow(const fs::path& path) {
+  if (path.empty() || path == "-") return {"/dev/stdout", STDOUT_FILENO};
+  fs::path place = fs::absolute(path);
+  for (int links = 0; links < kMaxLinks; ++links) {
+    place = fs::weakly_canonical(place.parent_path()) / place.filename();
+    if (const auto descriptor = descriptor_named(place)) {
+      return {fs::path("/dev/fd") / place.filename(), descriptor};
+    }
+    if (!fs::is_symlink(place)) return {place, std::nullopt};
+    place = place.parent_path() / fs::read_symlink(place);
+  }
+  throw std::system_error(ELOOP, std::generic_category());
+}
+
+bool same_regular_file(const fs::path& a, const fs::path& b) {
+  try {
+    const fs::path first = follow(a).path;
+    const fs::path second = follow(b).path;
+    if (!fs::exists(second)) return first == second;
+    return fs::is_regular_file(second) && fs::exists(first) && fs::equivalent(first, second);
+  } catch (const std::system_error&) {
+    return false;  // Whoever opens such a path reports what is wrong with it.
+  }
+}
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+}  // namespace understudy::engine

@@ -1,0 +1,47 @@
+// What the paths that a user gives stand for.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace understudy::engine {
+
+/// Owns a file descriptor, or -1.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+/// Where writing to a path leads.
+struct Destination {
+  /// Absolute, with every symbolic link followed, one to a file that is yet to be made too.
+  std::filesystem::path path;
+  /// Set for a name of an open descriptor, such as /dev/stdout. Opening that name again would lose
+  /// the position in a file to which the shell has redirected it.
+  std::optional<int> descriptor;
+};
+
+/// An empty path and "-" lead to standard output. Throws std::system_error.
+Destination follow(const std::filesystem::path& path);
+
+/// Whether writing to `a` would change the regular file `b`, which need not exist yet.
+bool same_regular_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+/// The system's text for `errno`.
+std::string last_error();
+
+}  // namespace understudy::engine

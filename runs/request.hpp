@@ -1,0 +1,71 @@
+// What a user asks of a run, and how it ended.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actors/drill.hpp"
+#include "supervision/options.hpp"
+#include "understudy/main.hpp"
+
+namespace understudy::engine {
+
+/// How many workers may be dropped: a count, or a share of the run's workers.
+struct Tolerance {
+  double amount = 0;
+  bool percent = false;
+};
+
+struct RunRequest {
+  detail::JobType job;
+  std::map<std::string, std::string> parameters;  ///< Those that were given, as text.
+  std::map<std::string, std::string> inputs;      ///< Paths, by name.
+  std::filesystem::path output;                   ///< Empty: standard output.
+  std::optional<std::uint64_t> top;
+
+  /// Each that is left out is chosen to suit the machine and the input.
+  std::optional<std::uint32_t> workers;
+  std::optional<std::uint32_t> processes;
+  std::optional<std::uint32_t> threads;
+  std::optional<Tolerance> tolerance;
+  /// The four above replace their counterparts in it.
+  TreeOptions options;
+
+  std::filesystem::path run_folder;  ///< Empty: one in the user's state folder.
+  bool fresh = false;
+  std::vector<Drill> drills;
+};
+
+enum class RunStatus : std::uint8_t {
+  kSucceeded,
+  kPartial,  ///< The output lacks the workers that were dropped.
+  kStopped,
+  kFailed,
+  kRefused,      ///< Bad usage or bad input.
+  kUnavailable,  ///< A device that was asked for is not there.
+};
+
+struct RunEnd {
+  RunStatus status = RunStatus::kFailed;
+  std::string error;
+  std::string stack_trace;
+  std::uint64_t rows = 0;
+  std::map<std::string, double> results;
+  std::vector<WorkerId> dropped;
+  std::optional<std::uint64_t> checkpoint;  ///< The superstep that the same command resumes from.
+  std::filesystem::path kept_folder;        ///< The run directory, if it was left in place.
+  /// Job code that could not be interrupted may still be running on a thread of this process.
+  bool job_may_be_running = false;
+};
+
+/// The status with which a program exits after such a run.
+int exit_status(RunStatus status);
+
+/// The end of a run that the exception being handled has cut short.
+RunEnd end_by_current_exception();
+
+}  // namespace understudy::engine

@@ -1,0 +1,196 @@
+#include "runs/run.hpp"
+
+#include <system_error>
+
+#include "runs/failure_files.hpp"
+#include "runs/machine.hpp"
+#include "runs/result_target.hpp"
+#include "runs/stored_run.hpp"
+#include "supervision/tree.hpp"
+
+namespace understudy::engine {
+namespace {
+
+class Connection {
+ public:
+  Connection(StopSwitch& stop, Tree& tree) : stop_(stop) { stop.connect(&tree); }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection() { stop_.connect(nullptr); }
+
+ private:
+  StopSwitch& stop_;
+};
+
+/// Construction checks the request and takes the run directory; it changes nothing that is stored.
+class Launch {
+ public:
+  Launch(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop)
+      : request_(request),
+        events_(events),
+        stop_(stop),
+        job_(describe_job(request)),
+        target_(request.output, job_),
+        stored_(files, request, job_, target_.path(),
+                choose_workers(request, input_bytes(job_), cores_), events),
+        options_(lay_out(request, stored_.workers(), cores_)) {}
+
+  RunEnd execute() {
+    RunEnd end;
+    try {
+      end = supervise(start());
+    } catch (...) {
+      end = end_by_current_exception();
+    }
+    end.job_may_be_running = options_.processes == 0 && (job_interrupted_ || !has_output(end));
+    tidy(end);
+    return end;
+  }
+
+ private:
+  static bool has_output(const RunEnd& end) { return exit_status(end.status) == 0; }
+
+  TreePlan start() {
+    target_.remove_leftover(stored_.folder());
+    const Epoch epoch = stored_.claim();
+    if (options_.recovery.mode != RecoveryMode::kOff) failures_.emplace(stored_.store(), epoch);
+    events_.started({job_.name, options_, stored_.folder(), request_.output, stored_.checkpoint()});
+    return {.options = options_,
+            .store = stored_.store(),
+            .epoch = epoch,
+            .checkpoints = stored_.checkpoints(),
+            .drills = request_.drills,
+            .services = make_services(request_.job, job_),
+            .job_description = encode(job_),
+            .commit = [this](const std::vector<Checkpoint>& kept) { stored_.commit(kept); },
+            .notify = [this](const Event& event) { observe(event); }};
+  }
+
+  RunEnd supervise(TreePlan plan) {
+    Tree tree(std::move(plan));
+    const Connection connection(stop_, tree);
+    const Outcome outcome = tree.wait();
+    if (spoiled_input_) throw InputError(*spoiled_input_);
+    return std::visit([this](const auto& one) { return conclude(one); }, outcome);
+  }
+
+  void observe(const Event& event) {
+    if (const auto* released = std::get_if<event::Released>(&event)) watch_loading(released->place);
+    events_.happened(event);
+    if (const auto* failed = std::get_if<event::WorkerFailed>(&event)) record(*failed);
+  }
+
+  // Workers that read a file while it changed hold a mixture of two inputs.
+  void watch_loading(Place place) {
+    const bool was_loading = std::exchange(loading_, place.phase == Phase::kLoad);
+    if (!was_loading || loading_) return;
+    try {
+      check_inputs_unchanged(job_);
+    } catch (const InputError& error) {
+      spoiled_input_ = error.what();
+      stop_.press();
+      stop_.press();
+    }
+  }
+
+  void record(const event::WorkerFailed& failed) {
+    job_interrupted_ = true;
+    try {
+      if (failures_) failures_->write(failed);
+    } catch (const std::system_error& error) {
+      events_.warn(std::string("the failed attempt is not on record: ") + error.what());
+    }
+  }
+
+  RunEnd conclude(const Succeeded& succeeded) {
+    RunEnd end{.status = succeeded.dropped.empty() ? RunStatus::kSucceeded : RunStatus::kPartial,
+               .dropped = succeeded.dropped};
+    for (const Part& part : succeeded.parts) {
+      end.results.insert(part.results.begin(), part.results.end());
+    }
+    const auto source = [&](const ByteSink& sink) {
+      end.rows = join_parts(stored_.store(), succeeded.parts, job_.result, sink);
+    };
+    const Publication publication = target_.publish(*stored_.store().files, stored_.folder(),
+                                                    source, [this] { return stop_.pressed(); });
+    if (publication == Publication::kStopped) return {.status = RunStatus::kStopped};
+    if (publication == Publication::kReaderLeft) {
+      events_.happened(event::Note{"the output's reader left before the end of the result"});
+    } else if (publication == Publication::kNotDurable) {
+      events_.warn("the output's folder could not be synced, so a power cut could undo the output");
+    }
+    return end;
+  }
+
+  static RunEnd conclude(const Stopped& /*stopped*/) { return {.status = RunStatus::kStopped}; }
+
+  static RunEnd conclude(const Failed& failed) {
+    const bool bad_input = failed.kind == FailureKind::kBadInput;
+    return {.status = bad_input ? RunStatus::kRefused : RunStatus::kFailed,
+            .error = failed.message,
+            .stack_trace = failed.stack_trace};
+  }
+
+  bool worth_keeping(const RunEnd& end) const {
+    if (has_output(end)) return false;
+    return stored_.checkpoint() || (failures_ && end.status == RunStatus::kFailed);
+  }
+
+  void tidy(RunEnd& end) {
+    const bool keep = worth_keeping(end);
+    if (keep) {
+      end.checkpoint = stored_.checkpoint();
+      end.kept_folder = stored_.folder();
+    }
+    if (const auto trouble = keep ? stored_.remove_parts() : stored_.remove_all()) {
+      events_.warn("some of the run's files are left behind: " + *trouble);
+    }
+  }
+
+  const RunRequest& request_;
+  EventStream& events_;
+  StopSwitch& stop_;
+  std::uint32_t cores_ = usable_cores();
+  JobDescription job_;
+  ResultTarget target_;
+  StoredRun stored_;
+  TreeOptions options_;
+  std::optional<FailureFiles> failures_;  ///< Once a run that stores anything has been claimed.
+  bool loading_ = false;
+  bool job_interrupted_ = false;
+  std::optional<std::string> spoiled_input_;
+};
+
+}  // namespace
+
+void StopSwitch::press() {
+  const std::lock_guard guard(mutex_);
+  if (presses_ == 2) return;
+  ++presses_;
+  if (tree_ != nullptr) tree_->stop();
+}
+
+bool StopSwitch::pressed() const {
+  const std::lock_guard guard(mutex_);
+  return presses_ != 0;
+}
+
+void StopSwitch::connect(Tree* tree) {
+  const std::lock_guard guard(mutex_);
+  tree_ = tree;
+  for (int press = 0; tree != nullptr && press < presses_; ++press) tree->stop();
+}
+
+RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop) {
+  try {
+    return Launch(request, files, events, stop).execute();
+  } catch (...) {
+    return end_by_current_exception();
+  }
+}
+
+void serve_if_worker_process(std::span<const detail::JobType> jobs) {
+  serve_as_worker_process([jobs](const std::string& job) { return make_services(jobs, job); });
+}
+
+}  // namespace understudy::engine

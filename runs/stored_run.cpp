@@ -1,0 +1,124 @@
+#include "runs/stored_run.hpp"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "persistence/stored_name.hpp"
+#include "runs/machine.hpp"
+#include "runs/own_files.hpp"
+
+namespace understudy::engine {
+namespace {
+
+// A run with --recovery off works in here, and so leaves a stored run beside it alone.
+constexpr const char* kUnrecordedFolder = "understudy-recovery-off";
+
+void clear(const RunStore& store) {
+  remove_parts(store);
+  remove_failures(store);
+  remove_run_files(store);
+}
+
+std::unique_ptr<FolderLock> lock_folder(FileSystem& files, const RunRequest& request,
+                                        const JobDescription& job,
+                                        const std::filesystem::path& output) {
+  if (!request.run_folder.empty()) return FolderLock::take(files, request.run_folder);
+  return FolderLock::take_slot(files, default_runs_folder(), command_key(request, job, output));
+}
+
+std::string difference(const Manifest& stored, const RunRequest& request,
+                       const JobDescription& job) {
+  Identity before = stored.identity;
+  Identity now = identify(job, tolerated_workers(request, stored.workers));
+  before["--workers"] = std::to_string(stored.workers);
+  now["--workers"] = std::to_string(request.workers.value_or(stored.workers));
+  return engine::difference(before, now);
+}
+
+template <class Removal>
+std::optional<std::string> trouble_with(const Removal& removal) {
+  try {
+    removal();
+    return std::nullopt;
+  } catch (const std::system_error& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+StoredRun::StoredRun(FileSystem& files, const RunRequest& request, const JobDescription& job,
+                     const std::filesystem::path& output, std::uint32_t new_workers,
+                     EventStream& events)
+    : recorded_(request.options.recovery.mode != RecoveryMode::kOff),
+      lock_(lock_folder(files, request, job, output)),
+      store_{.files = &files, .folder = recorded_ ? folder() : folder() / kUnrecordedFolder},
+      manifest_{.run = RunId(random_number()),
+                .identity = identify(job, tolerated_workers(request, new_workers)),
+                .workers = new_workers} {
+  if (recorded_ && !request.fresh) find_earlier_run(request, job, events);
+  store_.run = manifest_.run;
+}
+
+void StoredRun::find_earlier_run(const RunRequest& request, const JobDescription& job,
+                                 EventStream& events) {
+  const ManifestChain& chain = chain_.emplace(*store_.files, folder());
+  const std::optional<Manifest>& stored = chain.found();
+  const bool has_checkpoint = stored && !stored->checkpoints.empty();
+  for (const std::string& damage : chain.damage()) {
+    events.warn(damage + (has_checkpoint ? "; using an older manifest" : "; starting again"));
+  }
+  if (!has_checkpoint) return;
+
+  const std::string changes = difference(*stored, request, job);
+  if (changes.empty()) {
+    manifest_ = *stored;
+  } else if (request.run_folder.empty()) {
+    events.warn("starting again, not resuming the unfinished run of this command: " + changes);
+  } else {
+    throw InputError(fmt::format(
+        "{} holds the checkpoints of another run: {}. Add --fresh to discard them, or name "
+        "another --run-dir",
+        request.run_folder.native(), changes));
+  }
+}
+
+Epoch StoredRun::claim() {
+  const bool resumes = checkpoint().has_value();
+  if (!resumes) clear(store_);
+  make_run_folders(store_);
+  if (!recorded_) return first_epoch(1);
+  if (!resumes) chain_.emplace(*store_.files, folder());
+  const Epoch epoch = first_epoch(chain_->claim(manifest_));
+  if (resumes) {
+    remove_logs(store_);
+    remove_parts();
+  }
+  return epoch;
+}
+
+void StoredRun::commit(const std::vector<Checkpoint>& checkpoints) {
+  Manifest next = manifest_;
+  next.checkpoints = checkpoints;
+  chain_->commit(next);
+  manifest_ = std::move(next);
+}
+
+std::optional<std::string> StoredRun::remove_parts() const {
+  return trouble_with([&] { engine::remove_parts(store_); });
+}
+
+std::optional<std::string> StoredRun::remove_all() const {
+  return trouble_with([&] {
+    clear(store_);
+    if (!recorded_) store_.files->remove(store_.folder);
+  });
+}
+
+std::optional<std::uint64_t> StoredRun::checkpoint() const {
+  if (checkpoints().empty()) return std::nullopt;
+  return checkpoints().back().cue.superstep;
+}
+
+}  // namespace understudy::engine

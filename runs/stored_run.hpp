@@ -1,0 +1,51 @@
+// A run directory that this process holds: what it resumes from, and what is left at the end.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "persistence/manifest.hpp"
+#include "runs/event_stream.hpp"
+#include "runs/folder_lock.hpp"
+#include "runs/identity.hpp"
+
+namespace understudy::engine {
+
+class StoredRun {
+ public:
+  /// Locks the directory and finds out whether the run in it is to be resumed; `new_workers` is the
+  /// worker count if not. It changes nothing that is stored. Throws InputError if the directory is
+  /// in use, or holds a run that is neither this one nor to be given up.
+  StoredRun(FileSystem& files, const RunRequest& request, const JobDescription& job,
+            const std::filesystem::path& output, std::uint32_t new_workers, EventStream& events);
+
+  /// Clears away what will not be used, and returns an epoch that is durably this root's.
+  Epoch claim();
+
+  /// Durably records the checkpoints that count. Throws as `ManifestChain::commit` does.
+  void commit(const std::vector<Checkpoint>& checkpoints);
+
+  /// Each returns what went wrong, if anything did.
+  std::optional<std::string> remove_parts() const;
+  std::optional<std::string> remove_all() const;
+
+  const std::filesystem::path& folder() const { return lock_->folder(); }
+  const RunStore& store() const { return store_; }
+  std::uint32_t workers() const { return manifest_.workers; }
+  const std::vector<Checkpoint>& checkpoints() const { return manifest_.checkpoints; }
+  /// The superstep of the newest checkpoint.
+  std::optional<std::uint64_t> checkpoint() const;
+
+ private:
+  void find_earlier_run(const RunRequest& request, const JobDescription& job, EventStream& events);
+
+  bool recorded_;  ///< Whether there are manifests: not with --recovery off.
+  std::unique_ptr<FolderLock> lock_;
+  RunStore store_;
+  Manifest manifest_;
+  std::optional<ManifestChain> chain_;
+};
+
+}  // namespace understudy::engine
