@@ -1,0 +1,186 @@
+#include "reports/progress.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <span>
+
+namespace understudy::engine {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Workers = std::vector<std::uint32_t>;
+
+constexpr double kSecondsBetweenSignsOfLife = 10;
+constexpr std::size_t kMaxWorkersNamed = 8;
+
+std::string text_at(const Json& event, const char* key) { return event.at(key); }
+std::uint64_t number_at(const Json& event, const char* key) { return event.at(key); }
+
+std::string counted(std::uint64_t count, const char* one, const char* several) {
+  return fmt::format("{} {}", count, count == 1 ? one : several);
+}
+
+std::string listed(std::span<const std::uint32_t> workers) {
+  if (workers.size() == 1) return std::to_string(workers[0]);
+  if (workers.size() > kMaxWorkersNamed) {
+    return fmt::format("{} and {} more", fmt::join(workers.first(kMaxWorkersNamed), ", "),
+                       workers.size() - kMaxWorkersNamed);
+  }
+  return fmt::format("{} and {}", fmt::join(workers.first(workers.size() - 1), ", "),
+                     workers.back());
+}
+
+std::string named(const Workers& workers) {
+  return (workers.size() == 1 ? "worker " : "workers ") + listed(workers);
+}
+
+std::string what_happened(const Json& failure) {
+  const std::string phase = text_at(failure, "phase");
+  std::string place = fmt::format("in superstep {}", number_at(failure, "superstep"));
+  if (phase != "compute") place = phase == "load" ? "while loading" : "while writing the output";
+  const std::string cause = text_at(failure, "cause");
+  if (cause.starts_with("killed by")) return cause + " " + place;
+  return fmt::format("failed {}: {}", place, cause);
+}
+
+// Users' text must not steer the terminal.
+std::string harmless(const std::string& text) {
+  std::string result;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    const bool control = (code < 0x20 && letter != '\n' && letter != '\t') || code == 0x7f;
+    result += control ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+  }
+  return result;
+}
+
+std::string what_is_kept(const Json& end) {
+  if (end.at("checkpoint").is_null()) {
+    return "the logs and the record of each failure are in " + text_at(end, "run_dir");
+  }
+  return fmt::format("the same command resumes from superstep {}, kept in {}",
+                     number_at(end, "checkpoint"), text_at(end, "run_dir"));
+}
+
+}  // namespace
+
+void Progress::add(std::string_view line) {
+  const Json event = Json::parse(line);
+  const std::string name = text_at(event, "event");
+  if (name == "worker_failed") return on_failure(event);
+  if (name == "worker_changed" && event.at("state") == "failed") return;
+  // The error at the end tells of the failure that ends a run.
+  if (name == "run_ended" && !event.at("error").is_null()) fallen_.reset();
+  tell_of_fallen();
+
+  if (name == "run_started") on_start(event);
+  if (name == "superstep") on_superstep(event);
+  if (name == "writing") supersteps_ = number_at(event, "supersteps");
+  if (name == "recovery_ended") on_recovery(event);
+  if (name == "note") inform(text_at(event, "text"));
+  if (name == "warning") alert("warning: " + text_at(event, "text"));
+  if (name == "worker_dropped") {
+    alert(fmt::format("warning: going on without worker {}: {}", number_at(event, "worker"),
+                      text_at(event, "cause")));
+  }
+  if (name == "run_ended") on_end(event);
+}
+
+void Progress::on_start(const Json& event) {
+  workers_ = event.at("workers");
+  output_ = event.at("output").is_null() ? "standard output" : text_at(event, "output");
+  const std::uint64_t processes = number_at(event, "processes");
+  inform(fmt::format("running {} on {} in {}", text_at(event, "job"),
+                     counted(workers_, "worker", "workers"),
+                     processes == 0 ? "this process" : counted(processes, "process", "processes")));
+  if (!event.at("resumed_from").is_null()) {
+    inform(fmt::format("resuming from the checkpoint of superstep {}; --fresh would start again",
+                       number_at(event, "resumed_from")));
+  }
+}
+
+void Progress::on_superstep(const Json& event) {
+  const double now = event.at("elapsed");
+  if (now - last_sign_of_life_ < kSecondsBetweenSignsOfLife) return;
+  last_sign_of_life_ = now;
+  inform(fmt::format("superstep {} after {:.0f} s", number_at(event, "superstep"), now));
+}
+
+void Progress::on_failure(const Json& event) {
+  const std::string what = what_happened(event);
+  if (fallen_ && fallen_->what != what) tell_of_fallen();
+  if (!fallen_) fallen_ = Fallen{.what = what};
+  Workers& workers = fallen_->workers;
+  const bool is_culprit = event.at("culprit") == event.at("worker");
+  workers.insert(is_culprit ? workers.begin() : workers.end(),
+                 event.at("worker").get<std::uint32_t>());
+}
+
+void Progress::tell_of_fallen() {
+  const std::optional<Fallen> fallen = std::exchange(fallen_, std::nullopt);
+  if (!fallen) return;
+  const std::span others = std::span(fallen->workers).subspan(1);
+  inform(fmt::format("worker {}{} {}", fallen->workers.front(),
+                     others.empty() ? "" : " (and " + listed(others) + ")", fallen->what));
+}
+
+void Progress::on_recovery(const Json& event) {
+  ++recoveries_;
+  const Workers workers = event.at("workers");
+  const std::string source =
+      event.at("checkpoint").is_null()
+          ? "the input"
+          : fmt::format("the checkpoint of superstep {}", number_at(event, "checkpoint"));
+  const std::string supersteps = counted(number_at(event, "replayed"), "superstep", "supersteps");
+  const double seconds = event.at("seconds");
+  if (event.at("kind") == "global") {
+    return inform(fmt::format("recovered in {:.2f} s: all workers went back to {} and repeated {}",
+                              seconds, source, supersteps));
+  }
+  const std::size_t others = workers_ - std::min<std::size_t>(workers_, workers.size());
+  inform(fmt::format(
+      "recovered in {:.2f} s: {} restarted from {} and replayed {}{}", seconds, named(workers),
+      source, supersteps,
+      others == 0 ? ""
+                  : "; " + counted(others, "other worker", "other workers") + " lost no work"));
+}
+
+void Progress::on_end(const Json& event) {
+  const std::string status = text_at(event, "status");
+  const bool kept = !event.at("run_dir").is_null();
+  if (status == "failed") {
+    alert("error: " + text_at(event, "error"));
+    if (const std::string trace = text_at(event, "stack_trace"); !trace.empty()) {
+      sink_(harmless(trace) + (trace.ends_with('\n') ? "" : "\n"));
+    }
+    if (kept) alert(what_is_kept(event));
+  } else if (status == "stopped") {
+    alert(kept ? "stopped; " + what_is_kept(event)
+               : "stopped with no checkpoint; the same command starts again");
+  } else {
+    if (status == "partial") {
+      alert("warning: the result is PARTIAL: it lacks " + named(event.at("dropped")));
+    }
+    for (const auto& [name, value] : event.at("result").items()) inform(name + ": " + value.dump());
+    inform(summary(event));
+  }
+}
+
+std::string Progress::summary(const Json& end) const {
+  return fmt::format("done in {:.2f} s: {}{}, {} to {}", end.at("elapsed").get<double>(),
+                     counted(supersteps_, "superstep", "supersteps"),
+                     recoveries_ == 0 ? "" : ", " + counted(recoveries_, "recovery", "recoveries"),
+                     counted(number_at(end, "rows"), "row", "rows"), output_);
+}
+
+void Progress::inform(const std::string& text) const {
+  if (!quiet_) alert(text);
+}
+
+void Progress::alert(const std::string& text) const {
+  sink_("understudy: " + harmless(text) + "\n");
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,55 @@
+// The few plain lines that tell a person what a run is doing, from its events.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace understudy::engine {
+
+class Progress {
+ public:
+  /// Takes whole lines, with their ends.
+  using Sink = std::function<void(const std::string& lines)>;
+
+  /// If `quiet`, only warnings and errors are shown.
+  Progress(Sink sink, bool quiet) : sink_(std::move(sink)), quiet_(quiet) {}
+
+  /// Takes one line of the event stream.
+  void add(std::string_view line);
+
+ private:
+  using Json = nlohmann::ordered_json;
+
+  /// The workers that one failure took down, which are told of in one line.
+  struct Fallen {
+    std::vector<std::uint32_t> workers;  ///< The culprit first, if there is one.
+    std::string what;
+  };
+
+  void on_start(const Json& event);
+  void on_superstep(const Json& event);
+  void on_failure(const Json& event);
+  void on_recovery(const Json& event);
+  void on_end(const Json& event);
+  void tell_of_fallen();
+  std::string summary(const Json& end) const;
+
+  void inform(const std::string& text) const;
+  void alert(const std::string& text) const;
+
+  Sink sink_;
+  bool quiet_;
+  std::optional<Fallen> fallen_;
+  std::uint32_t workers_ = 0;
+  std::string output_;
+  std::uint64_t supersteps_ = 0;
+  std::uint64_t recoveries_ = 0;
+  double last_sign_of_life_ = 0;
+};
+
+}  // namespace understudy::engine
