@@ -1,0 +1,46 @@
+// Splitting a command's arguments by option, and its --help.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace understudy::engine {
+
+struct Option {
+  std::string name;   ///< "--workers", "-o", or "INPUT" for one that is given by position.
+  std::string value;  ///< What --help calls its value; empty for a flag, whose text is "true".
+  std::string help;
+  std::string group;
+};
+
+struct Command {
+  std::string name;  ///< As it is typed, with the program's.
+  std::string summary;
+  std::vector<Option> options;
+  std::string footer;
+};
+
+/// The texts that were given for each option, in their order.
+class Arguments {
+ public:
+  /// Throws InputError for an unknown option or a missing value, and FatalError if two of the
+  /// command's options have one name.
+  Arguments(const Command& command, std::span<const std::string> words);
+
+  /// The text of --help, if that was asked for. Nothing else has then been read.
+  const std::optional<std::string>& help() const { return help_; }
+
+  const std::vector<std::string>& all(const std::string& name) const { return given_.at(name); }
+  /// Of an option that was given several times, the last counts.
+  std::optional<std::string> last(const std::string& name) const;
+  bool flag(const std::string& name) const;
+
+ private:
+  std::map<std::string, std::vector<std::string>> given_;
+  std::optional<std::string> help_;
+};
+
+}  // namespace understudy::engine

@@ -1,0 +1,108 @@
+// The commands of a program that `understudy::main` makes.
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "cli/run_command.hpp"
+#include "cli/run_options.hpp"
+#include "runs/job_description.hpp"
+#include "runs/run.hpp"
+
+namespace understudy::engine {
+namespace {
+
+using Jobs = std::span<const detail::JobType>;
+using Words = std::span<const std::string>;
+
+// Otherwise a file of the run would take a closed stream's number, and get what was meant for it.
+void occupy_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+std::vector<std::string> names_of(Jobs jobs) {
+  std::vector<std::string> names;
+  for (const detail::JobType& job : jobs) {
+    std::string name = job_name(job);
+    if (std::ranges::count(names, name) != 0) {
+      throw FatalError("the program has two jobs named '" + name + "'; give one a kName");
+    }
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+std::string list_of(Jobs jobs) {
+  std::string text = "Jobs:\n";
+  for (const detail::JobType& job : jobs) {
+    text += fmt::format("  {:<14}{}\n", job_name(job), job.summary);
+  }
+  return text;
+}
+
+std::string usage(const std::string& program, Jobs jobs) {
+  return fmt::format(
+      "Runs bulk-synchronous jobs that survive crashes.\n\n"
+      "Usage: {0} run {1} [INPUT] [-o FILE] [options]\n"
+      "       {0} run {1} --help\n"
+      "       {0} --version\n\n{2}",
+      program, jobs.size() == 1 ? "[JOB]" : "JOB", list_of(jobs));
+}
+
+int run_job(const std::string& program, Jobs jobs, Words words) {
+  const std::vector<std::string> names = names_of(jobs);
+  const std::string first = words.empty() ? "" : words.front();
+  if (const auto name = std::ranges::find(names, first); name != names.end()) {
+    return run_command(program + " run " + first, jobs[name - names.begin()], words.subspan(1));
+  }
+  if (jobs.size() == 1) return run_command(program + " run", jobs.front(), words);
+  if (asks_for_help(first)) {
+    const Command command{program + " run JOB [INPUT]", list_of(jobs), common_run_options(),
+                          drill_help()};
+    std::cout << Arguments(command, words.first(1)).help().value_or("");
+    return 0;
+  }
+  const bool named = !first.empty() && !first.starts_with('-');
+  throw InputError(fmt::format("{}; the jobs are {}",
+                               named ? "there is no job '" + first + "'" : "name a job after 'run'",
+                               fmt::join(names, ", ")));
+}
+
+int dispatch(const std::string& program, Jobs jobs, Words words) {
+  if (words.empty()) {
+    std::cerr << usage(program, jobs);
+    return exit_status(RunStatus::kRefused);
+  }
+  const std::string& command = words.front();
+  if (command == "run") return run_job(program, jobs, words.subspan(1));
+  if (command != "--version" && !asks_for_help(command)) {
+    throw InputError(fmt::format("there is no command '{}'; see '{} --help'", command, program));
+  }
+  std::cout << (asks_for_help(command) ? usage(program, jobs)
+                                       : "understudy " UNDERSTUDY_VERSION "\n");
+  return 0;
+}
+
+}  // namespace
+}  // namespace understudy::engine
+
+int understudy::detail::run_program(int argc, char** argv, std::span<const JobType> jobs) {
+  engine::serve_if_worker_process(jobs);
+  engine::occupy_standard_streams();
+  try {
+    const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    return engine::dispatch(std::filesystem::path(argc > 0 ? argv[0] : "understudy").filename(),
+                            jobs, words);
+  } catch (...) {
+    const engine::RunEnd end = engine::end_by_current_exception();
+    std::cerr << "understudy: error: " << end.error << '\n';
+    return engine::exit_status(end.status);
+  }
+}

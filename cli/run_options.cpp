@@ -1,0 +1,187 @@
+#include "cli/run_options.hpp"
+
+#include <limits>
+
+#include "cli/values.hpp"
+#include "understudy/parameter.hpp"
+
+namespace understudy::engine {
+namespace {
+
+using detail::JobAccess;
+using detail::ParameterBase;
+
+constexpr std::uint32_t kMaxWorkers = 1024;
+constexpr std::uint32_t kMaxProcesses = 256;
+constexpr std::uint32_t kMaxThreads = 1024;
+constexpr std::uint32_t kMaxRestarts = 1'000'000;
+constexpr std::uint32_t kMaxKeptCheckpoints = 1000;
+constexpr Seconds kLeastHeartbeatTimeout{0.1};
+
+constexpr const char* kOfJob = "The job";
+constexpr const char* kOfOutput = "Output";
+constexpr const char* kOfLayout = "Layout";
+constexpr const char* kOfRecovery = "Recovery";
+constexpr const char* kOfSupervision = "Supervision";
+
+std::optional<OptionText> given(const Arguments& arguments, const std::string& option) {
+  const std::optional<std::string> text = arguments.last(option);
+  return text ? std::optional(OptionText{option, *text}) : std::nullopt;
+}
+
+std::optional<std::uint32_t> count(const Arguments& arguments, const std::string& option,
+                                   std::uint32_t least, std::uint32_t most) {
+  const auto text = given(arguments, option);
+  if (!text) return std::nullopt;
+  return static_cast<std::uint32_t>(text->count(least, most));
+}
+
+// An empty name, as from a shell variable that is not set, must not pass for a missing option.
+std::string path(const Arguments& arguments, const std::string& option) {
+  const auto text = given(arguments, option);
+  if (text && text->text.empty()) text->refuse("a path");
+  return text ? text->text : "";
+}
+
+RecoveryOptions read_recovery(const Arguments& arguments) {
+  RecoveryOptions recovery;
+  if (const auto text = given(arguments, "--recovery")) {
+    recovery.mode = static_cast<RecoveryMode>(text->choice({"confined", "global", "off"}));
+  }
+  if (const auto text = given(arguments, "--checkpoint-every"))
+    recovery.interval = text->interval();
+  if (const auto text = given(arguments, "--log-budget")) recovery.log_budget_bytes = text->bytes();
+  recovery.keep_checkpoints = count(arguments, "--keep-checkpoints", 1, kMaxKeptCheckpoints)
+                                  .value_or(recovery.keep_checkpoints);
+  return recovery;
+}
+
+TreeOptions read_tree_options(const Arguments& arguments) {
+  TreeOptions options{.recovery = read_recovery(arguments)};
+  RestartOptions& restarts = options.restarts;
+  restarts.max_restarts =
+      count(arguments, "--max-restarts", 0, kMaxRestarts).value_or(restarts.max_restarts);
+  if (const auto text = given(arguments, "--restart-window")) restarts.window = text->duration();
+  if (const auto text = given(arguments, "--transport")) {
+    options.transport = static_cast<Transport>(text->choice({"shared-memory", "tls"}));
+  }
+  if (const auto text = given(arguments, "--heartbeat-timeout")) {
+    options.heartbeat_timeout = text->duration(kLeastHeartbeatTimeout);
+  }
+  if (const auto text = given(arguments, "--superstep-timeout")) {
+    options.superstep_timeout = text->duration();
+  }
+  return options;
+}
+
+Option option_for(const ParameterBase& parameter) {
+  Option option{"--" + parameter.name(), "", parameter.help(), kOfJob};
+  if (!parameter.is_flag()) option.value = "VALUE";
+  const std::string fallback = parameter.text().value_or("");
+  if (!fallback.empty() && !(parameter.is_flag() && fallback == "false")) {
+    option.help += " (default: " + fallback + ")";
+  }
+  return option;
+}
+
+}  // namespace
+
+std::vector<Option> common_run_options() {
+  return {
+      {"-o", "FILE", "The result: TSV, or .csv, .jsonl or .npy (default: standard output)",
+       kOfOutput},
+      {"--top", "K", "Write only the K largest values, largest first", kOfOutput},
+      {"--report", "FILE", "One JSON object on the run, however it ends", kOfOutput},
+      {"--events", "FILE", "One JSON object a line, as things happen", kOfOutput},
+      {"--quiet", "", "Show only warnings and errors", kOfOutput},
+      {"--workers", "W", "Partitions (default: suits the machine and the input)", kOfLayout},
+      {"--processes", "P", "Worker processes; 0 keeps all workers in this one", kOfLayout},
+      {"--threads", "T", "Compute threads in each process", kOfLayout},
+      {"--device", "auto|cpu|cuda", "Where kernels run (default: auto)", kOfLayout},
+      {"--transport", "shared-memory|tls", "How batches cross (default: shared-memory)", kOfLayout},
+      {"--recovery", "confined|global|off", "global keeps no log, off nothing (default: confined)",
+       kOfRecovery},
+      {"--checkpoint-every", "N|30s|auto", "Supersteps or time (default: auto)", kOfRecovery},
+      {"--keep-checkpoints", "N", "Checkpoints to keep (default: 2)", kOfRecovery},
+      {"--log-budget", "SIZE", "Checkpoint when a worker has logged this much (default: 1G)",
+       kOfRecovery},
+      {"--run-dir", "DIR", "Logs and checkpoints (default: in the user's state folder)",
+       kOfRecovery},
+      {"--fresh", "", "Do not resume an unfinished run", kOfRecovery},
+      {"--max-restarts", "N", "Restarts allowed within the window (default: 10)", kOfSupervision},
+      {"--restart-window", "TIME", "That window (default: 60s)", kOfSupervision},
+      {"--heartbeat-timeout", "TIME", "Restart a process silent for this long (default: 5s)",
+       kOfSupervision},
+      {"--superstep-timeout", "TIME", "Restart a worker that computes for this long",
+       kOfSupervision},
+      {"--tolerate-workers", "N|P%", "Drop up to this many workers that keep failing",
+       kOfSupervision},
+      {"--fault", "KIND:WORKER@WHEN", "A drill, once; may be repeated (see below)", kOfSupervision},
+  };
+}
+
+std::vector<Option> run_options(Job& job) {
+  std::vector<Option> options;
+  const std::vector<Input*> inputs = JobAccess::all<Input>(job);
+  if (!inputs.empty()) {
+    options.push_back({"INPUT", "FILE", inputs.front()->help(), kOfJob});
+    std::string help = "An input by name:";
+    for (const Input* input : inputs) help += "\n  " + input->name() + ": " + input->help();
+    options.push_back({"--input", "NAME=FILE", help, kOfJob});
+  }
+  for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
+    options.push_back(option_for(*parameter));
+  }
+  for (Option& option : common_run_options()) options.push_back(std::move(option));
+  return options;
+}
+
+std::map<std::string, std::string> read_inputs(Job& job, const Arguments& arguments) {
+  std::map<std::string, std::string> paths;
+  const std::vector<Input*> inputs = JobAccess::all<Input>(job);
+  if (inputs.empty()) return paths;
+  if (const auto first = arguments.last("INPUT")) paths[inputs.front()->name()] = *first;
+  for (const std::string& text : arguments.all("--input")) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) OptionText{"--input", text}.refuse("NAME=FILE");
+    const std::string name = text.substr(0, equals);
+    if (!paths.emplace(name, text.substr(equals + 1)).second) {
+      throw InputError("the input '" + name + "' is given twice");
+    }
+  }
+  return paths;
+}
+
+RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& arguments) {
+  RunRequest request{.job = type,
+                     .inputs = read_inputs(job, arguments),
+                     .output = path(arguments, "-o"),
+                     .workers = count(arguments, "--workers", 1, kMaxWorkers),
+                     .processes = count(arguments, "--processes", 0, kMaxProcesses),
+                     .threads = count(arguments, "--threads", 1, kMaxThreads),
+                     .options = read_tree_options(arguments),
+                     .run_folder = path(arguments, "--run-dir"),
+                     .fresh = arguments.flag("--fresh")};
+  for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
+    if (const auto text = arguments.last("--" + parameter->name())) {
+      request.parameters[parameter->name()] = *text;
+    }
+  }
+  if (const auto text = given(arguments, "--top")) {
+    request.top = text->count(1, std::numeric_limits<std::int64_t>::max());
+  }
+  if (const auto text = given(arguments, "--tolerate-workers")) {
+    request.tolerance = text->tolerance();
+  }
+  for (const std::string& text : arguments.all("--fault")) {
+    request.drills.push_back(parse_drill(text));
+  }
+  return request;
+}
+
+bool demands_cuda(const Arguments& arguments) {
+  const auto text = given(arguments, "--device");
+  return text && text->choice({"auto", "cpu", "cuda"}) == 2;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,27 @@
+// The options of `run`, and the request that they make.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "runs/request.hpp"
+
+namespace understudy::engine {
+
+/// Those that every job has.
+std::vector<Option> common_run_options();
+
+/// The job's inputs and parameters, and then the common options.
+std::vector<Option> run_options(Job& job);
+
+/// The job's inputs that were given, by name. Throws InputError.
+std::map<std::string, std::string> read_inputs(Job& job, const Arguments& arguments);
+
+/// `job` is an instance of `type`. Throws InputError.
+RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& arguments);
+
+/// Whether a GPU is demanded. Throws InputError.
+bool demands_cuda(const Arguments& arguments);
+
+}  // namespace understudy::engine

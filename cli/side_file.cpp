@@ -1,0 +1,60 @@
+#include "cli/side_file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+
+SideFile::SideFile(const std::filesystem::path& path) : name_(path) {
+  try {
+    const Destination destination = follow(path);
+    constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC;
+    file_ = Descriptor(destination.descriptor ? ::fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0)
+                                              : ::open(destination.path.c_str(), kFlags, 0666));
+    if (!file_) throw std::system_error(errno, std::generic_category());
+    rewritable_ = !destination.descriptor && is_regular_file(destination.path);
+  } catch (const std::system_error& error) {
+    throw InputError("cannot write " + name_ + ": " + error.code().message());
+  }
+}
+
+void SideFile::append(std::string_view text) {
+  if (!failed_ && !write_all(file_.get(), text)) complain();
+}
+
+void SideFile::rewrite(std::string_view text) {
+  failed_ = false;
+  if (rewritable_ && (::ftruncate(file_.get(), 0) != 0 || ::lseek(file_.get(), 0, SEEK_SET) != 0)) {
+    complain();
+  }
+  append(text);
+}
+
+void SideFile::complain() {
+  failed_ = true;
+  const std::string cause = last_error();
+  write_all(STDERR_FILENO, "understudy: warning: cannot write " + name_ + ": " + cause + "\n");
+}
+
+bool write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd wanted{.fd = descriptor, .events = POLLOUT};
+      ::poll(&wanted, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace understudy::engine

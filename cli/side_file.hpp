@@ -1,0 +1,38 @@
+// The files of --events and --report.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "runs/paths.hpp"
+
+namespace understudy::engine {
+
+/// A failure to write it does not end the run: it is told once, on standard error.
+class SideFile {
+ public:
+  /// Makes or empties the file. Throws InputError.
+  explicit SideFile(const std::filesystem::path& path);
+
+  /// Whether it is a regular file that nothing else writes to, and so can be rewritten.
+  bool rewritable() const { return rewritable_; }
+
+  void append(std::string_view text);
+
+  /// Appends if the file cannot be rewritten.
+  void rewrite(std::string_view text);
+
+ private:
+  void complain();
+
+  std::string name_;
+  Descriptor file_;
+  bool rewritable_ = false;
+  bool failed_ = false;
+};
+
+/// Returns false, with `errno` set, if not all of `text` could be written.
+bool write_all(int descriptor, std::string_view text);
+
+}  // namespace understudy::engine

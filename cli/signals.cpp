@@ -1,0 +1,50 @@
+#include "cli/signals.hpp"
+
+#include <semaphore.h>
+
+#include <cerrno>
+#include <csignal>
+
+namespace understudy::engine {
+namespace {
+
+// Posting to a semaphore is among the few things that a signal handler may do.
+sem_t& arrivals() {
+  static sem_t semaphore;
+  return semaphore;
+}
+
+void note_signal(int /*signal*/) {
+  const int saved = errno;
+  ::sem_post(&arrivals());
+  errno = saved;
+}
+
+void handle(int signal, void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  ::sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+StopSignals::StopSignals(std::function<void()> on_signal) {
+  ::sem_init(&arrivals(), 0, 0);
+  for (const int signal : {SIGTERM, SIGINT}) handle(signal, note_signal);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) handle(signal, SIG_IGN);
+  // A parent that ignores SIGCHLD passes that on, and the workers' exit statuses would be lost.
+  handle(SIGCHLD, SIG_DFL);
+  listener_ = std::jthread([on_signal = std::move(on_signal)](const std::stop_token& ending) {
+    while (!ending.stop_requested()) {
+      if (::sem_wait(&arrivals()) == 0 && !ending.stop_requested()) on_signal();
+    }
+  });
+}
+
+StopSignals::~StopSignals() {
+  listener_.request_stop();
+  ::sem_post(&arrivals());
+}
+
+}  // namespace understudy::engine

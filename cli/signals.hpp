@@ -1,0 +1,23 @@
+// What signals mean to a run that was started from the command line.
+#pragma once
+
+#include <functional>
+#include <thread>
+
+namespace understudy::engine {
+
+/// While it lives, each SIGTERM or SIGINT leads to a call of `on_signal` on a thread of its own;
+/// afterwards they do nothing, since the program is ending. A closed pipe or a file at its size
+/// limit becomes an error of the write. A process has one at a time.
+class StopSignals {
+ public:
+  explicit StopSignals(std::function<void()> on_signal);
+  StopSignals(const StopSignals&) = delete;
+  StopSignals& operator=(const StopSignals&) = delete;
+  ~StopSignals();
+
+ private:
+  std::jthread listener_;
+};
+
+}  // namespace understudy::engine

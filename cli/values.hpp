@@ -1,0 +1,32 @@
+// The kinds of value that options take. Each reader throws an InputError that names the option.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "runs/request.hpp"
+
+namespace understudy::engine {
+
+struct OptionText {
+  std::string option;
+  std::string text;
+
+  std::uint64_t count(std::uint64_t least, std::uint64_t most) const;
+  /// Such as "500ms", "30s", "5m" or "2h". A plain number is seconds.
+  Seconds duration(Seconds least = Seconds(0.001)) const;
+  /// Such as "4096", "64K", "512M" or "2G", in powers of 1024.
+  std::uint64_t bytes() const;
+  /// The text's place among `words`.
+  std::size_t choice(std::initializer_list<std::string_view> words) const;
+  /// A number of supersteps, a duration with its unit, or "auto".
+  CheckpointInterval interval() const;
+  /// A count, or a percentage such as "10%".
+  Tolerance tolerance() const;
+
+  [[noreturn]] void refuse(const std::string& wanted) const;
+};
+
+}  // namespace understudy::engine
