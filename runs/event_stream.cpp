@@ -74,7 +74,6 @@ Entry entry_for(const event::WorkerChanged& event) {
 }
 
 Entry entry_for(const event::Released& event) {
-  if (event.place.phase == Phase::kLoad) return {"loading", Json::object()};
   if (event.place.phase == Phase::kFinish) {
     return {"writing", {{"supersteps", event.place.superstep}}};
   }

@@ -75,15 +75,14 @@ class Launch {
   }
 
   void observe(const Event& event) {
-    if (const auto* released = std::get_if<event::Released>(&event)) watch_loading(released->place);
+    const bool released = std::holds_alternative<event::Released>(event);
+    if (released && !std::exchange(loaded_, true)) check_what_was_loaded();
     events_.happened(event);
     if (const auto* failed = std::get_if<event::WorkerFailed>(&event)) record(*failed);
   }
 
   // Workers that read a file while it changed hold a mixture of two inputs.
-  void watch_loading(Place place) {
-    const bool was_loading = std::exchange(loading_, place.phase == Phase::kLoad);
-    if (!was_loading || loading_) return;
+  void check_what_was_loaded() {
     try {
       check_inputs_unchanged(job_);
     } catch (const InputError& error) {
@@ -156,7 +155,7 @@ class Launch {
   StoredRun stored_;
   TreeOptions options_;
   std::optional<FailureFiles> failures_;  ///< Once a run that stores anything has been claimed.
-  bool loading_ = false;
+  bool loaded_ = stored_.checkpoint().has_value();
   bool job_interrupted_ = false;
   std::optional<std::string> spoiled_input_;
 };
