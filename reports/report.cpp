@@ -42,6 +42,9 @@ class Report::Implementation {
       report_["checkpoints"] = report_["checkpoints"].get<std::uint64_t>() + 1;
     } else if (name == "recovery_ended") {
       list("recoveries", without_envelope(event));
+      // The checkpoint from which the run meant to resume was damaged. Null is less than a number.
+      Json& resumed_from = report_["resumed_from"];
+      if (event.at("checkpoint") < resumed_from) resumed_from = event.at("checkpoint");
     } else if (name == "warning") {
       list("warnings", event.at("text"));
     } else if (name == "run_started") {
@@ -49,6 +52,9 @@ class Report::Implementation {
     } else if (name == "run_ended") {
       copy(event, {"status", "result", "rows", "dropped", "error", "exit_status", "checkpoint",
                    "run_dir"});
+      // The barrier at which a run stops releases no superstep.
+      if (report_["checkpoint"] > report_["supersteps"])
+        report_["supersteps"] = event["checkpoint"];
     }
   }
 

@@ -1,0 +1,3 @@
+understudy_test(reports
+  SOURCES reports_test.cpp
+  LIBRARIES understudy_reports nlohmann_json::nlohmann_json)
