@@ -1,3 +1,6 @@
 understudy_folder(actors
-  SOURCES gate.cpp incoming.cpp outgoing.cpp worker_protocol.cpp
-  PUBLIC understudy_messages)
+  SOURCES blame.cpp board.cpp crew.cpp drill.cpp gate.cpp incoming.cpp job_instance.cpp
+          memory_use.cpp outgoing.cpp post_office.cpp saboteur.cpp worker_actor.cpp
+          worker_protocol.cpp
+  PUBLIC understudy_messages understudy_persistence
+  PRIVATE CAF::caf Boost::headers fmt::fmt)

@@ -29,6 +29,12 @@ class Payload {
   std::size_t size() const { return size_; }
   void shorten(std::size_t size) { size_ = size; }
 
+  /// What will free the bytes, if it is a `Deleter`; otherwise null.
+  template <class Deleter>
+  const Deleter* deleter() const {
+    return std::get_deleter<Deleter>(data_);
+  }
+
   /// Compares the bytes.
   bool operator==(const Payload& other) const;
 

@@ -1,5 +1,11 @@
+capnp_generate_cpp(schema_sources schema_headers process_setup.capnp)
+
 understudy_folder(supervision
-  SOURCES checkpoint_ledger.cpp chronicle.cpp coordinator.cpp history.cpp recovery_plan.cpp
-          restart_policy.cpp supervisor.cpp
+  SOURCES checkpoint_ledger.cpp child_process.cpp chronicle.cpp coordinator.cpp history.cpp
+          last_words.cpp node_actor.cpp process_actor.cpp process_setup.cpp recovery_plan.cpp
+          restart_policy.cpp root_actor.cpp spawn.cpp supervisor.cpp tree.cpp watchdog.cpp
+          worker_process.cpp ${schema_sources}
   PUBLIC understudy_actors
-  PRIVATE fmt::fmt)
+  PRIVATE understudy_kernels Boost::stacktrace_backtrace CAF::caf CapnProto::capnp fmt::fmt)
+target_include_directories(understudy_supervision SYSTEM PRIVATE "${PROJECT_BINARY_DIR}")
+set_source_files_properties(last_words.cpp PROPERTIES COMPILE_DEFINITIONS BOOST_STACKTRACE_LINK)

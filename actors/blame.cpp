@@ -1,0 +1,71 @@
+#include "actors/blame.hpp"
+
+#include <boost/core/demangle.hpp>
+
+#include <csignal>
+#include <new>
+#include <string>
+#include <typeinfo>
+
+#include "actors/memory_use.hpp"
+#include "messages/descriptor.hpp"
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+namespace {
+
+class SignalStack {
+ public:
+  SignalStack() {
+    const stack_t stack{.ss_sp = memory_.bytes().data(), .ss_size = memory_.bytes().size()};
+    ::sigaltstack(&stack, &previous_);
+  }
+  SignalStack(const SignalStack&) = delete;
+  SignalStack& operator=(const SignalStack&) = delete;
+  ~SignalStack() { ::sigaltstack(&previous_, nullptr); }
+
+ private:
+  Mapping memory_{std::size_t{512} << 10U};
+  stack_t previous_{};
+};
+
+Failure classify_current_exception() {
+  try {
+    throw;
+  } catch (const InputError& error) {
+    return {FailureKind::kBadInput, error.what()};
+  } catch (const FatalError& error) {
+    return {FailureKind::kFatal, error.what()};
+  } catch (const TransientError& error) {
+    return {FailureKind::kTransient, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {FailureKind::kOutOfMemory, "out of memory, with " +
+                                           std::to_string(resident_bytes() / 1'000'000) +
+                                           " MB in use by its process"};
+  } catch (const std::exception& error) {
+    return {FailureKind::kException,
+            boost::core::demangle(typeid(error).name()) + ": " + error.what()};
+  } catch (...) {
+    return {FailureKind::kException, "an exception that is no std::exception"};
+  }
+}
+
+}  // namespace
+
+std::optional<Duty>& this_thread_duty() {
+  thread_local std::optional<Duty> duty;
+  return duty;
+}
+
+void reserve_signal_stack() { thread_local const SignalStack stack; }
+
+Failure failure_from_current_exception() {
+  Failure failure = classify_current_exception();
+  if (const std::optional<Duty>& duty = this_thread_duty()) {
+    failure.culprit = duty->worker;
+    failure.place = duty->place;
+  }
+  return failure;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,25 @@
+// Whose fault a failure is, and of what kind.
+#pragma once
+
+#include <optional>
+
+#include "messages/failure.hpp"
+
+namespace understudy::engine {
+
+/// What a thread is doing on a worker's behalf.
+struct Duty {
+  WorkerId worker;
+  Place place;
+};
+
+/// This thread's. A signal handler may read it.
+std::optional<Duty>& this_thread_duty();
+
+/// Gives this thread a stack on which a signal handler can run after the usual one has overflowed.
+void reserve_signal_stack();
+
+/// The exception that is being handled, as a failure of this thread's duty.
+Failure failure_from_current_exception();
+
+}  // namespace understudy::engine

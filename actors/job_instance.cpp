@@ -1,0 +1,168 @@
+#include "actors/job_instance.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "messages/checksum.hpp"
+
+namespace understudy::engine {
+namespace {
+
+using detail::JobAccess;
+
+// A job's own channels count from 1.
+constexpr std::uint32_t kLoadChannel = 0;
+
+class ReloadingPhase final : public Reloading {
+ public:
+  ReloadingPhase(int workers, const std::function<std::vector<std::byte>(WorkerId)>& kept)
+      : workers_(workers), kept_(&kept) {}
+
+  std::vector<std::byte> kept(int worker) override {
+    if (worker < 0 || worker >= workers_) {
+      throw FatalError("Reloading::kept was asked for worker " + std::to_string(worker) +
+                       ", which does not exist");
+    }
+    return (*kept_)(WorkerId(worker));
+  }
+
+ private:
+  int workers_;
+  const std::function<std::vector<std::byte>(WorkerId)>* kept_;
+};
+
+}  // namespace
+
+class JobInstance::LoadingPhase final : public Loading {
+ public:
+  LoadingPhase(JobInstance& instance, const LoadHooks& hooks)
+      : instance_(&instance), hooks_(&hooks) {}
+
+  std::span<std::byte> send(int to, std::size_t bytes) override {
+    return instance_->post_->draft(kLoadChannel, to, bytes).bytes;
+  }
+
+  std::span<const ReceivedBatch> exchange() override {
+    instance_->post_->open(hooks_->exchange(end_round(false)));
+    return instance_->post_->received(kLoadChannel);
+  }
+
+  void keep(std::span<const std::byte> bytes) override { hooks_->keep(bytes); }
+  void note(std::string line) override { notes_.push_back(std::move(line)); }
+
+  RoundResult end_round(bool last) {
+    RoundResult result = instance_->end_round(last, false);
+    result.summary.notes = std::exchange(notes_, {});
+    return result;
+  }
+
+ private:
+  JobInstance* instance_;
+  const LoadHooks* hooks_;
+  std::vector<std::string> notes_;
+};
+
+JobInstance::JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_t workers,
+                         PostOffice& post)
+    : job_(std::move(job)),
+      post_(&post),
+      states_(JobAccess::all<detail::StateBase>(*job_)),
+      aggregates_(JobAccess::all<detail::AggregateBase>(*job_)) {
+  JobAccess::place(*job_, static_cast<int>(worker.value), static_cast<int>(workers));
+}
+
+RoundResult JobInstance::load(const LoadHooks& hooks) {
+  LoadingPhase loading(*this, hooks);
+  job_->load(loading);
+  prepare();
+  RoundResult result = loading.end_round(true);
+  if (!result.outbox.empty())
+    throw FatalError("the job's load sent batches after its last exchange");
+  return result;
+}
+
+bool JobInstance::reload(const std::function<std::vector<std::byte>(WorkerId)>& kept) {
+  ReloadingPhase reloading(job_->workers(), kept);
+  if (!job_->reload(reloading)) return false;
+  prepare();
+  return true;
+}
+
+void JobInstance::restore(const std::function<void(const WorkerCheckpoints::StateSink&)>& read) {
+  std::set<detail::StateBase*> missing(states_.begin(), states_.end());
+  read([&](const std::string& name, std::span<const std::byte> bytes) {
+    const auto state = std::ranges::find(states_, name, &detail::StateBase::name);
+    if (state == states_.end()) {
+      throw FatalError("the checkpoint holds the state '" + name +
+                       "', which the job does not declare");
+    }
+    (*state)->restore(bytes);
+    missing.erase(*state);
+  });
+  if (!missing.empty()) {
+    throw FatalError("the checkpoint lacks the state '" + (*missing.begin())->name() + "'");
+  }
+  prepare();
+}
+
+RoundResult JobInstance::superstep(const Cue& cue, Mailbox mailbox, bool with_digest) {
+  begin_round(cue);
+  post_->open(std::move(mailbox));
+  Step step(static_cast<std::int64_t>(cue.superstep), *post_);
+  for (detail::Member* member : JobAccess::members(*job_)) member->before_superstep(step);
+  job_->superstep(step);
+  for (detail::Member* member : JobAccess::members(*job_)) member->after_superstep(step);
+  return end_round(step.halted(), with_digest);
+}
+
+void JobInstance::finish(const Cue& cue, Output& output) {
+  begin_round(cue);
+  job_->finish(output);
+}
+
+std::vector<StateView> JobInstance::states() const {
+  std::vector<StateView> views;
+  for (const detail::StateBase* state : states_) {
+    views.push_back({state->name(), state->save(), state->is_constant()});
+  }
+  return views;
+}
+
+void JobInstance::prepare() {
+  JobAccess::loaded(*job_) = true;
+  for (detail::Member* member : JobAccess::members(*job_)) member->before_prepare();
+  job_->prepare();
+}
+
+void JobInstance::begin_round(const Cue& cue) {
+  for (detail::AggregateBase* aggregate : aggregates_) aggregate->reset();
+  for (const std::string& contribution : *cue.contributions) {
+    std::span<const std::byte> rest = std::as_bytes(std::span(contribution));
+    for (detail::AggregateBase* aggregate : aggregates_) {
+      const std::size_t size = aggregate->contribution().size();
+      if (rest.size() < size) throw FatalError("the job's workers declare different aggregates");
+      aggregate->fold(rest.first(size));
+      rest = rest.subspan(size);
+    }
+  }
+}
+
+RoundResult JobInstance::end_round(bool halt, bool with_digest) {
+  RoundSummary summary{.halt = halt};
+  for (const detail::AggregateBase* aggregate : aggregates_) {
+    const std::span<const std::byte> bytes = aggregate->contribution();
+    summary.contribution.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  }
+  if (with_digest) {
+    summary.digest =
+        post_->digest(checksum(std::as_bytes(std::span(summary.contribution)), halt ? 1 : 0));
+  }
+  for (const detail::StateBase* state : states_) {
+    (state->is_constant() ? summary.constant_bytes : summary.changing_bytes) +=
+        state->save().size();
+  }
+  return {post_->close(), std::move(summary)};
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,63 @@
+// One instance of a job, driven hook by hook on the caller's thread.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "actors/post_office.hpp"
+#include "messages/protocol.hpp"
+#include "persistence/checkpoint.hpp"
+#include "understudy/aggregate.hpp"
+#include "understudy/state.hpp"
+
+namespace understudy::engine {
+
+struct RoundResult {
+  Outbox outbox;
+  RoundSummary summary;
+};
+
+class JobInstance {
+ public:
+  /// How a loading job reaches the rest of the run.
+  struct LoadHooks {
+    /// Hands in one round, and waits for the next one's mailbox.
+    std::function<Mailbox(RoundResult)> exchange;
+    std::function<void(std::span<const std::byte>)> keep;
+  };
+
+  /// `post` outlives this object.
+  JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_t workers, PostOffice& post);
+
+  // One of these three comes first. Each ends by preparing the job.
+
+  /// Returns the last round of loading.
+  RoundResult load(const LoadHooks& hooks);
+  /// Returns false if the job cannot reload alone.
+  bool reload(const std::function<std::vector<std::byte>(WorkerId)>& kept);
+  /// `read` passes every stored state to the sink that it is given.
+  void restore(const std::function<void(const WorkerCheckpoints::StateSink&)>& read);
+
+  RoundResult superstep(const Cue& cue, Mailbox mailbox, bool with_digest);
+  void finish(const Cue& cue, Output& output);
+
+  /// Valid until the job next runs.
+  std::vector<StateView> states() const;
+
+ private:
+  class LoadingPhase;
+
+  void prepare();
+  void begin_round(const Cue& cue);
+  RoundResult end_round(bool halt, bool with_digest);
+
+  std::unique_ptr<Job> job_;
+  PostOffice* post_;
+  std::vector<detail::StateBase*> states_;
+  std::vector<detail::AggregateBase*> aggregates_;
+};
+
+}  // namespace understudy::engine

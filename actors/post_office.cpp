@@ -1,0 +1,108 @@
+#include "actors/post_office.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <new>
+#include <utility>
+
+#include "actors/memory_use.hpp"
+#include "messages/checksum.hpp"
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+namespace {
+
+// Each time that a round's batches outgrow every earlier round's by this much, the host must have
+// a few times as much to spare: the kernel would hand out the memory, and kill a process later.
+constexpr std::uint64_t kGrowthBytes = std::uint64_t{64} << 20U;
+constexpr std::uint64_t kSpareBytes = 4 * kGrowthBytes;
+
+}  // namespace
+
+PostOffice::PostOffice(std::vector<bool> maps_batches)
+    : maps_batches_(std::move(maps_batches)),
+      anyone_maps_(std::ranges::count(maps_batches_, true) > 0) {}
+
+PostOffice::Draft PostOffice::draft(std::uint32_t channel, int to, std::size_t bytes) {
+  if (to != kEveryone && static_cast<std::size_t>(to) >= maps_batches_.size()) {
+    throw FatalError(fmt::format("a batch was sent to worker {}, but the run has workers 0 to {}",
+                                 to, maps_batches_.size() - 1));
+  }
+  if (bytes > kMaxBatchBytes) {
+    throw FatalError(fmt::format("a batch holds at most {} bytes, not {}", kMaxBatchBytes, bytes));
+  }
+  const bool shared = to == kEveryone ? anyone_maps_ : maps_batches_[to];
+  drafts_.push_back({to, {channel, allocate(shared, bytes)}});
+  return {drafts_.size() - 1, drafts_.back().batch.payload.writable_bytes()};
+}
+
+Payload PostOffice::allocate(bool shared, std::size_t bytes) {
+  drafted_bytes_ += bytes;
+  try {
+    if (drafted_bytes_ >= most_drafted_bytes_ + kGrowthBytes) {
+      most_drafted_bytes_ = drafted_bytes_;
+      if (available_bytes().value_or(kSpareBytes) < kSpareBytes) throw std::bad_alloc();
+    }
+    return (shared ? shared_pool_ : private_pool_).allocate(bytes);
+  } catch (const std::bad_alloc&) {
+    if (drafted_bytes_ < kGrowthBytes) throw;
+    throw FatalError(fmt::format(
+        "the mailboxes of one superstep do not fit in memory: this worker has sent {} MB to them. "
+        "Combine messages, or spread them over more supersteps",
+        drafted_bytes_ / 1'000'000));
+  }
+}
+
+void PostOffice::shorten(std::size_t index, std::size_t bytes) {
+  Payload& payload = drafts_.at(index).batch.payload;
+  payload.shorten(std::min(bytes, payload.size()));
+}
+
+std::span<const ReceivedBatch> PostOffice::received(std::uint32_t channel) const {
+  const auto found = received_.find(channel);
+  return found == received_.end() ? std::span<const ReceivedBatch>() : found->second;
+}
+
+void PostOffice::open(Mailbox mailbox) {
+  mailbox_ = std::move(mailbox);
+  for (const auto& [sender, batches] : mailbox_) {
+    for (const Batch& batch : batches) {
+      received_[batch.channel].push_back({static_cast<int>(sender.value), batch.payload.bytes()});
+    }
+  }
+}
+
+std::uint64_t PostOffice::digest(std::uint64_t seed) const {
+  for (const auto& [to, batch] : drafts_) {
+    const std::array<std::uint64_t, 3> entry{static_cast<std::uint64_t>(to), batch.channel,
+                                             checksum(batch.payload.bytes())};
+    seed = checksum(std::as_bytes(std::span(entry)), seed);
+  }
+  return seed;
+}
+
+Outbox PostOffice::close() {
+  Outbox outbox;
+  for (const auto& [to, batch] : drafts_) {
+    const auto first = static_cast<std::uint32_t>(to == kEveryone ? 0 : to);
+    const std::size_t end = to == kEveryone ? maps_batches_.size() : first + 1;
+    for (WorkerId receiver(first); receiver.value < end; receiver = receiver.next()) {
+      outbox[receiver].push_back(batch);
+      sent_bytes_ += batch.payload.size();
+    }
+  }
+  drafts_.clear();
+  drafted_bytes_ = 0;
+  for (auto& [channel, batches] : received_) batches.clear();
+  mailbox_.clear();
+  return outbox;
+}
+
+void PostOffice::retire() {
+  private_pool_.retire();
+  shared_pool_.retire();
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,57 @@
+// The batches that one worker reads and writes in a round.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "messages/batch_pool.hpp"
+#include "understudy/detail/post.hpp"
+
+namespace understudy::engine {
+
+class PostOffice final : public detail::Post {
+ public:
+  /// `maps_batches` has an entry for each worker: whether it reads through shared memory.
+  explicit PostOffice(std::vector<bool> maps_batches);
+
+  Draft draft(std::uint32_t channel, int to, std::size_t bytes) override;
+  void shorten(std::size_t index, std::size_t bytes) override;
+  std::span<const ReceivedBatch> received(std::uint32_t channel) const override;
+
+  void open(Mailbox mailbox);
+
+  /// Covers every draft of this round, with its channel and receiver.
+  std::uint64_t digest(std::uint64_t seed) const;
+
+  /// Ends the round, and lets go of its mailbox.
+  Outbox close();
+
+  /// Over all rounds, with each receiver of a batch counted.
+  std::uint64_t sent_bytes() const { return sent_bytes_; }
+
+  /// See `BatchPool::retire`. Any thread may call it.
+  void retire();
+
+ private:
+  struct Addressed {
+    int to = 0;
+    Batch batch;
+  };
+
+  Payload allocate(bool shared, std::size_t bytes);
+
+  std::vector<bool> maps_batches_;
+  bool anyone_maps_;
+  BatchPool private_pool_{BatchPool::Kind::kPrivate};
+  BatchPool shared_pool_{BatchPool::Kind::kShared};
+
+  Mailbox mailbox_;
+  std::map<std::uint32_t, std::vector<ReceivedBatch>> received_;
+  std::vector<Addressed> drafts_;
+  std::uint64_t drafted_bytes_ = 0;
+  std::uint64_t most_drafted_bytes_ = 0;
+  std::uint64_t sent_bytes_ = 0;
+};
+
+}  // namespace understudy::engine

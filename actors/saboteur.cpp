@@ -1,0 +1,84 @@
+#include "actors/saboteur.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <new>
+#include <system_error>
+
+#include "persistence/damage.hpp"
+
+namespace understudy::engine {
+
+using Call = InterceptedFileSystem::Call;
+
+Saboteur::Saboteur(const WorkerContext& context, WorkerId worker, Epoch epoch)
+    : context_(&context),
+      worker_(worker),
+      epoch_(epoch),
+      files_(*context.store.files,
+             [this](Call call, const FileSystem::Path& path) { before_call(call, path); }),
+      store_(context.store) {
+  if (!context.drills.empty()) store_.files = &files_;
+}
+
+bool Saboteur::waits_for(Place place, Drill::Moment moment) const {
+  return std::ranges::any_of(context_->drills,
+                             [&](const Drill& drill) { return matches(drill, place, moment); });
+}
+
+void Saboteur::strike(Place place, Drill::Moment moment) {
+  for (std::size_t i = 0; i < context_->drills.size(); ++i) {
+    const Drill& drill = context_->drills[i];
+    if (matches(drill, place, moment) && context_->board->spend_drill(i)) set_off(drill);
+  }
+}
+
+bool Saboteur::matches(const Drill& drill, Place place, Drill::Moment moment) const {
+  if (drill.worker != worker_ || drill.moment != moment || drill.place.phase != place.phase) {
+    return false;
+  }
+  if (moment == Drill::Moment::kCheckpoint) return drill.place.superstep <= place.superstep;
+  return place.phase != Phase::kCompute || drill.place.superstep == place.superstep;
+}
+
+void Saboteur::set_off(const Drill& drill) {
+  const std::string cause = "the drill " + to_string(drill);
+  switch (drill.kind) {
+    case Drill::Kind::kKill: static_cast<void>(std::raise(SIGKILL)); break;
+    case Drill::Kind::kFreeze: static_cast<void>(std::raise(SIGSTOP)); break;
+    case Drill::Kind::kCrash: static_cast<void>(std::raise(SIGSEGV)); break;
+    case Drill::Kind::kThrow: throw TransientError(cause);
+    case Drill::Kind::kFatal: throw FatalError(cause);
+    case Drill::Kind::kOutOfMemory: throw std::bad_alloc();
+    case Drill::Kind::kCutLinks: context_->cut_links(); break;
+    case Drill::Kind::kFullDisk: disk_full_ = true; break;
+    case Drill::Kind::kDamageLog:
+      damage_log(context_->store, worker_, epoch_);
+      throw TransientError(cause);
+    case Drill::Kind::kDamageCheckpoint:
+      damage_checkpoint(context_->store, worker_);
+      throw TransientError(cause);
+    case Drill::Kind::kKillRoot:
+      // The root is this process or its parent, and takes this process with it.
+      if (context_->root_pid == ::getpid() || context_->root_pid == ::getppid()) {
+        ::kill(context_->root_pid, SIGKILL);
+      }
+      [[fallthrough]];
+    case Drill::Kind::kHang:
+      context_->board->enter(worker_, drill.place);
+      for (;;) ::pause();
+  }
+}
+
+void Saboteur::before_call(Call call, const FileSystem::Path& path) {
+  if (call == Call::kSync && path.parent_path() == store_.checkpoints()) {
+    strike({Phase::kCompute, checkpoint_superstep_}, Drill::Moment::kCheckpoint);
+  }
+  if (disk_full_ && (call == Call::kCreate || call == Call::kWrite || call == Call::kSync)) {
+    throw std::system_error(ENOSPC, std::generic_category(), "cannot write " + path.string());
+  }
+}
+
+}  // namespace understudy::engine

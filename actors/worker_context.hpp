@@ -1,0 +1,29 @@
+// What the workers of one process have in common.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "actors/board.hpp"
+#include "actors/drill.hpp"
+#include "actors/job_services.hpp"
+
+namespace understudy::engine {
+
+struct WorkerContext {
+  std::uint32_t workers = 1;
+  JobServices services;
+  RunStore store;
+  bool confined = true;  ///< Whether to keep what a replay needs: logs, digests and load notes.
+  std::uint64_t credit_bytes = 0;
+  /// By worker: whether it reads this process's batches through shared memory.
+  std::vector<bool> maps_batches;
+
+  std::shared_ptr<Board> board;
+  std::vector<Drill> drills;
+  int root_pid = 0;
+  std::function<void()> cut_links;
+};
+
+}  // namespace understudy::engine

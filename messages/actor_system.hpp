@@ -1,0 +1,74 @@
+// CAF as this project uses it. CAF's headers are slow to compile: include this in few files.
+#pragma once
+
+#include <caf/actor.hpp>
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/allowed_unsafe_message_type.hpp>
+#include <caf/event_based_actor.hpp>
+#include <caf/send.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <mutex>
+#include <string>
+
+#include "messages/descriptor.hpp"
+#include "messages/envelope.hpp"
+
+// Within a process, messages are never serialised.
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::Envelope)
+
+namespace understudy::engine {
+
+class ActorSystem {
+ public:
+  /// With `key`, a file that holds a run's key, it can link to other processes by mutual TLS.
+  explicit ActorSystem(const Descriptor* key);
+
+  caf::actor_system& operator*() { return system_; }
+  caf::actor_system* operator->() { return &system_; }
+
+ private:
+  caf::actor_system_config config_;
+  caf::actor_system system_;
+};
+
+/// Lets threads that are no actors send to one, though they may outlive it and its actor system.
+class Postbox {
+ public:
+  void open(caf::actor receiver) {
+    const std::scoped_lock lock(mutex_);
+    receiver_ = std::move(receiver);
+  }
+  void close() { open(nullptr); }
+
+  template <class Message>
+  void send(Message message) {
+    const std::scoped_lock lock(mutex_);
+    if (receiver_) caf::anon_send(receiver_, std::move(message));
+  }
+
+ private:
+  std::mutex mutex_;
+  caf::actor receiver_;
+};
+
+/// An actor that says why it ends: CAF's defaults would end it in silence.
+class Supervised : public caf::event_based_actor {
+ public:
+  explicit Supervised(caf::actor_config& config);
+
+ protected:
+  template <class Message>
+  void send_later(std::chrono::duration<double> delay, Message message) {
+    const auto wait = std::chrono::ceil<std::chrono::microseconds>(delay);
+    delayed_send(this, std::max(wait, std::chrono::microseconds(1)), std::move(message));
+  }
+
+  /// A handler has thrown, or a message had no handler. The actor ends when this returns.
+  virtual void on_breakdown(const std::string& cause) = 0;
+};
+
+}  // namespace understudy::engine

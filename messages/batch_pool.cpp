@@ -1,0 +1,125 @@
+#include "messages/batch_pool.hpp"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <mutex>
+#include <new>
+#include <system_error>
+#include <vector>
+
+#include "messages/descriptor.hpp"
+
+namespace understudy::engine {
+namespace {
+
+// Up to this size a batch comes from the heap and travels inside its envelope.
+constexpr std::size_t kSmallBatchBytes = std::size_t{8} << 10U;
+// Segments double in size, so that a large mailbox needs few descriptors.
+constexpr std::size_t kFirstSegmentBytes = std::size_t{16} << 20U;
+constexpr std::size_t kLargestSegmentBytes = std::size_t{1} << 30U;
+
+std::uint64_t inode_of(int fd) {
+  struct stat status {};
+  return ::fstat(fd, &status) == 0 ? status.st_ino : 0;
+}
+
+struct Segment {
+  explicit Segment(std::size_t size) : mapping(size) {
+    ::madvise(mapping.bytes().data(), size, MADV_HUGEPAGE);
+  }
+  explicit Segment(Descriptor shared)
+      : file(std::move(shared)), inode(inode_of(file.get())), mapping(file, true) {}
+
+  Descriptor file;
+  std::uint64_t inode = 0;
+  Mapping mapping;
+};
+
+std::unique_ptr<Segment> make_segment(BatchPool::Kind kind, std::size_t size) {
+  try {
+    if (kind == BatchPool::Kind::kPrivate) return std::make_unique<Segment>(size);
+    return std::make_unique<Segment>(memory_file("understudy-batches", size));
+  } catch (const std::system_error&) {
+    if (kind == BatchPool::Kind::kPrivate) throw std::bad_alloc();
+    return make_segment(BatchPool::Kind::kPrivate, size);
+  }
+}
+
+struct Slot {
+  const Segment* segment;
+  std::size_t offset;
+};
+
+}  // namespace
+
+struct BatchPool::Shelves {
+  explicit Shelves(Kind pool_kind) : kind(pool_kind) {}
+
+  Slot take(std::size_t capacity) {
+    const std::scoped_lock lock(mutex);
+    if (std::vector<Slot>& slots = free[capacity]; !slots.empty() && !retired) {
+      const Slot slot = slots.back();
+      slots.pop_back();
+      return slot;
+    }
+    const std::size_t size = segments.empty() ? 0 : segments.back()->mapping.bytes().size();
+    if (used + capacity > size) {
+      segments.push_back(
+          make_segment(kind, std::clamp(2 * size, kFirstSegmentBytes, kLargestSegmentBytes)));
+      used = 0;
+    }
+    return {segments.back().get(), std::exchange(used, used + capacity)};
+  }
+
+  const Kind kind;
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Segment>> segments;
+  std::size_t used = 0;                           ///< Of the last segment.
+  std::map<std::size_t, std::vector<Slot>> free;  ///< By capacity, a power of two.
+  bool retired = false;
+};
+
+struct BatchPool::Return {
+  void operator()(std::byte* /*bytes*/) const {
+    const std::scoped_lock lock(shelves->mutex);
+    shelves->free[capacity].push_back(slot);
+  }
+
+  std::shared_ptr<Shelves> shelves;
+  Slot slot;
+  std::size_t capacity;
+};
+
+BatchPool::BatchPool(Kind kind) : shelves_(std::make_shared<Shelves>(kind)) {}
+
+Payload BatchPool::allocate(std::size_t size) {
+  if (size <= kSmallBatchBytes) return Payload::allocate(size);
+  const std::size_t capacity = std::bit_ceil(size);
+  const Slot slot = shelves_->take(capacity);
+  return {{slot.segment->mapping.bytes().data() + slot.offset, Return{shelves_, slot, capacity}},
+          size};
+}
+
+void BatchPool::retire() {
+  const std::scoped_lock lock(shelves_->mutex);
+  shelves_->retired = true;
+}
+
+std::optional<SharedLocation> BatchPool::locate(const Payload& payload) {
+  const auto* owner = payload.deleter<Return>();
+  if (owner == nullptr || !owner->slot.segment->file) return std::nullopt;
+  const Segment& segment = *owner->slot.segment;
+  return SharedLocation{::getpid(), segment.file.get(), segment.inode, owner->slot.offset,
+                        payload.size()};
+}
+
+bool is_own_live_segment(const SharedLocation& location) {
+  return inode_of(location.fd) == location.inode;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,212 @@
+#include <capnp/serialize.h>
+
+#include <stdexcept>
+
+#include "messages/envelope.hpp"
+#include "messages/wire.capnp.h"
+
+namespace understudy::engine {
+namespace {
+
+[[noreturn]] void refuse(const std::string& why) {
+  throw std::runtime_error("a message from another process cannot be read: " + why);
+}
+
+template <class Enum>
+Enum get_enum(std::uint8_t value, Enum last) {
+  if (value > static_cast<std::uint8_t>(last)) refuse("it holds an unknown code");
+  return static_cast<Enum>(value);
+}
+
+std::string get(capnp::Data::Reader in) { return {in.begin(), in.end()}; }
+
+std::vector<std::string> get(capnp::List<capnp::Data>::Reader in) {
+  std::vector<std::string> strings;
+  for (capnp::Data::Reader string : in) strings.push_back(get(string));
+  return strings;
+}
+
+BatchCounts get(capnp::List<wire::BatchCount>::Reader in) {
+  BatchCounts counts;
+  for (auto entry : in) counts.emplace_hint(counts.end(), entry.getWorker(), entry.getCount());
+  return counts;
+}
+
+std::optional<std::uint64_t> get(wire::Maybe::Reader in) {
+  return in.getPresent() ? std::optional(in.getValue()) : std::nullopt;
+}
+
+Address get(wire::Address::Reader in) {
+  return {WorkerId(in.getWorker()), Attempt(in.getAttempt())};
+}
+
+Release get(wire::Release::Reader in) {
+  return {.cue = {Round(in.getRound()), get_enum(in.getPhase(), Phase::kFinish), in.getSuperstep(),
+                  std::make_shared<const std::vector<std::string>>(get(in.getContributions()))},
+          .expected = get(in.getExpected()),
+          .checkpoint = in.getCheckpoint(),
+          .stop = in.getStop(),
+          .committed = std::optional<Round>(get(in.getCommitted())),
+          .replay_from = Round(in.getReplayFrom()),
+          .digest = get(in.getDigest())};
+}
+
+Start get(wire::Start::Reader in) {
+  Start start{.epoch = Epoch(in.getEpoch())};
+  if (in.hasCheckpoint()) start.checkpoint = get(in.getCheckpoint());
+  for (auto release : in.getReleases()) start.releases.push_back(get(release));
+  return start;
+}
+
+Order get(wire::Order::Reader in) {
+  auto roster = std::make_shared<Roster>();
+  for (std::uint32_t attempt : in.getRoster()) roster->emplace_back(attempt);
+  const Address to = get(in.getTo());
+  switch (in.which()) {
+    case wire::Order::START: return {to, roster, get(in.getStart())};
+    case wire::Order::RELEASE: return {to, roster, get(in.getRelease())};
+    case wire::Order::ROSTER_CHANGED: return {to, roster, RosterChanged{}};
+  }
+  refuse("it is an unknown order");
+}
+
+Part get(wire::Part::Reader in) {
+  Part part{.file = get(in.getFile()),
+            .bytes = in.getBytes(),
+            .checksum = in.getChecksum(),
+            .rows = in.getRows(),
+            .column = get(in.getColumn()),
+            .whole_numbers = in.getWholeNumbers()};
+  for (auto result : in.getResults())
+    part.results.emplace(get(result.getName()), result.getValue());
+  return part;
+}
+
+AttemptFigures get(wire::AttemptFigures::Reader in) {
+  return {.computed = in.getComputed(),
+          .replayed = in.getReplayed(),
+          .restore_seconds = in.getRestoreSeconds(),
+          .replay_seconds = in.getReplaySeconds(),
+          .compute_seconds = in.getComputeSeconds(),
+          .sent_bytes = in.getSentBytes(),
+          .logged_bytes = in.getLoggedBytes()};
+}
+
+Arrival get(wire::Arrival::Reader in) {
+  return {.round = Round(in.getRound()),
+          .sent = get(in.getSent()),
+          .summary = {.halt = in.getHalt(),
+                      .contribution = get(in.getContribution()),
+                      .digest = get(in.getDigest()),
+                      .changing_bytes = in.getChangingBytes(),
+                      .constant_bytes = in.getConstantBytes(),
+                      .notes = get(in.getNotes()),
+                      .part = in.hasPart() ? std::optional(get(in.getPart())) : std::nullopt,
+                      .figures = get(in.getFigures())},
+          .logged_bytes = in.getLoggedBytes(),
+          .log_error = get(in.getLogError())};
+}
+
+CheckpointWritten get(wire::CheckpointWritten::Reader in) {
+  return {Round(in.getRound()), get(in.getFiles()), in.getBytes(), in.getSeconds(),
+          get(in.getError())};
+}
+
+RollbackNeeded get(wire::RollbackNeeded::Reader in) {
+  return {get_enum(in.getReason(), RollbackNeeded::Reason::kNotDeterministic), get(in.getDetail())};
+}
+
+Report get(wire::Report::Reader in) {
+  const Address from = get(in.getFrom());
+  switch (in.which()) {
+    case wire::Report::ARRIVAL: return {from, get(in.getArrival())};
+    case wire::Report::CHECKPOINT_WRITTEN: return {from, get(in.getCheckpointWritten())};
+    case wire::Report::ROLLBACK_NEEDED: return {from, get(in.getRollbackNeeded())};
+  }
+  refuse("it is an unknown report");
+}
+
+Delivery get(wire::Delivery::Reader in) {
+  const capnp::Data::Reader payload = in.getPayload();
+  const auto bytes = std::as_bytes(std::span(payload.begin(), payload.size()));
+  return {in.getSequence(), {in.getChannel(), Payload::copy_of(bytes)}};
+}
+
+decltype(Letter::body) get_body(wire::Letter::Reader in) {
+  switch (in.which()) {
+    case wire::Letter::DELIVERY: return get(in.getDelivery());
+    case wire::Letter::RECEIPT: return Receipt{in.getReceipt()};
+    case wire::Letter::REQUEST: return Request{in.getRequest()};
+    case wire::Letter::GONE: return Gone{};
+  }
+  refuse("it is an unknown letter");
+}
+
+Letter get(wire::Letter::Reader in) {
+  return {Epoch(in.getEpoch()), get(in.getFrom()), get(in.getTo()), Round(in.getMailbox()),
+          get_body(in)};
+}
+
+SharedLocation get(wire::SharedLocation::Reader in) {
+  return {in.getPid(), in.getFd(), in.getInode(), in.getOffset(), in.getSize()};
+}
+
+SharedLetter get(wire::SharedLetter::Reader in) {
+  if (!in.getLetter().isDelivery()) refuse("it shares memory but delivers nothing");
+  return {get(in.getLetter()), get(in.getLocation())};
+}
+
+Endpoint get(wire::Endpoint::Reader in) {
+  return {ProcessId(in.getProcess()), Incarnation(in.getIncarnation()), in.getPort()};
+}
+
+Directory get(capnp::List<wire::Endpoint>::Reader in) {
+  Directory directory;
+  for (auto endpoint : in) directory.endpoints.push_back(get(endpoint));
+  return directory;
+}
+
+Hello get(wire::Hello::Reader in) {
+  return {get(in.getFrom()), Incarnation(in.getTo()), in.getAnswer()};
+}
+
+AttemptFailed get(wire::AttemptFailed::Reader in) {
+  const Address address = get(in.getAddress());
+  return {address,
+          {.kind = get_enum(in.getKind(), FailureKind::kBadInput),
+           .cause = get(in.getCause()),
+           .place = {get_enum(in.getPhase(), Phase::kFinish), in.getSuperstep()},
+           .culprit = address.worker}};
+}
+
+Envelope get(wire::Envelope::Reader in) {
+  switch (in.which()) {
+    case wire::Envelope::HELLO: return get(in.getHello());
+    case wire::Envelope::DIRECTORY: return get(in.getDirectory());
+    case wire::Envelope::ORDER: return get(in.getOrder());
+    case wire::Envelope::REPORT: return get(in.getReport());
+    case wire::Envelope::LETTER: return get(in.getLetter());
+    case wire::Envelope::SHARED_LETTER: return get(in.getSharedLetter());
+    case wire::Envelope::CANNOT_MAP: return CannotMap{get(in.getCannotMap())};
+    case wire::Envelope::ATTEMPT_FAILED: return get(in.getAttemptFailed());
+    case wire::Envelope::QUIT: return Quit{};
+  }
+  refuse("it is of an unknown kind");
+}
+
+}  // namespace
+
+Envelope decode(std::span<const char> bytes) {
+  const kj::ArrayPtr words(reinterpret_cast<const capnp::word*>(bytes.data()),
+                           bytes.size() / sizeof(capnp::word));
+  // No part is read more than a few times, so this stops only a message that points into itself.
+  const capnp::ReaderOptions options{.traversalLimitInWords = 8 * words.size()};
+  try {
+    capnp::FlatArrayMessageReader message(words, options);
+    return get(message.getRoot<wire::Envelope>());
+  } catch (const kj::Exception& error) {
+    refuse(error.getDescription().cStr());
+  }
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,222 @@
+#include <capnp/message.h>
+#include <capnp/serialize.h>
+#include <kj/io.h>
+
+#include "messages/envelope.hpp"
+#include "messages/overloaded.hpp"
+#include "messages/wire.capnp.h"
+
+namespace understudy::engine {
+namespace {
+
+template <class Bytes>
+capnp::Data::Reader as_data(const Bytes& bytes) {
+  return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
+}
+
+template <class Items>
+unsigned count(const Items& items) {
+  return static_cast<unsigned>(items.size());
+}
+
+void put(capnp::List<capnp::Data>::Builder out, const std::vector<std::string>& strings) {
+  for (unsigned i = 0; i < out.size(); ++i) out.set(i, as_data(strings[i]));
+}
+
+void put(capnp::List<wire::BatchCount>::Builder out, const BatchCounts& counts) {
+  unsigned i = 0;
+  for (const auto& [worker, batches] : counts) {
+    out[i].setWorker(worker.value);
+    out[i++].setCount(batches);
+  }
+}
+
+void put(wire::Maybe::Builder out, std::optional<std::uint64_t> value) {
+  out.setPresent(value.has_value());
+  out.setValue(value.value_or(0));
+}
+
+void put(wire::Address::Builder out, Address address) {
+  out.setWorker(address.worker.value);
+  out.setAttempt(address.attempt.value);
+}
+
+void put(wire::Release::Builder out, const Release& release) {
+  out.setRound(release.cue.round.value);
+  out.setPhase(static_cast<std::uint8_t>(release.cue.phase));
+  out.setSuperstep(release.cue.superstep);
+  put(out.initContributions(count(*release.cue.contributions)), *release.cue.contributions);
+  put(out.initExpected(count(release.expected)), release.expected);
+  out.setCheckpoint(release.checkpoint);
+  out.setStop(release.stop);
+  if (release.committed) put(out.initCommitted(), release.committed->value);
+  out.setReplayFrom(release.replay_from.value);
+  put(out.initDigest(), release.digest);
+}
+
+void put(wire::Start::Builder out, const Start& start) {
+  out.setEpoch(start.epoch.value);
+  if (start.checkpoint) put(out.initCheckpoint(count(*start.checkpoint)), *start.checkpoint);
+  auto releases = out.initReleases(count(start.releases));
+  for (unsigned i = 0; i < releases.size(); ++i) put(releases[i], start.releases[i]);
+}
+
+void put(wire::Order::Builder out, const Order& order) {
+  put(out.initTo(), order.to);
+  auto roster = out.initRoster(count(*order.roster));
+  for (unsigned i = 0; i < roster.size(); ++i) roster.set(i, (*order.roster)[i].value);
+  std::visit(Overloaded{
+                 [&](const Start& start) { put(out.initStart(), start); },
+                 [&](const Release& release) { put(out.initRelease(), release); },
+                 [&](RosterChanged) { out.setRosterChanged(); },
+             },
+             order.body);
+}
+
+void put(wire::Part::Builder out, const Part& part) {
+  out.setFile(as_data(part.file));
+  out.setBytes(part.bytes);
+  out.setChecksum(part.checksum);
+  out.setRows(part.rows);
+  out.setColumn(as_data(part.column));
+  out.setWholeNumbers(part.whole_numbers);
+  auto results = out.initResults(count(part.results));
+  unsigned i = 0;
+  for (const auto& [name, value] : part.results) {
+    results[i].setName(as_data(name));
+    results[i++].setValue(value);
+  }
+}
+
+void put(wire::AttemptFigures::Builder out, const AttemptFigures& figures) {
+  out.setComputed(figures.computed);
+  out.setReplayed(figures.replayed);
+  out.setRestoreSeconds(figures.restore_seconds);
+  out.setReplaySeconds(figures.replay_seconds);
+  out.setComputeSeconds(figures.compute_seconds);
+  out.setSentBytes(figures.sent_bytes);
+  out.setLoggedBytes(figures.logged_bytes);
+}
+
+void put(wire::Arrival::Builder out, const Arrival& arrival) {
+  const RoundSummary& summary = arrival.summary;
+  out.setRound(arrival.round.value);
+  put(out.initSent(count(arrival.sent)), arrival.sent);
+  out.setHalt(summary.halt);
+  out.setContribution(as_data(summary.contribution));
+  put(out.initDigest(), summary.digest);
+  out.setChangingBytes(summary.changing_bytes);
+  out.setConstantBytes(summary.constant_bytes);
+  put(out.initNotes(count(summary.notes)), summary.notes);
+  if (summary.part) put(out.initPart(), *summary.part);
+  put(out.initFigures(), summary.figures);
+  out.setLoggedBytes(arrival.logged_bytes);
+  out.setLogError(as_data(arrival.log_error));
+}
+
+void put(wire::CheckpointWritten::Builder out, const CheckpointWritten& written) {
+  out.setRound(written.round.value);
+  put(out.initFiles(count(written.files)), written.files);
+  out.setBytes(written.bytes);
+  out.setSeconds(written.seconds);
+  out.setError(as_data(written.error));
+}
+
+void put(wire::RollbackNeeded::Builder out, const RollbackNeeded& need) {
+  out.setReason(static_cast<std::uint8_t>(need.reason));
+  out.setDetail(as_data(need.detail));
+}
+
+void put(wire::Report::Builder out, const Report& report) {
+  put(out.initFrom(), report.from);
+  std::visit(Overloaded{
+                 [&](const Arrival& body) { put(out.initArrival(), body); },
+                 [&](const CheckpointWritten& body) { put(out.initCheckpointWritten(), body); },
+                 [&](const RollbackNeeded& body) { put(out.initRollbackNeeded(), body); },
+             },
+             report.body);
+}
+
+void put(wire::Delivery::Builder out, const Delivery& delivery) {
+  out.setSequence(delivery.sequence);
+  out.setChannel(delivery.batch.channel);
+  out.setPayload(as_data(delivery.batch.payload.bytes()));
+}
+
+void put(wire::Letter::Builder out, const Letter& letter) {
+  out.setEpoch(letter.epoch.value);
+  put(out.initFrom(), letter.from);
+  put(out.initTo(), letter.to);
+  out.setMailbox(letter.mailbox.value);
+  std::visit(Overloaded{
+                 [&](const Delivery& delivery) { put(out.initDelivery(), delivery); },
+                 [&](Receipt receipt) { out.setReceipt(receipt.count); },
+                 [&](Request request) { out.setRequest(request.count); },
+                 [&](Gone) { out.setGone(); },
+             },
+             letter.body);
+}
+
+void put(wire::SharedLocation::Builder out, const SharedLocation& location) {
+  out.setPid(location.pid);
+  out.setFd(location.fd);
+  out.setInode(location.inode);
+  out.setOffset(location.offset);
+  out.setSize(location.size);
+}
+
+void put(wire::SharedLetter::Builder out, const SharedLetter& shared) {
+  put(out.initLetter(), shared.letter);
+  put(out.initLocation(), shared.location);
+}
+
+void put(wire::Endpoint::Builder out, const Endpoint& endpoint) {
+  out.setProcess(endpoint.process.value);
+  out.setIncarnation(endpoint.incarnation.value);
+  out.setPort(endpoint.port);
+}
+
+void put(capnp::List<wire::Endpoint>::Builder out, const Directory& directory) {
+  for (unsigned i = 0; i < out.size(); ++i) put(out[i], directory.endpoints[i]);
+}
+
+void put(wire::Hello::Builder out, const Hello& hello) {
+  put(out.initFrom(), hello.from);
+  out.setTo(hello.to.value);
+  out.setAnswer(hello.answer);
+}
+
+void put(wire::AttemptFailed::Builder out, const AttemptFailed& failed) {
+  put(out.initAddress(), failed.address);
+  out.setKind(static_cast<std::uint8_t>(failed.failure.kind));
+  out.setCause(as_data(failed.failure.cause));
+  out.setPhase(static_cast<std::uint8_t>(failed.failure.place.phase));
+  out.setSuperstep(failed.failure.place.superstep);
+}
+
+}  // namespace
+
+std::vector<char> encode(const Envelope& envelope) {
+  constexpr unsigned kUsualWords = 64;
+  capnp::MallocMessageBuilder message(kUsualWords);
+  auto out = message.initRoot<wire::Envelope>();
+  std::visit(
+      Overloaded{
+          [&](const Hello& body) { put(out.initHello(), body); },
+          [&](const Directory& body) { put(out.initDirectory(count(body.endpoints)), body); },
+          [&](const Order& body) { put(out.initOrder(), body); },
+          [&](const Report& body) { put(out.initReport(), body); },
+          [&](const Letter& body) { put(out.initLetter(), body); },
+          [&](const SharedLetter& body) { put(out.initSharedLetter(), body); },
+          [&](const CannotMap& body) { put(out.initCannotMap(), body.location); },
+          [&](const AttemptFailed& body) { put(out.initAttemptFailed(), body); },
+          [&](Quit) { out.setQuit(); },
+      },
+      envelope);
+  std::vector<char> bytes(capnp::computeSerializedSizeInWords(message) * sizeof(capnp::word));
+  kj::ArrayOutputStream stream({reinterpret_cast<kj::byte*>(bytes.data()), bytes.size()});
+  capnp::writeMessage(stream, message);
+  return bytes;
+}
+
+}  // namespace understudy::engine

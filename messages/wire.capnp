@@ -1,0 +1,179 @@
+# What the processes of a run send each other. Each struct mirrors the one of its name in
+# messages/, where its fields are explained. Both ends are always the same build.
+# Strings are Data, since users' text need not be UTF-8.
+@0xc3a1e0b7d5f29c41;
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("understudy::engine::wire");
+
+struct Address {
+  worker @0 :UInt32;
+  attempt @1 :UInt32;
+}
+
+struct BatchCount {
+  worker @0 :UInt32;
+  count @1 :UInt32;
+}
+
+struct Maybe {
+  present @0 :Bool;
+  value @1 :UInt64;
+}
+
+struct Release {
+  round @0 :UInt64;
+  phase @1 :UInt8;
+  superstep @2 :UInt64;
+  contributions @3 :List(Data);
+  expected @4 :List(BatchCount);
+  checkpoint @5 :Bool;
+  stop @6 :Bool;
+  committed @7 :Maybe;
+  replayFrom @8 :UInt64;
+  digest @9 :Maybe;
+}
+
+struct Start {
+  epoch @0 :UInt64;
+  checkpoint @1 :List(Data);  # null if there is none
+  releases @2 :List(Release);
+}
+
+struct Order {
+  to @0 :Address;
+  roster @1 :List(UInt32);
+  union {
+    start @2 :Start;
+    release @3 :Release;
+    rosterChanged @4 :Void;
+  }
+}
+
+struct Part {
+  struct Result {
+    name @0 :Data;
+    value @1 :Float64;
+  }
+
+  file @0 :Data;
+  bytes @1 :UInt64;
+  checksum @2 :UInt64;
+  rows @3 :UInt64;
+  column @4 :Data;
+  wholeNumbers @5 :Bool;
+  results @6 :List(Result);
+}
+
+struct AttemptFigures {
+  computed @0 :UInt64;
+  replayed @1 :UInt64;
+  restoreSeconds @2 :Float64;
+  replaySeconds @3 :Float64;
+  computeSeconds @4 :Float64;
+  sentBytes @5 :UInt64;
+  loggedBytes @6 :UInt64;
+}
+
+struct Arrival {
+  round @0 :UInt64;
+  sent @1 :List(BatchCount);
+  halt @2 :Bool;
+  contribution @3 :Data;
+  digest @4 :Maybe;
+  changingBytes @5 :UInt64;
+  constantBytes @6 :UInt64;
+  notes @7 :List(Data);
+  part @8 :Part;  # null if there is none
+  figures @9 :AttemptFigures;
+  loggedBytes @10 :UInt64;
+  logError @11 :Data;
+}
+
+struct CheckpointWritten {
+  round @0 :UInt64;
+  files @1 :List(Data);
+  bytes @2 :UInt64;
+  seconds @3 :Float64;
+  error @4 :Data;
+}
+
+struct RollbackNeeded {
+  reason @0 :UInt8;
+  detail @1 :Data;
+}
+
+struct Report {
+  from @0 :Address;
+  union {
+    arrival @1 :Arrival;
+    checkpointWritten @2 :CheckpointWritten;
+    rollbackNeeded @3 :RollbackNeeded;
+  }
+}
+
+struct Delivery {
+  sequence @0 :UInt32;
+  channel @1 :UInt32;
+  payload @2 :Data;
+}
+
+struct Letter {
+  epoch @0 :UInt64;
+  from @1 :Address;
+  to @2 :Address;
+  mailbox @3 :UInt64;
+  union {
+    delivery @4 :Delivery;
+    receipt @5 :UInt32;
+    request @6 :UInt32;
+    gone @7 :Void;
+  }
+}
+
+struct SharedLocation {
+  pid @0 :Int32;
+  fd @1 :Int32;
+  inode @2 :UInt64;
+  offset @3 :UInt64;
+  size @4 :UInt64;
+}
+
+struct SharedLetter {
+  letter @0 :Letter;
+  location @1 :SharedLocation;
+}
+
+struct Endpoint {
+  process @0 :UInt32;
+  incarnation @1 :UInt32;
+  port @2 :UInt16;
+}
+
+struct Hello {
+  from @0 :Endpoint;
+  to @1 :UInt32;
+  answer @2 :Bool;
+}
+
+struct AttemptFailed {
+  address @0 :Address;
+  kind @1 :UInt8;
+  cause @2 :Data;
+  phase @3 :UInt8;
+  superstep @4 :UInt64;
+}
+
+struct Envelope {
+  union {
+    hello @0 :Hello;
+    directory @1 :List(Endpoint);
+    order @2 :Order;
+    report @3 :Report;
+    letter @4 :Letter;
+    sharedLetter @5 :SharedLetter;
+    cannotMap @6 :SharedLocation;
+    attemptFailed @7 :AttemptFailed;
+    quit @8 :Void;
+  }
+}

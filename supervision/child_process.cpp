@@ -1,0 +1,142 @@
+#include "supervision/child_process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "actors/memory_use.hpp"
+#include "supervision/last_words.hpp"
+#include "supervision/spawn.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr std::size_t kKeptOutputBytes = 8192;
+
+std::optional<std::uint64_t> oom_kills() { return read_kernel_figure("/proc/vmstat", "oom_kill"); }
+
+/// Returns the end to write to. The end to read from never blocks.
+Descriptor open_pipe(Descriptor& reading_end) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+  reading_end = Descriptor(ends[0]);
+  Descriptor writing_end(ends[1]);
+  if (::fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0) throw_errno("cannot make a pipe");
+  return writing_end;
+}
+
+/// What the pipe holds now; nothing at its end.
+std::optional<std::string> read_available(const Descriptor& pipe) {
+  std::string text(std::size_t{1} << 16U, '\0');
+  const ssize_t count = TEMP_FAILURE_RETRY(::read(pipe.get(), text.data(), text.size()));
+  if (count == 0) return std::nullopt;
+  text.resize(count > 0 ? count : 0);
+  return text;
+}
+
+Failure explain_status(int status) {
+  if (WIFEXITED(status)) {
+    return {FailureKind::kCrashed, fmt::format("exited with status {}", WEXITSTATUS(status))};
+  }
+  const int signal = WTERMSIG(status);
+  const char* abbreviation = ::sigabbrev_np(signal);
+  const std::string name = abbreviation != nullptr ? fmt::format("SIG{}", abbreviation)
+                                                   : fmt::format("signal {}", signal);
+  for (int crash : kCrashSignals) {
+    if (signal == crash) return {FailureKind::kCrashed, "crashed with " + name};
+  }
+  return {FailureKind::kKilled, "killed by " + name};
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(ProcessSetup setup, std::function<void()> on_end)
+    : oom_kills_at_start_(oom_kills()), reaped_event_(::eventfd(0, EFD_CLOEXEC)) {
+  if (!reaped_event_) throw_errno("cannot make an event");
+  const Descriptor output = open_pipe(output_pipe_);
+  const Descriptor crash = open_pipe(crash_pipe_);
+  setup.crash_fd = crash.get();
+  const Descriptor encoded = memory_file("understudy-setup", encode_setup(setup));
+  pid_ = spawn_this_program(fmt::format("{}={}", kSetupVariable, encoded.get()), output.get(),
+                            {encoded.get(), setup.key_fd, setup.board_fd, setup.crash_fd});
+  try {
+    forwarder_ = std::thread([this] { forward_until_reaped(); });
+    waiter_ = std::thread([pid = pid_, on_end = std::move(on_end)] {
+      siginfo_t info{};
+      TEMP_FAILURE_RETRY(::waitid(P_PID, static_cast<id_t>(pid), &info, WEXITED | WNOWAIT));
+      on_end();
+    });
+  } catch (...) {
+    kill();
+    reap();
+    throw;
+  }
+}
+
+ChildProcess::~ChildProcess() {
+  if (reaped_) return;
+  kill();
+  reap();
+}
+
+void ChildProcess::kill() const {
+  if (!reaped_ && pid_ > 0) ::kill(pid_, SIGKILL);
+}
+
+Failure ChildProcess::reap() {
+  if (waiter_.joinable()) waiter_.join();
+  int status = 0;
+  rusage usage{};
+  const bool known = TEMP_FAILURE_RETRY(::wait4(pid_, &status, 0, &usage)) == pid_;
+  reaped_ = true;
+  ::eventfd_write(reaped_event_.get(), 1);
+  if (forwarder_.joinable()) forwarder_.join();
+  forward_output();
+
+  if (!known) return {FailureKind::kKilled, "ended, and something else has taken its exit status"};
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && oom_kills() != oom_kills_at_start_) {
+    return {FailureKind::kOutOfMemory,
+            fmt::format("killed by SIGKILL as the host ran out of memory, with up to {} MB in use",
+                        usage.ru_maxrss / 1000)};
+  }
+  Failure failure = explain_status(status);
+  read_last_words(read_available(crash_pipe_).value_or(""), failure);
+  return failure;
+}
+
+std::string ChildProcess::output() {
+  forward_output();
+  const std::scoped_lock lock(output_mutex_);
+  return output_;
+}
+
+bool ChildProcess::forward_output() {
+  std::unique_lock lock(output_mutex_);
+  const std::optional<std::string> text = read_available(output_pipe_);
+  if (!text) return false;
+  output_ += *text;
+  if (output_.size() > kKeptOutputBytes) output_.erase(0, output_.size() - kKeptOutputBytes);
+  lock.unlock();
+  write_all(STDERR_FILENO, *text);
+  return true;
+}
+
+// The pipe may stay open for ever, in a process that the job has started.
+void ChildProcess::forward_until_reaped() {
+  std::array<pollfd, 2> watched{
+      {{output_pipe_.get(), POLLIN, 0}, {reaped_event_.get(), POLLIN, 0}}};
+  while (TEMP_FAILURE_RETRY(::poll(watched.data(), watched.size(), -1)) > 0) {
+    if (watched[1].revents != 0 || !forward_output()) return;
+  }
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,58 @@
+// One worker process, as its parent sees it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "messages/descriptor.hpp"
+#include "supervision/process_setup.hpp"
+
+namespace understudy::engine {
+
+/// The child is this same executable. It dies with the thread that started it, however that ends.
+/// What it prints goes on to this process's standard error.
+class ChildProcess {
+ public:
+  /// `on_end` is called on another thread when the child has ended. Throws std::system_error.
+  ChildProcess(ProcessSetup setup, std::function<void()> on_end);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  /// Kills and reaps the child, unless that is done.
+  ~ChildProcess();
+
+  pid_t pid() const { return pid_; }
+
+  /// SIGKILL. Until the child is reaped, its pid cannot pass to another process.
+  void kill() const;
+
+  /// Waits for the end, and says what it was.
+  Failure reap();
+
+  /// The end of what it has printed.
+  std::string output();
+
+ private:
+  /// Returns false at the end of the pipe.
+  bool forward_output();
+  void forward_until_reaped();
+
+  std::optional<std::uint64_t> oom_kills_at_start_;
+  Descriptor output_pipe_;
+  Descriptor crash_pipe_;
+  Descriptor reaped_event_;
+  pid_t pid_ = 0;
+  bool reaped_ = false;
+
+  std::mutex output_mutex_;
+  std::string output_;
+  std::thread forwarder_;
+  std::thread waiter_;
+};
+
+}  // namespace understudy::engine

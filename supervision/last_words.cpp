@@ -1,0 +1,88 @@
+#include "supervision/last_words.hpp"
+
+#include <unistd.h>
+#include <boost/stacktrace.hpp>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <type_traits>
+
+#include "actors/blame.hpp"
+#include "messages/descriptor.hpp"
+
+namespace understudy::engine {
+namespace {
+
+using Header = std::optional<Duty>;
+static_assert(std::is_trivially_copyable_v<Header>);
+
+constexpr std::size_t kOwnFrames = 2;
+constexpr std::size_t kMostFrames = 48;
+constexpr std::size_t kMostTraceBytes = 32'000;  // Less than a pipe holds.
+constexpr unsigned kSecondsToTrace = 2;
+
+int last_words_fd = -1;
+std::atomic<int> dying_of = 0;
+
+[[noreturn]] void die_of(int signal) {
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
+  std::_Exit(EXIT_FAILURE);
+}
+
+// Naming the frames allocates, which a signal handler must not do. The process is lost anyway, and
+// if the crash has left the heap locked, the alarm ends it.
+[[gnu::noinline]] void speak(int signal) {
+  if (int nothing = 0; !dying_of.compare_exchange_strong(nothing, signal)) {
+    for (;;) ::pause();
+  }
+  const Header header = this_thread_duty();
+  write_all(last_words_fd, {reinterpret_cast<const char*>(&header), sizeof header});
+  struct sigaction action {};
+  action.sa_handler = [](int) { die_of(dying_of); };
+  action.sa_flags = SA_NODEFER;
+  ::sigaction(SIGALRM, &action, nullptr);
+  ::alarm(kSecondsToTrace);
+  const std::string trace = to_string(boost::stacktrace::stacktrace(kOwnFrames, kMostFrames));
+  write_all(last_words_fd, std::string_view(trace).substr(0, kMostTraceBytes));
+}
+
+void on_crash(int signal) {
+  speak(signal);
+  die_of(signal);
+}
+
+// Static objects are not destroyed, since other workers' threads are still using them.
+void on_call_to_exit(int status, void* /*unused*/) {
+  speak(SIGABRT);
+  static_cast<void>(std::fflush(nullptr));
+  std::_Exit(status);
+}
+
+}  // namespace
+
+void leave_last_words_in(int fd) {
+  last_words_fd = fd;
+  struct sigaction action {};
+  action.sa_handler = on_crash;
+  action.sa_flags = SA_ONSTACK | SA_NODEFER;
+  for (int signal : kCrashSignals) ::sigaction(signal, &action, nullptr);
+  ::on_exit(on_call_to_exit, nullptr);
+}
+
+void read_last_words(std::string_view words, Failure& failure) {
+  Header header;
+  if (words.size() < sizeof header) return;
+  std::memcpy(static_cast<void*>(&header), words.data(), sizeof header);
+  if (header) {
+    failure.culprit = header->worker;
+    failure.place = header->place;
+  }
+  failure.stack_trace = words.substr(sizeof header);
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,28 @@
+// The root supervisor's actor: the CAF shell around `Supervisor`.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "supervision/process_actor.hpp"
+#include "supervision/tree.hpp"
+
+namespace understudy::engine {
+
+struct RootPlan {
+  TreePlan tree;
+  int key_fd = -1;  ///< None where the workers live in this process.
+
+  std::function<void(Outcome)> on_outcome;
+  /// No worker process is left.
+  std::function<void()> on_processes_gone;
+  /// Where the workers live in this process: they have been cancelled.
+  std::function<void(Crews)> on_crews_cancelled;
+};
+
+/// Asks the root to stop: see `Tree::stop`.
+using StopAtom = caf::atom_constant<caf::atom("stop")>;
+
+caf::actor spawn_root_supervisor(caf::actor_system& system, RootPlan plan);
+
+}  // namespace understudy::engine

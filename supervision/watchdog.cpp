@@ -1,0 +1,68 @@
+#include "supervision/watchdog.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace understudy::engine {
+namespace {
+
+// A process has at least this long for its first beat, which waits for the program to load.
+constexpr Seconds kStartUp{5};
+
+}  // namespace
+
+Seconds watchdog_tick(const TreeOptions& options) {
+  const Seconds shortest =
+      std::min(options.heartbeat_timeout, options.superstep_timeout.value_or(kStartUp));
+  return std::max(shortest / 20, Seconds(0.002));
+}
+
+Watchdog::Watchdog(const TreeOptions& options, Board& board)
+    : options_(options),
+      tick_(watchdog_tick(options)),
+      board_(&board),
+      pulses_(Placement(options).processes()),
+      work_(options.workers) {}
+
+void Watchdog::watch(ProcessId process) {
+  Pulse& pulse = pulses_[process.value];
+  pulse = {Placement(options_).workers_of(process), board_->beats(process)};
+  for (WorkerId worker : pulse.workers) board_->leave(worker);
+}
+
+std::optional<Failure> Watchdog::tick(ProcessId process) {
+  Pulse& pulse = pulses_[process.value];
+  const std::uint64_t beats = board_->beats(process);
+  if (std::exchange(pulse.beats, beats) == beats) {
+    pulse.silent += tick_;
+    const Seconds limit =
+        pulse.started ? options_.heartbeat_timeout : std::max(options_.heartbeat_timeout, kStartUp);
+    // The last beat may have come a tick before the silence was first seen, and timers run late.
+    if (options_.processes == 0 || pulse.silent + 2 * tick_ < limit) return std::nullopt;
+    return Failure{FailureKind::kFrozen,
+                   fmt::format("frozen: no heartbeat for {} s", limit.count())};
+  }
+  pulse.started = true;
+  pulse.silent = Seconds(0);
+  // Only a process that beats can be said to hang in its job's code.
+  for (WorkerId worker : pulse.workers) {
+    if (std::optional<Failure> failure = check_work(worker)) return failure;
+  }
+  return std::nullopt;
+}
+
+std::optional<Failure> Watchdog::check_work(WorkerId worker) {
+  if (!options_.superstep_timeout) return std::nullopt;
+  Work& work = work_[worker.value];
+  const std::optional<Board::Call> call = board_->call_of(worker);
+  work = {call, call && call == work.call ? work.busy + tick_ : Seconds(0)};
+  if (work.busy < *options_.superstep_timeout) return std::nullopt;
+  return Failure{FailureKind::kHung,
+                 fmt::format("hung: still running after the --superstep-timeout of {} s",
+                             options_.superstep_timeout->count()),
+                 call->place, worker};
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,92 @@
+// The life of a worker process, from exec to exit.
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <iostream>
+
+#include "kernels/threads.hpp"
+#include "supervision/deadline.hpp"
+#include "supervision/last_words.hpp"
+#include "supervision/process_actor.hpp"
+#include "supervision/spawn.hpp"
+#include "supervision/tree.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr Seconds kTimeToDestroyJobs{1};
+constexpr int kInternalError = 70;
+
+// What the job starts in turn is to inherit neither this process's descriptors nor its deafness.
+Descriptor inherit(int fd) {
+  if (::fcntl(fd, F_SETFD, FD_CLOEXEC) != 0) throw_errno("a worker process lacks a descriptor");
+  return Descriptor(fd);
+}
+
+void disregard_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) {};
+  action.sa_flags = SA_RESTART;
+  for (int signal : kUnheededSignals) ::sigaction(signal, &action, nullptr);
+}
+
+// The actor system is not shut down: that can hang, and the kernel frees all of it.
+[[noreturn]] void leave(const std::string& error) {
+  if (!error.empty()) std::cerr << "a worker process gives up: " << error << '\n';
+  std::cout.flush();
+  static_cast<void>(std::fflush(nullptr));
+  std::_Exit(error.empty() ? EXIT_SUCCESS : kInternalError);
+}
+
+[[noreturn]] void serve(const ProcessSetup& setup, JobServices services) {
+  set_kernel_threads(setup.options.threads);
+  const Board::Shape shape{setup.options.workers, static_cast<std::uint32_t>(setup.drills.size())};
+  const Descriptor key = inherit(setup.key_fd);
+  ActorSystem system(&key);
+
+  std::promise<std::pair<Crews, std::string>> ended;
+  const caf::actor supervisor = spawn_process_supervisor(
+      *system, {.setup = setup,
+                .services = std::move(services),
+                .files = &real_file_system(),
+                .board = std::make_shared<Board>(shape, inherit(setup.board_fd)),
+                .on_end = [&](Crews crews, std::string error) {
+                  ended.set_value({std::move(crews), std::move(error)});
+                }});
+  const auto end = ended.get_future().get();
+  run_with_deadline(kTimeToDestroyJobs, [&] {
+    for (const auto& crew : end.first) crew->join();
+  });
+  leave(end.second);
+}
+
+}  // namespace
+
+void serve_as_worker_process(
+    const std::function<JobServices(const std::string& job_description)>& make_services) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has been started yet.
+  const char* variable = std::getenv(kSetupVariable);
+  if (variable == nullptr) return;
+  const std::string setup_fd = variable;
+  ::unsetenv(kSetupVariable);
+  // NOLINTEND(concurrency-mt-unsafe)
+
+  ::prctl(PR_SET_NAME, program_invocation_short_name);
+  static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ));
+  disregard_signals();
+  try {
+    const ProcessSetup setup = decode_setup(Mapping(inherit(std::stoi(setup_fd)), false).bytes());
+    const Descriptor crash_pipe = inherit(setup.crash_fd);
+    leave_last_words_in(crash_pipe.get());
+    serve(setup, make_services(setup.job_description));
+  } catch (const std::exception& error) {
+    leave(error.what());
+  }
+}
+
+}  // namespace understudy::engine
