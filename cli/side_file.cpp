@@ -1,7 +1,6 @@
 #include "cli/side_file.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -40,21 +39,6 @@ void SideFile::complain() {
   failed_ = true;
   const std::string cause = last_error();
   write_all(STDERR_FILENO, "understudy: warning: cannot write " + name_ + ": " + cause + "\n");
-}
-
-bool write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written >= 0) {
-      text.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd wanted{.fd = descriptor, .events = POLLOUT};
-      ::poll(&wanted, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
 }
 
 }  // namespace understudy::engine

@@ -32,7 +32,4 @@ class SideFile {
   bool failed_ = false;
 };
 
-/// Returns false, with `errno` set, if not all of `text` could be written.
-bool write_all(int descriptor, std::string_view text);
-
 }  // namespace understudy::engine

@@ -24,10 +24,6 @@ std::optional<int> descriptor_named(const fs::path& path) {
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) ::close(number_);
-}
-
 Destination follow(const fs::path& path) {
   if (path.empty() || path == "-") return {"/dev/stdout", STDOUT_FILENO};
   fs::path place = fs::absolute(path);

@@ -4,27 +4,10 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <utility>
+
+#include "messages/descriptor.hpp"
 
 namespace understudy::engine {
-
-/// Owns a file descriptor, or -1.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  int get() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
-
- private:
-  int number_;
-};
 
 /// Where writing to a path leads.
 struct Destination {
