@@ -1,0 +1,191 @@
+#include <boost/test/unit_test.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include "messages/envelope.hpp"
+#include "messages/peer_memory.hpp"
+
+using namespace understudy::engine;
+
+namespace {
+
+const Address kAlice{WorkerId(3), Attempt(2)};
+const Address kBob{WorkerId(5), Attempt(7)};
+constexpr std::size_t kLarge = 100'000;
+
+template <class Message>
+Message sent_and_received(const Message& message) {
+  return std::get<Message>(decode(encode(message)));
+}
+
+Payload filled(BatchPool& pool, int value) {
+  Payload payload = pool.allocate(kLarge);
+  std::ranges::fill(payload.writable_bytes(), static_cast<std::byte>(value));
+  return payload;
+}
+
+Order start_order() {
+  const std::vector<std::string> contributions{std::string("a\0\xff", 3), ""};
+  const Release release{.cue = {Round(11), Phase::kCompute, 9,
+                                std::make_shared<std::vector<std::string>>(contributions)},
+                        .expected = {{WorkerId(1), 4}, {WorkerId(6), 1}},
+                        .checkpoint = true,
+                        .committed = Round(0),
+                        .replay_from = Round(8),
+                        .digest = UINT64_MAX};
+  return {kAlice, std::make_shared<Roster>(Roster{Attempt(1), kDropped}),
+          Start{first_epoch(3), CheckpointFiles{"one", "two"}, {release, Release{.stop = true}}}};
+}
+
+Report arrival_report() {
+  const Part part{"file",
+                  1,
+                  2,
+                  3,
+                  "rank",
+                  true,
+                  {{"infinite", std::numeric_limits<double>::infinity()}, {"nan", std::nan("")}}};
+  return {kBob, Arrival{Round(4),
+                        {{WorkerId(0), 2}},
+                        {true, "sum", 77, 5, 6, {"note"}, part, {1, 2, 0.5, 1.5, 2.5, 3, 4}},
+                        8,
+                        "full"}};
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(envelopes)
+
+BOOST_AUTO_TEST_CASE(a_start_order_arrives_whole) {
+  const Order sent = start_order();
+  const Order got = sent_and_received(sent);
+  BOOST_TEST((got.to == kAlice && *got.roster == *sent.roster));
+  const auto& start = std::get<Start>(got.body);
+  BOOST_TEST((start.epoch == first_epoch(3) && start.checkpoint == CheckpointFiles{"one", "two"}));
+  BOOST_TEST_REQUIRE(start.releases.size() == 2);
+
+  const Release& first = start.releases[0];
+  const Release& original = std::get<Start>(sent.body).releases[0];
+  BOOST_TEST((first.cue.round == Round(11) && first.cue.phase == Phase::kCompute &&
+              first.cue.superstep == 9));
+  BOOST_TEST((*first.cue.contributions == *original.cue.contributions &&
+              first.expected == original.expected));
+  BOOST_TEST((first.checkpoint && !first.stop && first.committed == Round(0)));
+  BOOST_TEST((first.replay_from == Round(8) && first.digest == UINT64_MAX));
+  const Release& second = start.releases[1];
+  BOOST_TEST((second.stop && !second.checkpoint && !second.committed && !second.digest));
+}
+
+BOOST_AUTO_TEST_CASE(a_start_from_the_input_names_no_checkpoint) {
+  Order order = start_order();
+  std::get<Start>(order.body).checkpoint.reset();
+  BOOST_TEST(!std::get<Start>(sent_and_received(order).body).checkpoint.has_value());
+}
+
+BOOST_AUTO_TEST_CASE(an_arrival_keeps_its_figures_and_numbers_that_are_not_finite) {
+  const auto arrival = std::get<Arrival>(sent_and_received(arrival_report()).body);
+  const RoundSummary& summary = arrival.summary;
+  BOOST_TEST((arrival.round == Round(4) && arrival.sent == BatchCounts{{WorkerId(0), 2}}));
+  BOOST_TEST((arrival.logged_bytes == 8 && arrival.log_error == "full"));
+  BOOST_TEST((summary.halt && summary.contribution == "sum" && summary.digest == 77U));
+  BOOST_TEST((summary.changing_bytes == 5 && summary.constant_bytes == 6 &&
+              summary.notes.at(0) == "note"));
+  const AttemptFigures& figures = summary.figures;
+  BOOST_TEST((figures.computed == 1 && figures.replayed == 2 && figures.sent_bytes == 3 &&
+              figures.logged_bytes == 4));
+  BOOST_TEST((figures.restore_seconds == 0.5 && figures.replay_seconds == 1.5 &&
+              figures.compute_seconds == 2.5));
+  const Part& part = summary.part.value();
+  BOOST_TEST((part.file == "file" && part.bytes == 1 && part.checksum == 2 && part.rows == 3));
+  BOOST_TEST((part.column == "rank" && part.whole_numbers));
+  BOOST_TEST((std::isinf(part.results.at("infinite")) && std::isnan(part.results.at("nan"))));
+}
+
+BOOST_AUTO_TEST_CASE(a_delivered_batch_has_the_same_bytes_and_is_aligned) {
+  BatchPool pool(BatchPool::Kind::kPrivate);
+  const Batch batch{9, filled(pool, 42)};
+  const Letter got =
+      sent_and_received(Letter{Epoch(1), kAlice, kBob, Round(2), Delivery{6, batch}});
+  const auto& delivery = std::get<Delivery>(got.body);
+  BOOST_TEST(
+      (got.epoch == Epoch(1) && got.from == kAlice && got.to == kBob && got.mailbox == Round(2)));
+  BOOST_TEST((delivery.sequence == 6 && delivery.batch == batch));
+  BOOST_TEST(reinterpret_cast<std::uintptr_t>(delivery.batch.payload.bytes().data()) % 64 == 0);
+}
+
+BOOST_AUTO_TEST_CASE(damaged_bytes_are_decoded_or_refused_and_nothing_worse) {
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::vector<char> bytes = trial % 2 == 0 ? encode(start_order()) : encode(arrival_report());
+    bytes[random() % bytes.size()] = static_cast<char>(random());
+    try {
+      decode(bytes);
+    } catch (const std::runtime_error&) {
+      ++refused;
+    }
+  }
+  BOOST_TEST(refused > 100);
+  std::vector<char> cut = encode(start_order());
+  cut.resize(cut.size() / 2);
+  BOOST_CHECK_THROW(decode(cut), std::runtime_error);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(batch_memory)
+
+BOOST_AUTO_TEST_CASE(freed_memory_is_reused_until_the_pool_retires) {
+  BatchPool pool(BatchPool::Kind::kShared);
+  const std::byte* first = pool.allocate(kLarge).bytes().data();
+  BOOST_TEST(pool.allocate(kLarge).bytes().data() == first);
+  pool.retire();
+  BOOST_TEST(pool.allocate(kLarge).bytes().data() != first);
+}
+
+BOOST_AUTO_TEST_CASE(live_batches_never_overlap_and_are_found_by_their_location) {
+  BatchPool pool(BatchPool::Kind::kShared);
+  std::vector<Payload> batches;
+  for (int i = 0; i < 200; ++i) batches.push_back(filled(pool, i));
+  PeerMemory memory;
+  for (int i = 0; i < 200; ++i) {
+    const Payload read = memory.read(kAlice, BatchPool::locate(batches[i]).value()).value();
+    BOOST_TEST(std::ranges::count(read.bytes(), static_cast<std::byte>(i)) ==
+               std::ptrdiff_t{kLarge});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_batch_that_was_read_outlives_its_sender) {
+  std::optional<Payload> read;
+  SharedLocation location;
+  {
+    BatchPool pool(BatchPool::Kind::kShared);
+    const Payload batch = filled(pool, 7);
+    location = BatchPool::locate(batch).value();
+    read = PeerMemory().read(kAlice, location);
+    BOOST_TEST(is_own_live_segment(location));
+  }
+  BOOST_TEST(!is_own_live_segment(location));
+  BOOST_TEST(std::ranges::count(read.value().bytes(), std::byte{7}) == std::ptrdiff_t{kLarge});
+}
+
+BOOST_AUTO_TEST_CASE(a_later_segment_with_the_same_descriptor_is_not_taken_for_the_old_one) {
+  const auto location = [] {
+    BatchPool pool(BatchPool::Kind::kShared);
+    return BatchPool::locate(filled(pool, 1)).value();
+  }();
+  BatchPool later(BatchPool::Kind::kShared);
+  const Payload batch = filled(later, 2);
+  BOOST_TEST_REQUIRE(BatchPool::locate(batch).value().fd == location.fd);
+  BOOST_TEST(!PeerMemory().read(kAlice, location).has_value());
+}
+
+BOOST_AUTO_TEST_CASE(private_and_small_batches_have_no_location) {
+  BOOST_TEST(!BatchPool::locate(BatchPool(BatchPool::Kind::kPrivate).allocate(kLarge)).has_value());
+  BOOST_TEST(!BatchPool::locate(BatchPool(BatchPool::Kind::kShared).allocate(100)).has_value());
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,3 @@
+understudy_test(supervision
+  SOURCES watchdog_test.cpp
+  LIBRARIES understudy_supervision)
