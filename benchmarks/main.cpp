@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+#include <oneapi/tbb/global_control.h>
+
+#include <CLI/CLI.hpp>
+#include <optional>
+
+#include "benchmarks/generators.hpp"
+#include "benchmarks/suite.hpp"
+
+namespace understudy::benchmarks {
+namespace {
+
+struct Shape {
+  unsigned scale = 20;
+  unsigned edge_factor = 16;
+  std::uint64_t seed = 1;
+  std::uint32_t side = 1000;
+};
+
+void add_generators(CLI::App& app, Settings& settings, Shape& shape) {
+  CLI::App* kronecker = app.add_subcommand("kronecker", "Write a Graph500 Kronecker graph");
+  kronecker->add_option("--scale", shape.scale, "Bits of an id")->check(CLI::Range(1, 32));
+  kronecker->add_option("--edge-factor", shape.edge_factor, "Lines for each possible id");
+  kronecker->add_option("--seed", shape.seed);
+  kronecker->callback(
+      [&] { write_kronecker(settings.graph, shape.scale, shape.edge_factor, shape.seed); });
+
+  CLI::App* grid = app.add_subcommand("grid", "Write a square grid");
+  grid->add_option("--side", shape.side)->check(CLI::Range(2, 65535));
+  grid->callback([&] { write_grid(settings.graph, shape.side); });
+}
+
+void add_benchmarks(CLI::App& app, Settings& settings) {
+  CLI::App* pagerank = app.add_subcommand("pagerank", "Compare PageRank with its baselines");
+  pagerank->add_option("--pr-spmv", settings.pr_spmv, "GAPBS's program, which needs a .el file");
+  pagerank->callback([&] { compare_pagerank(settings); });
+  CLI::App* recovery = app.add_subcommand("recovery", "Measure what a killed worker costs");
+  recovery->callback([&] { measure_recovery(settings); });
+  for (CLI::App* command : {pagerank, recovery}) {
+    command->add_option("--program", settings.program, "The understudy program");
+    command->add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
+    command->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);
+  }
+}
+
+int run(int argc, char** argv) {
+  Settings settings{.program = UNDERSTUDY_PROGRAM};
+  Shape shape;
+  CLI::App app("Understudy's benchmarks, and the graphs for them");
+  app.option_defaults()->always_capture_default();
+  app.require_subcommand(1);
+  add_generators(app, settings, shape);
+  add_benchmarks(app, settings);
+  for (CLI::App* command : app.get_subcommands({})) {
+    command->add_option("graph", settings.graph, "The edge list")->required();
+    command->add_option("--cores", settings.cores)->check(CLI::Range(1, 1024));
+  }
+  std::optional<tbb::global_control> threads;
+  app.parse_complete_callback(
+      [&] { threads.emplace(tbb::global_control::max_allowed_parallelism, settings.cores); });
+  CLI11_PARSE(app, argc, argv);
+  return 0;
+}
+
+}  // namespace
+}  // namespace understudy::benchmarks
+
+int main(int argc, char** argv) {
+  try {
+    return understudy::benchmarks::run(argc, argv);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "understudy_benchmark: {}\n", error.what());
+    return 1;
+  }
+}

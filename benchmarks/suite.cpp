@@ -1,0 +1,92 @@
+#include "benchmarks/suite.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "benchmarks/contenders.hpp"
+#include "benchmarks/measure.hpp"
+
+namespace understudy::benchmarks {
+namespace {
+
+struct Figures {
+  void add(const Timing& timing) {
+    load.add(timing.load);
+    compute.add(timing.compute);
+    whole.add(timing.whole);
+  }
+
+  Samples load;
+  Samples compute;
+  Samples whole;
+};
+
+void print_row(const char* name, const std::string& compute, const std::string& load = "",
+               const std::string& whole = "") {
+  fmt::print("{:28}{:26}{:26}{}\n", name, compute, load, whole);
+}
+
+void print_row(const char* name, const Figures& figures) {
+  print_row(name, figures.compute.describe(), figures.load.describe(), figures.whole.describe());
+}
+
+void print_ratio(const char* name, const Samples& over, const Samples& under) {
+  fmt::print("{:54}{:.2f}\n", name, over.median() / under.median());
+}
+
+}  // namespace
+
+void compare_pagerank(const Settings& settings) {
+  Contenders contenders(settings);
+  const bool with_gapbs = !settings.pr_spmv.empty();
+  Figures tolerant;
+  Figures bare;
+  Figures gapbs;
+  Samples plain;
+  for (int turn = 0; turn < settings.turns; ++turn) {
+    // Memory that was freed a moment ago is the cheapest to get, so each goes first by turns.
+    if (turn % 2 == 1) bare.add(contenders.understudy({"--recovery", "off"}));
+    tolerant.add(contenders.understudy({}));
+    if (turn % 2 == 0) bare.add(contenders.understudy({"--recovery", "off"}));
+    if (with_gapbs) gapbs.add(contenders.gapbs());
+    plain.add(contenders.plain_loop());
+  }
+  print_row("", "compute", "load", "whole program");
+  print_row("understudy", tolerant);
+  print_row("understudy --recovery off", bare);
+  if (with_gapbs) print_row("GAPBS pr_spmv", gapbs);
+  print_row("plain loop", plain.describe());
+  print_ratio("compute: plain loop / understudy", plain, tolerant.compute);
+  if (with_gapbs) {
+    print_ratio("compute: pr_spmv / understudy", gapbs.compute, tolerant.compute);
+    print_ratio("whole program: pr_spmv / understudy", gapbs.whole, tolerant.whole);
+  }
+  print_ratio("compute: understudy / --recovery off", tolerant.compute, bare.compute);
+  print_ratio("whole program: understudy / --recovery off", tolerant.whole, bare.whole);
+}
+
+void measure_recovery(const Settings& settings) {
+  const Contenders contenders(settings);
+  const std::string fault = fmt::format("kill:{}@{}", settings.cores - 1, settings.rounds / 2);
+  Samples calm;
+  Samples killed;
+  Samples recovering;
+  Samples beyond;
+  for (int turn = 0; turn < settings.turns; ++turn) {
+    const Timing without = contenders.understudy({});
+    const Timing with = contenders.understudy({"--fault", fault});
+    if (with.recoveries != 1) throw std::runtime_error("the kill did not lead to one recovery");
+    // Loading comes before the kill, and would only add its noise to the difference.
+    calm.add(without.whole - without.load);
+    killed.add(with.whole - with.load);
+    recovering.add(with.recovering);
+    beyond.add(with.whole - with.load - (without.whole - without.load) - with.recovering);
+  }
+  fmt::print("{:44}{}\n", "from superstep 0 to the exit", calm.describe());
+  fmt::print("{:44}{}\n", "the same with --fault " + fault, killed.describe());
+  fmt::print("{:44}{}\n", "the killed worker's restore and replay", recovering.describe());
+  fmt::print("{:44}{}\n", "delay beyond those", beyond.describe());
+}
+
+}  // namespace understudy::benchmarks

@@ -1,0 +1,23 @@
+// The benchmarks. In each, the contenders take turns, so that all meet the same noise.
+#pragma once
+
+#include <string>
+
+namespace understudy::benchmarks {
+
+struct Settings {
+  std::string graph;    ///< As the generators write it.
+  std::string program;  ///< The path of `understudy`.
+  std::string pr_spmv;  ///< The path of GAPBS's program, or "".
+  int cores = 2;        ///< Understudy's processes, and the others' threads.
+  int rounds = 20;
+  int turns = 5;
+};
+
+/// PageRank with and without fault tolerance, against the plain loop and GAPBS.
+void compare_pagerank(const Settings& settings);
+
+/// What a killed worker costs, against its own restore and replay.
+void measure_recovery(const Settings& settings);
+
+}  // namespace understudy::benchmarks
