@@ -1,0 +1,1 @@
+understudy_test(edge_list SOURCES edge_list_test.cpp LIBRARIES understudy_formats)

@@ -1,0 +1,1 @@
+understudy_test(kernels SOURCES kernels_test.cpp LIBRARIES understudy_kernels Threads::Threads)
