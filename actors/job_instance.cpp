@@ -118,6 +118,7 @@ RoundResult JobInstance::superstep(const Cue& cue, Mailbox mailbox, bool with_di
 
 void JobInstance::finish(const Cue& cue, Output& output) {
   begin_round(cue);
+  for (detail::Member* member : JobAccess::members(*job_)) member->before_finish(output);
   job_->finish(output);
 }
 

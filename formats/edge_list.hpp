@@ -16,8 +16,6 @@ namespace understudy::engine {
 struct IdEdge {
   std::int64_t source;
   std::int64_t target;
-
-  bool operator==(const IdEdge&) const = default;
 };
 
 /// Which fields of a line are the ends of its edge, from 0.

@@ -9,14 +9,15 @@
 #include "graph/graph_input.hpp"
 #include "graph/partition.hpp"
 #include "kernels/pull_layout.hpp"
-#include "understudy/parameter.hpp"
-#include "understudy/state.hpp"
+#include "understudy/graph_actor.hpp"
 
 namespace understudy::engine {
 
 class Graph final : public detail::Member {
  public:
   explicit Graph(Job* job);
+
+  static Graph* of(GraphActor* job) { return job->graph_.get(); }
 
   GraphOptions options() const;
 

@@ -46,7 +46,7 @@ View<const std::uint32_t> GraphActor::out_degrees() const {
 namespace detail {
 
 VertexStateBase::VertexStateBase(GraphActor* job, std::string name, std::size_t value_bytes)
-    : StateBase(job, std::move(name)), graph_(job->graph_.get()), value_bytes_(value_bytes) {}
+    : StateBase(job, std::move(name)), graph_(engine::Graph::of(job)), value_bytes_(value_bytes) {}
 
 void VertexStateBase::allocate() {
   bytes_ = ids().size() * value_bytes_;

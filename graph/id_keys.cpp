@@ -38,10 +38,10 @@ void IdKeys::convert(std::span<const IdEdge> edges, Edge* converted) {
   }
 }
 
-Array<IdKeys::Entry> IdKeys::sorted(std::span<const std::uint8_t> seen) const {
+Array<IdKeys::Entry> IdKeys::sorted(const std::function<bool(std::uint32_t)>& was_seen) const {
   std::vector<Entry> hashed;
   for (std::uint32_t key = limit_; key < table_size(); ++key) {
-    if (seen[key] != 0) hashed.push_back({hashed_ids_[key - limit_], key});
+    hashed.push_back({hashed_ids_[key - limit_], key});
   }
   std::ranges::sort(hashed, {}, &Entry::id);
   const auto above = std::ranges::lower_bound(hashed, 0, {}, &Entry::id);
@@ -50,7 +50,7 @@ Array<IdKeys::Entry> IdKeys::sorted(std::span<const std::uint8_t> seen) const {
   Entry* next = std::copy(hashed.begin(), above, entries.begin());
   for (std::uint32_t key = 0; key <= own_key_bits_; ++key) {
     *next = {key, key};
-    next += seen[key];
+    next += was_seen(key) ? 1 : 0;
   }
   entries.shrink(std::copy(above, hashed.end(), next) - entries.begin());
   return entries;

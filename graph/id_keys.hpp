@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -29,8 +30,9 @@ class IdKeys {
     std::uint32_t key;
   };
 
-  /// The ids whose `seen[key]` is set, ascending.
-  Array<Entry> sorted(std::span<const std::uint8_t> seen) const;
+  /// The ids that were converted, ascending. Of those that are their own keys it knows only a
+  /// bound, so it asks `was_seen(key)`.
+  Array<Entry> sorted(const std::function<bool(std::uint32_t)>& was_seen) const;
 
  private:
   std::size_t home_of(std::int64_t id) const;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <limits>
 #include <string>
 #include <utility>
 
@@ -43,10 +42,7 @@ void trade_sources(const Team& team, Partition& partition) {
     for (std::size_t i = wanted.offsets[peer]; i < wanted.offsets[peer + 1]; ++i) {
       const std::uint32_t vertex = wanted.items[i] - partition.cuts[team.worker];
       std::uint32_t& degree = partition.out_degrees[vertex];
-      if (__builtin_add_overflow(degree, uses.items[i], &degree)) {
-        throw InputError(fmt::format("vertex {} has more than {} edges", partition.ids[vertex],
-                                     std::numeric_limits<std::uint32_t>::max()));
-      }
+      degree = as_degree(std::uint64_t{degree} + uses.items[i]);
       if (peer != team.worker) exports.items[count++] = vertex;
     }
     exports.offsets[peer + 1] = count;

@@ -10,11 +10,18 @@
 
 #include "kernels/pull_layout.hpp"
 #include "understudy/detail/array.hpp"
+#include "understudy/errors.hpp"
 
 namespace understudy::engine {
 
 /// Indices have 32 bits, with room left for the padding of the pull kernel.
 inline constexpr std::uint64_t kMostVertices = 4'000'000'000;
+
+/// Throws InputError if a vertex has more edges than 32 bits can count.
+inline std::uint32_t as_degree(std::uint64_t edges) {
+  if (edges > UINT32_MAX) throw InputError("more than 4294967295 edges leave one vertex");
+  return static_cast<std::uint32_t>(edges);
+}
 
 /// An edge between two indices or, before there are any, between two keys.
 struct Edge {

@@ -23,7 +23,7 @@ void put_in_slots(View<const T> values, const std::uint32_t* slots, T* arrived) 
 
 template <class T>
 Published<T>::Published(GraphActor* job, const std::string& name)
-    : ChannelBase(job, name), graph_(job->graph_.get()), own_(job, "<" + name + " values>") {}
+    : ChannelBase(job, name), graph_(engine::Graph::of(job)), own_(job, "<" + name + " values>") {}
 
 template <class T>
 View<T> Published<T>::write() {

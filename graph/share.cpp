@@ -4,18 +4,14 @@
 #include <atomic>
 #include <limits>
 
-#include "graph/counters.hpp"
+#include "graph/tally.hpp"
 #include "understudy/detail/parallel.hpp"
-#include "understudy/errors.hpp"
 
 namespace understudy::engine {
 namespace {
 
 constexpr std::uint64_t kNoLine = std::numeric_limits<std::uint64_t>::max();
 constexpr std::size_t kChunkEdges = std::size_t{1} << 16;
-
-// Keeps a worker's count of one vertex's edges within 32 bits.
-constexpr std::uint64_t kMostEdgesRead = std::numeric_limits<std::uint32_t>::max();
 
 struct Outcome {
   std::uint64_t bad_edge_line = kNoLine;
@@ -47,10 +43,6 @@ Share::Share(const Team& team, const GraphInput& input)
   if (input.vertices && first.bad_vertex_line != kNoLine) {
     input.vertices->refuse(first.bad_vertex_line);
   }
-  if (most_edges_ > kMostEdgesRead) {
-    throw InputError("one worker can read at most " + std::to_string(kMostEdgesRead) +
-                     " edges; use more --workers");
-  }
 }
 
 std::uint64_t Share::read(const Team& team, const EdgeList& list, Array<Edge>& edges) {
@@ -66,28 +58,24 @@ std::uint64_t Share::read(const Team& team, const EdgeList& list, Array<Edge>& e
 
 Array<CountedId> Share::count_ids() {
   Array<std::uint8_t> seen(keys_.table_size());
-  Array<std::uint32_t> in_edges(keys_.table_size());
+  Tally in_edges(keys_.table_size());
   std::atomic<std::uint64_t> all_loops = 0;
   for (const Edge vertex : vertices_) seen[vertex.source] = 1;
   detail::parallel_chunks(edges_.size(), kChunkEdges, [&](std::size_t begin, std::size_t end) {
-    with_counting([&, seen = seen.data(), in_edges = in_edges.data(), both_ways = input_.undirected,
-                   keep_loops = input_.multigraph](auto bump) {
-      const auto count = [&](std::uint32_t key) {
-        if (bump(in_edges[key]) == 0) mark(seen[key]);
-      };
+    in_edges.count([&, flags = seen.data(), both_ways = input_.undirected](auto add) {
       std::uint64_t loops = 0;
       for (const auto [source, target] : std::span(&edges_[begin], end - begin)) {
         const bool loop = source == target;
         loops += loop ? 1 : 0;
-        if (!loop || keep_loops) count(target);
-        !loop&& both_ways ? count(source) : mark(seen[source]);
+        if (!loop || input_.multigraph) add(target);
+        !loop&& both_ways ? add(source) : mark(flags[source]);
       }
       all_loops += loops;
     });
   });
   self_loops_ = all_loops;
 
-  seen_ = keys_.sorted(seen);
+  seen_ = keys_.sorted([&](std::uint32_t key) { return (seen[key] | in_edges[key]) != 0; });
   Array<CountedId> counted(seen_.size());
   for (std::size_t i = 0; i < seen_.size(); ++i) counted[i] = {seen_[i].id, in_edges[seen_[i].key]};
   return counted;

@@ -1,12 +1,9 @@
 # All that a program of jobs links to.
 add_library(understudy_library INTERFACE)
 add_library(Understudy::understudy ALIAS understudy_library)
-target_link_libraries(understudy_library INTERFACE understudy_graph)
+target_link_libraries(understudy_library INTERFACE understudy_graph understudy_cli)
 
-if(TARGET understudy_cli)
-  target_link_libraries(understudy_library INTERFACE understudy_cli)
-  add_executable(understudy main.cpp)
-  target_link_libraries(understudy PRIVATE Understudy::understudy)
-  understudy_own_code(understudy)
-  install(TARGETS understudy)
-endif()
+add_executable(understudy main.cpp)
+target_link_libraries(understudy PRIVATE Understudy::understudy)
+understudy_own_code(understudy)
+install(TARGETS understudy)

@@ -1,3 +1,3 @@
 understudy_folder(kernels
-  SOURCES pages.cpp pull_layout.cpp pull_sum.cpp row_sorter.cpp threads.cpp
-  PRIVATE TBB::tbb hwy::hwy hwy::hwy_contrib)
+  SOURCES pages.cpp pull_layout.cpp pull_sum.cpp radix_sort.cpp threads.cpp
+  PRIVATE TBB::tbb)

@@ -19,10 +19,8 @@ constexpr std::size_t kTileEdges = std::size_t{1} << 20;
 // Longer segments are split, so that the lanes of a slice differ little in length.
 constexpr std::size_t kLongestSegment = 255;
 
-// Sources of one class keep their order. All with few uses are in one class, which keeps the
-// locality that meshes and road networks have.
-constexpr unsigned kHeatClasses = 33;
-unsigned coldness(std::uint32_t uses) { return std::countl_zero(uses / 8); }
+// Meshes and road networks have no source with this many uses, and keep the locality of their ids.
+constexpr std::uint32_t kHubUses = 64;
 
 }  // namespace
 
@@ -43,14 +41,25 @@ class PullLayout::TileBuilder {
   TileBuilder(const CsrView& matrix, const PullLayout& layout, Tile& tile)
       : tile_(tile),
         edges_(matrix.offsets[tile.first_row + tile.rows] - matrix.offsets[tile.first_row]),
-        by_block_((layout.slot_count_ >> kBlockBits) + 1),
+        by_block_(layout.block_count()),
         touched_(by_block_.size() + 1) {
-    std::vector<std::uint32_t> slots;
+    std::vector<std::uint32_t> others;
     for (std::size_t row = 0; row < tile.rows; ++row) {
       const std::span<const std::uint32_t> sources = matrix.row(tile.first_row + row);
-      if (slots.size() < sources.size()) slots.resize(sources.size());
-      for (std::size_t i = 0; i < sources.size(); ++i) slots[i] = layout.slots_[sources[i]];
-      add_row(static_cast<std::uint16_t>(row), {slots.data(), sources.size()});
+      if (others.size() < sources.size()) others.resize(sources.size());
+      // Most edges of a skewed graph come from block 0, and need no grouping.
+      std::size_t hot = 0;
+      std::size_t cold = 0;
+      for (const std::uint32_t source : sources) {
+        const std::uint32_t slot = layout.slots_[source];
+        edges_[edge_count_ + hot] = static_cast<std::uint16_t>(slot);
+        others[cold] = slot;
+        const auto is_hot = static_cast<std::size_t>(slot >> kBlockBits == 0);
+        hot += is_hot;
+        cold += 1 - is_hot;
+      }
+      add_segments(row, 0, hot);
+      add_grouped(row, {others.data(), cold});
     }
     sort_segments();
   }
@@ -93,20 +102,25 @@ class PullLayout::TileBuilder {
     std::uint16_t length;
   };
 
-  // Appends the row's edges, grouped by block, at a cost that the number of blocks has no part in.
-  void add_row(std::uint16_t row, std::span<const std::uint32_t> slots) {
+  // Makes segments of the next `edges` edges.
+  void add_segments(std::size_t row, std::uint16_t block, std::size_t edges) {
+    while (edges != 0) {
+      const auto length = static_cast<std::uint16_t>(std::min(edges, kLongestSegment));
+      segments_.push_back({edge_count_, static_cast<std::uint16_t>(row), block, length});
+      edge_count_ += length;
+      edges -= length;
+    }
+  }
+
+  // Appends edges of the row by block, at a cost that the number of blocks has no part in.
+  void add_grouped(std::size_t row, std::span<const std::uint32_t> slots) {
     std::size_t blocks = 0;
     for (const std::uint32_t slot : slots) {
       touched_[blocks] = static_cast<std::uint16_t>(slot >> kBlockBits);
       blocks += by_block_[slot >> kBlockBits]++ == 0 ? 1 : 0;
     }
     for (const std::uint16_t block : std::span(touched_).first(blocks)) {
-      for (std::size_t left = std::exchange(by_block_[block], edge_count_); left != 0;) {
-        const auto length = static_cast<std::uint16_t>(std::min(left, kLongestSegment));
-        segments_.push_back({edge_count_, row, block, length});
-        edge_count_ += length;
-        left -= length;
-      }
+      add_segments(row, block, std::exchange(by_block_[block], edge_count_));
     }
     for (const std::uint32_t slot : slots) {
       edges_[by_block_[slot >> kBlockBits]++] = static_cast<std::uint16_t>(slot);
@@ -143,7 +157,7 @@ class PullLayout::TileBuilder {
   }
 
   Tile& tile_;
-  Array<std::uint16_t> edges_;
+  std::vector<std::uint16_t> edges_;
   std::size_t edge_count_ = 0;
   std::vector<Segment> segments_;
   std::vector<std::size_t> by_block_;
@@ -158,7 +172,7 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
   // An edge takes a word, and at worst another for its row. As the lengths in a block descend,
   // its padding is less than one slice of the greatest length and one of rows.
   const std::size_t edges = matrix.sources.size();
-  const std::size_t groups = tiles_.size() * ((slot_count_ >> kBlockBits) + 1);
+  const std::size_t groups = tiles_.size() * block_count();
   const std::size_t padding = kLanes * std::min(2 * edges, groups * (kLongestSegment + 1));
   words_ = Array<std::uint16_t>(2 * edges + padding);
 
@@ -172,7 +186,11 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
 }
 
 void PullLayout::assign_slots(std::span<const std::uint32_t> uses) {
-  std::array<std::uint32_t, kHeatClasses> next{};
+  const bool skewed = std::ranges::any_of(uses, [](auto count) { return count >= kHubUses; });
+  const auto coldness = [&](std::uint32_t count) {
+    return skewed ? std::countl_zero(count / 2) : 0;
+  };
+  std::array<std::uint32_t, 33> next{};
   for (const std::uint32_t count : uses) ++next[coldness(count)];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), std::uint32_t{0});
 

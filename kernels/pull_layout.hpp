@@ -74,6 +74,13 @@ class PullLayout {
   class TileBuilder;
 
   void assign_slots(std::span<const std::uint32_t> uses);
+  std::size_t block_count() const { return (slot_count_ >> kBlockBits) + 1; }
+
+  template <class T>
+  void sum_band(std::span<const Tile> band, const T* values, T* sums) const;
+  template <class T>
+  static const std::uint16_t* add_slices(const Slices& run, const std::uint16_t* words,
+                                         const T* values, T* sums);
 
   Array<std::uint32_t> slots_;
   std::size_t slot_count_ = 0;

@@ -1,40 +1,76 @@
+// The loop is scalar on purpose. It is bound by its loads, and gather instructions load no faster:
+// they took twice as long on a Xeon with AVX-512.
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
+#include <utility>
+#include <vector>
 
 #include "kernels/pull_layout.hpp"
+#include "kernels/threads.hpp"
 #include "understudy/detail/parallel.hpp"
 
 namespace understudy::engine {
 namespace {
 
-template <std::size_t Lanes, class T>
-const std::uint16_t* add_slices(const std::uint16_t* words, std::size_t count, std::size_t length,
-                                const T* values, T* sums) {
-  for (std::size_t slice = 0; slice < count; ++slice) {
-    const std::uint16_t* rows = words;
-    words += Lanes;
-    std::array<T, Lanes> lanes{};
-    for (const std::uint16_t* end = words + Lanes * length; words != end; words += Lanes) {
-      for (std::size_t lane = 0; lane < Lanes; ++lane) lanes[lane] += values[words[lane]];
-    }
-    for (std::size_t lane = 0; lane < Lanes; ++lane) sums[rows[lane]] += lanes[lane];
-  }
-  return words;
-}
+static_assert(std::endian::native == std::endian::little);
+
+// The processor's own prefetcher falls behind, with so many other loads under way.
+constexpr std::size_t kPrefetchWords = 1024;
+
+// More bands balance the threads better; fewer fetch each block of values less often.
+constexpr std::size_t kBandsPerThread = 4;
 
 }  // namespace
 
 template <class T>
-void PullLayout::sum(std::span<const T> values, std::span<T> sums) const {
-  detail::parallel_for(tiles_.size(), [&](std::size_t index) {
-    const Tile& tile = tiles_[index];
-    T* tile_sums = sums.data() + tile.first_row;
-    std::fill_n(tile_sums, tile.rows, T{0});
-    const std::uint16_t* words = tile.words;
-    for (const Slices& run : tile.runs) {
-      const T* block = values.data() + (std::size_t{run.block} << kBlockBits);
-      words = add_slices<kLanes>(words, run.count, run.length, block, tile_sums);
+const std::uint16_t* PullLayout::add_slices(const Slices& run, const std::uint16_t* words,
+                                            const T* values, T* sums) {
+  for (std::size_t slice = 0; slice < run.count; ++slice) {
+    const std::uint16_t* rows = words;
+    words += kLanes;
+    std::array<T, kLanes> lanes{};
+    for (const std::uint16_t* end = words + kLanes * run.length; words != end; words += kLanes) {
+      __builtin_prefetch(words + kPrefetchWords);
+      for (std::size_t lane = 0; lane < kLanes; lane += 2) {
+        std::uint32_t pair = 0;  // One load for two slots.
+        std::memcpy(&pair, words + lane, sizeof pair);
+        lanes[lane] += values[pair & 0xffff];
+        lanes[lane + 1] += values[pair >> 16];
+      }
     }
+    for (std::size_t lane = 0; lane < kLanes; ++lane) sums[rows[lane]] += lanes[lane];
+  }
+  return words;
+}
+
+// All tiles of the band take their turn with one block of values while it is in the cache.
+template <class T>
+void PullLayout::sum_band(std::span<const Tile> band, const T* values, T* sums) const {
+  std::vector<std::pair<std::span<const Slices>, const std::uint16_t*>> left;
+  for (const Tile& tile : band) left.emplace_back(tile.runs, tile.words);
+  for (std::size_t block = 0; block < block_count(); ++block) {
+    for (std::size_t index = 0; index < band.size(); ++index) {
+      T* tile_sums = sums + band[index].first_row;
+      if (block == 0) std::fill_n(tile_sums, band[index].rows, T{0});
+      auto& [runs, words] = left[index];
+      for (; !runs.empty() && runs.front().block == block; runs = runs.subspan(1)) {
+        words = add_slices(runs.front(), words, values + (block << kBlockBits), tile_sums);
+      }
+    }
+  }
+}
+
+template <class T>
+void PullLayout::sum(std::span<const T> values, std::span<T> sums) const {
+  const std::size_t threads = kernel_threads();
+  const std::size_t bands = std::min(tiles_.size(), threads == 1 ? 1 : threads * kBandsPerThread);
+  detail::parallel_for(bands, [&](std::size_t band) {
+    const auto bound = [&](std::size_t index) {
+      return tiles_.data() + tiles_.size() * index / bands;
+    };
+    sum_band({bound(band), bound(band + 1)}, values.data(), sums.data());
   });
 }
 

@@ -81,9 +81,7 @@ class GraphActor : public Job {
   }
 
  private:
-  friend class detail::VertexStateBase;
-  template <class T>
-  friend class understudy::Published;
+  friend class engine::Graph;
 
   void start();
 
