@@ -1,5 +1,7 @@
 #include "supervision/tree.hpp"
 
+#include <caf/logger.hpp>
+
 #include <future>
 #include <utility>
 
@@ -36,6 +38,8 @@ class Tree::Implementation {
     root_ = spawn_root_supervisor(**system_, {std::move(plan), key_.get(), fulfilling(outcome),
                                               fulfilling(processes_gone_), fulfilling(crews_)});
     outcome_ = outcome.share();
+    // CAF has left a reference to its logger with this thread, and its shutdown waits for all.
+    caf::logger::set_current_actor_system(nullptr);
   }
   Implementation(const Implementation&) = delete;
   Implementation& operator=(const Implementation&) = delete;
