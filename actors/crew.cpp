@@ -6,6 +6,7 @@
 
 #include "actors/blame.hpp"
 #include "persistence/load_notes.hpp"
+#include "understudy/job.hpp"
 
 namespace understudy::engine {
 namespace {

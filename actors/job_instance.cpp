@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "messages/checksum.hpp"
+#include "understudy/aggregate.hpp"
+#include "understudy/state.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -71,6 +73,8 @@ JobInstance::JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_
       aggregates_(JobAccess::all<detail::AggregateBase>(*job_)) {
   JobAccess::place(*job_, static_cast<int>(worker.value), static_cast<int>(workers));
 }
+
+JobInstance::~JobInstance() = default;
 
 RoundResult JobInstance::load(const LoadHooks& hooks) {
   LoadingPhase loading(*this, hooks);

@@ -10,8 +10,15 @@
 #include "actors/post_office.hpp"
 #include "messages/protocol.hpp"
 #include "persistence/checkpoint.hpp"
-#include "understudy/aggregate.hpp"
-#include "understudy/state.hpp"
+
+namespace understudy {
+class Job;
+class Output;
+namespace detail {
+class AggregateBase;
+class StateBase;
+}  // namespace detail
+}  // namespace understudy
 
 namespace understudy::engine {
 
@@ -31,6 +38,9 @@ class JobInstance {
 
   /// `post` outlives this object.
   JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_t workers, PostOffice& post);
+  JobInstance(const JobInstance&) = delete;
+  JobInstance& operator=(const JobInstance&) = delete;
+  ~JobInstance();
 
   // One of these three comes first. Each ends by preparing the job.
 

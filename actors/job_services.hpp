@@ -6,7 +6,11 @@
 
 #include "messages/records.hpp"
 #include "persistence/run_store.hpp"
-#include "understudy/job.hpp"
+
+namespace understudy {
+class Job;
+class Output;
+}  // namespace understudy
 
 namespace understudy::engine {
 

@@ -3,38 +3,15 @@
 
 #include <span>
 
-#include "understudy/aggregate.hpp"
 #include "understudy/detail/channel.hpp"
-#include "understudy/job.hpp"
-#include "understudy/parameter.hpp"
-#include "understudy/state.hpp"
+#include "understudy/detail/names.hpp"
 
 namespace understudy {
 
 /// The base for any bulk-synchronous program. What a worker sends in one superstep is in its
 /// receiver's inbox in the next. `Message` is any trivially copyable type. See `Job` for the hooks.
 template <class Message>
-class Actor : public Job {
- public:
-  // So that a subclass can name these without their namespace.
-  using Input = understudy::Input;
-  using Loading = understudy::Loading;
-  using Reloading = understudy::Reloading;
-  using Step = understudy::Step;
-  using Output = understudy::Output;
-  template <class T>
-  using Parameter = understudy::Parameter<T>;
-  template <class T>
-  using State = understudy::State<T>;
-  template <class T>
-  using Constant = understudy::Constant<T>;
-  template <class T>
-  using Sum = understudy::Sum<T>;
-  template <class T>
-  using Min = understudy::Min<T>;
-  template <class T>
-  using Max = understudy::Max<T>;
-
+class Actor : public Job, public detail::Names {
  protected:
   /// Sends one message, or a run of them, to worker `to`. Call it from `superstep`, not a kernel.
   void send(int to, const Message& message) { messages_.send(to, message); }

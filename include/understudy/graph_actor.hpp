@@ -4,11 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "understudy/aggregate.hpp"
-#include "understudy/job.hpp"
+#include "understudy/detail/names.hpp"
 #include "understudy/kernel.hpp"
-#include "understudy/parameter.hpp"
-#include "understudy/state.hpp"
 #include "understudy/vertex_state.hpp"
 
 namespace understudy {
@@ -24,25 +21,10 @@ using Vertex = std::uint32_t;
 ///     setup, prepare, superstep, superstep, ..., finish
 ///
 /// and none has to call this class's own.
-class GraphActor : public Job {
+class GraphActor : public Job, public detail::Names {
  public:
   // So that a subclass can name these without their namespace.
-  using Input = understudy::Input;
-  using Step = understudy::Step;
-  using Output = understudy::Output;
   using Vertex = understudy::Vertex;
-  template <class T>
-  using Parameter = understudy::Parameter<T>;
-  template <class T>
-  using State = understudy::State<T>;
-  template <class T>
-  using Constant = understudy::Constant<T>;
-  template <class T>
-  using Sum = understudy::Sum<T>;
-  template <class T>
-  using Min = understudy::Min<T>;
-  template <class T>
-  using Max = understudy::Max<T>;
   template <class T>
   using VertexState = understudy::VertexState<T>;
   template <class T>

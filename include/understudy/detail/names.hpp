@@ -1,0 +1,31 @@
+// Lets a job's class name the API's types without their namespace.
+#pragma once
+
+#include "understudy/aggregate.hpp"
+#include "understudy/job.hpp"
+#include "understudy/parameter.hpp"
+#include "understudy/state.hpp"
+
+namespace understudy::detail {
+
+struct Names {
+  using Input = understudy::Input;
+  using Loading = understudy::Loading;
+  using Reloading = understudy::Reloading;
+  using Step = understudy::Step;
+  using Output = understudy::Output;
+  template <class T>
+  using Parameter = understudy::Parameter<T>;
+  template <class T>
+  using State = understudy::State<T>;
+  template <class T>
+  using Constant = understudy::Constant<T>;
+  template <class T>
+  using Sum = understudy::Sum<T>;
+  template <class T>
+  using Min = understudy::Min<T>;
+  template <class T>
+  using Max = understudy::Max<T>;
+};
+
+}  // namespace understudy::detail
