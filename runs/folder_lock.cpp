@@ -46,7 +46,7 @@ bool still_named(const Descriptor& file, const fs::path& path) {
 }
 
 // Returns nothing if a run that was ending removed the folder in between.
-Descriptor open_lock_file(FileSystem& files, const fs::path& folder) {
+Descriptor open_lock_file(FileSystem& files, const fs::path& folder, bool last_try) {
   try {
     files.make_folder(folder);
     Descriptor file(
@@ -54,7 +54,9 @@ Descriptor open_lock_file(FileSystem& files, const fs::path& folder) {
     if (!file) fail();
     return file;
   } catch (const std::system_error& error) {
-    if (error.code() != std::errc::no_such_file_or_directory) throw;
+    // EEXIST: it was there for mkdir, and gone when its kind was looked up.
+    const bool raced = error.code().value() == ENOENT || error.code().value() == EEXIST;
+    if (!raced || last_try) throw;
     return Descriptor();
   }
 }
@@ -91,8 +93,8 @@ FolderLock::FolderLock(FileSystem& files, const fs::path& folder)
 std::optional<std::string> FolderLock::acquire() {
   const std::lock_guard guard(held().mutex);
   if (held().folders.contains(folder_)) return "another run in this process";
-  for (int tries = 0; tries < kMaxTries; ++tries) {
-    Descriptor file = open_lock_file(files_, folder_);
+  for (int tries = 1; tries <= kMaxTries; ++tries) {
+    Descriptor file = open_lock_file(files_, folder_, tries == kMaxTries);
     if (!file) continue;
     struct flock whole {
       .l_type = F_WRLCK, .l_whence = SEEK_SET
@@ -107,7 +109,7 @@ std::optional<std::string> FolderLock::acquire() {
       return std::nullopt;
     }
   }
-  throw std::system_error(ENOENT, std::generic_category());
+  throw std::system_error(EAGAIN, std::generic_category());
 }
 
 std::unique_ptr<FolderLock> FolderLock::take(FileSystem& files, const fs::path& folder) {
