@@ -62,14 +62,16 @@ int run_job(const std::string& program, Jobs jobs, Words words) {
   if (const auto name = std::ranges::find(names, first); name != names.end()) {
     return run_command(program + " run " + first, jobs[name - names.begin()], words.subspan(1));
   }
-  if (jobs.size() == 1) return run_command(program + " run", jobs.front(), words);
+  // Of two words that are no options, the first was meant as a job.
+  const bool named = !first.empty() && !first.starts_with('-');
+  const bool before_input = named && words.size() > 1 && !words[1].starts_with('-');
+  if (jobs.size() == 1 && !before_input) return run_command(program + " run", jobs.front(), words);
   if (asks_for_help(first)) {
     const Command command{program + " run JOB [INPUT]", list_of(jobs), common_run_options(),
                           drill_help()};
     std::cout << Arguments(command, words.first(1)).help().value_or("");
     return 0;
   }
-  const bool named = !first.empty() && !first.starts_with('-');
   throw InputError(fmt::format("{}; the jobs are {}",
                                named ? "there is no job '" + first + "'" : "name a job after 'run'",
                                fmt::join(names, ", ")));
