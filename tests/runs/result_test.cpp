@@ -1,0 +1,246 @@
+// From the rows that workers write to the file that the user reads.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <boost/test/unit_test.hpp>
+#include <cmath>
+#include <cstring>
+#include <random>
+
+#include "persistence/intercepted_file_system.hpp"
+#include "runs/result_target.hpp"
+#include "tests/runs/small_run.hpp"
+
+namespace understudy::testing {
+namespace {
+
+using namespace engine;
+using enum ResultFormat;
+using Ids = std::vector<std::int64_t>;
+namespace fs = std::filesystem;
+
+struct Parts {
+  Parts() { make_run_folders(store); }
+
+  template <class Value = double>
+  void write(const Ids& ids, const std::vector<Value>& values, const char* column = "rank") {
+    parts.push_back(write_part(store, std::to_string(parts.size()), shape,
+                               [&](Output& output) { output.write(column, ids, values); }));
+  }
+
+  std::string joined() {
+    std::string text;
+    join_parts(store, std::exchange(parts, {}), shape,
+               [&](std::string_view more) { text += more; });
+    remove_all(store.parts());
+    make_run_folders(store);
+    return text;
+  }
+
+  TemporaryFolder folder;
+  RunStore store{&real_file_system(), folder.path()};
+  ResultShape shape;
+  std::vector<Part> parts;
+};
+
+BOOST_FIXTURE_TEST_SUITE(formats, Parts)
+
+BOOST_AUTO_TEST_CASE(the_name_chooses_the_format) {
+  BOOST_TEST((result_format_for("a.b/R.CSV") == kCsv));
+  BOOST_TEST((result_format_for("r.jsonl") == kJsonLines));
+  BOOST_TEST((result_format_for("r.npy") == kNumpy));
+  BOOST_TEST((result_format_for("r.csv/ranks") == kTsv));
+}
+
+BOOST_AUTO_TEST_CASE(numbers_take_their_shortest_form) {
+  write({INT64_MIN, 1, 2}, {0.1, 3.0, -2.2250738585072014e-308});
+  write({}, {});
+  write({3, 4, INT64_MAX}, {HUGE_VAL, -HUGE_VAL, -std::nan("")});
+  BOOST_TEST(joined() ==
+             "-9223372036854775808\t0.1\n1\t3\n2\t-2.2250738585072014e-308\n"
+             "3\tinf\n4\t-inf\n9223372036854775807\tnan\n");
+}
+
+BOOST_AUTO_TEST_CASE(any_double_reads_back_exactly_across_many_blocks) {
+  std::mt19937_64 random(1);
+  Ids ids;
+  std::vector<double> values;
+  while (ids.size() < 50'000) {
+    const auto value = std::bit_cast<double>(random());
+    if (std::isnan(value)) continue;
+    ids.push_back(static_cast<std::int64_t>(random()));
+    values.push_back(value);
+  }
+  write(ids, values);
+  std::string text = joined();
+  char* next = text.data();
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    const std::int64_t id = std::strtoll(next, &next, 10);
+    BOOST_TEST_REQUIRE((id == ids[row] && std::strtod(next, &next) == values[row]));
+  }
+  BOOST_TEST(std::string(next) == "\n");
+}
+
+BOOST_AUTO_TEST_CASE(csv_and_json_quote_the_columns_name) {
+  shape.format = kCsv;
+  write<std::int64_t>({1}, {9007199254740993}, "a,\"b\"");
+  BOOST_TEST(joined() == "id,\"a,\"\"b\"\"\"\n1,9007199254740993\n");
+  BOOST_TEST(joined() == "id,value\n");
+  shape.format = kJsonLines;
+  write({1, 2}, {0.5, HUGE_VAL}, "\"\n");
+  BOOST_TEST(joined() == R"({"id":1,"\"\u000a":0.5})"
+                         "\n"
+                         R"({"id":2,"\"\u000a":"inf"})"
+                         "\n");
+}
+
+BOOST_AUTO_TEST_CASE(numpy_gets_an_array_of_records) {
+  shape.format = kNumpy;
+  write({7}, {0.5});
+  write({8}, {-2.0});
+  const std::string file = joined();
+  BOOST_TEST_REQUIRE(file.size() == 128U + 32U);
+  BOOST_TEST(file.substr(0, 10) == std::string("\x93NUMPY\1\0\x76\0", 10));
+  BOOST_TEST(file.substr(10).starts_with(
+      R"({'descr': [('id', '<i8'), ("rank", '<f8')], 'fortran_order': False, 'shape': (2,), } )"));
+  BOOST_TEST(file[127] == '\n');
+  const std::array<std::int64_t, 4> records{7, std::bit_cast<std::int64_t>(0.5), 8,
+                                            std::bit_cast<std::int64_t>(-2.0)};
+  BOOST_TEST(std::memcmp(&file[128], records.data(), sizeof records) == 0);
+}
+
+BOOST_AUTO_TEST_CASE(top_gives_the_largest_first_with_ties_by_id_and_nan_last) {
+  shape.top = 100;
+  write({1, 2, 3}, {std::nan(""), 2, -HUGE_VAL});
+  write({0, 4}, {2, 5});
+  BOOST_TEST(joined() == "4\t5\n0\t2\n2\t2\n3\t-inf\n1\tnan\n");
+}
+
+BOOST_AUTO_TEST_CASE(top_agrees_with_a_full_sort) {
+  std::mt19937 random(2);
+  for (const std::size_t top : {1, 7, 20'000}) {
+    shape.top = top;
+    std::vector<std::pair<std::int64_t, std::int64_t>> sorted;
+    for (int part = 0; part < 3; ++part) {
+      Ids ids;
+      Ids values;
+      while (ids.size() < 25'000) {
+        ids.push_back(static_cast<std::int64_t>(sorted.size()));
+        values.push_back(static_cast<std::int64_t>(random() % 5000));
+        sorted.emplace_back(-values.back(), ids.back());
+      }
+      write(ids, values);
+    }
+    std::ranges::sort(sorted);
+    std::string expected;
+    for (const auto& [negated, id] : std::span(sorted).first(top)) {
+      expected += std::to_string(id) + "\t" + std::to_string(-negated) + "\n";
+    }
+    BOOST_TEST((joined() == expected));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(rows_that_do_not_fit_together_are_refused) {
+  BOOST_CHECK_THROW(write({1, 2}, {1.0}), FatalError);
+  write({1}, {1.0});
+  write<std::int64_t>({2}, {1});
+  BOOST_CHECK_THROW(joined(), FatalError);
+}
+
+BOOST_AUTO_TEST_CASE(a_part_that_was_changed_or_cut_short_is_refused) {
+  for (const char* bytes : {"1\t7\n", "1\t5"}) {
+    write({1}, {5.0});
+    folder.write("parts/0", bytes);
+    BOOST_CHECK_THROW(joined(), DamagedFile);
+    fs::remove(store.parts() / "0");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_job_that_swallows_a_failed_write_yields_no_part) {
+  int writes = 0;
+  InterceptedFileSystem files(real_file_system(), [&](auto call, const auto& /*path*/) {
+    if (call == InterceptedFileSystem::Call::kWrite && ++writes == 1) {
+      throw std::system_error(ENOSPC, std::generic_category());
+    }
+  });
+  const Ids rows(100'000, 1);
+  const auto finish = [&](Output& output) {
+    BOOST_CHECK_THROW(output.write("rank", rows, rows), std::system_error);
+  };
+  BOOST_CHECK_THROW(write_part({&files, folder.path()}, "0", shape, finish), TransientError);
+  BOOST_TEST(count_entries(store.parts()) == 0U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+BOOST_FIXTURE_TEST_SUITE(publishing, TemporaryFolder)
+
+Publication publish(const fs::path& output, bool whole = true,
+                    FileSystem& files = real_file_system()) {
+  const auto source = [&](const ByteSink& sink) {
+    sink("new");
+    if (!whole) throw DamagedFile("a part is damaged");
+  };
+  return ResultTarget(output, {}).publish(files, "run", source, [] { return false; });
+}
+
+BOOST_AUTO_TEST_CASE(the_output_is_synced_before_it_gets_its_name_and_its_folder_after) {
+  using enum InterceptedFileSystem::Call;
+  std::vector<InterceptedFileSystem::Call> calls;
+  InterceptedFileSystem files(real_file_system(),
+                              [&](auto call, const auto& /*path*/) { calls.push_back(call); });
+  publish(path() / std::string(255, 'n'), true, files);
+  BOOST_TEST((calls == std::vector{kOpen, kWrite, kSync, kRename, kSyncFolder}));
+  BOOST_TEST(count_entries(path()) == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_failure_leaves_the_older_output_and_no_temporary) {
+  BOOST_CHECK_THROW(publish(write("out", "older"), false), DamagedFile);
+  BOOST_TEST(read_text(path() / "out") == "older");
+  BOOST_TEST(count_entries(path()) == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_stream_gets_nothing_of_a_damaged_result) {
+  const Descriptor file(::creat((path() / "redirected").c_str(), 0600));
+  BOOST_CHECK_THROW(publish("/dev/fd/" + std::to_string(file.get()), false), DamagedFile);
+  BOOST_TEST(file_size(path() / "redirected") == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(permissions_are_those_of_the_older_file_or_of_any_new_one) {
+  publish(path() / "out");
+  BOOST_TEST((status(path() / "out").permissions() == status(write("plain", "")).permissions()));
+  permissions(path() / "out", fs::perms(0640));
+  publish(path() / "out");
+  BOOST_TEST((status(path() / "out").permissions() == fs::perms(0640)));
+}
+
+BOOST_AUTO_TEST_CASE(a_symbolic_link_stays_and_its_target_is_written) {
+  create_directory(path() / "far");
+  create_symlink("far/out", path() / "link");
+  for (const char* state : {"yet to be made", "there"}) {
+    publish(path() / "link");
+    BOOST_TEST(is_symlink(path() / "link"), state);
+    BOOST_TEST(read_text(path() / "far/out") == "new", state);
+  }
+  create_symlink("loop", path() / "loop");
+  BOOST_CHECK_THROW(publish(path() / "loop"), InputError);
+}
+
+BOOST_AUTO_TEST_CASE(a_device_is_written_to_and_not_replaced) {
+  const Descriptor terminal(::posix_openpt(O_RDWR | O_NOCTTY));
+  std::array<char, 64> name{};
+  BOOST_TEST_REQUIRE(::unlockpt(terminal.get()) == 0);
+  BOOST_TEST_REQUIRE(::ptsname_r(terminal.get(), name.data(), name.size()) == 0);
+  publish(name.data());
+  std::string shown(3, ' ');
+  BOOST_TEST(::read(terminal.get(), shown.data(), shown.size()) == 3);
+  BOOST_TEST(shown == "new");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace understudy::testing
