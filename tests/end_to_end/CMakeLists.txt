@@ -1,0 +1,20 @@
+# These tests start the programs as a user does, and strike them with real signals.
+add_executable(test_jobs jobs.cpp)
+target_link_libraries(test_jobs PRIVATE understudy_cli)
+understudy_own_code(test_jobs)
+
+add_library(understudy_test_bench STATIC bench.cpp running.cpp)
+target_link_libraries(understudy_test_bench
+  PUBLIC understudy_api nlohmann_json::nlohmann_json Boost::unit_test_framework)
+target_compile_definitions(understudy_test_bench PRIVATE
+  "UNDERSTUDY_PROGRAM=\"$<TARGET_FILE:understudy>\"" "TEST_JOBS_PROGRAM=\"$<TARGET_FILE:test_jobs>\"")
+# The tests only wait for other processes, and compile in a third of the time like this.
+target_compile_options(understudy_test_bench PUBLIC -O0)
+add_dependencies(understudy_test_bench understudy test_jobs)
+understudy_own_code(understudy_test_bench)
+
+foreach(topic command_line reference recovery supervision resume damage strangers chaos)
+  understudy_test(end_to_end_${topic} SOURCES ${topic}_test.cpp LIBRARIES understudy_test_bench)
+endforeach()
+target_link_libraries(end_to_end_damage_test PRIVATE understudy_persistence)
+target_link_libraries(end_to_end_strangers_test PRIVATE OpenSSL::SSL)

@@ -1,0 +1,111 @@
+#include "tests/end_to_end/bench.hpp"
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+namespace understudy::testing {
+
+namespace fs = std::filesystem;
+
+std::unique_ptr<Running> Bench::start_shell(const std::string& line) {
+  const fs::path prefix = records_ / std::to_string(++runs_);
+  const std::string settings = "U='" UNDERSTUDY_PROGRAM "' T='" TEST_JOBS_PROGRAM "' RECORD='" +
+                               prefix.string() +
+                               "'; ulimit -c 0; export UNDERSTUDY_HOME=\"$PWD/home\"; ";
+  return std::make_unique<Running>(folder.path(), prefix, settings + line);
+}
+
+std::unique_ptr<Running> Bench::start(const std::string& command) {
+  const std::string program = command.starts_with("pagerank") ? "\"$U\"" : "\"$T\"";
+  const std::size_t end_of_job = std::min(command.find(' '), command.size());
+  return start_shell("exec " + program + " run " + command.substr(0, end_of_job) +
+                     R"( -o out.tsv --events "$RECORD.events" --report "$RECORD.report")" +
+                     command.substr(end_of_job));
+}
+
+std::unique_ptr<Running> Bench::start_held(const std::string& command, const std::string& place,
+                                           int workers) {
+  hold(place);
+  std::unique_ptr<Running> running = start(command);
+  running->await_event({{"event", "run_started"}});
+  await_held(place, workers);
+  return running;
+}
+
+void Bench::await_held(const std::string& place, int workers) const {
+  for (int worker = 0; worker < workers; ++worker) {
+    const fs::path mark = folder / ("held-" + place + "-" + std::to_string(worker));
+    await(mark, [&] { return fs::remove(mark); });
+  }
+}
+
+const std::string& Bench::undisturbed(const std::string& job) {
+  static std::map<std::string, std::string> results;
+  if (!results.contains(job)) {
+    Bench bench;
+    if (contains(job, "graph.txt")) bench.write_graph();
+    const Ended ended = bench.run(job + " --processes 0 --threads 1 --recovery off");
+    BOOST_TEST_REQUIRE(ended.status == 0, ended.messages);
+    BOOST_TEST_REQUIRE(!bench.output().empty());
+    results[job] = bench.output();
+  }
+  return results[job];
+}
+
+void Bench::expect_right(const Ended& ended, const std::string& job) const {
+  BOOST_TEST(ended.status == 0, "exit status " << ended.status << " after:\n" << ended.messages);
+  BOOST_TEST((output() == undisturbed(job)), "wrong bytes after:\n" << ended.messages);
+  BOOST_TEST(ended.report.at("status") == "succeeded");
+  BOOST_TEST(files_in("home").empty());
+  fs::remove(folder / "out.tsv");
+}
+
+void Bench::expect_error(const Ended& ended, int status,
+                         const std::vector<std::string>& words) const {
+  BOOST_TEST(ended.status == status, "exit status " << ended.status << " after:\n"
+                                                    << ended.messages);
+  for (const std::string& word : words) {
+    BOOST_TEST(ended.says(word), "no '" << word << "' in:\n" << ended.messages);
+  }
+  BOOST_TEST(!exists(folder / "out.tsv"));
+}
+
+Workers Bench::repeaters() const {
+  std::ifstream trace(folder / "trace");
+  std::set<std::pair<int, int>> computed;
+  std::set<int> repeaters;
+  for (int worker = 0, superstep = 0, pid = 0; trace >> worker >> superstep >> pid;) {
+    if (!computed.emplace(worker, superstep).second) repeaters.insert(worker);
+  }
+  BOOST_TEST_REQUIRE(!computed.empty());
+  return {repeaters.begin(), repeaters.end()};
+}
+
+void Bench::write_graph() const {
+  std::mt19937 random(1);
+  std::ofstream file(folder / "graph.txt");
+  for (int edge = 0; edge < 6000; ++edge) {
+    const auto source = random() % 900;
+    file << source << ' ' << random() % (source + 100) << '\n';
+  }
+}
+
+std::vector<fs::path> Bench::files_in(const std::string& name) const {
+  std::vector<fs::path> files;
+  if (!exists(folder / name)) return files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder / name)) {
+    if (entry.is_regular_file()) files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::map<std::int64_t, double> rows_of(const std::string& text) {
+  std::map<std::int64_t, double> rows;
+  std::istringstream lines(text);
+  for (std::int64_t id = 0; lines >> id;) lines >> rows[id];
+  return rows;
+}
+
+}  // namespace understudy::testing

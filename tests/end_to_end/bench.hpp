@@ -1,0 +1,69 @@
+// The folder in which an end-to-end test runs jobs, and what it checks of them again and again.
+#pragma once
+
+#include <boost/test/unit_test.hpp>
+#include <csignal>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tests/end_to_end/running.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace understudy::testing {
+
+using Workers = std::vector<int>;
+
+/// A command is what follows `run`, as the shell reads it: of `understudy` if the job is pagerank,
+/// else of the program in jobs.cpp. Its result goes to out.tsv unless it has a `-o` of its own.
+class Bench {
+ public:
+  std::unique_ptr<Running> start(const std::string& command);
+  Ended run(const std::string& command) { return start(command)->wait(); }
+  /// A line for the shell, in which $U is `understudy` and $T the program in jobs.cpp.
+  Ended shell(const std::string& line) { return start_shell(line)->wait(); }
+
+  /// Starts the command and returns once each of `workers` waits at `place`: see jobs.cpp.
+  std::unique_ptr<Running> start_held(const std::string& command, const std::string& place,
+                                      int workers = 4);
+  void hold(const std::string& place) const { folder.write("hold-" + place, ""); }
+  void await_held(const std::string& place, int workers = 4) const;
+  void release(const std::string& place) const { remove(folder / ("hold-" + place)); }
+
+  /// The result of a job in one process, with nothing stored and nothing going wrong.
+  static const std::string& undisturbed(const std::string& job);
+  /// Checks that the run succeeded with that result and left no file of its own; removes out.tsv.
+  void expect_right(const Ended& ended, const std::string& job) const;
+  /// Checks the exit status, that the message holds each of `words`, and that there is no output.
+  void expect_error(const Ended& ended, int status, const std::vector<std::string>& words) const;
+
+  /// Makes the jobs keep a trace from here on.
+  void begin_trace() const { folder.write("trace", ""); }
+  /// By the trace, the workers that computed some superstep more than once.
+  Workers repeaters() const;
+
+  /// Writes a seeded random edge list, the same each time, as graph.txt.
+  void write_graph() const;
+
+  std::string output() const { return read_text(folder / "out.tsv"); }
+  /// The regular files below a sub-folder, sorted.
+  std::vector<std::filesystem::path> files_in(const std::string& name) const;
+
+  TemporaryFolder folder;
+
+ private:
+  std::unique_ptr<Running> start_shell(const std::string& line);
+
+  TemporaryFolder records_;
+  int runs_ = 0;
+};
+
+/// The rows of a TSV result.
+std::map<std::int64_t, double> rows_of(const std::string& text);
+
+inline bool contains(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+}  // namespace understudy::testing

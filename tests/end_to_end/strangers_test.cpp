@@ -1,0 +1,148 @@
+// A run's own ports are on loopback, and take nothing from a peer without the run's key.
+
+#include <arpa/inet.h>
+#include <openssl/ssl.h>
+#include <openssl/x509.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <list>
+#include <set>
+
+#include "tests/end_to_end/bench.hpp"
+
+namespace understudy::testing {
+namespace {
+
+const std::string kMixer = "mixer --workers 4";
+
+template <class T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+std::set<std::string> sockets_of(const std::set<pid_t>& processes) {
+  std::set<std::string> sockets;
+  for (const pid_t process : processes) {
+    for (const auto& entry :
+         std::filesystem::directory_iterator("/proc/" + std::to_string(process) + "/fd")) {
+      std::error_code closed;
+      sockets.insert(read_symlink(entry, closed));
+    }
+  }
+  return sockets;
+}
+
+/// The ports on which the run's own processes listen. Each must be bound to 127.0.0.1.
+std::vector<std::uint16_t> ports_of(Running& running) {
+  const auto sockets = sockets_of({running.pid(), running.pid_of(0), running.pid_of(3)});
+  std::vector<std::uint16_t> ports;
+  for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
+    std::ifstream lines(table);
+    for (std::string line; std::getline(lines, line);) {
+      std::istringstream cells(line);
+      std::array<std::string, 10> row;
+      for (std::string& cell : row) cells >> cell;
+      const bool listens = row[3] == "0A";
+      if (!listens || !sockets.contains("socket:[" + row[9] + "]")) continue;
+      BOOST_TEST_REQUIRE(row[1].starts_with("0100007F:"), row[1]);
+      ports.push_back(static_cast<std::uint16_t>(std::stoi(row[1].substr(9), nullptr, 16)));
+    }
+  }
+  BOOST_TEST_REQUIRE(!ports.empty());
+  return ports;
+}
+
+class Stranger {
+ public:
+  explicit Stranger(std::uint16_t port)
+      : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    const timeval patience{.tv_sec = 60};
+    ::setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    const sockaddr_in address{
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    BOOST_TEST_REQUIRE(
+        ::connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
+  }
+  Stranger(const Stranger&) = delete;
+  Stranger& operator=(const Stranger&) = delete;
+  ~Stranger() { ::close(socket_); }
+
+  void say(const std::string& text) const { ::send(socket_, text.data(), text.size(), 0); }
+
+  /// Whether the peer closes the connection, having sent no more than a TLS alert.
+  bool is_hung_up_on() const {
+    std::array<char, 64> bytes{};
+    const ssize_t count = ::recv(socket_, bytes.data(), bytes.size(), MSG_WAITALL);
+    if (count > 0 && count <= 7) return is_hung_up_on();
+    return count == 0 || (count < 0 && errno == ECONNRESET);
+  }
+
+  /// Whether TLS fails, or is closed, before the peer has sent one byte through it.
+  bool is_refused_in_tls(bool with_certificate) const {
+    const Owned<SSL_CTX> context(SSL_CTX_new(TLS_client_method()), SSL_CTX_free);
+    if (with_certificate) certify(context.get());
+    const Owned<SSL> session(SSL_new(context.get()), SSL_free);
+    SSL_set_fd(session.get(), socket_);
+    // In TLS 1.3 a client hears of its refusal only after its own handshake is complete.
+    int result = SSL_connect(session.get());
+    BOOST_TEST(SSL_get0_peer_certificate(session.get()) != nullptr);
+    char byte = 0;
+    if (result == 1) result = SSL_read(session.get(), &byte, 1);
+    return result <= 0 && SSL_get_error(session.get(), result) != SSL_ERROR_WANT_READ;
+  }
+
+ private:
+  static void certify(SSL_CTX* context) {
+    const Owned<EVP_PKEY> key(EVP_EC_gen("P-256"), EVP_PKEY_free);
+    const Owned<X509> certificate(X509_new(), X509_free);
+    X509_NAME* name = X509_get_subject_name(certificate.get());
+    X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC,
+                               reinterpret_cast<const unsigned char*>("understudy"), -1, -1, 0);
+    X509_set_issuer_name(certificate.get(), name);
+    X509_gmtime_adj(X509_getm_notBefore(certificate.get()), -3600);
+    X509_gmtime_adj(X509_getm_notAfter(certificate.get()), 3600);
+    X509_set_pubkey(certificate.get(), key.get());
+    X509_sign(certificate.get(), key.get(), EVP_sha256());
+    BOOST_TEST_REQUIRE(SSL_CTX_use_certificate(context, certificate.get()) == 1);
+    BOOST_TEST_REQUIRE(SSL_CTX_use_PrivateKey(context, key.get()) == 1);
+  }
+
+  int socket_;
+};
+
+struct Visits : Bench {
+  Visits() { std::signal(SIGPIPE, SIG_IGN); }
+};
+
+BOOST_FIXTURE_TEST_CASE(strangers_are_refused_and_the_run_is_unharmed, Visits) {
+  for (const char* transport : {"shared-memory", "tls"}) {
+    const auto running = start_held(kMixer + " --processes 2 --transport " + transport, "5");
+    for (const std::uint16_t port : ports_of(*running)) {
+      const Stranger plain(port);
+      plain.say("hello, is this the printer?\n");
+      BOOST_TEST(plain.is_hung_up_on());
+      BOOST_TEST(Stranger(port).is_refused_in_tls(false));
+      BOOST_TEST(Stranger(port).is_refused_in_tls(true));
+    }
+    release("5");
+    const Ended ended = running->wait();
+    expect_right(ended, kMixer);
+    BOOST_TEST(ended.report.at("failures").empty());
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(silent_strangers_hold_up_neither_the_run_nor_a_recovery, Visits) {
+  const auto running = start_held(kMixer + " --processes 2 --fault kill:0@8", "5");
+  std::list<Stranger> strangers;
+  for (const std::uint16_t port : ports_of(*running)) {
+    strangers.emplace_back(port);
+    strangers.emplace_back(port).say("\x16\x03\x01");  // A handshake that is never finished.
+  }
+  release("5");
+  const Ended ended = running->wait();
+  expect_right(ended, kMixer);
+  BOOST_TEST(ended.report.at("failures").size() == 2U);
+}
+
+}  // namespace
+}  // namespace understudy::testing
