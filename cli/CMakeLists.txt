@@ -1,6 +1,6 @@
 understudy_folder(cli
   SOURCES arguments.cpp program.cpp run_command.cpp run_options.cpp side_file.cpp signals.cpp
           values.cpp
-  PRIVATE understudy_runs understudy_reports understudy_actors CLI11::CLI11 fmt::fmt)
+  PRIVATE understudy_runs understudy_reports CLI11::CLI11 fmt::fmt)
 set_property(SOURCE program.cpp PROPERTY COMPILE_DEFINITIONS
              "UNDERSTUDY_VERSION=\"${PROJECT_VERSION}\"")

@@ -1,7 +1,6 @@
 #include "cli/run_command.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -22,7 +21,7 @@ namespace {
 class Audience {
  public:
   explicit Audience(const Arguments& arguments)
-      : progress_([](const std::string& lines) { write_all(STDERR_FILENO, lines); },
+      : progress_([](const std::string& lines) { std::fputs(lines.c_str(), stderr); },
                   arguments.flag("--quiet")) {
     if (const auto path = arguments.last("--events")) events_file_.emplace(*path);
     if (const auto path = arguments.last("--report")) report_file_.emplace(*path);
@@ -107,8 +106,7 @@ int run_command(const std::string& command, const detail::JobType& type,
   StopSwitch stop;
   const StopSignals signals([&] {
     if (!stop.pressed() && !arguments.flag("--quiet")) {
-      write_all(STDERR_FILENO,
-                "understudy: stopping at the next barrier; signal again to stop now\n");
+      std::fputs("understudy: stopping at the next barrier; signal again to stop now\n", stderr);
     }
     stop.press();
   });

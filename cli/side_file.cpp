@@ -14,9 +14,10 @@ SideFile::SideFile(const std::filesystem::path& path) : name_(path) {
   try {
     const Destination destination = follow(path);
     constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC;
-    file_ = Descriptor(destination.descriptor ? ::fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0)
-                                              : ::open(destination.path.c_str(), kFlags, 0666));
+    file_ = adopt(destination.descriptor ? ::fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0)
+                                         : ::open(destination.path.c_str(), kFlags, 0666));
     if (!file_) throw std::system_error(errno, std::generic_category());
+    std::setbuf(file_.get(), nullptr);
     rewritable_ = !destination.descriptor && is_regular_file(destination.path);
   } catch (const std::system_error& error) {
     throw InputError("cannot write " + name_ + ": " + error.code().message());
@@ -24,13 +25,14 @@ SideFile::SideFile(const std::filesystem::path& path) : name_(path) {
 }
 
 void SideFile::append(std::string_view text) {
-  if (!failed_ && !write_all(file_.get(), text)) complain();
+  if (!failed_ && std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) complain();
 }
 
 void SideFile::rewrite(std::string_view text) {
   failed_ = false;
-  if (rewritable_ && (::ftruncate(file_.get(), 0) != 0 || ::lseek(file_.get(), 0, SEEK_SET) != 0)) {
-    complain();
+  if (rewritable_) {
+    std::rewind(file_.get());
+    if (::ftruncate(fileno(file_.get()), 0) != 0) complain();
   }
   append(text);
 }
@@ -38,7 +40,7 @@ void SideFile::rewrite(std::string_view text) {
 void SideFile::complain() {
   failed_ = true;
   const std::string cause = last_error();
-  write_all(STDERR_FILENO, "understudy: warning: cannot write " + name_ + ": " + cause + "\n");
+  std::fprintf(stderr, "understudy: warning: cannot write %s: %s\n", name_.c_str(), cause.c_str());
 }
 
 }  // namespace understudy::engine

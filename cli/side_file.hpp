@@ -27,7 +27,7 @@ class SideFile {
   void complain();
 
   std::string name_;
-  Descriptor file_;
+  OpenFile file_;
   bool rewritable_ = false;
   bool failed_ = false;
 };

@@ -1,7 +1,6 @@
 #include "messages/descriptor.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -56,10 +55,7 @@ Descriptor memory_file(const char* label, std::string_view content) {
 bool write_all(int fd, std::string_view text) {
   while (!text.empty()) {
     const ssize_t written = ::write(fd, text.data(), text.size());
-    if (written < 0 && errno != EINTR && errno != EAGAIN) return false;
-    // Another program may have made a shared standard stream non-blocking.
-    pollfd wanted{.fd = fd, .events = POLLOUT};
-    if (written < 0) ::poll(&wanted, 1, -1);
+    if (written < 0 && errno != EINTR) return false;
     if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
   }
   return true;

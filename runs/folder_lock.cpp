@@ -38,18 +38,18 @@ HeldFolders& held() {
 [[noreturn]] void fail() { throw std::system_error(errno, std::generic_category()); }
 
 // A holder removes the file before it lets go, so a lock on a file without the name is worthless.
-bool still_named(const Descriptor& file, const fs::path& path) {
+bool still_named(const OpenFile& file, const fs::path& path) {
   struct stat opened {};
   struct stat named {};
-  return ::fstat(file.get(), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
+  return ::fstat(fileno(file.get()), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
 // Returns nothing if a run that was ending removed the folder in between.
-Descriptor open_lock_file(FileSystem& files, const fs::path& folder, bool last_try) {
+OpenFile open_lock_file(FileSystem& files, const fs::path& folder, bool last_try) {
   try {
     files.make_folder(folder);
-    Descriptor file(
+    OpenFile file = adopt(
         ::open((folder / kLockName).c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
     if (!file) fail();
     return file;
@@ -57,7 +57,7 @@ Descriptor open_lock_file(FileSystem& files, const fs::path& folder, bool last_t
     // EEXIST: it was there for mkdir, and gone when its kind was looked up.
     const bool raced = error.code().value() == ENOENT || error.code().value() == EEXIST;
     if (!raced || last_try) throw;
-    return Descriptor();
+    return nullptr;
   }
 }
 
@@ -94,14 +94,14 @@ std::optional<std::string> FolderLock::acquire() {
   const std::lock_guard guard(held().mutex);
   if (held().folders.contains(folder_)) return "another run in this process";
   for (int tries = 1; tries <= kMaxTries; ++tries) {
-    Descriptor file = open_lock_file(files_, folder_, tries == kMaxTries);
+    OpenFile file = open_lock_file(files_, folder_, tries == kMaxTries);
     if (!file) continue;
     struct flock whole {
       .l_type = F_WRLCK, .l_whence = SEEK_SET
     };
-    if (::fcntl(file.get(), F_SETLK, &whole) != 0) {
+    if (::fcntl(fileno(file.get()), F_SETLK, &whole) != 0) {
       if (errno != EACCES && errno != EAGAIN) fail();
-      if (::fcntl(file.get(), F_GETLK, &whole) != 0) fail();
+      if (::fcntl(fileno(file.get()), F_GETLK, &whole) != 0) fail();
       if (whole.l_type != F_UNLCK) return fmt::format("the run in process {}", whole.l_pid);
     } else if (still_named(file, folder_ / kLockName)) {
       held().folders.insert(folder_);
@@ -154,7 +154,7 @@ FolderLock::~FolderLock() {
   const std::lock_guard guard(held().mutex);
   if (file_) {
     ::unlink((folder_ / kLockName).c_str());
-    file_ = Descriptor();
+    file_ = nullptr;
     held().folders.erase(folder_);
   }
   for (const fs::path& folder : made_) ::rmdir(folder.c_str());

@@ -40,7 +40,7 @@ class FolderLock {
   FileSystem& files_;
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> made_;  ///< Deepest first.
-  Descriptor file_;
+  OpenFile file_;
 };
 
 /// The folder that holds the default run directories.

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 #include <link.h>
+#include <xxhash.h>
 
 #include <cctype>
 #include <cstring>
 #include <span>
 #include <vector>
-
-#include "messages/checksum.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -104,7 +103,7 @@ std::string command_key(const RunRequest& request, const JobDescription& job,
   for (char& letter : name) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
   }
-  return fmt::format("{}-{:016x}", name, checksum(std::as_bytes(std::span(text))));
+  return fmt::format("{}-{:016x}", name, XXH3_64bits(text.data(), text.size()));
 }
 
 }  // namespace understudy::engine

@@ -8,9 +8,9 @@
 #include <span>
 #include <string>
 
-#include "actors/job_services.hpp"
 #include "formats/result_format.hpp"
 #include "runs/request.hpp"
+#include "supervision/tree.hpp"
 
 namespace understudy::engine {
 

@@ -1,6 +1,7 @@
 #include "runs/parts.hpp"
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <cstring>
@@ -8,7 +9,6 @@
 #include <vector>
 
 #include "formats/result_top.hpp"
-#include "messages/checksum.hpp"
 #include "persistence/stored_name.hpp"
 
 namespace understudy::engine {
@@ -136,7 +136,7 @@ class PartOutput final : public Output {
     const std::span<const std::byte> bytes = std::as_bytes(std::span(block));
     file_->write(part_.bytes, {&bytes, 1});
     part_.bytes += bytes.size();
-    part_.checksum = checksum(bytes, part_.checksum);
+    part_.checksum = XXH3_64bits_withSeed(block.data(), block.size(), part_.checksum);
     write_failed_ = failed_before;
   }
 
@@ -164,7 +164,7 @@ void read_part(const RunStore& store, const Part& part, const ByteSink& sink) {
     if (file->read(offset, std::as_writable_bytes(block)) != block.size()) {
       throw damaged("is cut short");
     }
-    sum = checksum(std::as_bytes(block), sum);
+    sum = XXH3_64bits_withSeed(block.data(), block.size(), sum);
     sink({block.data(), block.size()});
   }
   if (sum != part.checksum) throw damaged("has changed since it was written");

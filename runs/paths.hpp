@@ -1,13 +1,21 @@
 // What the paths that a user gives stand for.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
-#include "messages/descriptor.hpp"
-
 namespace understudy::engine {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
+
+/// Takes over a descriptor that is open for writing. For -1 it returns null and keeps `errno`.
+OpenFile adopt(int descriptor);
 
 /// Where writing to a path leads.
 struct Destination {

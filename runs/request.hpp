@@ -8,8 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "actors/drill.hpp"
-#include "supervision/options.hpp"
+#include "supervision/tree.hpp"
 #include "understudy/main.hpp"
 
 namespace understudy::engine {

@@ -5,12 +5,11 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include <cerrno>
 #include <climits>
 #include <system_error>
-
-#include "messages/checksum.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -35,14 +34,15 @@ class TemporaryFile {
   TemporaryFile(fs::path path, const fs::path& model) : path_(std::move(path)) {
     struct stat old {};
     const bool replaces = ::stat(model.c_str(), &old) == 0;
-    file_ = Descriptor(
+    file_ = adopt(
         ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666));
     if (!file_) fail();
     if (!replaces) return;
+    const int descriptor = fileno(file_.get());
     // Only root can give a file away, and some file systems have no permissions.
-    const bool same_group = ::fchown(file_.get(), old.st_uid, old.st_gid) == 0 ||
-                            ::fchown(file_.get(), ::geteuid(), old.st_gid) == 0;
-    ::fchmod(file_.get(), (old.st_mode & (same_group ? 0777U : 0707U)) | S_IRUSR | S_IWUSR);
+    const bool same_group = ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                            ::fchown(descriptor, ::geteuid(), old.st_gid) == 0;
+    ::fchmod(descriptor, (old.st_mode & (same_group ? 0777U : 0707U)) | S_IRUSR | S_IWUSR);
   }
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
@@ -50,11 +50,11 @@ class TemporaryFile {
 
  private:
   fs::path path_;
-  Descriptor file_;
+  OpenFile file_;
 };
 
-Descriptor open_stream(const fs::path& path) {
-  return Descriptor(::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+OpenFile open_stream(const fs::path& path) {
+  return adopt(::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
 // Standard output cannot be made non-blocking, since other processes share it. But a pipe that
@@ -121,7 +121,7 @@ void ResultTarget::check_writable() {
 fs::path ResultTarget::temporary_for(const fs::path& run_folder) const {
   const std::string owner = run_folder.native() + '\0' + path().native();
   return path().parent_path() /
-         fmt::format(".understudy-{:016x}", checksum(std::as_bytes(std::span(owner))));
+         fmt::format(".understudy-{:016x}", XXH3_64bits(owner.data(), owner.size()));
 }
 
 void ResultTarget::remove_leftover(const fs::path& run_folder) const {
@@ -164,14 +164,14 @@ Publication ResultTarget::replace(FileSystem& files, const fs::path& temporary,
 Publication ResultTarget::stream(const Source& source,
                                  const std::function<bool()>& stop_requested) {
   source([](std::string_view /*bytes*/) {});
-  Descriptor opened;
+  OpenFile opened;
   while (!destination_.descriptor && !(opened = open_stream(path()))) {
     if (errno != ENXIO || !awaits_opening_) fail();
     if (stop_requested()) return Publication::kStopped;
     ::poll(nullptr, 0, kPatienceMilliseconds);  // The pipe has no reader yet.
   }
   awaits_opening_ = false;
-  const int descriptor = destination_.descriptor.value_or(opened.get());
+  const int descriptor = opened ? fileno(opened.get()) : *destination_.descriptor;
   source([&](std::string_view bytes) { write_stream(descriptor, bytes, stop_requested); });
   return Publication::kWhole;
 }

@@ -10,8 +10,6 @@
 
 namespace understudy::engine {
 
-class Tree;
-
 /// Carries requests to stop from any thread, though not from a signal handler, to one run. The
 /// first checkpoints at the next barrier and then stops; the second stops at once.
 class StopSwitch {

@@ -188,6 +188,14 @@ BOOST_AUTO_TEST_CASE(the_report_and_the_events_have_their_documented_fields) {
   BOOST_TEST(start.at("pid") != ended.all("run_started").at(0).at("pid"));
 }
 
+BOOST_AUTO_TEST_CASE(events_that_cannot_be_written_cost_one_warning) {
+  const Ended ended = shell("\"$T\" run " + kMixer + " --quiet -o out.tsv --events /dev/full");
+  BOOST_TEST(ended.status == 0);
+  BOOST_TEST(ended.messages ==
+             "understudy: warning: cannot write /dev/full: No space left on device\n");
+  BOOST_TEST(output() == undisturbed(kMixer));
+}
+
 BOOST_AUTO_TEST_CASE(run_directories_are_under_the_state_folder_by_default) {
   const std::string command = "\"$T\" run " + kMixer + " --bug fatal";
   shell("unset UNDERSTUDY_HOME; XDG_STATE_HOME=\"$PWD/state\" " + command);

@@ -1,8 +1,8 @@
 understudy_test(runs
   SOURCES launch_test.cpp result_test.cpp
-  LIBRARIES understudy_runs understudy_actors Threads::Threads)
+  LIBRARIES understudy_runs Threads::Threads)
 
 understudy_test(runs_failing_disk
   SOURCES failing_disk_test.cpp
-  LIBRARIES understudy_runs understudy_actors Threads::Threads)
+  LIBRARIES understudy_runs Threads::Threads)
 set_tests_properties(runs_failing_disk PROPERTIES LABELS threads)

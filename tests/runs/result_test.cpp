@@ -11,6 +11,7 @@
 #include <cstring>
 #include <random>
 
+#include "messages/descriptor.hpp"
 #include "persistence/intercepted_file_system.hpp"
 #include "runs/result_target.hpp"
 #include "tests/runs/small_run.hpp"
