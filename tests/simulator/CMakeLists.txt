@@ -1,0 +1,32 @@
+add_library(understudy_simulation STATIC
+  campaign.cpp describe.cpp faults.cpp model_job.cpp referee.cpp referee_outcome.cpp root_shell.cpp
+  schedule.cpp storage.cpp worker_shell.cpp world.cpp)
+target_link_libraries(understudy_simulation PUBLIC understudy_supervision PRIVATE fmt::fmt)
+understudy_own_code(understudy_simulation)
+
+add_library(understudy_simulate_main OBJECT main.cpp)
+target_link_libraries(understudy_simulate_main PUBLIC understudy_simulation)
+understudy_own_code(understudy_simulate_main)
+
+add_executable(simulate)
+target_link_libraries(simulate PRIVATE understudy_simulate_main)
+
+set(schedules 50000)
+
+understudy_test(simulator
+  SOURCES interval_test.cpp restart_test.cpp scenario_test.cpp simulator_test.cpp
+  LIBRARIES understudy_simulation)
+target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedules}
+  UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
+
+set(link $<TARGET_OBJECTS:understudy_simulate_main>)
+foreach(library understudy_simulation understudy_supervision understudy_actors understudy_messages
+                fmt::fmt)
+  list(APPEND link $<TARGET_FILE:${library}>)
+endforeach()
+add_test(NAME simulator_catches_missing_rules
+  COMMAND ${CMAKE_COMMAND} "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
+          "-DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/patched" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
+          "-DFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}" "-DLINK=${link}"
+          -DSCHEDULES=${schedules} -P "${CMAKE_CURRENT_SOURCE_DIR}/take_out_rules.cmake")
+set_tests_properties(simulator_catches_missing_rules PROPERTIES LABELS slow TIMEOUT 1800)

@@ -1,0 +1,199 @@
+#include "tests/simulator/describe.hpp"
+
+#include <fmt/core.h>
+
+#include "messages/overloaded.hpp"
+
+namespace understudy::engine::simulation {
+namespace {
+
+using fmt::format;
+using std::string;
+
+string when(bool condition, const string& text) { return condition ? text : ""; }
+
+template <class Items, class Name>
+string list(const Items& items, Name name) {
+  string text;
+  for (const auto& item : items) text += when(!text.empty(), " ") + name(item);
+  return text;
+}
+
+string text_of(const BatchCounts& counts) {
+  return list(counts, [](auto entry) { return format("w{}:{}", entry.first.value, entry.second); });
+}
+
+string text_of(const std::vector<WorkerId>& workers) {
+  return list(workers, [](WorkerId worker) { return format("w{}", worker.value); });
+}
+
+string text_of(const Cue& cue) {
+  const string what = cue.phase == Phase::kLoad     ? "load"
+                      : cue.phase == Phase::kFinish ? "finish"
+                                                    : format("superstep {}", cue.superstep);
+  return format("r{} ({})", cue.round.value, what);
+}
+
+string text_of(const Release& release) {
+  return "Release " + text_of(release.cue) +
+         when(!release.expected.empty(), ", expect " + text_of(release.expected)) +
+         when(release.checkpoint, ", checkpoint") + when(release.stop, ", stop") +
+         when(release.digest.has_value(), ", with digest");
+}
+
+string text_of(const Start& start) {
+  const Round first = start.releases.front().cue.round;
+  const Round last = start.releases.back().cue.round;
+  return format("Start epoch {}.{} from {}{}, {}", start.epoch.value >> 32U,
+                start.epoch.value & UINT32_MAX, start.checkpoint ? "checkpoint" : "input",
+                when(first < last, format(", replay r{}..r{}", first.value, last.value - 1)),
+                text_of(start.releases.back()));
+}
+
+string text_of(const Order& order) {
+  const auto roster = [&](RosterChanged) {
+    WorkerId worker;
+    return "RosterChanged " + list(*order.roster, [&](Attempt attempt) {
+             return name_of({std::exchange(worker, worker.next()), attempt});
+           });
+  };
+  return format(
+      "root -> {}  {}", name_of(order.to),
+      std::visit(Overloaded{roster, [](const auto& body) { return text_of(body); }}, order.body));
+}
+
+string text_of(const Letter& letter) {
+  const Overloaded body{
+      [](const Delivery& delivery) { return format("Delivery #{}", delivery.sequence); },
+      [](Receipt receipt) { return format("Receipt of {}", receipt.count); },
+      [](Request request) { return format("Request from #{}", request.count); },
+      [](Gone) { return string("Gone"); },
+  };
+  return format("{} -> {}  {}, mailbox r{}", name_of(letter.from), name_of(letter.to),
+                std::visit(body, letter.body), letter.mailbox.value);
+}
+
+string text_of(const Report& report) {
+  const Overloaded body{
+      [](const Arrival& arrival) {
+        return format("Arrival r{}", arrival.round.value) +
+               when(!arrival.sent.empty(), ", sent " + text_of(arrival.sent)) +
+               when(arrival.summary.halt, ", halt") + when(!arrival.log_error.empty(), ", no log");
+      },
+      [](const CheckpointWritten& written) {
+        return format("CheckpointWritten r{}", written.round.value) +
+               when(!written.error.empty(), ": " + written.error);
+      },
+      [](const RollbackNeeded& need) { return "RollbackNeeded: " + need.detail; },
+  };
+  return format("{} -> root  {}", name_of(report.from), std::visit(body, report.body));
+}
+
+string text_of(const FailureNotice& notice) {
+  return format("{} -> root  failed: {}", name_of(notice.from), notice.failure.cause);
+}
+
+string text_of(const Event& event) {
+  const Overloaded text{
+      [](const event::CheckpointCommitted& committed) {
+        return format("the checkpoint of superstep {} counts", committed.superstep);
+      },
+      [](const event::WorkerFailed& failed) {
+        return format("{} failed {}", name_of({failed.worker, failed.attempt}),
+                      describe(failed.failure.place));
+      },
+      [](const event::RecoveryEnded& ended) {
+        return format("{} recovery of {} has ended", ended.global ? "global" : "confined",
+                      text_of(ended.workers));
+      },
+      [](const event::WorkerDropped& gone) { return format("w{} is dropped", gone.worker.value); },
+      [](const event::Warning& warning) { return "warning: " + warning.text; },
+      [](const auto&) { return string(); },
+  };
+  return std::visit(text, event);
+}
+
+string text_of(const Outcome& outcome) {
+  const Overloaded text{
+      [](const Succeeded& succeeded) {
+        return "succeeded" +
+               when(!succeeded.dropped.empty(), " without " + text_of(succeeded.dropped));
+      },
+      [](const Stopped& stopped) {
+        return stopped.checkpoint ? format("stopped at superstep {}", *stopped.checkpoint)
+                                  : "stopped";
+      },
+      [](const Failed& failed) { return "failed: " + failed.message; },
+  };
+  return "the run has " + std::visit(text, outcome);
+}
+
+string text_of(const std::vector<Checkpoint>& checkpoints) {
+  return list(checkpoints,
+              [](const Checkpoint& kept) { return format("r{}", kept.cue.round.value); });
+}
+
+}  // namespace
+
+string name_of(Address address) {
+  return address.attempt == kDropped
+             ? format("w{}.dropped", address.worker.value)
+             : format("w{}.{}", address.worker.value, address.attempt.value);
+}
+
+string name_of(ProcessId process) { return format("p{}", process.value); }
+
+string line_for(const Message& message) {
+  return std::visit([](const auto& body) { return text_of(body); }, message);
+}
+
+string line_for(const Schedule& schedule) {
+  const JobShape& job = schedule.job;
+  const RecoveryOptions& recovery = schedule.options.recovery;
+  const RestartOptions& restarts = schedule.options.restarts;
+  constexpr std::array kModes{"confined", "global", "off"};
+  return format(
+      "seed {}: {} workers in {} processes; {} load rounds, {} supersteps{}{}; recovery {}, keep "
+      "{}, log budget {}, history budget {}; {} restarts, {} tolerated; credit {}",
+      schedule.seed, job.workers, schedule.options.processes, job.load_rounds, job.supersteps,
+      when(!job.deterministic, ", not deterministic"), when(!job.reloads, ", no reload"),
+      kModes.at(static_cast<std::size_t>(recovery.mode)), recovery.keep_checkpoints,
+      recovery.log_budget_bytes, recovery.history_budget_bytes, restarts.max_restarts,
+      restarts.tolerated_workers, schedule.credit_bytes);
+}
+
+string line_for(const RootAction& action) {
+  const Overloaded text{
+      [](const action::Commit& commit) { return "Commit " + text_of(commit.checkpoints); },
+      [](const action::Prune& prune) { return "Prune, keep [" + text_of(prune.kept) + "]"; },
+      [](action::Spawn spawn) { return "Spawn " + name_of(spawn.process); },
+      [](action::Kill kill) { return "Kill " + name_of(kill.process); },
+      [](action::Wake) { return string("Wake after a backoff"); },
+      [](const Order&) { return string(); },
+      [](const auto& told) { return text_of(told); },
+  };
+  const string line = std::visit(text, action);
+  return when(!line.empty(), "root          " + line);
+}
+
+string line_for(Address worker, const WorkerAction& action) {
+  const Overloaded text{
+      [](const task::Restore& restore) {
+        return format("Restore r{}{}", restore.round.value,
+                      when(!restore.checkpoint, " by reloading"));
+      },
+      [](const task::Compute& compute) {
+        return format(
+            "Compute r{}{}", compute.release.cue.round.value,
+            compute.release.stop ? ", only to checkpoint" : when(compute.replay, ", a replay"));
+      },
+      [](const task::Log& log) { return format("Log r{}", log.round.value); },
+      [](task::Recall recall) { return format("Recall r{}", recall.round.value); },
+      [](task::TrimLog trim) { return format("TrimLog before r{}", trim.round.value); },
+      [](const auto&) { return string(); },
+  };
+  const string line = std::visit(text, action);
+  return when(!line.empty(), format("{:14}{}", name_of(worker), line));
+}
+
+}  // namespace understudy::engine::simulation

@@ -1,0 +1,67 @@
+// When the next checkpoint is due.
+
+#include <boost/test/unit_test.hpp>
+
+#include "supervision/checkpoint_ledger.hpp"
+
+namespace understudy::engine {
+namespace {
+
+CheckpointLedger ledger_with(CheckpointInterval interval) { return {{.interval = interval}, {}}; }
+
+void take_checkpoint(CheckpointLedger& ledger, std::uint64_t bytes, double seconds, Seconds now) {
+  ledger.begin({}, {Attempt(1)});
+  ledger.on_written(WorkerId(0), {.files = {"file"}, .bytes = bytes, .seconds = seconds});
+  ledger.begin_commit();
+  ledger.commit(now);
+}
+
+BOOST_AUTO_TEST_SUITE(checkpoint_intervals)
+
+BOOST_AUTO_TEST_CASE(a_count_falls_on_its_multiples_but_not_on_superstep_zero) {
+  const CheckpointLedger ledger = ledger_with(EverySupersteps{3});
+  for (std::uint64_t superstep = 0; superstep < 8; ++superstep) {
+    BOOST_TEST(ledger.due(superstep, 0, Seconds(1000)) == (superstep == 3 || superstep == 6));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_period_counts_from_the_last_commit) {
+  CheckpointLedger ledger = ledger_with(Seconds(30));
+  BOOST_TEST(!ledger.due(1, 0, Seconds(29)));
+  BOOST_TEST(ledger.due(1, 0, Seconds(30)));
+  take_checkpoint(ledger, 0, 1, Seconds(35));
+  BOOST_TEST(!ledger.due(2, 0, Seconds(64)));
+  BOOST_TEST(ledger.due(2, 0, Seconds(65)));
+}
+
+BOOST_AUTO_TEST_CASE(automatic_checkpoints_keep_their_measured_cost_under_two_percent) {
+  constexpr std::uint64_t kBytes = 1'000'000'000;
+  CheckpointLedger ledger = ledger_with(AutomaticCheckpoints{});
+  take_checkpoint(ledger, kBytes, 2, Seconds(10));
+  BOOST_TEST(!ledger.due(2, kBytes, Seconds(109)));
+  BOOST_TEST(ledger.due(2, kBytes, Seconds(111)));
+  BOOST_TEST(ledger.due(2, kBytes / 10, Seconds(21)));
+}
+
+BOOST_AUTO_TEST_CASE(automatic_checkpoints_are_half_a_second_apart_however_cheap) {
+  CheckpointLedger ledger = ledger_with(AutomaticCheckpoints{});
+  take_checkpoint(ledger, 10, 1e-6, Seconds(1));
+  BOOST_TEST(!ledger.due(2, 10, Seconds(1.4)));
+  BOOST_TEST(ledger.due(2, 10, Seconds(1.5)));
+}
+
+BOOST_AUTO_TEST_CASE(an_abandoned_checkpoint_is_due_again_at_once_but_a_failed_one_is_not) {
+  CheckpointLedger ledger = ledger_with(Seconds(30));
+  ledger.begin({}, {Attempt(1)});
+  ledger.abandon();
+  BOOST_TEST(ledger.due(2, 0, Seconds(1)));
+  ledger.begin({}, {Attempt(2)});
+  ledger.fail(Seconds(40));
+  BOOST_TEST(!ledger.due(3, 0, Seconds(69)));
+  BOOST_TEST(ledger.due(3, 0, Seconds(70)));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace understudy::engine

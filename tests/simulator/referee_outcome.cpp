@@ -1,0 +1,130 @@
+// The referee's checks of what the user is told: events, and the outcome.
+
+#include <algorithm>
+
+#include "messages/overloaded.hpp"
+#include "tests/simulator/referee.hpp"
+#include "tests/simulator/violation.hpp"
+
+namespace understudy::engine::simulation {
+
+void Referee::on_event(const Event& event) {
+  const Overloaded check{
+      [&](const event::CheckpointCommitted& committed) {
+        const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
+        require(!manifest.empty() && manifest.back().cue.superstep == committed.superstep,
+                "a checkpoint is announced that is in no manifest");
+        open_checkpoint_.reset();
+        committing_ = false;
+        excuses_.erase(Excuse::kOverBudget);
+      },
+      [&](const event::WorkerFailed& failed) {
+        require(failed.attempt == started_[failed.worker.value].attempt,
+                "a failure is reported for the wrong attempt");
+        unrecovered_.insert(failed.worker);
+        if (!open_checkpoint_ || committing_) return;
+        open_checkpoint_.reset();
+        checkpoint_owed_ = true;
+        reached_.insert("abandoned checkpoint");
+      },
+      [&](const event::WorkerRecovered& recovered) {
+        require(restarted_.contains(recovered.worker), "a worker recovers that was never away");
+        unrecovered_.erase(recovered.worker);
+      },
+      [&](const event::RecoveryEnded& ended) { on_recovery_ended(ended); },
+      [&](const event::WorkerDropped& dropped) {
+        dropped_.insert(dropped.worker);
+        require(dropped_.size() <= schedule_.options.restarts.tolerated_workers,
+                "more workers are dropped than the user allows");
+        for (auto* workers : {&down_, &restarted_, &unrecovered_}) workers->erase(dropped.worker);
+        if (restarted_.empty() && unrecovered_.empty()) rolled_back_ = false;
+        excuses_.insert(Excuse::kDroppedWorker);
+      },
+      [&](const event::WorkerFinished& finished) { finished_.insert(finished.worker); },
+      [&](const event::Warning& warning) { warnings_.push_back(warning.text); },
+      [](const auto&) {},
+  };
+  std::visit(check, event);
+}
+
+void Referee::on_recovery_ended(const event::RecoveryEnded& ended) {
+  require(std::ranges::equal(ended.workers, restarted_), "a recovery names the wrong workers");
+  require(ended.global == rolled_back_, "a recovery is reported as the wrong kind");
+  require(unrecovered_.empty(), "a recovery ends while a worker is away");
+  require(!ended.cause.empty(), "a recovery has no cause");
+  if (!ended.global) {
+    reached_.insert(ended.checkpoint ? "confined recovery from a checkpoint"
+                                     : "confined recovery from the input");
+    if (ended.workers.size() > 1) reached_.insert("confined recovery of several workers");
+  }
+  restarted_.clear();
+  rolled_back_ = false;
+}
+
+void Referee::on_succeeded(const Succeeded& succeeded) {
+  require(!fatal_, "a fatal error is ignored");
+  require(std::ranges::equal(succeeded.dropped, dropped_), "the wrong workers count as dropped");
+  require(succeeded.parts.size() + dropped_.size() == schedule_.job.workers, "a part is missing");
+  check_result(succeeded);
+  require(restarted_.empty() && unrecovered_.empty(), "a recovery is never reported");
+  for (WorkerId worker; worker.value < schedule_.job.workers; worker = worker.next()) {
+    require(finished_.contains(worker) != dropped_.contains(worker),
+            "the wrong workers are reported as finished");
+  }
+  require(!arrived_without_log_ || warned("without its log"), "a missing log has no warning");
+  reached_.insert(dropped_.empty() ? "success" : "partial success");
+}
+
+void Referee::check_result(const Succeeded& succeeded) const {
+  std::map<WorkerId, JobState> results;
+  for (WorkerId worker; worker.value < schedule_.job.workers; worker = worker.next()) {
+    if (dropped_.contains(worker)) continue;
+    const JobState& part = storage_.parts.at(std::stoul(succeeded.parts[results.size()].file));
+    results[worker] = part;
+  }
+  Trails trails = results.begin()->second.trails;
+  for (const auto& [worker, state] : results) {
+    trails[worker.value] = {state.trails[worker.value].coins, UINT32_MAX};
+  }
+  const std::vector<std::uint64_t> expected = run_serially(schedule_.job, trails);
+  for (const auto& [worker, state] : results) {
+    require(state.value == expected[worker.value], "a wrong result");
+  }
+}
+
+void Referee::on_stopped(const Stopped& stopped) {
+  require(stops_ > 0, "the run stops unasked");
+  const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
+  const bool named =
+      manifest.empty() ? !stopped.checkpoint : stopped.checkpoint == manifest.back().cue.superstep;
+  require(named || storage_.checkpoints.any_damage(), "a stop names the wrong checkpoint");
+  if (stopping_at_ && stops_ == 1 && failures_ == 0 && !any_checkpoint_error_) {
+    require(stopped.checkpoint == stopping_at_, "a stop loses work");
+    reached_.insert("stop at a checkpoint");
+  }
+}
+
+void Referee::on_failed(const Failed& failed) {
+  const auto says = [&](const char* words) {
+    return failed.message.find(words) != std::string::npos;
+  };
+  if (failed.kind == FailureKind::kFatal && fatal_) {
+    reached_.insert("failure: fatal error");
+  } else if (says("Recovery is off") && schedule_.options.recovery.mode == RecoveryMode::kOff) {
+    reached_.insert("failure: recovery is off");
+  } else if (says("no cure") && bugs_ >= 3) {
+    reached_.insert("failure: third strike");
+  } else {
+    require(says("budget") && failures_ > schedule_.options.restarts.max_restarts,
+            "the run fails without a reason");
+    reached_.insert("failure: budget spent");
+  }
+}
+
+bool Referee::warned(const std::string& words, std::size_t since) const {
+  return std::any_of(
+      warnings_.begin() + static_cast<std::ptrdiff_t>(since), warnings_.end(),
+      [&](const std::string& warning) { return warning.find(words) != std::string::npos; });
+}
+
+}  // namespace understudy::engine::simulation

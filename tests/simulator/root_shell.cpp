@@ -1,0 +1,148 @@
+// The shell around the supervisor: it starts and reaps processes, and commits and prunes.
+
+#include <cmath>
+
+#include "messages/overloaded.hpp"
+#include "tests/simulator/describe.hpp"
+#include "tests/simulator/world.hpp"
+
+namespace understudy::engine::simulation {
+
+void World::start_root() {
+  if (roots_ > 0) say("!! the run is resumed");
+  current_[kRoot.value] = &processes_.emplace_back(Process{kRoot});
+  root_began_ = agenda_.now();
+  root_thread_ = 0;
+  committing_ = false;
+  const Epoch epoch = first_epoch(++roots_);
+  supervisor_.emplace(CoordinatorPlan{schedule_.options, epoch, storage_.checkpoints.manifest()},
+                      schedule_.seed);
+  referee_.emplace(schedule_, storage_, supervisor_->coordinator(), epoch, reached_);
+  serve_root();
+}
+
+Seconds World::root_time() const {
+  return Seconds(static_cast<double>(agenda_.now() - root_began_) * 1e-6);
+}
+
+void World::root_receives(const Message& message) {
+  if (const auto* report = std::get_if<Report>(&message)) {
+    referee_->on_report(*report);
+    supervisor_->on_report(*report, root_time());
+  } else {
+    const auto& [from, failure] = std::get<FailureNotice>(message);
+    if (referee_->is_current({from.worker, referee_->epoch(), from.attempt})) {
+      referee_->on_failure({from.worker}, failure.kind, false);
+    }
+    supervisor_->on_worker_failed(from, failure, "", root_time());
+  }
+  serve_root();
+}
+
+void World::serve_root() {
+  const Process& root = *current_[kRoot.value];
+  RootActions actions = supervisor_->take_actions();
+  for (const RootAction& action : actions) {
+    if (trace_.print && trace_.detailed) say(line_for(action));
+    referee_->on_action(action);
+  }
+  for (RootAction& action : actions) {
+    point();
+    if (!root.alive) return;
+    if (trace_.print && !trace_.detailed) say(line_for(action));
+    perform(std::move(action));
+  }
+}
+
+void World::perform(RootAction action) {
+  Process& root = *current_[kRoot.value];
+  const Overloaded act{
+      [&](Order& order) {
+        const ProcessId to = placement_.process_of(order.to.worker);
+        send(root, to, std::move(order));
+      },
+      [&](action::Commit& checkpoints) { commit(std::move(checkpoints)); },
+      [&](action::Prune& prune) {
+        run_on(root_thread_, root, [this, prune = std::move(prune)] {
+          storage_.checkpoints.prune(prune);
+          referee_->on_pruned();
+        });
+      },
+      [&](action::Spawn& wanted) { spawn(wanted.process); },
+      [&](action::Kill& wanted) {
+        agenda_.after(draw_delay(), [this, process = current_[wanted.process.value]] {
+          kill(*process, {FailureKind::kKilled, "killed by the root"}, true);
+        });
+      },
+      [&](action::Wake& wake) {
+        const auto at = root_began_ + static_cast<Microseconds>(std::ceil(wake.at.count() * 1e6));
+        agenda_.at(at + 1, [this, &root] {
+          if (!root.alive) return;
+          supervisor_->on_tick(root_time());
+          serve_root();
+        });
+      },
+      [](Event&) {},
+      [&](Outcome& outcome) {
+        finished_ = !std::holds_alternative<Stopped>(outcome);
+        end_root(true);
+      },
+  };
+  std::visit(act, action);
+}
+
+void World::spawn(ProcessId id) {
+  Process& process = processes_.emplace_back(Process{id});
+  current_[id.value] = &process;
+  connect(process);
+  agenda_.after(0, [this, id, root = current_[kRoot.value]] {
+    if (!root->alive) return;
+    supervisor_->on_spawned(id, static_cast<int>(processes_.size()), root_time());
+    serve_root();
+  });
+}
+
+void World::commit(action::Commit commit) {
+  const Process& root = *current_[kRoot.value];
+  committing_ = true;
+  run_on(root_thread_, root, [this, &root, commit = std::move(commit)] {
+    const bool failed = fails(commit_errors_);
+    if (failed) {
+      reached_.insert("failed commit");
+      referee_->on_checkpoint_error(referee_->epoch(), commit.checkpoints.back().cue.round);
+    } else {
+      storage_.checkpoints.commit(commit.checkpoints);
+    }
+    point();
+    if (!root.alive) return;
+    committing_ = false;
+    supervisor_->on_committed(failed ? "disk full" : "", root_time());
+    serve_root();
+  });
+}
+
+void World::notice_exit(Process& process, Failure failure, bool wanted) {
+  if (std::exchange(process.exit_noticed, true)) return;
+  agenda_.after(draw_delay(), [this, &process, failure = std::move(failure), wanted] {
+    const ProcessId id = process.id;
+    if (current_[id.value] != &process) return;
+    if (trace_.print) say("root          " + name_of(id) + " has exited");
+    current_[id.value] = nullptr;
+    current_[kRoot.value]->links[id.value] = nullptr;
+    if (!wanted) referee_->on_failure(placement_.workers_of(id), failure.kind, true);
+    supervisor_->on_exited(id, failure, "", root_time());
+    serve_root();
+  });
+}
+
+// Children that outlive the root go on computing and writing until they have nothing left to do.
+void World::end_root(bool with_children) {
+  current_[kRoot.value]->alive = false;
+  if (with_children) {
+    for (Process& process : processes_) process.alive = false;
+  }
+  current_ = {};
+  agenda_.after(draw_delay(), [this] { start_root(); });
+}
+
+}  // namespace understudy::engine::simulation

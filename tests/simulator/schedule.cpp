@@ -1,0 +1,101 @@
+#include "tests/simulator/schedule.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "tests/simulator/random.hpp"
+
+namespace understudy::engine::simulation {
+namespace {
+
+using Pattern = JobShape::Pattern;
+
+JobShape draw_job(Random& random) {
+  JobShape job;
+  job.workers = random.pick({1U, 2U, 2U, 2U, 2U, 3U, 3U, 3U, 4U, random.between(2, kMostWorkers)});
+  job.load_rounds = random.pick({1U, 1U, 2U, 3U});
+  job.supersteps = random.one_in(24) ? random.between(12, 26) : random.between(1, 7);
+  job.pattern = random.pick({Pattern::kSilent, Pattern::kRing, Pattern::kRing, Pattern::kSparse,
+                             Pattern::kSparse, Pattern::kDense});
+  job.most_batches = random.pick({1U, 1U, 2U, job.workers > 3 ? 2U : 5U});
+  job.aggregates = !random.one_in(3);
+  job.halts_early = random.one_in(3);
+  job.reloads = !random.one_in(8);
+  job.deterministic = !random.one_in(4);
+  return job;
+}
+
+RecoveryOptions draw_recovery(Random& random) {
+  RecoveryOptions recovery;
+  if (random.one_in(7)) recovery.mode = RecoveryMode::kGlobal;
+  if (random.one_in(40)) recovery.mode = RecoveryMode::kOff;
+  if (!random.one_in(4)) recovery.interval = EverySupersteps{random.between(1, 4)};
+  if (random.one_in(6)) recovery.interval = Seconds(0.001 * random.below(30));
+  recovery.keep_checkpoints = random.between(1, 3);
+  if (random.one_in(5)) recovery.log_budget_bytes = random.below(400);
+  if (random.one_in(8)) recovery.history_budget_bytes = random.below(3000);
+  return recovery;
+}
+
+TreeOptions draw_options(Random& random, std::uint32_t workers) {
+  TreeOptions options;
+  options.workers = workers;
+  options.processes = random.one_in(2) ? workers : random.below(workers + 1);
+  options.recovery = draw_recovery(random);
+  if (random.one_in(8)) options.restarts.max_restarts = random.below(3);
+  if (random.one_in(4)) options.restarts.window = Seconds(0.02);
+  if (random.one_in(5)) options.restarts.tolerated_workers = random.below(workers);
+  return options;
+}
+
+/// Half are failures of workers, since most other faults do harm only along with one.
+Fault draw_fault(Random& random) {
+  if (random.one_in(2)) return random.pick({Fault::kKill, Fault::kKill, Fault::kThrow});
+  if (random.one_in(6)) return Fault::kBreakLink;
+  const auto fault = static_cast<Fault>(random.below(kFaultNames.size()));
+  return fault == Fault::kThrowFatal && !random.one_in(4) ? Fault::kDamageCheckpoint : fault;
+}
+
+/// Faults tend to come in bursts, so that they meet each other's recoveries.
+std::vector<PlannedFault> draw_faults(Random& random, const JobShape& job) {
+  const std::uint32_t receivers = job.pattern == Pattern::kSilent  ? 0
+                                  : job.pattern == Pattern::kDense ? job.workers
+                                                                   : 1;
+  const std::uint32_t points_a_round = job.workers * (10 + 2 * receivers * job.most_batches);
+  const std::uint32_t points = points_a_round * (job.load_rounds + job.supersteps + 2);
+  std::vector<PlannedFault> faults(random.pick({1U, 2U, 3U, 4U, 5U, random.below(12)}));
+  std::uint64_t point = random.below(points);
+  for (PlannedFault& planned : faults) {
+    planned = {point, draw_fault(random)};
+    const std::uint32_t gap = random.pick({4U, points_a_round, 3 * points_a_round});
+    point = random.one_in(3) ? random.below(points) : point + random.below(gap);
+  }
+  std::ranges::stable_sort(faults, std::greater(), &PlannedFault::point);
+  return faults;
+}
+
+Bug draw_bug(Random& random, const JobShape& job) {
+  return {WorkerId(random.below(job.workers)),
+          Round(random.below(job.load_rounds + job.supersteps + 1)),
+          random.pick({FailureKind::kException, FailureKind::kCrashed, FailureKind::kTransient}),
+          random.pick({1U, 2U, 2U, 3U, UINT32_MAX})};
+}
+
+}  // namespace
+
+Schedule draw_schedule(std::uint64_t seed) {
+  Random random(seed);
+  Schedule schedule{.seed = seed, .job = draw_job(random), .steady = false};
+  schedule.options = draw_options(random, schedule.job.workers);
+  const bool tolerant = schedule.options.restarts.tolerated_workers > 0;
+  // Only the aggregates tell the survivors how far a dropped worker came.
+  if (tolerant) schedule.job.aggregates = true;
+  schedule.credit_bytes = random.pick<std::uint64_t>({1, 200, 450, 700, kUnlimitedCredit});
+  schedule.slow_one_in = random.pick({0U, 4U, 12U, 50U});
+  schedule.repeat_one_in = random.pick({0U, 0U, 5U, 30U});
+  schedule.faults = draw_faults(random, schedule.job);
+  if (random.one_in(tolerant ? 2 : 8)) schedule.bug = draw_bug(random, schedule.job);
+  return schedule;
+}
+
+}  // namespace understudy::engine::simulation

@@ -1,0 +1,70 @@
+#include <boost/test/unit_test.hpp>
+#include <string>
+#include <vector>
+
+#include "tests/simulator/campaign.hpp"
+#include "tests/simulator/schedule.hpp"
+
+namespace understudy::engine::simulation {
+namespace {
+
+std::vector<std::string> all_that_must_be_reached() {
+  std::vector<std::string> names{
+      "kill while connecting", "kill between two actions", "kill-root while committing",
+      "failed log write", "failed checkpoint write", "failed commit", "log write by the dead",
+      "checkpoint write by the dead", "abandoned checkpoint", "held letters", "backoff",
+      "escalation to the process",
+      // The ladder.
+      "confined recovery from a checkpoint", "confined recovery from the input",
+      "confined recovery of several workers", "rollback to the newest checkpoint",
+      "rollback to an older checkpoint", "rollback past every checkpoint",
+      "resume from a checkpoint",
+      // Each of these as the only reason.
+      "rollback: global mode", "rollback: loading", "rollback: damaged checkpoint",
+      "rollback: lost log", "rollback: replay differed", "rollback: cannot reload",
+      "rollback: over budget", "rollback: escalation", "rollback: dropped worker",
+      // Outcomes.
+      "success", "partial success", "stop at a checkpoint", "failure: fatal error",
+      "failure: recovery is off", "failure: third strike", "failure: budget spent"};
+  names.insert(names.end(), kFaultNames.begin(), kFaultNames.end());
+  for (const std::string fault : {"kill while ", "throw while "}) {
+    for (const char* moment : {"loading", "restoring", "replaying", "computing", "logging",
+                               "in the barrier", "checkpointing", "committing", "finishing"}) {
+      names.push_back(fault + moment);
+    }
+  }
+  return names;
+}
+
+std::string trace_of(std::uint64_t seed) {
+  std::string trace;
+  run_schedules(seed, 1, [&](const std::string& line) { trace += line + '\n'; });
+  return trace;
+}
+
+BOOST_AUTO_TEST_SUITE(schedules)
+
+BOOST_AUTO_TEST_CASE(every_promise_holds_through_every_kind_of_fault) {
+  Campaign campaign = run_schedules(0, UNDERSTUDY_SCHEDULES);
+  BOOST_TEST_REQUIRE(campaign.violation == "");
+  for (const std::string& name : all_that_must_be_reached()) {
+    BOOST_TEST(campaign.reached[name] >= 5U, "too few schedules reach: " << name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_seed_decides_the_whole_trace) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    BOOST_TEST((trace_of(seed) == trace_of(seed)));
+    BOOST_TEST((trace_of(seed) != trace_of(seed + 1)));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(tracing_does_not_change_what_happens) {
+  const Campaign traced = run_schedules(0, 200, [](const std::string&) {});
+  BOOST_TEST((traced.reached == run_schedules(0, 200).reached));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace understudy::engine::simulation
