@@ -81,19 +81,38 @@ Bug draw_bug(Random& random, const JobShape& job) {
           random.pick({1U, 2U, 2U, 3U, UINT32_MAX})};
 }
 
+/// Narrows a schedule to one corner: many quick restarts, one other kind of fault, and a worker
+/// that lags. An even mix would seldom bring these together.
+void focus(Schedule& schedule, Random& random) {
+  const Fault companion = random.pick({Fault::kLastingLogErrors, Fault::kLoseLog, Fault::kBreakLink,
+                                       Fault::kThrow, draw_fault(random)});
+  for (PlannedFault& planned : schedule.faults) {
+    planned.fault = random.one_in(3) ? companion : Fault::kThrow;
+  }
+  schedule.faults.push_back({0, companion});
+  schedule.laggard = WorkerId(random.below(schedule.job.workers));
+  schedule.credit_bytes = random.pick({1, 200});
+  schedule.job.deterministic = random.one_in(2);
+  if (random.one_in(2)) {
+    schedule.options.restarts.max_restarts = 1;
+    schedule.options.restarts.tolerated_workers = schedule.job.workers - 1;
+  }
+}
+
 }  // namespace
 
 Schedule draw_schedule(std::uint64_t seed) {
   Random random(seed);
   Schedule schedule{.seed = seed, .job = draw_job(random), .steady = false};
   schedule.options = draw_options(random, schedule.job.workers);
-  const bool tolerant = schedule.options.restarts.tolerated_workers > 0;
-  // Only the aggregates tell the survivors how far a dropped worker came.
-  if (tolerant) schedule.job.aggregates = true;
   schedule.credit_bytes = random.pick<std::uint64_t>({1, 200, 450, 700, kUnlimitedCredit});
   schedule.slow_one_in = random.pick({0U, 4U, 12U, 50U});
   schedule.repeat_one_in = random.pick({0U, 0U, 5U, 30U});
   schedule.faults = draw_faults(random, schedule.job);
+  if (random.one_in(4)) focus(schedule, random);
+  const bool tolerant = schedule.options.restarts.tolerated_workers > 0;
+  // Only the aggregates tell the survivors how far a dropped worker came.
+  if (tolerant) schedule.job.aggregates = true;
   if (random.one_in(tolerant ? 2 : 8)) schedule.bug = draw_bug(random, schedule.job);
   return schedule;
 }

@@ -75,6 +75,7 @@ struct Schedule {
   bool steady = true;  ///< Everything takes the same time, so nothing overtakes.
   std::uint32_t slow_one_in = 0;
   std::uint32_t repeat_one_in = 0;
+  std::optional<WorkerId> laggard;   ///< Half of the orders to it are very late.
   std::vector<PlannedFault> faults;  ///< The latest first.
   std::optional<Bug> bug;
 };

@@ -49,9 +49,12 @@ void World::send(Process& from, ProcessId to, Message message) {
   if (trace_.print) say(line_for(message) + (linked ? "" : "  [no link]"));
   if (!linked) return;
   Process* receiver = link->ends[link->ends[0] == &from ? 1 : 0];
+  const auto* order = std::get_if<Order>(&message);
+  const bool lags = order != nullptr && order->to.worker == schedule_.laggard;
   const auto post = [&](Message&& posted) {
-    agenda_.after(draw_delay(), [this, link, receiver, breaks = link->breaks,
-                                 carried = std::move(posted)]() mutable {
+    const Microseconds lag = lags && random_.one_in(2) ? random_.below(100'000) : 0;
+    agenda_.after(lag + draw_delay(), [this, link, receiver, breaks = link->breaks,
+                                       carried = std::move(posted)]() mutable {
       const bool lost = link->breaks != breaks || !receiver->alive;
       if (trace_.print && (lost || trace_.detailed)) {
         say((lost ? "  lost: " : "  in: ") + line_for(carried));
