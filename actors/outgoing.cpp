@@ -64,7 +64,14 @@ void Outgoing::forget(WorkerId peer) {
 
 void Outgoing::drop_before(Round mailbox) {
   oldest_needed_ = mailbox;
-  retained_.erase(retained_.begin(), retained_.lower_bound(mailbox));
+  while (!retained_.empty() && retained_.begin()->first < mailbox) {
+    const auto dropped = retained_.extract(retained_.begin());
+    for (const auto& [peer, stream] : dropped.mapped()) {
+      // A peer whose log lacks this mailbox may be waiting for the rest, and will not ask again.
+      const bool half_sent = 0 < stream.sent && stream.sent < stream.batches.size();
+      if (half_sent) post_(peer, dropped.key(), Gone{});
+    }
+  }
 }
 
 Outgoing::Stream* Outgoing::find(WorkerId peer, Round mailbox) {
