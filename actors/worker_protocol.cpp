@@ -144,8 +144,7 @@ void WorkerProtocol::learn(WorkerId peer, Attempt attempt) {
   if (attempt <= roster_[peer.value] || peer == self_.worker) return;
   roster_[peer.value] = attempt;
   outgoing_.forget(peer);
-  // What a dropped worker sent stands, since nothing will take its place.
-  if (attempt == kDropped) return;
+  // Even if the peer was dropped: the batches that count may be those of an attempt never heard of.
   incoming_.discard(peer);
   doubt(peer);
 }
