@@ -45,7 +45,7 @@ void Chronicle::on_released(const Cue& cue) {
 void Chronicle::on_arrived(WorkerId worker, const Cue& cue, const RoundSummary& summary) {
   workers_[worker.value].figures = summary.figures;
   for (const std::string& note : summary.notes) {
-    if (said_.insert(note).second) tell(event::Note{note});
+    if (notes_.insert(note).second) tell(event::Note{note});
   }
   if (recovery_ && recovery_->away.contains(worker)) {
     if (cue.round < recovery_->target.round && cue.phase != Phase::kFinish) return;
@@ -106,7 +106,7 @@ void Chronicle::sample() {
 }
 
 void Chronicle::warn_once(const std::string& topic, std::string text) {
-  if (said_.insert(topic).second) tell(event::Warning{std::move(text)});
+  if (warned_of_.insert(topic).second) tell(event::Warning{std::move(text)});
 }
 
 Chronicle::Recovery& Chronicle::begin_recovery(const std::string& cause, const Cue& cue,

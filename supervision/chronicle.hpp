@@ -59,7 +59,8 @@ class Chronicle {
   RootActions* actions_;
   std::vector<Worker> workers_;
   std::optional<Recovery> recovery_;
-  std::set<std::string> said_;
+  std::set<std::string> notes_;
+  std::set<std::string> warned_of_;
 };
 
 }  // namespace understudy::engine
