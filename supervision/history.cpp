@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "messages/invariant.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -32,6 +34,7 @@ void History::record(WorkerId worker, const Arrival& arrival) {
 }
 
 void History::drop_before(Round round) {
+  invariant(round <= current().round, "the history keeps the current round");
   while (entries_.front().cue.round < round) {
     logged_bytes_ -= entries_.front().logged_bytes;
     memory_bytes_ -= memory_of(entries_.front());
