@@ -14,7 +14,7 @@ target_link_libraries(simulate PRIVATE understudy_simulate_main)
 set(schedules 50000)
 
 understudy_test(simulator
-  SOURCES interval_test.cpp restart_test.cpp scenario_test.cpp simulator_test.cpp
+  SOURCES interval_test.cpp late_news_test.cpp restart_test.cpp scenario_test.cpp simulator_test.cpp
   LIBRARIES understudy_simulation)
 target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedules}
   UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
