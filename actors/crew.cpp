@@ -81,7 +81,7 @@ void Crew::take(task::Compute task) {
   if (cue.phase == Phase::kCompute) {
     post(job_thread_, [this, task = std::move(task)]() mutable { superstep(std::move(task)); });
   } else if (cue.phase == Phase::kFinish) {
-    post(job_thread_, [this, cue] { finish(cue); });
+    post(job_thread_, [this, cue, mailbox = std::move(task.mailbox)] { finish(cue, mailbox); });
   } else if (cue.round == Round(0)) {
     post(job_thread_, [this] { answer(load()); });
   } else {
@@ -233,6 +233,10 @@ Crew::Answer Crew::reload(Round round) {
 
 void Crew::superstep(task::Compute task) {
   const Release& release = task.release;
+  if (job_->relaying()) {
+    answer(job_->relay(std::move(task.mailbox), context_->confined));
+    return;
+  }
   if (release.checkpoint) checkpoint(release, task.mailbox);
   if (release.stop) return;
 
@@ -240,7 +244,7 @@ void Crew::superstep(task::Compute task) {
   const Place place{Phase::kCompute, release.cue.superstep};
   RoundResult result = [&] {
     const JobCall call(*this);
-    return job_->superstep(release.cue, std::move(task.mailbox), context_->confined);
+    return job_->superstep(release, std::move(task.mailbox), context_->confined);
   }();
   saboteur_.strike(place, task.replay ? Moment::kReplay : Moment::kWork);
   ++figures_.computed;
@@ -249,12 +253,12 @@ void Crew::superstep(task::Compute task) {
   answer(std::move(result));
 }
 
-void Crew::finish(const Cue& cue) {
+void Crew::finish(const Cue& cue, Mailbox mailbox) {
   RoundSummary summary{.halt = true};
   summary.part = context_->services.write_part(context_->store, self_.worker, epoch_, self_.attempt,
                                                [&](Output& output) {
                                                  const JobCall call(*this);
-                                                 job_->finish(cue, output);
+                                                 job_->finish(cue, std::move(mailbox), output);
                                                  saboteur_.strike({Phase::kFinish}, Moment::kWork);
                                                });
   answer({.summary = std::move(summary)});

@@ -63,7 +63,7 @@ class Crew {
   Answer restore(Round round, const CheckpointFiles& files);
   Answer reload(Round round);
   void superstep(task::Compute task);
-  void finish(const Cue& cue);
+  void finish(const Cue& cue, Mailbox mailbox);
   void checkpoint(const Release& release, const Mailbox& mailbox);
 
   std::shared_ptr<const WorkerContext> context_;

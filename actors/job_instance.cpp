@@ -4,8 +4,10 @@
 #include <set>
 #include <utility>
 
+#include "actors/superstep_journal.hpp"
 #include "messages/checksum.hpp"
 #include "understudy/aggregate.hpp"
+#include "understudy/detail/channel.hpp"
 #include "understudy/state.hpp"
 
 namespace understudy::engine {
@@ -54,7 +56,7 @@ class JobInstance::LoadingPhase final : public Loading {
   void note(std::string line) override { notes_.push_back(std::move(line)); }
 
   RoundResult end_round(bool last) {
-    RoundResult result = instance_->end_round(last, false);
+    RoundResult result = instance_->end_round({.halt = last}, false);
     result.summary.notes = std::exchange(notes_, {});
     return result;
   }
@@ -70,7 +72,8 @@ JobInstance::JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_
     : job_(std::move(job)),
       post_(&post),
       states_(JobAccess::all<detail::StateBase>(*job_)),
-      aggregates_(JobAccess::all<detail::AggregateBase>(*job_)) {
+      aggregates_(JobAccess::all<detail::AggregateBase>(*job_)),
+      collectives_(JobAccess::all<detail::Collective>(*job_)) {
   JobAccess::place(*job_, static_cast<int>(worker.value), static_cast<int>(workers));
 }
 
@@ -110,18 +113,39 @@ void JobInstance::restore(const std::function<void(const WorkerCheckpoints::Stat
   prepare();
 }
 
-RoundResult JobInstance::superstep(const Cue& cue, Mailbox mailbox, bool with_digest) {
-  begin_round(cue);
-  post_->open(std::move(mailbox));
-  Step step(static_cast<std::int64_t>(cue.superstep), *post_);
+RoundResult JobInstance::superstep(const Release& release, Mailbox mailbox, bool with_digest) {
+  begin_round(release.cue, std::move(mailbox));
+  SuperstepJournal journal(release.recorded);
+  Step step(static_cast<std::int64_t>(release.cue.superstep), *post_, journal);
   for (detail::Member* member : JobAccess::members(*job_)) member->before_superstep(step);
   job_->superstep(step);
   for (detail::Member* member : JobAccess::members(*job_)) member->after_superstep(step);
-  return end_round(step.halted(), with_digest);
+
+  RoundSummary summary{.halt = step.halted(), .quiet = !post_->has_drafts()};
+  // The job's own messages wait for the superstep's last round.
+  post_->swap_held();
+  bool relay = false;
+  for (detail::Collective* collective : collectives_) relay = collective->scatter(*post_) || relay;
+  if (relay) {
+    unfinished_ = summary;
+  } else {
+    post_->swap_held();
+    for (detail::Collective* collective : collectives_) collective->send(*post_, false);
+  }
+  summary.relay = relay;
+  journal.move_to(summary);
+  return end_round(std::move(summary), with_digest);
 }
 
-void JobInstance::finish(const Cue& cue, Output& output) {
-  begin_round(cue);
+RoundResult JobInstance::relay(Mailbox mailbox, bool with_digest) {
+  post_->open(std::move(mailbox));
+  post_->swap_held();
+  for (detail::Collective* collective : collectives_) collective->send(*post_, true);
+  return end_round(*std::exchange(unfinished_, std::nullopt), with_digest);
+}
+
+void JobInstance::finish(const Cue& cue, Mailbox mailbox, Output& output) {
+  begin_round(cue, std::move(mailbox));
   for (detail::Member* member : JobAccess::members(*job_)) member->before_finish(output);
   job_->finish(output);
 }
@@ -140,7 +164,9 @@ void JobInstance::prepare() {
   job_->prepare();
 }
 
-void JobInstance::begin_round(const Cue& cue) {
+void JobInstance::begin_round(const Cue& cue, Mailbox mailbox) {
+  post_->open(std::move(mailbox));
+  for (detail::Collective* collective : collectives_) collective->receive(*post_);
   for (detail::AggregateBase* aggregate : aggregates_) aggregate->reset();
   for (const std::string& contribution : *cue.contributions) {
     std::span<const std::byte> rest = std::as_bytes(std::span(contribution));
@@ -153,19 +179,18 @@ void JobInstance::begin_round(const Cue& cue) {
   }
 }
 
-RoundResult JobInstance::end_round(bool halt, bool with_digest) {
-  RoundSummary summary{.halt = halt};
+RoundResult JobInstance::end_round(RoundSummary summary, bool with_digest) {
   for (const detail::AggregateBase* aggregate : aggregates_) {
     const std::span<const std::byte> bytes = aggregate->contribution();
     summary.contribution.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   }
   if (with_digest) {
-    summary.digest =
-        post_->digest(checksum(std::as_bytes(std::span(summary.contribution)), halt ? 1 : 0));
+    summary.digest = post_->digest(
+        checksum(std::as_bytes(std::span(summary.contribution)), summary.halt ? 1 : 0));
   }
   for (const detail::StateBase* state : states_) {
     (state->is_constant() ? summary.constant_bytes : summary.changing_bytes) +=
-        state->save().size();
+        state->saved_bytes();
   }
   return {post_->close(), std::move(summary)};
 }

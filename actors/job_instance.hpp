@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ class Job;
 class Output;
 namespace detail {
 class AggregateBase;
+class Collective;
 class StateBase;
 }  // namespace detail
 }  // namespace understudy
@@ -51,8 +53,11 @@ class JobInstance {
   /// `read` passes every stored state to the sink that it is given.
   void restore(const std::function<void(const WorkerCheckpoints::StateSink&)>& read);
 
-  RoundResult superstep(const Cue& cue, Mailbox mailbox, bool with_digest);
-  void finish(const Cue& cue, Output& output);
+  RoundResult superstep(const Release& release, Mailbox mailbox, bool with_digest);
+  /// Whether the last superstep is not over, and its next round is to go to `relay`.
+  bool relaying() const { return unfinished_.has_value(); }
+  RoundResult relay(Mailbox mailbox, bool with_digest);
+  void finish(const Cue& cue, Mailbox mailbox, Output& output);
 
   /// Valid until the job next runs.
   std::vector<StateView> states() const;
@@ -61,13 +66,15 @@ class JobInstance {
   class LoadingPhase;
 
   void prepare();
-  void begin_round(const Cue& cue);
-  RoundResult end_round(bool halt, bool with_digest);
+  void begin_round(const Cue& cue, Mailbox mailbox);
+  RoundResult end_round(RoundSummary summary, bool with_digest);
 
   std::unique_ptr<Job> job_;
   PostOffice* post_;
   std::vector<detail::StateBase*> states_;
   std::vector<detail::AggregateBase*> aggregates_;
+  std::vector<detail::Collective*> collectives_;
+  std::optional<RoundSummary> unfinished_;
 };
 
 }  // namespace understudy::engine

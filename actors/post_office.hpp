@@ -24,6 +24,11 @@ class PostOffice final : public detail::Post {
   /// Covers every draft of this round, with its channel and receiver.
   std::uint64_t digest(std::uint64_t seed) const;
 
+  bool has_drafts() const { return !drafts_.empty(); }
+
+  /// Swaps the drafts with those that are held back, and so leave in no round until swapped again.
+  void swap_held() { held_.swap(drafts_); }
+
   /// Ends the round, and lets go of its mailbox.
   Outbox close();
 
@@ -49,6 +54,7 @@ class PostOffice final : public detail::Post {
   Mailbox mailbox_;
   std::map<std::uint32_t, std::vector<ReceivedBatch>> received_;
   std::vector<Addressed> drafts_;
+  std::vector<Addressed> held_;
   std::uint64_t drafted_bytes_ = 0;
   std::uint64_t most_drafted_bytes_ = 0;
   std::uint64_t sent_bytes_ = 0;

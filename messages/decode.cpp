@@ -48,7 +48,8 @@ Release get(wire::Release::Reader in) {
           .stop = in.getStop(),
           .committed = std::optional<Round>(get(in.getCommitted())),
           .replay_from = Round(in.getReplayFrom()),
-          .digest = get(in.getDigest())};
+          .digest = get(in.getDigest()),
+          .recorded = get(in.getRecorded())};
 }
 
 Start get(wire::Start::Reader in) {
@@ -102,7 +103,10 @@ Arrival get(wire::Arrival::Reader in) {
                       .constant_bytes = in.getConstantBytes(),
                       .notes = get(in.getNotes()),
                       .part = in.hasPart() ? std::optional(get(in.getPart())) : std::nullopt,
-                      .figures = get(in.getFigures())},
+                      .figures = get(in.getFigures()),
+                      .recorded = get(in.getRecorded()),
+                      .quiet = in.getQuiet(),
+                      .relay = in.getRelay()},
           .logged_bytes = in.getLoggedBytes(),
           .log_error = get(in.getLogError())};
 }

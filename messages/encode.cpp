@@ -52,6 +52,7 @@ void put(wire::Release::Builder out, const Release& release) {
   if (release.committed) put(out.initCommitted(), release.committed->value);
   out.setReplayFrom(release.replay_from.value);
   put(out.initDigest(), release.digest);
+  put(out.initRecorded(count(release.recorded)), release.recorded);
 }
 
 void put(wire::Start::Builder out, const Start& start) {
@@ -110,6 +111,9 @@ void put(wire::Arrival::Builder out, const Arrival& arrival) {
   put(out.initNotes(count(summary.notes)), summary.notes);
   if (summary.part) put(out.initPart(), *summary.part);
   put(out.initFigures(), summary.figures);
+  put(out.initRecorded(count(summary.recorded)), summary.recorded);
+  out.setQuiet(summary.quiet);
+  out.setRelay(summary.relay);
   out.setLoggedBytes(arrival.logged_bytes);
   out.setLogError(as_data(arrival.log_error));
 }

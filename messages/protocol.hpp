@@ -46,6 +46,7 @@ struct Release {
   Round replay_from;               ///< No earlier mailbox will be needed again.
   /// What an earlier attempt reported for this round, and a replay must therefore give.
   std::optional<std::uint64_t> digest;
+  std::vector<std::string> recorded;  ///< That attempt's results of calls to the outside.
 };
 
 /// Begins an attempt.
@@ -78,6 +79,9 @@ struct RoundSummary {
   std::vector<std::string> notes;
   std::optional<Part> part;  ///< In the finish phase.
   AttemptFigures figures;
+  std::vector<std::string> recorded;  ///< Results of calls to the outside, in order.
+  bool quiet = false;  ///< Its batches all serve aggregates, and do not keep the run going.
+  bool relay = false;  ///< The superstep takes one more round, to fold slices of aggregates.
 };
 
 /// The worker has run a round, and its log holds that round's mailbox.

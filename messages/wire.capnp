@@ -32,6 +32,7 @@ struct Release {
   committed @7 :Maybe;
   replayFrom @8 :UInt64;
   digest @9 :Maybe;
+  recorded @10 :List(Data);
 }
 
 struct Start {
@@ -88,6 +89,9 @@ struct Arrival {
   figures @9 :AttemptFigures;
   loggedBytes @10 :UInt64;
   logError @11 :Data;
+  recorded @12 :List(Data);
+  quiet @13 :Bool;
+  relay @14 :Bool;
 }
 
 struct CheckpointWritten {

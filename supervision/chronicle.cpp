@@ -17,7 +17,7 @@ WorkerState working_state(const Cue& cue) {
 }  // namespace
 
 Chronicle::Chronicle(std::uint32_t workers, RootActions& actions)
-    : actions_(&actions), workers_(workers) {}
+    : actions_(&actions), workers_(workers), unheard_(workers) {}
 
 void Chronicle::on_started(Address address, const Cue& cue) {
   workers_[address.worker.value] = {.attempt = address.attempt};
@@ -44,15 +44,26 @@ void Chronicle::on_released(const Cue& cue) {
 
 void Chronicle::on_arrived(WorkerId worker, const Cue& cue, const RoundSummary& summary) {
   workers_[worker.value].figures = summary.figures;
-  for (const std::string& note : summary.notes) {
-    if (notes_.insert(note).second) tell(event::Note{note});
-  }
+  tell_notes(worker, cue, summary.notes);
   if (recovery_ && recovery_->away.contains(worker)) {
     if (cue.round < recovery_->target.round && cue.phase != Phase::kFinish) return;
     recovery_->away.erase(worker);
     tell(event::WorkerRecovered{worker, workers_[worker.value].attempt});
   }
   change(worker, cue.phase == Phase::kLoad ? WorkerState::kLoading : WorkerState::kWaiting);
+}
+
+void Chronicle::tell_notes(WorkerId worker, const Cue& cue, const std::vector<std::string>& notes) {
+  if (cue.round < unheard_[worker.value]) return;
+  unheard_[worker.value] = cue.round.next();
+  for (const std::string& note : notes) {
+    if (cue.phase != Phase::kLoad) {
+      tell(event::Note{"worker " + std::to_string(worker.value) + ", superstep " +
+                       std::to_string(cue.superstep) + ": " + note});
+    } else if (notes_.insert(note).second) {
+      tell(event::Note{note});
+    }
+  }
 }
 
 void Chronicle::on_failed(WorkerId worker, const Failure& failure, const std::string& output,

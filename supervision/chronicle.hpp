@@ -52,12 +52,14 @@ class Chronicle {
   };
 
   Recovery& begin_recovery(const std::string& cause, const Cue& cue, Seconds now);
+  void tell_notes(WorkerId worker, const Cue& cue, const std::vector<std::string>& notes);
   void recover_from(const Checkpoint* from);
   void change(WorkerId worker, WorkerState state);
   void tell_state(WorkerId worker);
 
   RootActions* actions_;
   std::vector<Worker> workers_;
+  std::vector<Round> unheard_;  ///< By worker: notes of earlier rounds have been told.
   std::optional<Recovery> recovery_;
   std::set<std::string> notes_;
   std::set<std::string> warned_of_;

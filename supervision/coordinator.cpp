@@ -136,18 +136,29 @@ void Coordinator::pass_barrier(Seconds now) {
 std::optional<Cue> Coordinator::next_cue() {
   auto contributions = std::make_shared<std::vector<std::string>>();
   std::size_t halted = 0;
+  std::size_t relaying = 0;
   bool under_way = false;
   for (const Worker& worker : workers_) {
     if (!worker.arrival) continue;
     contributions->push_back(worker.arrival->summary.contribution);
     halted += worker.arrival->summary.halt ? 1 : 0;
+    relaying += worker.arrival->summary.relay ? 1 : 0;
+    if (worker.arrival->summary.quiet) continue;
     for (const auto& [receiver, count] : worker.arrival->sent) {
       under_way = under_way || attempt_of(receiver) != kDropped;
     }
   }
   const bool all_halted = halted == contributions->size();
   Cue next{cue().round.next(), Phase::kLoad, 0, std::move(contributions)};
-  if (cue().phase == Phase::kCompute) {
+  if (relaying == next.contributions->size()) {
+    next.phase = Phase::kCompute;
+    next.superstep = cue().superstep;
+  } else if (relaying > 0) {
+    fail(
+        {FailureKind::kFatal, "in superstep " + std::to_string(cue().superstep) +
+                                  " some workers added to an array aggregate, and others did not"});
+    return std::nullopt;
+  } else if (cue().phase == Phase::kCompute) {
     next.phase = all_halted && !under_way ? Phase::kFinish : Phase::kCompute;
     next.superstep = cue().superstep + 1;
   } else if (all_halted) {
@@ -161,6 +172,7 @@ std::optional<Cue> Coordinator::next_cue() {
 
 bool Coordinator::checkpoint_due(const Cue& next, Seconds now) const {
   if (next.phase != Phase::kCompute || options_.mode == RecoveryMode::kOff) return false;
+  if (is_relay(next)) return false;
   std::uint64_t bytes = 0;
   for (const Worker& worker : workers_) {
     if (!worker.arrival) continue;
@@ -168,6 +180,11 @@ bool Coordinator::checkpoint_due(const Cue& next, Seconds now) const {
     if (ledger_.newest() == nullptr) bytes += worker.arrival->summary.constant_bytes;
   }
   return stop_wanted_ || over_budget(1) || ledger_.due(next.superstep, bytes, now);
+}
+
+// Half of a superstep is in no declared state, so a relay round has no checkpoint.
+bool Coordinator::is_relay(const Cue& next) const {
+  return cue().phase == Phase::kCompute && next.superstep == cue().superstep;
 }
 
 bool Coordinator::over_budget(std::uint64_t factor) const {
@@ -183,6 +200,7 @@ void Coordinator::release(Cue next, bool checkpoint) {
     ++awaited_;
   }
   const bool loading = cue().phase == Phase::kLoad;
+  const bool relay = is_relay(next);
   history_.push(std::move(next), std::move(expected));
   if (loading && cue().phase == Phase::kCompute) base_ = cue().round;
   if (loading || options_.mode != RecoveryMode::kConfined) history_.drop_before(cue().round);
@@ -194,18 +212,21 @@ void Coordinator::release(Cue next, bool checkpoint) {
   if (checkpoint) ledger_.begin(cue(), *roster_);
   stop_released_ = checkpoint && stop_wanted_;
   for (WorkerId worker : workers_in(Status::kLive)) send_release(worker);
-  if (!stop_released_) chronicle_.on_released(cue());
+  if (!stop_released_ && !relay) chronicle_.on_released(cue());
 }
 
 Release Coordinator::release_for(WorkerId worker, const History::Entry& entry) const {
   const Checkpoint* newest = ledger_.newest();
-  return {.cue = entry.cue,
-          .expected = entry.expected[worker.value],
-          .checkpoint = ledger_.open() && ledger_.open()->checkpoint.cue.round == entry.cue.round,
-          .stop = stop_released_,
-          .committed = newest != nullptr ? std::optional(newest->cue.round) : std::nullopt,
-          .replay_from = history_.first().round,
-          .digest = entry.digests[worker.value]};
+  const auto recorded = entry.recorded.find(worker);
+  return {
+      .cue = entry.cue,
+      .expected = entry.expected[worker.value],
+      .checkpoint = ledger_.open() && ledger_.open()->checkpoint.cue.round == entry.cue.round,
+      .stop = stop_released_,
+      .committed = newest != nullptr ? std::optional(newest->cue.round) : std::nullopt,
+      .replay_from = history_.first().round,
+      .digest = entry.digests[worker.value],
+      .recorded = recorded != entry.recorded.end() ? recorded->second : std::vector<std::string>()};
 }
 
 void Coordinator::send_release(WorkerId worker) {

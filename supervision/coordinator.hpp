@@ -74,6 +74,7 @@ class Coordinator {
   void pass_barrier(Seconds now);
   std::optional<Cue> next_cue();
   bool checkpoint_due(const Cue& next, Seconds now) const;
+  bool is_relay(const Cue& next) const;
   bool over_budget(std::uint64_t factor) const;
   void release(Cue next, bool checkpoint);
   Release release_for(WorkerId worker, const History::Entry& entry) const;

@@ -13,6 +13,9 @@ std::uint64_t memory_of(const History::Entry& entry) {
   std::uint64_t bytes = sizeof entry + kPerWorker * entry.expected.size();
   for (const BatchCounts& counts : entry.expected) bytes += kPerCount * counts.size();
   for (const std::string& contribution : *entry.cue.contributions) bytes += contribution.size();
+  for (const auto& [worker, results] : entry.recorded) {
+    for (const std::string& result : results) bytes += sizeof result + result.size();
+  }
   return bytes;
 }
 
@@ -28,6 +31,11 @@ void History::push(Cue cue, std::vector<BatchCounts> expected) {
 void History::record(WorkerId worker, const Arrival& arrival) {
   Entry& entry = entries_.back();
   entry.digests[worker.value] = arrival.summary.digest;
+  if (!arrival.summary.recorded.empty()) {
+    memory_bytes_ -= memory_of(entry);
+    entry.recorded[worker] = arrival.summary.recorded;
+    memory_bytes_ += memory_of(entry);
+  }
   if (arrival.logged_bytes > entry.logged_bytes) {
     logged_bytes_ += arrival.logged_bytes - std::exchange(entry.logged_bytes, arrival.logged_bytes);
   }

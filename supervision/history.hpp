@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "messages/protocol.hpp"
@@ -17,6 +19,7 @@ class History {
     std::vector<BatchCounts> expected;                  ///< By receiver.
     std::vector<std::optional<std::uint64_t>> digests;  ///< By worker.
     std::uint64_t logged_bytes = 0;                     ///< The most of any worker.
+    std::map<WorkerId, std::vector<std::string>> recorded;
   };
 
   /// Begins the next round.

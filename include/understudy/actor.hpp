@@ -1,30 +1,62 @@
-// `Actor<Message>`: a job whose workers send each other messages.
+// `Actor<Messages...>`: a job whose workers send each other messages.
 #pragma once
 
 #include <span>
+#include <string>
+#include <tuple>
+#include <type_traits>
 
 #include "understudy/detail/channel.hpp"
 #include "understudy/detail/names.hpp"
 
 namespace understudy {
+namespace detail {
 
-/// The base for any bulk-synchronous program. What a worker sends in one superstep is in its
-/// receiver's inbox in the next. `Message` is any trivially copyable type. See `Job` for the hooks.
+/// An actor's calls for one of its types of message.
 template <class Message>
-class Actor : public Job, public detail::Names {
+class Sender {
  protected:
-  /// Sends one message, or a run of them, to worker `to`. Call it from `superstep`, not a kernel.
-  void send(int to, const Message& message) { messages_.send(to, message); }
-  void send(int to, std::span<const Message> messages) {
-    for (const Message& message : messages) messages_.send(to, message);
-  }
+  explicit Sender(Job* job)
+      : channel_(job, "<messages " + std::to_string(JobAccess::members(*job).size()) + ">") {}
 
-  /// The messages of the last superstep, as a range with `size` and `empty`: by sender, then in
-  /// the order of sending. It is valid until this superstep ends.
-  detail::Inbox<Message> inbox() const { return messages_.inbox(); }
+  /// Sends one message, or a run of them, to worker `to`, which may be this one.
+  void send(int to, const Message& message) { channel_.send(to, message); }
+  void send(int to, std::span<const Message> messages) { channel_.send(to, messages); }
+
+  /// Sends the same to every worker, this one included.
+  void send_to_all(const Message& message) { channel_.send_to_all({&message, 1}); }
+  void send_to_all(std::span<const Message> messages) { channel_.send_to_all(messages); }
+
+  Inbox<Message> received() const { return channel_.inbox(); }
 
  private:
-  detail::Channel<Message> messages_{this, "<messages>"};
+  Channel<Message> channel_;
+};
+
+}  // namespace detail
+
+/// The base for any bulk-synchronous program; see `Job` for its hooks. `Messages` are the types
+/// that its workers send, each trivially copyable; `Actor<>` sends none. What `send` or
+/// `send_to_all` is given in one superstep is in its receiver's `inbox` in the next. Call them from
+/// `superstep`, and not from a kernel.
+template <class... Messages>
+class Actor : public Job, public detail::Names, private detail::Sender<Messages>... {
+ public:
+  Actor() : detail::Sender<Messages>(this)... {}
+
+ protected:
+  using detail::Sender<Messages>::send...;
+  using detail::Sender<Messages>::send_to_all...;
+
+  /// The messages of one type, by default the first, that were sent to this worker in the last
+  /// superstep: by sender, then in the order of sending. It is a range, which also has `size()`,
+  /// `empty()`, `from(worker)` and `copy_to(pointer)`, and is valid until this superstep ends.
+  template <class Message = std::tuple_element_t<0, std::tuple<Messages..., void>>>
+  detail::Inbox<Message> inbox() const {
+    static_assert((std::is_same_v<Message, Messages> || ...),
+                  "inbox<T>() needs T among the types in Actor<...>");
+    return detail::Sender<Message>::received();
+  }
 };
 
 }  // namespace understudy

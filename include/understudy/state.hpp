@@ -2,13 +2,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <span>
 #include <string>
-#include <type_traits>
 #include <utility>
 
 #include "understudy/job.hpp"
+#include "understudy/storable.hpp"
 
 namespace understudy {
 namespace detail {
@@ -19,27 +18,22 @@ class StateBase : public Member {
 
   /// A constant state is the same from the end of loading on, so it is saved once, with no copy.
   virtual bool is_constant() const { return false; }
+  /// About how many bytes `save` would give. It is asked after every superstep.
+  virtual std::size_t saved_bytes() const { return save().size(); }
   virtual std::span<const std::byte> save() const = 0;
   virtual void restore(std::span<const std::byte> bytes) = 0;
 };
 
-/// A resizable run of plain values, such as std::vector<double> or std::string.
+/// A state that holds a storable value. Plain values and runs of them are saved in place.
 template <class T>
-concept PlainSequence = requires(T& sequence) {
-  sequence.resize(sequence.size());
-  requires std::is_trivially_copyable_v<std::remove_pointer_t<decltype(sequence.data())>>;
-};
-
-/// A state that is stored as its bytes.
-template <class T>
-class PlainState : public StateBase {
-  static_assert(std::is_trivially_copyable_v<T> || PlainSequence<T>,
-                "state must be trivially copyable, or a vector or string of such values");
-  static_assert(!std::is_pointer_v<T>, "a pointer means nothing to a restarted worker");
+class ValueState : public StateBase {
+  static constexpr bool kInPlace = Plain<T> || PlainSequence<T>;
 
  public:
-  PlainState(Job* job, std::string name, T initial = T{})
-      : StateBase(job, std::move(name)), value_(std::move(initial)) {}
+  ValueState(Job* job, std::string name, T initial = T{})
+      : StateBase(job, std::move(name)), value_(std::move(initial)) {
+    require_storable<T>();
+  }
 
   const T& operator*() const { return value_; }
   const T* operator->() const { return &value_; }
@@ -48,15 +42,35 @@ class PlainState : public StateBase {
   T& value() { return value_; }
 
  private:
-  std::span<const std::byte> save() const override { return std::as_bytes(elements(value_)); }
+  std::size_t saved_bytes() const override { return kInPlace ? save().size() : saved_.size(); }
+
+  std::span<const std::byte> save() const override {
+    if constexpr (kInPlace) {
+      return std::as_bytes(elements(value_));
+    } else {
+      // Another thread may still be writing out a constant's bytes.
+      if (saved_.empty() || !is_constant()) {
+        Writer out;
+        out(value_);
+        saved_ = out.take();
+      }
+      return std::as_bytes(std::span(saved_));
+    }
+  }
 
   void restore(std::span<const std::byte> bytes) override {
-    if constexpr (PlainSequence<T>) value_.resize(bytes.size() / sizeof(*value_.data()));
-    const std::span<std::byte> target = std::as_writable_bytes(elements(value_));
-    if (target.size() != bytes.size()) {
-      throw FatalError("the stored state '" + name() + "' does not fit the type that is declared");
+    Reader in(bytes);
+    try {
+      if constexpr (PlainSequence<T>) value_.resize(bytes.size() / sizeof(*value_.data()));
+      if constexpr (kInPlace) {
+        in.array(elements(value_).data(), elements(value_).size());
+      } else {
+        in(value_);
+      }
+      if (!in.at_end()) throw FatalError("a load reads less than its save wrote");
+    } catch (const FatalError& error) {
+      throw FatalError("the stored state '" + name() + "' does not fit its type: " + error.what());
     }
-    if (!bytes.empty()) std::memcpy(target.data(), bytes.data(), bytes.size());
   }
 
   template <class Value>
@@ -69,20 +83,21 @@ class PlainState : public StateBase {
   }
 
   T value_;
+  mutable std::string saved_;
 };
 
 }  // namespace detail
 
-/// A value that changes from superstep to superstep. `T` is trivially copyable, or a vector or
-/// string of such values. Reach it as through a pointer.
+/// A value that changes from superstep to superstep. `T` is any storable type (see
+/// storable.hpp). Reach it as through a pointer.
 ///
 ///     State<std::vector<double>> weights{this, "weights"};
 template <class T>
-class State final : public detail::PlainState<T> {
+class State final : public detail::ValueState<T> {
  public:
-  using detail::PlainState<T>::PlainState;
-  using detail::PlainState<T>::operator*;
-  using detail::PlainState<T>::operator->;
+  using detail::ValueState<T>::ValueState;
+  using detail::ValueState<T>::operator*;
+  using detail::ValueState<T>::operator->;
 
   T& operator*() { return this->value(); }
   T* operator->() { return &this->value(); }
@@ -91,9 +106,9 @@ class State final : public detail::PlainState<T> {
 /// A value that `load` sets and nothing changes afterwards, such as a partition of the input. It
 /// is written to the first checkpoint only.
 template <class T>
-class Constant final : public detail::PlainState<T> {
+class Constant final : public detail::ValueState<T> {
  public:
-  using detail::PlainState<T>::PlainState;
+  using detail::ValueState<T>::ValueState;
 
   void set(T value) {
     if (detail::JobAccess::loaded(this->job())) {

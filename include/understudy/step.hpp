@@ -3,18 +3,37 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "understudy/detail/post.hpp"
+#include "understudy/storable.hpp"
 
 namespace understudy {
+
+namespace detail {
+
+/// What a superstep tells or asks of the world outside its job.
+class Journal {
+ public:
+  virtual ~Journal() = default;
+
+  virtual void log(std::string line) = 0;
+  /// The bytes that `call` returns, or that it returned when this superstep first ran.
+  virtual std::string record(const std::function<std::string()>& call) = 0;
+};
+
+}  // namespace detail
 
 /// One superstep of one worker.
 class Step {
  public:
-  Step(std::int64_t number, detail::Post& post) : number_(number), post_(&post) {}
+  Step(std::int64_t number, detail::Post& post, detail::Journal& journal)
+      : number_(number), post_(&post), journal_(&journal) {}
 
   /// The superstep's number, from 0.
   std::int64_t number() const { return number_; }
@@ -23,12 +42,42 @@ class Step {
   void halt() { halted_ = true; }
   bool halted() const { return halted_; }
 
+  /// Shows the user one line when this worker has finished the superstep. Neither a replay nor a
+  /// rollback repeats it. A superstep's lines past the first 64 KiB are left out.
+  void log(std::string line) { journal_->log(std::move(line)); }
+
+  /// Calls `call()`, which reaches outside the job (a service, a clock), and returns its result, of
+  /// any storable type. A replay gets that result again without the call. While the call throws
+  /// TransientError it is tried again, with backoff, five times in all.
+  ///
+  /// The call is made again if the worker fails before the end of this superstep, or if all workers
+  /// roll back. A superstep may record up to 64 KiB.
+  template <class Call>
+  auto record(const Call& call) {
+    using Result = std::remove_cvref_t<decltype(call())>;
+    const std::string bytes = journal_->record([&] {
+      Writer out;
+      if constexpr (std::is_void_v<Result>) {
+        call();
+      } else {
+        out(call());
+      }
+      return out.take();
+    });
+    if constexpr (!std::is_void_v<Result>) {
+      Result result{};
+      Reader(std::as_bytes(std::span(bytes)))(result);
+      return result;
+    }
+  }
+
   /// The raw batches under a job's channels.
   detail::Post& post() const { return *post_; }
 
  private:
   std::int64_t number_;
   detail::Post* post_;
+  detail::Journal* journal_;
   bool halted_ = false;
 };
 

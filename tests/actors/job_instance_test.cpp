@@ -52,7 +52,7 @@ struct Worker {
     job.script = std::move(script);
     const Cue cue{Round(1), Phase::kCompute, 0,
                   std::make_shared<std::vector<std::string>>(contributions)};
-    return instance.superstep(cue, std::move(mailbox), true);
+    return instance.superstep({cue}, std::move(mailbox), true);
   }
 
   PostOffice post{{false, true}};

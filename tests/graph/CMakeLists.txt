@@ -1,4 +1,5 @@
-understudy_test(graph SOURCES job_test.cpp load_test.cpp LIBRARIES understudy_graph Threads::Threads)
+understudy_test(graph SOURCES job_test.cpp load_test.cpp
+  LIBRARIES understudy_actors understudy_graph Threads::Threads)
 
 # Where there is nvcc, the bundled jobs' kernels must compile for a device, and unfit ones must not.
 find_program(UNDERSTUDY_NVCC nvcc PATHS /usr/local/cuda/bin)

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "actors/superstep_journal.hpp"
 #include "tests/graph/loading_threads.hpp"
 #include "understudy/graph_actor.hpp"
 
@@ -51,7 +52,8 @@ class Crew {
     bool goes_on = false;
     for (const auto& job : jobs_) {
       Mail mail(sent_, job->worker(), next[job->worker()]);
-      Step step(number_, mail);
+      engine::SuperstepJournal journal({});
+      Step step(number_, mail, journal);
       set_aggregates(*job);
       for (detail::Member* member : members(*job)) member->before_superstep(step);
       job->superstep(step);

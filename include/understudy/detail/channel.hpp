@@ -30,6 +30,33 @@ class ChannelBase : public Member {
   std::uint32_t channel_;
 };
 
+/// A channel that serves all workers at once. Its batches do not keep a run going.
+class Collective : public ChannelBase {
+ public:
+  using ChannelBase::ChannelBase;
+
+  /// Before every superstep, and before the job's `finish`.
+  virtual void receive(const Post& post) = 0;
+  /// After a superstep. If it returns true, what it has sent comes back in a round of its own.
+  virtual bool scatter(Post& /*post*/) { return false; }
+  /// After `scatter`: in that extra round if any collective has asked for one.
+  virtual void send(Post& post, bool relayed) = 0;
+
+ protected:
+  void require_nothing_added(bool empty) const {
+    if (!empty) throw FatalError("'" + name() + "' can be added to only in a superstep");
+  }
+
+  /// Sends any number of bytes, in batches of whole multiples of 64 but for the last.
+  void send_bytes(Post& post, int to, std::span<const std::byte> bytes) const {
+    while (!bytes.empty()) {
+      const std::size_t size = std::min(bytes.size(), Post::kMaxBatchBytes);
+      std::memcpy(post.draft(channel(), to, size).bytes.data(), bytes.data(), size);
+      bytes = bytes.subspan(size);
+    }
+  }
+};
+
 /// The messages of one superstep, in their order, as a range.
 template <class Message>
 class Inbox {
@@ -70,6 +97,21 @@ class Inbox {
     return bytes / sizeof(Message);
   }
 
+  /// Those that one worker sent.
+  Inbox from(int worker) const {
+    const auto [first, last] =
+        std::ranges::equal_range(batches_, worker, {}, &ReceivedBatch::sender);
+    return Inbox({first, last});
+  }
+
+  /// Copies all of them to `size()` places from `target` on.
+  void copy_to(Message* target) const {
+    for (const ReceivedBatch& batch : batches_) {
+      std::memcpy(static_cast<void*>(target), batch.bytes.data(), batch.bytes.size());
+      target += batch.bytes.size() / sizeof(Message);
+    }
+  }
+
  private:
   std::span<const ReceivedBatch> batches_;
 };
@@ -88,11 +130,26 @@ class Channel final : public ChannelBase {
   void send(int to, const Message& message) {
     if (static_cast<std::size_t>(to) >= open_.size()) refuse(to);
     Open& open = open_[to];
-    if (open.used == open.draft.bytes.size()) extend(open, to);
-    std::byte* place = open.draft.bytes.data() + open.used;
-    std::memcpy(place, &message, sizeof message);
-    clear_padding(*reinterpret_cast<Message*>(place));
-    open.used += sizeof message;
+    if (open.used == open.draft.bytes.size()) extend(open, to, 1);
+    append(open, {&message, 1});
+  }
+
+  void send(int to, std::span<const Message> messages) {
+    if (static_cast<std::size_t>(to) >= open_.size()) refuse(to);
+    fill(open_[to], to, messages);
+  }
+
+  void send_to_all(std::span<const Message> messages) {
+    if (post_ == nullptr) refuse(0);
+    if (messages.size_bytes() <= kFirstBatchBytes) {
+      for (int to = 0; to < job().workers(); ++to) send(to, messages);
+      return;
+    }
+    // All receivers share one copy, which must come after what each has been sent so far.
+    for (Open& open : open_) close(open);
+    Open shared;
+    fill(shared, Post::kEveryone, messages);
+    close(shared);
   }
 
   Inbox<Message> inbox() const {
@@ -115,17 +172,38 @@ class Channel final : public ChannelBase {
   }
 
   void after_superstep(Step& /*step*/) override {
-    for (const Open& open : open_) {
-      if (open.used != 0) post_->shorten(open.draft.index, open.used);
-    }
+    for (Open& open : open_) close(open);
     open_.clear();
     post_ = nullptr;
   }
 
-  void extend(Open& open, int to) {
-    const std::size_t room = open.used == 0 ? kFirstBatchBytes : Post::kMaxBatchBytes;
-    const std::size_t count = std::max<std::size_t>(room / sizeof(Message), 1);
+  void extend(Open& open, int to, std::size_t wanted) {
+    constexpr std::size_t kMost = Post::kMaxBatchBytes / sizeof(Message);
+    const std::size_t first = std::max(kFirstBatchBytes / sizeof(Message), wanted);
+    const std::size_t count = open.used == 0 ? std::min(first, kMost) : kMost;
     open = {post_->draft(channel(), to, count * sizeof(Message)), 0};
+  }
+
+  static void append(Open& open, std::span<const Message> messages) {
+    auto* place = reinterpret_cast<Message*>(open.draft.bytes.data() + open.used);
+    std::memcpy(static_cast<void*>(place), messages.data(), messages.size_bytes());
+    for (std::size_t i = 0; i < messages.size(); ++i) clear_padding(place[i]);
+    open.used += messages.size_bytes();
+  }
+
+  void fill(Open& open, int to, std::span<const Message> messages) {
+    while (!messages.empty()) {
+      if (open.used == open.draft.bytes.size()) extend(open, to, messages.size());
+      const std::size_t room = (open.draft.bytes.size() - open.used) / sizeof(Message);
+      const std::size_t count = std::min(room, messages.size());
+      append(open, messages.first(count));
+      messages = messages.subspan(count);
+    }
+  }
+
+  void close(Open& open) {
+    if (open.used != 0) post_->shorten(open.draft.index, open.used);
+    open = {};
   }
 
   [[noreturn]] void refuse(int to) const {

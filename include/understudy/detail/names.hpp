@@ -2,8 +2,11 @@
 #pragma once
 
 #include "understudy/aggregate.hpp"
+#include "understudy/array_aggregate.hpp"
+#include "understudy/gather.hpp"
 #include "understudy/job.hpp"
 #include "understudy/parameter.hpp"
+#include "understudy/random.hpp"
 #include "understudy/state.hpp"
 
 namespace understudy::detail {
@@ -26,6 +29,15 @@ struct Names {
   using Min = understudy::Min<T>;
   template <class T>
   using Max = understudy::Max<T>;
+  template <class T>
+  using ArraySum = understudy::ArraySum<T>;
+  template <class T>
+  using ArrayMin = understudy::ArrayMin<T>;
+  template <class T>
+  using ArrayMax = understudy::ArrayMax<T>;
+  template <class T>
+  using Gather = understudy::Gather<T>;
+  using Random = understudy::Random;
 };
 
 }  // namespace understudy::detail

@@ -1,0 +1,138 @@
+// Aggregates over arrays, element by element: an all-reduce.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "understudy/aggregate.hpp"
+#include "understudy/detail/channel.hpp"
+
+namespace understudy {
+namespace detail {
+
+// The arrays pass between the workers, never through the root. Where little is to be sent, each
+// worker sends its array to all. Otherwise some workers each fold one slice, in an extra round, and
+// send that to all. Either way an element is folded in the order of the workers.
+template <class T, class Fold>
+class ArrayAggregate final : public Collective {
+  static_assert(std::is_arithmetic_v<T> && !std::is_same_v<T, long double> &&
+                    !std::is_same_v<T, bool>,
+                "an array aggregate holds integers, floats or doubles");
+
+ public:
+  using Collective::Collective;
+
+  /// Adds to the array that every worker reads in the next superstep. If one worker calls it in a
+  /// superstep then all must, with the same length; one with nothing to add passes the identity.
+  void add(std::span<const T> values) {
+    if (own_.empty()) {
+      own_.assign(values.begin(), values.end());
+    } else if (own_.size() == values.size()) {
+      fold(own_.data(), values);
+    } else {
+      refuse();
+    }
+  }
+
+  /// The array over all that was added in the last superstep; empty if nothing was.
+  std::span<const T> operator*() const { return total_; }
+
+ private:
+  static constexpr std::size_t kLeastSliceBytes = std::size_t{64} << 10U;
+  static constexpr int kMostDirectWorkers = 8;
+
+  // A slice would be lost with its worker, so a job that may lose some never uses slices.
+  bool is_sliced(std::size_t size) const {
+    if (size == 0 || job().workers() <= 2 || job().tolerates_lost_workers()) return false;
+    return job().workers() > kMostDirectWorkers || size * sizeof(T) > kLeastSliceBytes;
+  }
+
+  bool scatter(Post& post) override {
+    if (!is_sliced(own_.size())) return false;
+    const std::size_t size = std::max(kLeastSliceBytes / sizeof(T),
+                                      (own_.size() + job().workers() - 1) / job().workers());
+    for (std::size_t begin = 0; begin < own_.size(); begin += size) {
+      const auto slice = std::span(own_).subspan(begin, std::min(size, own_.size() - begin));
+      send_bytes(post, static_cast<int>(begin / size), std::as_bytes(slice));
+    }
+    return true;
+  }
+
+  // An empty first batch tells slices, which are to be joined, from whole arrays, which are to be
+  // folded.
+  void send(Post& post, bool relayed) override {
+    const bool sliced = relayed && (is_sliced(own_.size()) || !post.received(channel()).empty());
+    if (sliced) fold_all(post.received(channel()), own_);
+    if (sliced && job().worker() == 0) post.draft(channel(), Post::kEveryone, 0);
+    send_bytes(post, Post::kEveryone, std::as_bytes(std::span(own_)));
+    own_.clear();
+  }
+
+  void receive(const Post& post) override {
+    const std::span<const ReceivedBatch> batches = post.received(channel());
+    require_nothing_added(own_.empty());
+    if (batches.empty() || !batches.front().bytes.empty()) {
+      fold_all(batches, total_);
+      return;
+    }
+    total_.clear();
+    for (const ReceivedBatch& batch : batches) {
+      total_.insert(total_.end(), values_of(batch).begin(), values_of(batch).end());
+    }
+  }
+
+  void fold_all(std::span<const ReceivedBatch> batches, std::vector<T>& total) const {
+    total.clear();
+    int senders = 0;
+    for (auto batch = batches.begin(); batch != batches.end(); ++senders) {
+      std::size_t done = 0;
+      for (const int sender = batch->sender; batch != batches.end() && batch->sender == sender;
+           ++batch) {
+        const std::span<const T> values = values_of(*batch);
+        if (senders == 0) {
+          total.insert(total.end(), values.begin(), values.end());
+        } else if (done + values.size() <= total.size()) {
+          fold(total.data() + done, values);
+        }
+        done += values.size();
+      }
+      if (done != total.size()) refuse();
+    }
+    if (senders != 0 && senders != job().workers() && !job().tolerates_lost_workers()) refuse();
+  }
+
+  static std::span<const T> values_of(const ReceivedBatch& batch) {
+    return {reinterpret_cast<const T*>(batch.bytes.data()), batch.bytes.size() / sizeof(T)};
+  }
+
+  static void fold(T* total, std::span<const T> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) total[i] = Fold::combine(total[i], values[i]);
+  }
+
+  [[noreturn]] void refuse() const {
+    throw FatalError("every worker must add to '" + name() +
+                     "' in the same supersteps, and arrays of the same length");
+  }
+
+  std::vector<T> own_;
+  std::vector<T> total_;
+};
+
+}  // namespace detail
+
+/// The sum, the least or the greatest of arrays of any length, element by element. It can be read
+/// in the next superstep or in `finish`, and it does not keep the run going.
+///
+///     ArraySum<double> gradient{this, "gradient"};   // gradient.add(mine) now, *gradient next
+template <class T>
+using ArraySum = detail::ArrayAggregate<T, detail::Plus<T>>;
+template <class T>
+using ArrayMin = detail::ArrayAggregate<T, detail::Least<T>>;
+template <class T>
+using ArrayMax = detail::ArrayAggregate<T, detail::Greatest<T>>;
+
+}  // namespace understudy
