@@ -19,11 +19,15 @@ understudy_test(simulator
 target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedules}
   UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
 
-set(link $<TARGET_OBJECTS:understudy_simulate_main>)
-foreach(library understudy_simulation understudy_supervision understudy_actors understudy_messages
-                fmt::fmt)
-  list(APPEND link $<TARGET_FILE:${library}>)
+# Only the state machines are relinked, and none of their shells, so that it is quick.
+set(machines batch checkpoint_ledger chronicle coordinator failure gate history incoming outgoing
+             recovery_plan restart_policy supervisor worker_protocol)
+list(JOIN machines "|" machines)
+set(link $<TARGET_OBJECTS:understudy_simulate_main> $<TARGET_OBJECTS:understudy_simulation>)
+foreach(folder messages actors supervision)
+  list(APPEND link "$<FILTER:$<TARGET_OBJECTS:understudy_${folder}>,INCLUDE,/(${machines})[.]cpp>")
 endforeach()
+list(APPEND link $<TARGET_FILE:fmt::fmt>)
 add_test(NAME simulator_catches_missing_rules
   COMMAND ${CMAKE_COMMAND} "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
           "-DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/patched" "-DCOMPILER=${CMAKE_CXX_COMPILER}"

@@ -26,7 +26,8 @@ function(rule name path)
   endforeach()
   file(WRITE "${WORK_DIR}/patched.cpp" "${text}")
 
-  # The copy defines all that the original does, so the linker leaves that in its archive.
+  cmake_path(GET path FILENAME original)
+  list(FILTER LINK EXCLUDE REGEX "/${original}[.]o$")
   execute_process(
     COMMAND "${COMPILER}" ${flags} -std=c++20 -O0 -w "-I${SOURCE_DIR}" "-I${SOURCE_DIR}/include"
             patched.cpp ${LINK} -o simulate
