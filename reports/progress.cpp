@@ -56,6 +56,12 @@ std::string harmless(const std::string& text) {
   return result;
 }
 
+std::string figures_of(const Json& result) {
+  std::vector<std::string> figures;
+  for (const auto& [name, value] : result.items()) figures.push_back(name + " " + value.dump());
+  return fmt::to_string(fmt::join(figures, ", "));
+}
+
 std::string what_is_kept(const Json& end) {
   if (end.at("checkpoint").is_null()) {
     return "the logs and the record of each failure are in " + text_at(end, "run_dir");
@@ -163,7 +169,7 @@ void Progress::on_end(const Json& event) {
     if (status == "partial") {
       alert("warning: the result is PARTIAL: it lacks " + named(event.at("dropped")));
     }
-    for (const auto& [name, value] : event.at("result").items()) inform(name + ": " + value.dump());
+    if (!event.at("result").empty()) inform("result: " + figures_of(event.at("result")));
     inform(summary(event));
   }
 }

@@ -122,13 +122,17 @@ Entry entry_for(const event::WorkerFinished& event) {
 Entry entry_for(const event::Note& event) { return {"note", {{"text", event.text}}}; }
 Entry entry_for(const event::Warning& event) { return {"warning", {{"text", event.text}}}; }
 
-// JSON has no number for infinity or NaN.
+// A count gets no ".0", and JSON has no number for infinity or NaN.
+Json figure(double value) {
+  if (std::isnan(value)) return "nan";
+  if (std::isinf(value)) return value < 0 ? "-inf" : "inf";
+  const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
+  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+}
+
 Json results_of(const std::map<std::string, double>& results) {
   Json object = Json::object();
-  for (const auto& [name, value] : results) {
-    const char* infinity = value < 0 ? "-inf" : "inf";
-    object[name] = std::isfinite(value) ? Json(value) : Json(std::isnan(value) ? "nan" : infinity);
-  }
+  for (const auto& [name, value] : results) object[name] = figure(value);
   return object;
 }
 

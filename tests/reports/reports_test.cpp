@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(a_recovery_is_told_in_a_few_lines) {
              "understudy: worker 1 (and 0) killed by SIGKILL in superstep 7\n"
              "understudy: recovered in 0.50 s: workers 0 and 1 restarted from the checkpoint of "
              "superstep 4 and replayed 3 supersteps; 2 other workers lost no work\n"
-             "understudy: inertia: 78.85\n"
+             "understudy: result: inertia 78.85\n"
              "understudy: done in 5.00 s: 21 supersteps, 1 recovery, 9 rows to ranks.tsv\n");
   BOOST_TEST(shown_quietly == "");
 }

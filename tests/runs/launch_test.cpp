@@ -200,11 +200,11 @@ BOOST_AUTO_TEST_CASE(supersteps_are_thinned_but_the_last_is_told) {
     stream.happened(event::Released{{Phase::kCompute, superstep}});
   }
   const Seconds taken = std::chrono::steady_clock::now() - start;
-  stream.ended({.error = "stray \xff byte", .results = {{"loss", -HUGE_VAL}}});
+  stream.ended({.error = "stray \xff byte", .results = {{"edges", 7}, {"loss", -HUGE_VAL}}});
   BOOST_TEST(static_cast<double>(lines.size()) <= 103 + 100 * taken.count());
   BOOST_TEST(contains(lines.end()[-2], R"("superstep":99999})"));
   BOOST_TEST(contains(lines.back(), "stray \uFFFD byte"));
-  BOOST_TEST(contains(lines.back(), R"("loss":"-inf")"));
+  BOOST_TEST(contains(lines.back(), R"({"edges":7,"loss":"-inf"})"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
