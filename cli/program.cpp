@@ -27,18 +27,6 @@ void occupy_standard_streams() {
 
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
-std::vector<std::string> names_of(Jobs jobs) {
-  std::vector<std::string> names;
-  for (const detail::JobType& job : jobs) {
-    std::string name = job_name(job);
-    if (std::ranges::count(names, name) != 0) {
-      throw FatalError("the program has two jobs named '" + name + "'; give one a kName");
-    }
-    names.push_back(std::move(name));
-  }
-  return names;
-}
-
 std::string list_of(Jobs jobs) {
   std::string text = "Jobs:\n";
   for (const detail::JobType& job : jobs) {
@@ -57,7 +45,7 @@ std::string usage(const std::string& program, Jobs jobs) {
 }
 
 int run_job(const std::string& program, Jobs jobs, Words words) {
-  const std::vector<std::string> names = names_of(jobs);
+  const std::vector<std::string> names = job_names(jobs);
   const std::string first = words.empty() ? "" : words.front();
   if (const auto name = std::ranges::find(names, first); name != names.end()) {
     return run_command(program + " run " + first, jobs[name - names.begin()], words.subspan(1));

@@ -7,44 +7,11 @@
 #include <iostream>
 
 #include "cli/run_options.hpp"
-#include "cli/side_file.hpp"
 #include "cli/signals.hpp"
-#include "reports/progress.hpp"
-#include "reports/report.hpp"
-#include "runs/run.hpp"
 #include "understudy/parameter.hpp"
 
 namespace understudy::engine {
 namespace {
-
-/// Everything that is made from the event stream.
-class Audience {
- public:
-  explicit Audience(const Arguments& arguments)
-      : progress_([](const std::string& lines) { std::fputs(lines.c_str(), stderr); },
-                  arguments.flag("--quiet")) {
-    if (const auto path = arguments.last("--events")) events_file_.emplace(*path);
-    if (const auto path = arguments.last("--report")) report_file_.emplace(*path);
-    // This is what a root that is killed leaves.
-    if (report_file_ && report_file_->rewritable()) write_report();
-  }
-
-  void hear(const std::string& line) {
-    if (events_file_) events_file_->append(line + "\n");
-    if (report_file_) report_.add(line);
-    progress_.add(line);
-  }
-
-  void write_report() {
-    if (report_file_) report_file_->rewrite(report_.text());
-  }
-
- private:
-  Progress progress_;
-  Report report_;
-  std::optional<SideFile> events_file_;
-  std::optional<SideFile> report_file_;
-};
 
 std::vector<std::string> files_read_by(Job& job, const Arguments& arguments) {
   std::vector<std::string> files;
@@ -76,21 +43,42 @@ void check_side_files(Job& job, const Arguments& arguments) {
   }
 }
 
-RunEnd launch(const detail::JobType& type, Job& job, const Arguments& arguments,
-              EventStream& events, StopSwitch& stop) {
-  try {
-    const RunRequest request = read_request(type, job, arguments);
-    if (!demands_cuda(arguments)) return run(request, real_file_system(), events, stop);
-    return {.status = RunStatus::kUnavailable,
-            .error =
-                "--device cuda is unavailable: this program was built without CUDA; "
-                "use --device cpu or auto"};
-  } catch (...) {
-    return end_by_current_exception();
-  }
+}  // namespace
+
+Invocation::Invocation(const detail::JobType& type, Job& job, const Arguments& arguments,
+                       std::function<void(const std::string&)> show)
+    : type_(type),
+      job_(job),
+      arguments_(arguments),
+      progress_(std::move(show), arguments.flag("--quiet")) {
+  check_side_files(job, arguments);
+  if (const auto path = arguments.last("--events")) events_file_.emplace(*path);
+  if (const auto path = arguments.last("--report")) report_file_.emplace(*path);
+  // This is what a root that is killed leaves.
+  if (report_file_ && report_file_->rewritable()) report_file_->rewrite(report());
 }
 
-}  // namespace
+RunEnd Invocation::launch(StopSwitch& stop, const std::function<void(RunRequest&)>& amend) {
+  EventStream events([this](const std::string& line) { hear(line); });
+  RunEnd end;
+  try {
+    RunRequest request = read_request(type_, job_, arguments_);
+    if (amend) amend(request);
+    const std::optional<RunEnd> lack = missing_device(arguments_);
+    end = lack ? *lack : run(request, real_file_system(), events, stop);
+  } catch (...) {
+    end = end_by_current_exception();
+  }
+  events.ended(end);
+  if (report_file_) report_file_->rewrite(report());
+  return end;
+}
+
+void Invocation::hear(const std::string& line) {
+  if (events_file_) events_file_->append(line + "\n");
+  report_.add(line);
+  progress_.add(line);
+}
 
 int run_command(const std::string& command, const detail::JobType& type,
                 std::span<const std::string> words) {
@@ -100,9 +88,8 @@ int run_command(const std::string& command, const detail::JobType& type,
     std::cout << *help;
     return 0;
   }
-  check_side_files(*job, arguments);
-  Audience audience(arguments);
-  EventStream events([&](const std::string& line) { audience.hear(line); });
+  Invocation invocation(type, *job, arguments,
+                        [](const std::string& lines) { std::fputs(lines.c_str(), stderr); });
   StopSwitch stop;
   const StopSignals signals([&] {
     if (!stop.pressed() && !arguments.flag("--quiet")) {
@@ -111,9 +98,7 @@ int run_command(const std::string& command, const detail::JobType& type,
     stop.press();
   });
 
-  const RunEnd end = launch(type, *job, arguments, events, stop);
-  events.ended(end);
-  audience.write_report();
+  const RunEnd end = invocation.launch(stop);
   if (end.job_may_be_running) {
     // Static destructors would pull the ground from under that thread.
     std::fflush(nullptr);

@@ -179,9 +179,13 @@ RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& 
   return request;
 }
 
-bool demands_cuda(const Arguments& arguments) {
+std::optional<RunEnd> missing_device(const Arguments& arguments) {
   const auto text = given(arguments, "--device");
-  return text && text->choice({"auto", "cpu", "cuda"}) == 2;
+  if (!text || text->choice({"auto", "cpu", "cuda"}) != 2) return std::nullopt;
+  return RunEnd{.status = RunStatus::kUnavailable,
+                .error =
+                    "--device cuda is unavailable: this program was built without CUDA; "
+                    "use --device cpu or auto"};
 }
 
 }  // namespace understudy::engine

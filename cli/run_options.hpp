@@ -21,7 +21,7 @@ std::map<std::string, std::string> read_inputs(Job& job, const Arguments& argume
 /// `job` is an instance of `type`. Throws InputError.
 RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& arguments);
 
-/// Whether a GPU is demanded. Throws InputError.
-bool demands_cuda(const Arguments& arguments);
+/// The end of a run that demands a device which is not there. Throws InputError.
+std::optional<RunEnd> missing_device(const Arguments& arguments);
 
 }  // namespace understudy::engine

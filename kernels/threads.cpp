@@ -5,6 +5,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <cstddef>
+#include <mutex>
 
 #include "understudy/detail/parallel.hpp"
 
@@ -30,6 +31,18 @@ void set_kernel_threads(unsigned count) {
   delete pool;
   pool = nullptr;
   if (count > 1) pool = new Pool(count);
+}
+
+std::shared_ptr<const void> share_kernel_threads(unsigned count) {
+  static std::mutex mutex;
+  static std::size_t sharers = 0;
+  std::unique_lock lock(mutex);
+  if (sharers++ == 0) set_kernel_threads(count);
+  lock.unlock();
+  return {&sharers, [](const void* /*sharers*/) {
+            const std::lock_guard guard(mutex);
+            if (--sharers == 0) set_kernel_threads(1);
+          }};
 }
 
 unsigned kernel_threads() { return pool != nullptr ? pool->arena.max_concurrency() : 1; }

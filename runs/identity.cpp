@@ -96,9 +96,10 @@ std::string command_key(const RunRequest& request, const JobDescription& job,
   for (const auto& [name, path] : job.inputs) {
     command.inputs[name] = std::filesystem::weakly_canonical(path);
   }
-  const std::string text =
-      fmt::format("{} {} {} {}", encode(command), request.workers.value_or(0),
-                  request.options.recovery.mode == RecoveryMode::kOff, output.native());
+  // A descriptor's number may differ the next time that the same command is given.
+  const std::string target = output.parent_path() == "/dev/fd" ? "/dev/stdout" : output.native();
+  const std::string text = fmt::format("{} {} {} {}", encode(command), request.workers.value_or(0),
+                                       request.options.recovery.mode == RecoveryMode::kOff, target);
   std::string name = job.name.substr(0, 64);
   for (char& letter : name) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';

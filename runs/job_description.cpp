@@ -121,6 +121,18 @@ std::string job_name(const detail::JobType& job) {
   return name;
 }
 
+std::vector<std::string> job_names(std::span<const detail::JobType> jobs) {
+  std::vector<std::string> names;
+  for (const detail::JobType& job : jobs) {
+    std::string name = job_name(job);
+    if (std::ranges::count(names, name) != 0) {
+      throw FatalError("the program has two jobs named '" + name + "'; give one a kName");
+    }
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
 JobDescription describe_job(const RunRequest& request) {
   JobDescription description{.name = job_name(request.job),
                              .result = {result_format_for(request.output), request.top}};

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "formats/result_format.hpp"
 #include "runs/request.hpp"
@@ -31,6 +32,9 @@ struct JobDescription {
 
 /// The name by which the command line knows a job.
 std::string job_name(const detail::JobType& job);
+
+/// Throws FatalError if two jobs have one name.
+std::vector<std::string> job_names(std::span<const detail::JobType> jobs);
 
 /// Checks a request against what its job declares, and stamps the inputs. Throws InputError.
 JobDescription describe_job(const RunRequest& request);

@@ -31,7 +31,7 @@ class Tree::Implementation {
     if (plan.options.processes > 0) {
       key_ = memory_file("understudy-key", make_run_key());
     } else {
-      set_kernel_threads(plan.options.threads);
+      threads_ = share_kernel_threads(plan.options.threads);
     }
     system_ = std::make_shared<ActorSystem>(key_ ? &key_ : nullptr);
     std::future<Outcome> outcome;
@@ -51,7 +51,7 @@ class Tree::Implementation {
     processes_gone_.wait();
     root_ = nullptr;
     // CAF's shutdown can hang, and so can a job.
-    run_with_deadline(kTimeToShutDown, [crews = crews_.get()] {
+    run_with_deadline(kTimeToShutDown, [threads = threads_, crews = crews_.get()] {
       for (const auto& crew : crews) crew->join();
     });
     run_with_deadline(kTimeToShutDown, [system = std::move(system_)] {});
@@ -62,6 +62,7 @@ class Tree::Implementation {
 
  private:
   Descriptor key_;
+  std::shared_ptr<const void> threads_;
   std::shared_ptr<ActorSystem> system_;
   caf::actor root_;
   std::shared_future<Outcome> outcome_;

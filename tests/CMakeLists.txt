@@ -13,11 +13,12 @@ function(understudy_test name)
   target_link_libraries(${name}_test PRIVATE understudy_test_main ${arg_LIBRARIES})
   understudy_own_code(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test)
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+                       ENVIRONMENT "UNDERSTUDY_HOME=${CMAKE_CURRENT_BINARY_DIR}/${name}_home")
 endfunction()
 
 foreach(folder api messages kernels formats persistence actors supervision graph runs reports
-               simulator end_to_end)
+               simulator kit end_to_end)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

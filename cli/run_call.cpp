@@ -1,0 +1,102 @@
+// `understudy::run`: the run command as a call.
+
+#include <sys/mman.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "cli/embedding.hpp"
+#include "cli/run_command.hpp"
+#include "cli/run_options.hpp"
+#include "runs/job_description.hpp"
+#include "understudy/run.hpp"
+
+namespace understudy::engine {
+namespace {
+
+using Json = nlohmann::json;
+
+/// A file in memory that stands in for standard output.
+class Capture {
+ public:
+  Capture() {
+    if (!file_) throw FatalError("cannot make a file in memory for the result: " + last_error());
+  }
+
+  std::string path() const { return "/proc/self/fd/" + std::to_string(fileno(file_.get())); }
+
+  std::string text() const {
+    std::string text(std::filesystem::file_size(path()), '\0');
+    std::ifstream file(path(), std::ios::binary);
+    if (!file.read(text.data(), std::ssize(text))) throw FatalError("cannot read the result back");
+    return text;
+  }
+
+ private:
+  OpenFile file_ = adopt(::memfd_create("understudy-result", MFD_CLOEXEC));
+};
+
+RunResult::Status status_of(RunStatus status) {
+  switch (status) {
+    case RunStatus::kSucceeded: return RunResult::Status::kSucceeded;
+    case RunStatus::kPartial: return RunResult::Status::kPartial;
+    case RunStatus::kRefused: return RunResult::Status::kRefused;
+    case RunStatus::kUnavailable: return RunResult::Status::kUnavailable;
+    default: return RunResult::Status::kFailed;
+  }
+}
+
+RunResult result_of(const RunEnd& end) {
+  return {.status = status_of(end.status), .error = end.error, .results = end.results};
+}
+
+void add_report(RunResult& result, std::string text) {
+  const Json report = Json::parse(text);
+  report.at("supersteps").get_to(result.supersteps);
+  report.at("warnings").get_to(result.warnings);
+  for (const Json& entry : report.at("recoveries")) {
+    RunResult::Recovery& recovery = result.recoveries.emplace_back();
+    entry.at("workers").get_to(recovery.workers);
+    entry.at("cause").get_to(recovery.cause);
+    recovery.global = entry.at("kind") == "global";
+    if (const Json& checkpoint = entry.at("checkpoint"); !checkpoint.is_null()) {
+      recovery.checkpoint = checkpoint.get<std::int64_t>();
+    }
+  }
+  result.report = std::move(text);
+}
+
+RunResult call(const detail::JobType& type, std::span<const std::string> words,
+               std::ostream* progress) {
+  const std::unique_ptr<Job> job = type.make();
+  const Arguments arguments({job_name(type), type.summary, run_options(*job), drill_help()}, words);
+  if (const auto& help = arguments.help()) {
+    return {.status = RunResult::Status::kSucceeded, .output = *help};
+  }
+  const HeldWriteSignals held;
+  const Capture capture;
+  Invocation invocation(type, *job, arguments, [progress](const std::string& lines) {
+    if (progress != nullptr) *progress << lines << std::flush;
+  });
+  StopSwitch stop;
+  RunResult result = result_of(invocation.launch(stop, [&](RunRequest& request) {
+    fit_to_host_program(request);
+    if (request.output.empty() || request.output == "-") request.output = capture.path();
+  }));
+  add_report(result, invocation.report());
+  result.output = capture.text();
+  return result;
+}
+
+}  // namespace
+}  // namespace understudy::engine
+
+understudy::RunResult understudy::detail::run_job(const JobType& job,
+                                                  const std::vector<std::string>& words,
+                                                  std::ostream* progress) {
+  try {
+    return engine::call(job, words, progress);
+  } catch (...) {
+    return engine::result_of(engine::end_by_current_exception());
+  }
+}

@@ -1,0 +1,77 @@
+// `understudy::run`: runs a job from a program's own code, and returns its result.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <iosfwd>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "understudy/main.hpp"
+
+namespace understudy {
+
+/// How a run ended.
+struct RunResult {
+  enum class Status : std::uint8_t {
+    kSucceeded,
+    kPartial,      ///< Under --tolerate-workers, some workers were dropped.
+    kFailed,       ///< The job failed.
+    kRefused,      ///< Bad usage or bad input.
+    kUnavailable,  ///< A device that was asked for is not there.
+  };
+
+  struct Recovery {
+    std::vector<int> workers;  ///< All that computed again.
+    std::string cause;
+    bool global = false;                     ///< Whether every worker rolled back.
+    std::optional<std::int64_t> checkpoint;  ///< Its superstep; nothing: from the input.
+  };
+
+  Status status = Status::kFailed;
+  std::string error;                      ///< Empty if `ok()`.
+  std::string output;                     ///< What the command would write to standard output.
+  std::map<std::string, double> results;  ///< What the job passed to `Output::result`.
+  std::int64_t supersteps = 0;
+  std::vector<Recovery> recoveries;
+  std::vector<std::string> warnings;
+  std::string report;  ///< The JSON of --report, which has the rest; empty if the words were bad.
+
+  /// Whether there is a result: the command would exit with 0.
+  bool ok() const { return status == Status::kSucceeded || status == Status::kPartial; }
+};
+
+namespace detail {
+RunResult run_job(const JobType& job, const std::vector<std::string>& words,
+                  std::ostream* progress);
+void serve_jobs(std::span<const JobType> jobs);
+}  // namespace detail
+
+/// Runs a job to its end. `words` are those that follow `understudy run JOB` on a command line:
+///
+///     const auto result = understudy::run<PageRank>({"graph.txt", "--workers", "4"});
+///     if (!result.ok()) std::cerr << result.error << '\n';
+///
+/// Every failure is in the result. It installs no signal handler, never exits the process, and
+/// shows progress only on `progress`. Several threads may call it at once.
+///
+/// The workers are threads of this process, unless `main` has called `serve` with this job.
+template <class Job>
+[[nodiscard]] RunResult run(const std::vector<std::string>& words = {},
+                            std::ostream* progress = nullptr) {
+  return detail::run_job(detail::job_type<Job>(), words, progress);
+}
+
+/// Gives these jobs worker processes, so that their runs survive a SIGKILL or a segmentation fault.
+/// Call it once, first in `main`: a worker process is this program started again, and there the
+/// call never returns.
+template <class... Jobs>
+void serve() {
+  const std::array<detail::JobType, sizeof...(Jobs)> jobs{detail::job_type<Jobs>()...};
+  detail::serve_jobs(jobs);
+}
+
+}  // namespace understudy

@@ -1,0 +1,9 @@
+understudy_test(kit SOURCES main.cpp run_test.cpp LIBRARIES Understudy::understudy Threads::Threads)
+# The jobs here are tiny, and compile in a third of the time like this.
+target_compile_options(kit_test PRIVATE -O0)
+target_compile_definitions(kit_test PRIVATE
+  "UNDERSTUDY_EXAMPLE_GRAPH=\"${PROJECT_SOURCE_DIR}/examples/data/kronecker.txt\"")
+
+add_test(NAME kit_threads COMMAND kit_test --run_test=@threads)
+set_tests_properties(kit_threads PROPERTIES LABELS threads TIMEOUT 900
+                     ENVIRONMENT "UNDERSTUDY_HOME=${CMAKE_CURRENT_BINARY_DIR}/kit_threads_home")
