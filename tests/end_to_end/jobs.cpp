@@ -18,6 +18,7 @@
 #include <random>
 #include <thread>
 
+#include "tests/end_to_end/api_jobs.hpp"
 #include "understudy/actor.hpp"
 #include "understudy/main.hpp"
 
@@ -201,5 +202,6 @@ class MonteCarlo final : public Probed<int> {
 
 int main(int argc, char** argv) {
   if (::secure_getenv("ONLY_MIXER") != nullptr) return understudy::main<Mixer>(argc, argv);
-  return understudy::main<Mixer, Gambler, MonteCarlo>(argc, argv);
+  return understudy::main<Mixer, Gambler, MonteCarlo, understudy::testing::Chatter,
+                          understudy::testing::Caller>(argc, argv);
 }
