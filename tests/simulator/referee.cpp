@@ -217,7 +217,7 @@ void Referee::check_history() const {
   const History& history = coordinator_.history();
   const RecoveryOptions& recovery = schedule_.options.recovery;
   const std::uint64_t workers = schedule_.job.workers;
-  const std::uint64_t largest_entry = 128 + workers * (112 + 48 * workers);
+  const std::uint64_t largest_entry = sizeof(History::Entry) + workers * (112 + 48 * workers);
   require(history.memory_bytes() <= allowance(recovery.history_budget_bytes, largest_entry),
           "the history outgrows its budget");
   require(recovery.mode == RecoveryMode::kConfined || history.entries().size() == 1,

@@ -20,7 +20,7 @@ rule("Senders retain a mailbox until it is logged everywhere" actors/worker_prot
 rule("The coordinator keeps the releases" supervision/coordinator.cpp
   [[if (loading || options_.mode != RecoveryMode::kConfined) history_]] [[history_]])
 rule("A restarted worker is handed its digests" supervision/coordinator.cpp
-  [[entry.digests[worker.value]}]] [[std::nullopt}]])
+  [[.digest = entry.digests[worker.value],]] "")
 rule("Replayed batches leave only after their digest has matched" actors/worker_protocol.cpp
   [[give_up(Reason::kNotDeterministic,]]
   [[outbox.erase(self_.worker);
