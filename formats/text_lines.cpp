@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace understudy::engine {
@@ -24,6 +25,20 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
     quote = text.find('"', quote + 2);
   }
   return quote;
+}
+
+// A cell in which a formula failed starts like a comment, but its row is an edge with an end
+// missing.
+bool starts_with_spreadsheet_error(std::string_view line) {
+  constexpr std::array kErrors{"#N/A",  "#REF!",  "#VALUE!", "#DIV/0!", "#NAME?",
+                               "#NUM!", "#NULL!", "#SPILL!", "#CALC!",  "#ERROR!"};
+  return std::ranges::any_of(kErrors, [&](const char* error) { return line.starts_with(error); });
+}
+
+// Whether `text` could be one number with spaces between its thousands, as in "12 345".
+bool has_spaced_thousands(std::string_view text) {
+  while (text.size() > 4 && text[text.size() - 4] == ' ') text.remove_suffix(4);
+  return text.size() <= 3 && parse_id(text);
 }
 
 std::string_view unquote(std::string_view field) {
@@ -60,8 +75,8 @@ std::string_view trim(std::string_view text) {
 
 bool holds_no_data(std::string_view line) {
   line = trim(line);
-  return line.starts_with('#') || line.starts_with('%') ||
-         line.find_first_not_of(" \t,;") == kNowhere;
+  if (line.starts_with('#')) return !starts_with_spreadsheet_error(line);
+  return line.starts_with('%') || line.find_first_not_of(" \t,;") == kNowhere;
 }
 
 Delimiter guess_delimiter(std::string_view line) {
@@ -71,7 +86,9 @@ Delimiter guess_delimiter(std::string_view line) {
   // In "1 2 0,5" the comma is a decimal mark, and in "1 2\t5" the tab is one blank among others.
   const std::string_view before = trim(data.substr(0, mark));
   const std::size_t blank = before.find(' ');
-  if (blank != kNowhere && parse_id(before.substr(0, blank))) return Delimiter::kBlanks;
+  const bool one_number = data[mark] != ',' && has_spaced_thousands(before);
+  if (blank != kNowhere && parse_id(before.substr(0, blank)) && !one_number)
+    return Delimiter::kBlanks;
   if (data[mark] != '\t') return static_cast<Delimiter>(data[mark]);
   // In "1\t\t2" the tabs align two columns, but in "1\t\t2\t5" a cell may be empty.
   const std::size_t next = data.find_first_not_of(kPadding, mark);

@@ -118,6 +118,8 @@ BOOST_AUTO_TEST_CASE(what_could_be_misread_is_refused) {
   refuses("1\t2\t9\n\t4\t9\n", "g:2: column 1 is empty");
   refuses("1\t2\n1,000\t2,000\n", "g:2: '1,000' in column 1");
   refuses("1,500\t2,500\n", "g:1: '500\\x092' in column 2");
+  refuses("12 345\t6\n", "g:1: '12 345' in column 1");
+  refuses("1,2\n#N/A,4\n", "g:2: '#N/A' in column 1");
   refuses("1 2\r3 4\r5 6\r", "g:1: a carriage return stands alone");
   refuses("1 2 9\r3 4 9\r", "g:1: a carriage return stands alone");
   refuses("# c\r1 2\n3 4\n", "g:1: a carriage return stands alone");
