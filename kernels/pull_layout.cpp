@@ -16,6 +16,9 @@ namespace {
 constexpr std::size_t kTileRows = 32768;
 constexpr std::size_t kTileEdges = std::size_t{1} << 20;
 
+// Slots are looked up for many rows in one go, so that the cache misses overlap.
+constexpr std::size_t kLookUpEdges = 4096;
+
 // Longer segments are split, so that the lanes of a slice differ little in length.
 constexpr std::size_t kLongestSegment = 255;
 
@@ -43,23 +46,18 @@ class PullLayout::TileBuilder {
         edges_(matrix.offsets[tile.first_row + tile.rows] - matrix.offsets[tile.first_row]),
         by_block_(layout.block_count()),
         touched_(by_block_.size() + 1) {
-    std::vector<std::uint32_t> others;
-    for (std::size_t row = 0; row < tile.rows; ++row) {
-      const std::span<const std::uint32_t> sources = matrix.row(tile.first_row + row);
-      if (others.size() < sources.size()) others.resize(sources.size());
-      // Most edges of a skewed graph come from block 0, and need no grouping.
-      std::size_t hot = 0;
-      std::size_t cold = 0;
-      for (const std::uint32_t source : sources) {
-        const std::uint32_t slot = layout.slots_[source];
-        edges_[edge_count_ + hot] = static_cast<std::uint16_t>(slot);
-        others[cold] = slot;
-        const auto is_hot = static_cast<std::size_t>(slot >> kBlockBits == 0);
-        hot += is_hot;
-        cold += 1 - is_hot;
+    std::vector<std::uint32_t> slots;
+    const auto offsets = matrix.offsets.subspan(tile.first_row, tile.rows + 1);
+    const std::vector<std::size_t> cuts = cut_rows(offsets, tile.rows, kLookUpEdges);
+    for (std::size_t run = 0; run + 1 < cuts.size(); ++run) {
+      const std::uint64_t first = offsets[cuts[run]];
+      const auto sources = matrix.sources.subspan(first, offsets[cuts[run + 1]] - first);
+      if (slots.size() < sources.size()) slots.resize(sources.size());
+      for (std::size_t i = 0; i < sources.size(); ++i) slots[i] = layout.slots_[sources[i]];
+      for (std::size_t row = cuts[run]; row < cuts[run + 1]; ++row) {
+        add_row(row,
+                std::span(slots).subspan(offsets[row] - first, offsets[row + 1] - offsets[row]));
       }
-      add_segments(row, 0, hot);
-      add_grouped(row, {others.data(), cold});
     }
     sort_segments();
   }
@@ -101,6 +99,20 @@ class PullLayout::TileBuilder {
     std::uint16_t block;
     std::uint16_t length;
   };
+
+  // Most edges of a skewed graph come from block 0, and need no grouping.
+  void add_row(std::size_t row, std::span<std::uint32_t> slots) {
+    std::uint16_t* const hot = edges_.data() + edge_count_;
+    std::size_t cold = 0;
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+      const std::uint32_t slot = slots[i];
+      hot[i - cold] = static_cast<std::uint16_t>(slot);
+      slots[cold] = slot;
+      cold += static_cast<std::size_t>(slot >> kBlockBits != 0);
+    }
+    add_segments(row, 0, slots.size() - cold);
+    add_grouped(row, slots.first(cold));
+  }
 
   // Makes segments of the next `edges` edges.
   void add_segments(std::size_t row, std::uint16_t block, std::size_t edges) {

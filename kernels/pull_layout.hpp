@@ -25,11 +25,6 @@ using detail::Array;
 struct CsrView {
   std::span<const std::uint64_t> offsets;
   std::span<const std::uint32_t> sources;
-
-  std::size_t rows() const { return offsets.size() - 1; }
-  std::span<const std::uint32_t> row(std::size_t index) const {
-    return sources.subspan(offsets[index], offsets[index + 1] - offsets[index]);
-  }
 };
 
 /// Cuts the rows into runs of at most `most_rows`, each of which ends at the row that takes it to
