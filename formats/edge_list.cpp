@@ -15,7 +15,6 @@ namespace {
 
 using Fields = std::vector<std::string_view>;
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::size_t kNowhere = std::string_view::npos;
 
 // An old Mac file would otherwise be one long line, with one edge and many further columns.
@@ -89,8 +88,9 @@ std::optional<std::string> vertex_list_path(const std::string& path) {
 }
 
 EdgeList::EdgeList(const std::string& path, std::optional<Columns> columns)
-    : file_(path), body_(file_.text()), columns_(columns.value_or(Columns{})) {
-  if (body_.starts_with(kByteOrderMark)) body_.remove_prefix(kByteOrderMark.size());
+    : file_(path),
+      body_(without_byte_order_mark(file_.text())),
+      columns_(columns.value_or(Columns{})) {
   refuse_foreign_formats(path, body_);
   if (!columns) refuse_adjacency_lists(path, body_);
   read_comments();

@@ -26,8 +26,8 @@ constexpr std::array kSignatures{
     Signature{"BZh", "compressed with bzip2; unpack it first"},
     Signature{"\xfd\x37\x7a\x58\x5a", "compressed with xz; unpack it first"},
     Signature{"PK\x03\x04", "a ZIP archive or an Excel workbook; unpack it, or save it as CSV"},
-    Signature{"PAR1", "a Parquet file; export its edges as CSV"},
-    Signature{"\x93NUMPY", "a NumPy array; write its edges with numpy.savetxt"},
+    Signature{"PAR1", "a Parquet file; export it as CSV"},
+    Signature{"\x93NUMPY", "a NumPy array; write it with numpy.savetxt"},
     Signature{"\xff\xfe", "UTF-16 text; save it as UTF-8"},
     Signature{"\xfe\xff", "UTF-16 text; save it as UTF-8"},
 };
@@ -88,13 +88,17 @@ bool is_metis(const std::string& path, std::string_view header, std::string_view
 
 }  // namespace
 
-void refuse_foreign_formats(const std::string& path, std::string_view text) {
+void refuse_binary_formats(const std::string& path, std::string_view text) {
   for (const Signature& signature : kSignatures) {
     if (text.starts_with(signature.start)) refuse(path, signature.what);
   }
   if (text.substr(0, 64).find('\0') != std::string_view::npos) {
     refuse(path, "binary data or UTF-16 text; save it as UTF-8 text");
   }
+}
+
+void refuse_foreign_formats(const std::string& path, std::string_view text) {
+  refuse_binary_formats(path, text);
   std::string_view line;
   while (!text.empty() && holds_no_data(line)) {
     line = trim(take_line(text));

@@ -7,6 +7,9 @@
 
 namespace understudy::engine {
 
+/// Throws InputError, naming the format, if `text` is compressed, binary or UTF-16.
+void refuse_binary_formats(const std::string& path, std::string_view text);
+
 /// Throws InputError, naming the format, if `text` is compressed, binary, or in a known format
 /// that is not an edge list.
 void refuse_foreign_formats(const std::string& path, std::string_view text);

@@ -12,7 +12,15 @@ namespace understudy::engine {
 
 /// What parts the fields of a line. `kBlanks` is any run of spaces and tabs; with the others, two
 /// in a row have an empty field between them.
-enum class Delimiter : char { kBlanks = ' ', kTab = '\t', kComma = ',', kSemicolon = ';' };
+enum class Delimiter : char {
+  kBlanks = ' ',
+  kTab = '\t',
+  kComma = ',',
+  kSemicolon = ';',
+  kBar = '|'
+};
+
+std::string_view without_byte_order_mark(std::string_view text);
 
 /// Takes the first line off `text`, and returns it without its line end.
 std::string_view take_line(std::string_view& text);

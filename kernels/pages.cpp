@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 #include "understudy/detail/array.hpp"
@@ -38,8 +39,9 @@ Pages::Pages(std::size_t bytes) {
     mapped_bytes_ = whole_huge_pages(bytes);
     data_ = map_huge_pages(mapped_bytes_);
   } else if (bytes != 0) {
-    data_ = std::calloc(bytes, 1);
+    data_ = std::aligned_alloc(kAlignment, chunk_count(bytes, kAlignment) * kAlignment);
     if (data_ == nullptr) throw std::bad_alloc();
+    std::memset(data_, 0, bytes);
   }
 }
 

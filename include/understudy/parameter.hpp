@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "understudy/input_data.hpp"
 #include "understudy/job.hpp"
 
 namespace understudy {
@@ -135,6 +136,25 @@ class Input final : public detail::Member {
 
   Input(Job* job, std::string name, std::string help, Companions list = nullptr)
       : Member(job, std::move(name)), help_(std::move(help)), companions_(list) {}
+
+  /// How much to read: this worker's share, or all of it.
+  enum Part { kShare, kWhole };
+
+  // Call these from `load`. Each throws InputError for a file that it cannot read; of several bad
+  // lines it names the first, however many workers there are.
+
+  /// Lines of text. The shares are of about equal bytes.
+  ///
+  ///     for (const auto& [text, number] : input.lines()) ...
+  Lines lines(Part part = kShare) const;
+
+  /// The rows of a CSV, TSV or LIBSVM file. `label` is the column of labels, if there is one: its
+  /// name, or its number from 1. All other cells must be numbers. The shares are of about equal
+  /// bytes.
+  Table table(std::string_view label = "", Part part = kShare) const;
+
+  /// The entries of a Matrix Market file. The shares are of about equally many rows.
+  SparseMatrix sparse_matrix(Part part = kShare) const;
 
   /// The path as the user gave it.
   const std::string& path() const { return path_; }

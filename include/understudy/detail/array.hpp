@@ -2,15 +2,22 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
 #include <span>
 #include <type_traits>
 #include <utility>
+
+#include "understudy/kernel.hpp"
 
 namespace understudy::detail {
 
 /// Zeroed bytes. Big runs lie in huge pages, which cost nothing until they are touched.
 class Pages {
  public:
+  static constexpr std::size_t kAlignment = 64;
+
   Pages() = default;
   explicit Pages(std::size_t bytes);
   Pages(Pages&& other) noexcept { swap(other); }
@@ -35,14 +42,16 @@ class Pages {
   std::size_t mapped_bytes_ = 0;  ///< 0 if the bytes are on the heap.
 };
 
-/// A run of plain values that start as zero. It can shrink but not grow.
+/// A run of plain values that start as zero. See understudy/array.hpp.
 template <class T>
 class Array {
-  static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= alignof(std::max_align_t));
+  static_assert(std::is_trivially_copyable_v<T>,
+                "an array holds trivially copyable values: no strings or vectors");
+  static_assert(alignof(T) <= Pages::kAlignment, "an array's values are over-aligned");
 
  public:
   Array() = default;
-  explicit Array(std::size_t size) : pages_(size * sizeof(T)), size_(size) {}
+  explicit Array(std::size_t size) : pages_(bytes_for(size)), size_(size) {}
   explicit Array(std::span<const T> values) : Array(values.size()) {
     for (std::size_t i = 0; i < size_; ++i) data()[i] = values[i];
   }
@@ -57,12 +66,29 @@ class Array {
   T& operator[](std::size_t index) { return data()[index]; }
   const T& operator[](std::size_t index) const { return data()[index]; }
 
+  View<const T> read() const { return {data(), size_}; }
+  View<T> write() { return {data(), size_}; }
+
+  void resize(std::size_t size) {
+    if (size == size_) return;
+    Array resized(size);
+    const std::size_t kept = size < size_ ? size : size_;
+    if (kept != 0) std::memcpy(resized.data(), data(), kept * sizeof(T));
+    *this = std::move(resized);
+  }
+
+  /// The same for a smaller size, with no copy.
   void shrink(std::size_t size) {
     pages_.release_after(size * sizeof(T));
     size_ = size;
   }
 
  private:
+  static std::size_t bytes_for(std::size_t size) {
+    if (size > PTRDIFF_MAX / sizeof(T)) throw std::bad_alloc();
+    return size * sizeof(T);
+  }
+
   Pages pages_;
   std::size_t size_ = 0;
 };

@@ -13,6 +13,15 @@ namespace understudy::detail {
 
 struct Names {
   using Input = understudy::Input;
+  using Shape = understudy::Shape;
+  using Table = understudy::Table;
+  using SparseMatrix = understudy::SparseMatrix;
+  template <class T>
+  using Array = understudy::Array<T>;
+  template <class T>
+  using ArrayState = understudy::ArrayState<T>;
+  template <class T>
+  using View = understudy::View<T>;
   using Loading = understudy::Loading;
   using Reloading = understudy::Reloading;
   using Step = understudy::Step;

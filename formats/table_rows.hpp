@@ -1,0 +1,49 @@
+// One row of a table, delimited or LIBSVM.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/table_dialect.hpp"
+
+namespace understudy::engine {
+
+/// The indices that LIBSVM rows use. They count from 1, unless 0 is among them.
+struct IndexRange {
+  /// Looks only at the row's first and last index, since they must ascend.
+  void include(std::string_view row);
+  void include(const IndexRange& other);
+
+  std::int64_t first = 1;
+  std::int64_t last = 0;
+};
+
+class RowParser {
+ public:
+  RowParser(const TableDialect& dialect, IndexRange indices)
+      : dialect_(&dialect), indices_(indices) {}
+
+  /// Fills `values`, which start as zero, and `label` if the table has labels. Returns what is
+  /// wrong with the row, or nothing.
+  std::optional<std::string> parse(std::string_view row, std::span<double> values,
+                                   std::string& label);
+
+ private:
+  bool parse_plain(std::string_view row, double* values, std::string& label) const;
+  std::optional<std::string> parse_delimited(std::string_view row, double* values,
+                                             std::string& label);
+  std::optional<std::string> parse_libsvm(std::string_view row, double* values,
+                                          std::string& label) const;
+  std::string why_no_number(std::size_t field) const;
+
+  const TableDialect* dialect_;
+  IndexRange indices_;
+  std::vector<std::string_view> fields_;
+};
+
+}  // namespace understudy::engine
