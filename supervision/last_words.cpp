@@ -1,5 +1,6 @@
 #include "supervision/last_words.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 #include <boost/stacktrace.hpp>
 
@@ -8,8 +9,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include "actors/blame.hpp"
 #include "messages/descriptor.hpp"
@@ -23,15 +26,30 @@ static_assert(std::is_trivially_copyable_v<Header>);
 constexpr std::size_t kOwnFrames = 2;
 constexpr std::size_t kMostFrames = 48;
 constexpr std::size_t kMostTraceBytes = 32'000;  // Less than a pipe holds.
-constexpr unsigned kSecondsToTrace = 2;
+constexpr unsigned kSecondsBetweenLooks = 2;
+constexpr int kMostLooks = 15;
 
 int last_words_fd = -1;
 std::atomic<int> dying_of = 0;
+clockid_t speaker_clock;
 
 [[noreturn]] void die_of(int signal) {
   static_cast<void>(std::signal(signal, SIG_DFL));
   static_cast<void>(std::raise(signal));
   std::_Exit(EXIT_FAILURE);
+}
+
+// On a busy machine the trace is slow, but only a thread that is stuck uses no processor time.
+void look_at_speaker(int /*signal*/) {
+  constexpr std::int64_t kLeastMicroseconds = 1000;  // More than this handler itself takes.
+  static int looks = 0;
+  static std::int64_t used_before = 0;
+  timespec time{};
+  ::clock_gettime(speaker_clock, &time);
+  const std::int64_t used = time.tv_sec * 1'000'000 + time.tv_nsec / 1000;
+  const bool stuck = used - std::exchange(used_before, used) < kLeastMicroseconds;
+  if (stuck || ++looks == kMostLooks) die_of(dying_of);
+  ::alarm(kSecondsBetweenLooks);
 }
 
 // Naming the frames allocates, which a signal handler must not do. The process is lost anyway, and
@@ -43,10 +61,11 @@ std::atomic<int> dying_of = 0;
   const Header header = this_thread_duty();
   write_all(last_words_fd, {reinterpret_cast<const char*>(&header), sizeof header});
   struct sigaction action {};
-  action.sa_handler = [](int) { die_of(dying_of); };
-  action.sa_flags = SA_NODEFER;
+  action.sa_handler = look_at_speaker;
+  action.sa_flags = SA_NODEFER | SA_RESTART;
+  ::pthread_getcpuclockid(::pthread_self(), &speaker_clock);
   ::sigaction(SIGALRM, &action, nullptr);
-  ::alarm(kSecondsToTrace);
+  ::alarm(kSecondsBetweenLooks);
   const std::string trace = to_string(boost::stacktrace::stacktrace(kOwnFrames, kMostFrames));
   write_all(last_words_fd, std::string_view(trace).substr(0, kMostTraceBytes));
 }
