@@ -70,7 +70,16 @@ std::uint64_t ManifestChain::claim(const Manifest& manifest) {
 void ManifestChain::commit(const Manifest& manifest) {
   publish(manifest);
   commits_.push_back(last_);
-  files_->sync_folder(folder_);
+  try {
+    files_->sync_folder(folder_);
+  } catch (const std::system_error&) {
+    // The caller will prune this manifest's new checkpoint, so it must not hide the one before.
+    if (best_effort([&] { files_->remove(folder_ / manifest_name(last_).text()); })) {
+      commits_.pop_back();
+      --last_;
+    }
+    throw;
+  }
   if (commits_.size() <= kKeptCommits) return;
   const std::uint64_t oldest_kept = commits_[commits_.size() - kKeptCommits];
   std::erase_if(commits_, [&](std::uint64_t number) {

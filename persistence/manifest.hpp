@@ -39,7 +39,7 @@ class ManifestChain {
 
   /// Durably publishes the next number and removes this root's commits but the last two. Throws
   /// FatalError if another root has claimed the run, or std::system_error, after which the
-  /// manifest may or may not count.
+  /// manifest has been withdrawn, as far as the disk allows.
   void commit(const Manifest& manifest);
 
  private:

@@ -160,6 +160,17 @@ BOOST_AUTO_TEST_CASE(after_any_failed_call_the_next_try_succeeds) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_commit_that_failed_does_not_count) {
+  with_each_call_failing([](MemoryRun& run) {
+    std::optional<ManifestChain> chain;
+    const bool claimed =
+        best_effort([&] { chain.emplace(run.files, run.store.folder).claim(marked(1)); });
+    if (!claimed) return;
+    const bool committed = best_effort([&] { chain->commit(marked(2)); });
+    BOOST_CHECK_EQUAL(found_mark({&run.memory, run.store.folder}), committed ? 2U : 1U);
+  });
+}
+
 BOOST_AUTO_TEST_CASE(a_power_cut_at_any_call_keeps_the_last_commit_restorable) {
   MemoryFileSystem disk;
   std::mt19937 random(1);
