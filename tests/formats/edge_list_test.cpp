@@ -54,8 +54,7 @@ BOOST_AUTO_TEST_CASE(ordinary_spellings_give_the_same_edges) {
            "1 20\n300 0",
            "1\t20\r\n300\t0\r\n",
            "1\t20\r\r\n300 0\r\r\n",
-           "\xef\xbb\xbf"
-           "1,20\n300,0\n",
+           "\ufeff1,20\n300,0\n",
            "# a, b\n% \"c\n\n1 20\n  # 5 6\n \t\n300 0\n\n",
            "  1   20  \n\t300 \t 0\t\n",
            "1\t\t20\n300\t0\n",
