@@ -66,7 +66,8 @@ class Step {
     });
     if constexpr (!std::is_void_v<Result>) {
       Result result{};
-      Reader(std::as_bytes(std::span(bytes)))(result);
+      Reader in(std::as_bytes(std::span(bytes)));
+      in(result);
       return result;
     }
   }
