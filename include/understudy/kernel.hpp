@@ -63,7 +63,7 @@ void compile_for_device() {
 
 // The kernel comes by value, so that the compiler knows that no store changes its captures.
 template <class Total, class Index, class Kernel>
-Total sum_chunk(std::size_t begin, std::size_t end, const Kernel kernel) {
+UNDERSTUDY_HOST_DEVICE Total sum_chunk(std::size_t begin, std::size_t end, const Kernel kernel) {
   Total lanes[kSumLanes] = {};
   for (; end - begin >= kSumLanes; begin += kSumLanes) {
     for (std::size_t lane = 0; lane < kSumLanes; ++lane) {
@@ -74,6 +74,27 @@ Total sum_chunk(std::size_t begin, std::size_t end, const Kernel kernel) {
   for (const Total lane : lanes) total += lane;
   for (; begin < end; ++begin) total += kernel(static_cast<Index>(begin));
   return total;
+}
+
+// Calls `add(begin, end, sums)` for runs of indices, each with `width` zeros of its own, and adds
+// those up. Where an index adds to only one of many `groups` of sums, the runs are longer, so that
+// their sums stay small beside the data.
+template <class Add>
+std::vector<double> sum_array_chunks(std::size_t count, std::size_t width, std::size_t groups,
+                                     const Add& add) {
+  constexpr std::size_t kMostChunks = 128;
+  constexpr std::size_t kPadding = 8;  // Keeps two threads off one cache line.
+  const std::size_t chunk = 512 + 16 * groups + count / kMostChunks;
+  std::vector<std::vector<double>> parts(chunk_count(count, chunk));
+  parallel_chunks(count, chunk, [&](std::size_t begin, std::size_t end) {
+    parts[begin / chunk].resize(width + kPadding);
+    add(begin, end, parts[begin / chunk].data());
+  });
+  std::vector<double> sums(width);
+  for (const std::vector<double>& part : parts) {
+    for (std::size_t at = 0; at < width; ++at) sums[at] += part[at];
+  }
+  return sums;
 }
 
 }  // namespace detail
@@ -102,6 +123,47 @@ auto sum_over_indices(Index count, const Kernel& kernel) {
   Total total = 0;
   for (const Total part : parts) total += part;
   return total;
+}
+
+/// Folds what the calls return with `combine(a, b)`, a kernel that is associative and leaves its
+/// other operand alone when given `identity`. Values are combined in the order of their indices, in
+/// groups that depend on `count` alone.
+template <class Index, class T, class Combine, class Kernel>
+T reduce_over_indices(Index count, T identity, const Combine& combine, const Kernel& kernel) {
+  static_assert(std::is_trivially_copyable_v<T>, "a kernel reduces trivially copyable values");
+  detail::compile_for_device<Index, Kernel>();
+  struct Part {  // A vector of bools could not be written by several threads.
+    T value;
+  };
+  std::vector<Part> parts(detail::chunk_count(count, detail::kKernelChunk), Part{identity});
+  detail::parallel_chunks(count, detail::kKernelChunk, [&](std::size_t begin, std::size_t end) {
+    T part = identity;
+    for (std::size_t index = begin; index < end; ++index)
+      part = combine(part, kernel(static_cast<Index>(index)));
+    parts[begin / detail::kKernelChunk].value = part;
+  });
+  T total = identity;
+  for (const Part& part : parts) total = combine(total, part.value);
+  return total;
+}
+
+/// Many sums in one pass, such as a gradient or a histogram: `kernel(index, View<double> sums)`
+/// adds to any of `width` sums. The order of the additions depends on `count` alone.
+template <class Index, class Kernel>
+std::vector<double> sum_arrays(Index count, std::size_t width, const Kernel& kernel) {
+  return detail::sum_array_chunks(count, width, 1,
+                                  [&](std::size_t begin, std::size_t end, double* sums) {
+                                    const Kernel own = kernel;
+                                    for (std::size_t index = begin; index < end; ++index)
+                                      own(static_cast<Index>(index), View<double>(sums, width));
+                                  });
+}
+
+/// For use within a kernel: `term(0) + ... + term(count - 1)`, in fixed lanes that can be
+/// vectorised.
+template <class Term>
+UNDERSTUDY_HOST_DEVICE double sum_terms(std::size_t count, const Term& term) {
+  return detail::sum_chunk<double, std::size_t>(0, count, term);
 }
 
 }  // namespace understudy
