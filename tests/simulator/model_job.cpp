@@ -64,7 +64,8 @@ Outbox make_outbox(const JobShape& job, WorkerId sender, std::uint64_t value) {
   return outbox;
 }
 
-Cue next_cue(const Cue& cue, bool all_halted, bool under_way) {
+Cue next_cue(const Cue& cue, bool all_halted, bool under_way, bool relay) {
+  if (relay) return {cue.round.next(), Phase::kCompute, cue.superstep};
   if (cue.phase == Phase::kLoad) {
     return {cue.round.next(), all_halted ? Phase::kCompute : Phase::kLoad};
   }
@@ -87,7 +88,12 @@ RoundResult run_round(const JobShape& job, WorkerId worker, JobState& state, con
   const bool last = cue.phase == Phase::kLoad ? round + 1 == job.load_rounds
                                               : cue.superstep + 1 >= job.supersteps;
   summary.halt = last || (cue.phase == Phase::kCompute && job.halts_early && state.value % 2 == 0);
-  if (!last && cue.phase != Phase::kFinish) result.outbox = make_outbox(job, worker, state.value);
+  const bool relays = job.relays && cue.phase == Phase::kCompute;
+  summary.relay = state.relaying = relays && cue.superstep % 2 == 0 && !state.relaying;
+  summary.quiet = relays && last;
+  if (summary.quiet || (!last && cue.phase != Phase::kFinish)) {
+    result.outbox = make_outbox(job, worker, state.value);
+  }
   std::uint64_t digest = hash_of(result.outbox, summary.halt ? 1 : 0);
   if (job.aggregates) {
     const Share share{worker.value, trail.coins, static_cast<std::uint32_t>(state.value)};
@@ -109,21 +115,23 @@ std::vector<std::uint64_t> run_serially(const JobShape& job, const Trails& trail
     auto contributions = std::make_shared<std::vector<std::string>>();
     bool all_halted = true;
     bool under_way = false;
+    bool relay = false;
     for (WorkerId worker; worker.value < job.workers; worker = worker.next()) {
       if (!takes_part(worker)) continue;
       const bool coin = ((trails[worker.value].coins >> cue.round.value) & 1U) != 0;
       RoundResult result =
           run_round(job, worker, states[worker.value], cue, mailboxes[worker.value], coin);
+      relay = result.summary.relay;
       all_halted = all_halted && result.summary.halt;
       contributions->push_back(std::move(result.summary.contribution));
       for (auto& [receiver, batches] : result.outbox) {
-        under_way = under_way || takes_part(receiver);
+        under_way = under_way || (takes_part(receiver) && !result.summary.quiet);
         sent[receiver.value][worker] = std::move(batches);
       }
     }
     if (cue.phase == Phase::kFinish) break;
     mailboxes = std::move(sent);
-    cue = next_cue(cue, all_halted, under_way);
+    cue = next_cue(cue, all_halted, under_way, relay);
     cue.contributions = std::move(contributions);
   }
   std::vector<std::uint64_t> values;

@@ -22,6 +22,8 @@ struct JobShape {
   std::uint32_t most_batches = 1;  ///< From one worker to another in one round.
   bool aggregates = true;
   bool halts_early = false;  ///< Whether the vote to halt depends on the data.
+  /// Even supersteps take a relay round too, and the last sends batches that serve aggregates.
+  bool relays = false;
   bool reloads = true;
   bool deterministic = true;  ///< If not, a superstep may toss a coin.
 };
@@ -35,6 +37,7 @@ using Trails = std::array<Trail, kMostWorkers>;
 
 struct JobState {
   std::uint64_t value = 0;
+  bool relaying = false;
   Trails trails;  ///< Its own, and the others' as the aggregates tell them.
 };
 

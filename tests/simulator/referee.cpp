@@ -125,7 +125,7 @@ void Referee::on_start(Address address, const Start& start) {
   if (start.epoch != epoch_) on_rollback(start);
   escalating_.erase(address.worker);
   const Round from = start.releases.front().cue.round;
-  released_ = start.releases.back().cue.round;
+  released_ = start.releases.back().cue;
 
   const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
   const bool from_newest = manifest.empty() ? !start.checkpoint : from == manifest.back().cue.round;
@@ -178,11 +178,13 @@ void Referee::on_rollback(const Start& start) {
 }
 
 void Referee::on_release(const Release& release) {
-  if (release.cue.round <= released_) return;
-  released_ = release.cue.round;
+  if (release.cue.round <= released_.round) return;
+  const bool relay =
+      released_.phase == Phase::kCompute && released_.superstep == release.cue.superstep;
+  released_ = release.cue;
   check_history();
   const RecoveryOptions& recovery = schedule_.options.recovery;
-  if (release.cue.phase != Phase::kCompute || recovery.mode == RecoveryMode::kOff) {
+  if (relay || release.cue.phase != Phase::kCompute || recovery.mode == RecoveryMode::kOff) {
     require(!release.checkpoint, "a checkpoint is out of place");
     return;
   }
@@ -194,15 +196,15 @@ void Referee::on_release(const Release& release) {
   require(release.stop == (stops_ > 0), "a stop does not take effect at the next barrier");
   if (!release.checkpoint) return;
   require(!open_checkpoint_, "two checkpoints are open");
-  open_checkpoint_ = released_;
+  open_checkpoint_ = released_.round;
   checkpoint_owed_ = false;
   if (release.stop) stopping_at_ = superstep;
 }
 
 // A checkpoint begins past the budget, the barrier waits for it past twice the budget, and each
-// failure may abandon one.
+// failure may abandon one. A relay round puts each of these off.
 std::uint64_t Referee::allowance(std::uint64_t budget, std::uint64_t per_round) const {
-  return 2 * (budget + 1) + (2 + failures_) * per_round;
+  return 2 * (budget + 1) + (2 + failures_) * per_round * (schedule_.job.relays ? 2 : 1);
 }
 
 std::uint64_t Referee::most_logged_in_a_round() const {

@@ -84,7 +84,7 @@ class Referee {
   Reached& reached_;
 
   Epoch epoch_;
-  Round released_;
+  Cue released_;
   std::vector<Owner> started_;
   std::set<Excuse> excuses_;
   /// What the root has accepted in this epoch.

@@ -20,6 +20,7 @@ JobShape draw_job(Random& random) {
   job.most_batches = random.pick({1U, 1U, 2U, job.workers > 3 ? 2U : 5U});
   job.aggregates = !random.one_in(3);
   job.halts_early = random.one_in(3);
+  job.relays = job.supersteps < 16 && random.one_in(5);
   job.reloads = !random.one_in(8);
   job.deterministic = !random.one_in(4);
   return job;
