@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "actors/blame.hpp"
+#include "messages/checksum.hpp"
 #include "persistence/load_notes.hpp"
 #include "understudy/job.hpp"
 
@@ -234,7 +235,9 @@ Crew::Answer Crew::reload(Round round) {
 void Crew::superstep(task::Compute task) {
   const Release& release = task.release;
   if (job_->relaying()) {
-    answer(job_->relay(std::move(task.mailbox), context_->confined));
+    RoundResult result = job_->relay(std::move(task.mailbox), context_->confined);
+    show_witness(task, result.summary, true);
+    answer(std::move(result));
     return;
   }
   if (release.checkpoint) checkpoint(release, task.mailbox);
@@ -247,10 +250,23 @@ void Crew::superstep(task::Compute task) {
     return job_->superstep(release, std::move(task.mailbox), context_->confined);
   }();
   saboteur_.strike(place, task.replay ? Moment::kReplay : Moment::kWork);
+  show_witness(task, result.summary, false);
   ++figures_.computed;
   figures_.replayed += task.replay ? 1 : 0;
   (task.replay ? figures_.replay_seconds : figures_.compute_seconds) += stopwatch.seconds();
   answer(std::move(result));
+}
+
+void Crew::show_witness(const task::Compute& task, const RoundSummary& summary, bool relay) const {
+  if (!context_->services.witness) return;
+  Footprint footprint{task.release.cue.superstep, self_.worker, relay, task.replay,
+                      summary.digest.value_or(0)};
+  for (const std::string& result : summary.recorded) {
+    footprint.recorded = checksum(std::as_bytes(std::span(result)), footprint.recorded);
+  }
+  for (const StateView& state : job_->states())
+    footprint.states[state.name] = checksum(state.bytes);
+  context_->services.witness(footprint);
 }
 
 void Crew::finish(const Cue& cue, Mailbox mailbox) {

@@ -63,6 +63,7 @@ class Crew {
   Answer restore(Round round, const CheckpointFiles& files);
   Answer reload(Round round);
   void superstep(task::Compute task);
+  void show_witness(const task::Compute& task, const RoundSummary& summary, bool relay) const;
   void finish(const Cue& cue, Mailbox mailbox);
   void checkpoint(const Release& release, const Mailbox& mailbox);
 

@@ -1,8 +1,11 @@
 // What a worker needs from the layer that knows jobs, inputs and outputs by name.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <string>
 
 #include "messages/records.hpp"
 #include "persistence/run_store.hpp"
@@ -14,6 +17,17 @@ class Output;
 
 namespace understudy::engine {
 
+/// What one worker did in one round of a superstep, as checksums.
+struct Footprint {
+  std::uint64_t superstep = 0;
+  WorkerId worker;
+  bool relay = false;  ///< The second round of a superstep that has two.
+  bool replay = false;
+  std::uint64_t sent = 0;      ///< Its messages, aggregates and vote to halt.
+  std::uint64_t recorded = 0;  ///< The results of its recorded calls; 0 if there were none.
+  std::map<std::string, std::uint64_t> states;  ///< At the end of the round.
+};
+
 /// Several workers may call these at once.
 struct JobServices {
   /// A new instance, with its parameters and inputs set. Throws InputError if an input has changed
@@ -24,6 +38,9 @@ struct JobServices {
   std::function<Part(const RunStore& store, WorkerId worker, Epoch epoch, Attempt attempt,
                      const std::function<void(Output&)>& finish)>
       write_part;
+
+  /// If set, it is told of every round of a superstep, before anything of that round is sent.
+  std::function<void(const Footprint&)> witness;
 };
 
 }  // namespace understudy::engine

@@ -44,6 +44,10 @@ Arguments::Arguments(const Command& command, std::span<const std::string> words)
   for (const auto& [name, option] : declared) given_[name] = option->results();
 }
 
+std::vector<std::string> Arguments::all(const std::string& name) const {
+  return given_.contains(name) ? given_.at(name) : std::vector<std::string>();
+}
+
 std::optional<std::string> Arguments::last(const std::string& name) const {
   return all(name).empty() ? std::nullopt : std::optional(all(name).back());
 }

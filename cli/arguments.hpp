@@ -33,7 +33,8 @@ class Arguments {
   /// The text of --help, if that was asked for. Nothing else has then been read.
   const std::optional<std::string>& help() const { return help_; }
 
-  const std::vector<std::string>& all(const std::string& name) const { return given_.at(name); }
+  /// None for an option that this command does not have.
+  std::vector<std::string> all(const std::string& name) const;
   /// Of an option that was given several times, the last counts.
   std::optional<std::string> last(const std::string& name) const;
   bool flag(const std::string& name) const;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "cli/check_command.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_options.hpp"
 #include "runs/job_description.hpp"
@@ -39,30 +40,37 @@ std::string usage(const std::string& program, Jobs jobs) {
   return fmt::format(
       "Runs bulk-synchronous jobs that survive crashes.\n\n"
       "Usage: {0} run {1} [INPUT] [-o FILE] [options]\n"
-      "       {0} run {1} --help\n"
-      "       {0} --version\n\n{2}",
+      "       {0} check {1} [INPUT] [options]\n"
+      "       {0} run|check {1} --help\n"
+      "       {0} --version\n\n"
+      "check kills each worker at each superstep, and names the first difference.\n\n{2}",
       program, jobs.size() == 1 ? "[JOB]" : "JOB", list_of(jobs));
 }
 
-int run_job(const std::string& program, Jobs jobs, Words words) {
+int job_command(const std::string& program, const std::string& verb, Jobs jobs, Words words) {
+  const bool checks = verb == "check";
+  const auto carry_out = checks ? check_command : run_command;
+  const std::string typed = program + " " + verb;
   const std::vector<std::string> names = job_names(jobs);
   const std::string first = words.empty() ? "" : words.front();
   if (const auto name = std::ranges::find(names, first); name != names.end()) {
-    return run_command(program + " run " + first, jobs[name - names.begin()], words.subspan(1));
+    return carry_out(typed + " " + first, jobs[name - names.begin()], words.subspan(1));
   }
   // Of two words that are no options, the first was meant as a job.
   const bool named = !first.empty() && !first.starts_with('-');
   const bool before_input = named && words.size() > 1 && !words[1].starts_with('-');
-  if (jobs.size() == 1 && !before_input) return run_command(program + " run", jobs.front(), words);
+  if (jobs.size() == 1 && !before_input) return carry_out(typed, jobs.front(), words);
   if (asks_for_help(first)) {
-    const Command command{program + " run JOB [INPUT]", list_of(jobs), common_run_options(),
-                          drill_help()};
+    const Command command{typed + " JOB [INPUT]", list_of(jobs),
+                          checks ? common_check_options() : common_run_options(),
+                          checks ? "" : drill_help()};
     std::cout << Arguments(command, words.first(1)).help().value_or("");
     return 0;
   }
-  throw InputError(fmt::format("{}; the jobs are {}",
-                               named ? "there is no job '" + first + "'" : "name a job after 'run'",
-                               fmt::join(names, ", ")));
+  throw InputError(
+      fmt::format("{}; the jobs are {}",
+                  named ? "there is no job '" + first + "'" : "name a job after '" + verb + "'",
+                  fmt::join(names, ", ")));
 }
 
 int dispatch(const std::string& program, Jobs jobs, Words words) {
@@ -71,7 +79,9 @@ int dispatch(const std::string& program, Jobs jobs, Words words) {
     return exit_status(RunStatus::kRefused);
   }
   const std::string& command = words.front();
-  if (command == "run") return run_job(program, jobs, words.subspan(1));
+  if (command == "run" || command == "check") {
+    return job_command(program, command, jobs, words.subspan(1));
+  }
   if (command != "--version" && !asks_for_help(command)) {
     throw InputError(fmt::format("there is no command '{}'; see '{} --help'", command, program));
   }

@@ -120,7 +120,7 @@ std::vector<Option> common_run_options() {
   };
 }
 
-std::vector<Option> run_options(Job& job) {
+std::vector<Option> job_options(Job& job) {
   std::vector<Option> options;
   const std::vector<Input*> inputs = JobAccess::all<Input>(job);
   if (!inputs.empty()) {
@@ -132,6 +132,11 @@ std::vector<Option> run_options(Job& job) {
   for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
     options.push_back(option_for(*parameter));
   }
+  return options;
+}
+
+std::vector<Option> run_options(Job& job) {
+  std::vector<Option> options = job_options(job);
   for (Option& option : common_run_options()) options.push_back(std::move(option));
   return options;
 }

@@ -12,7 +12,10 @@ namespace understudy::engine {
 /// Those that every job has.
 std::vector<Option> common_run_options();
 
-/// The job's inputs and parameters, and then the common options.
+/// The job's inputs and parameters.
+std::vector<Option> job_options(Job& job);
+
+/// Those, and then the common options.
 std::vector<Option> run_options(Job& job);
 
 /// The job's inputs that were given, by name. Throws InputError.

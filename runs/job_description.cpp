@@ -13,6 +13,7 @@
 #include "runs/own_files.hpp"
 #include "runs/parts.hpp"
 #include "runs/paths.hpp"
+#include "runs/trace.hpp"
 #include "understudy/parameter.hpp"
 
 namespace understudy::engine {
@@ -102,6 +103,7 @@ JobDescription decode(const std::string& encoded) {
   std::uint64_t top = 0;
   in >> std::quoted(job.name) >> format >> top;
   for (Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) read(in, *texts);
+  in >> std::quoted(job.tracing.file) >> job.tracing.supersteps;
   if (!in) throw FatalError("a worker process could not read the description of its job");
   job.result.format = static_cast<ResultFormat>(format);
   if (top != 0) job.result.top = top;
@@ -145,6 +147,7 @@ JobDescription describe_job(const RunRequest& request) {
     if (auto text = parameter->text()) description.parameters[parameter->name()] = *text;
   }
   describe_inputs(*job, description);
+  description.tracing = request.tracing;
   return description;
 }
 
@@ -165,6 +168,7 @@ std::string encode(const JobDescription& job) {
   out << std::quoted(job.name) << static_cast<int>(job.result.format) << ' '
       << job.result.top.value_or(0);
   for (const Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) write(out, *texts);
+  out << std::quoted(job.tracing.file) << job.tracing.supersteps;
   return out.str();
 }
 
@@ -178,7 +182,8 @@ JobServices make_services(const detail::JobType& type, const JobDescription& job
               [shape = job.result](const RunStore& store, WorkerId worker, Epoch epoch,
                                    Attempt attempt, const std::function<void(Output&)>& finish) {
                 return write_part(store, part_name(worker, epoch, attempt), shape, finish);
-              }};
+              },
+          .witness = witness_for(job.tracing)};
 }
 
 JobServices make_services(std::span<const detail::JobType> jobs, const std::string& encoded) {

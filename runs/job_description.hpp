@@ -28,6 +28,7 @@ struct JobDescription {
   /// Size and times, by absolute path, of the inputs and their companions.
   std::map<std::string, std::string> stamps;
   ResultShape result;
+  Tracing tracing;
 };
 
 /// The name by which the command line knows a job.

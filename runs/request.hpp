@@ -19,6 +19,12 @@ struct Tolerance {
   bool percent = false;
 };
 
+/// Asks the workers for their footprints.
+struct Tracing {
+  std::string file;              ///< Empty: they leave none.
+  std::uint64_t supersteps = 0;  ///< Unless it is 0, the run fails if it takes more than this.
+};
+
 struct RunRequest {
   detail::JobType job;
   std::map<std::string, std::string> parameters;  ///< Those that were given, as text.
@@ -37,6 +43,7 @@ struct RunRequest {
   std::filesystem::path run_folder;  ///< Empty: one in the user's state folder.
   bool fresh = false;
   std::vector<Drill> drills;
+  Tracing tracing;
 };
 
 enum class RunStatus : std::uint8_t {

@@ -33,7 +33,8 @@ bool CheckpointLedger::due(std::uint64_t superstep, std::uint64_t bytes, Seconds
                           return elapsed >= std::max(cost / kCostShare, kShortestAutomaticInterval);
                         },
                         [&](EverySupersteps every) {
-                          return superstep > 0 && superstep % every.count == 0;
+                          return superstep > 0 && superstep % every.count == 0 &&
+                                 superstep == every.only.value_or(superstep);
                         },
                         [&](Seconds period) { return elapsed >= period; },
                     },

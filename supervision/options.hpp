@@ -20,6 +20,7 @@ enum class RecoveryMode : std::uint8_t {
 struct AutomaticCheckpoints {};
 struct EverySupersteps {
   std::uint64_t count = 1;
+  std::optional<std::uint64_t> only;  ///< If set, no other superstep gets one.
 };
 using CheckpointInterval = std::variant<AutomaticCheckpoints, EverySupersteps, Seconds>;
 

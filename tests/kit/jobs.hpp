@@ -5,14 +5,15 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 
 #include "understudy/actor.hpp"
 
 namespace understudy::testing {
 
-/// The same job, as one that `main` serves.
-template <class Base>
-struct Served : Base {};
+inline bool has(const std::string& text, const char* part) {
+  return text.find(part) != std::string::npos;
+}
 
 /// In each superstep, every worker passes its own number plus one to the next, which adds it up.
 struct Ring : Actor<std::int64_t> {
@@ -34,5 +35,8 @@ struct Ring : Actor<std::int64_t> {
     if (*pid) output.result("pid", ::getpid());
   }
 };
+
+/// The same job, as one that `main` serves.
+struct ServedRing : Ring {};
 
 }  // namespace understudy::testing

@@ -18,8 +18,6 @@ using Status = RunResult::Status;
 
 constexpr const char* kRingOfThree = "0\t12\n1\t4\n2\t8\n";
 
-bool has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
-
 struct Broken : Ring {
   void superstep(Step& /*step*/) override { throw FatalError("no luck"); }
 };
@@ -111,7 +109,7 @@ BOOST_AUTO_TEST_CASE(no_signal_gets_a_handler_and_a_closed_pipe_ends_nothing) {
   for (const int signal : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ, SIGCHLD}) {
     BOOST_TEST_REQUIRE((std::signal(signal, SIG_DFL) != SIG_ERR));
   }
-  BOOST_TEST(run<Served<Ring>>().ok());
+  BOOST_TEST(run<ServedRing>().ok());
   BOOST_TEST(run<SignalWatcher>().results.at("changed") == 0);
 
   std::array<int, 2> ends{};
@@ -123,7 +121,7 @@ BOOST_AUTO_TEST_CASE(no_signal_gets_a_handler_and_a_closed_pipe_ends_nothing) {
 
 BOOST_AUTO_TEST_CASE(only_a_served_job_gets_processes_and_survives_a_kill) {
   BOOST_TEST(run<Ring>({"--pid"}).results.at("pid") == ::getpid());
-  const RunResult result = run<Served<Ring>>({"--pid", "--workers=3", "--fault=kill:1@2"});
+  const RunResult result = run<ServedRing>({"--pid", "--workers=3", "--fault=kill:1@2"});
   BOOST_TEST(result.output == kRingOfThree);
   BOOST_TEST(result.results.at("pid") != ::getpid());
   BOOST_TEST(has(result.recoveries.at(0).cause, "SIGKILL"));
