@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <cmath>
 #include <initializer_list>
 
 #include "formats/foreign_formats.hpp"
@@ -79,7 +81,8 @@ Columns parse_columns(std::string_view text) {
     throw InputError("--columns needs the numbers of two different columns, counted from 1 as in " +
                      fmt::format("2,3, not {}", quoted_excerpt(text)));
   }
-  return {columns[0], columns[1]};
+  if (columns.size() == 2) return {columns[0], columns[1]};
+  return {columns[0], columns[1], columns[2]};
 }
 
 std::optional<std::string> vertex_list_path(const std::string& path) {
@@ -87,10 +90,12 @@ std::optional<std::string> vertex_list_path(const std::string& path) {
   return path.substr(0, path.size() - 1) + "v";
 }
 
-EdgeList::EdgeList(const std::string& path, std::optional<Columns> columns)
+EdgeList::EdgeList(const std::string& path, std::optional<Columns> columns,
+                   GraphNeeds::Weights weights)
     : file_(path),
       body_(without_byte_order_mark(file_.text())),
-      columns_(columns.value_or(Columns{})) {
+      columns_(columns.value_or(Columns{})),
+      weights_(weights) {
   refuse_foreign_formats(path, body_);
   if (!columns) refuse_adjacency_lists(path, body_);
   read_comments();
@@ -130,33 +135,44 @@ void EdgeList::read_header(bool may_name_columns) {
   const auto target = find_name(header, {"target", "dst", "dest", "destination", "to"});
   if (!(source && target) && is_header(below)) return;
   body_ = rest;
+  if (!columns_.weight) columns_.weight = find_name(header, {"weight"});
   if (!may_name_columns) return;
   if (source && target) {
-    columns_ = {*source, *target};
+    columns_.source = *source;
+    columns_.target = *target;
+    if (weighted() && !columns_.weight && header.size() > 3) {
+      throw InputError(file_.path(), line_number(file_.text(), line.data()),
+                       "the header names no weight; give three numbers with --columns");
+    }
   } else if (const auto named = std::ranges::count_if(header, &std::string_view::size); named > 2) {
     throw InputError(file_.path(), line_number(file_.text(), line.data()),
                      "the header names no source and target; give their numbers with --columns");
   }
 }
 
-EdgeList::Parsed EdgeList::parse(std::string_view lines, IdEdge* edges) const {
-  const bool plain = columns_.source == 0 && columns_.target == 1;
+EdgeList::Parsed EdgeList::parse(std::string_view lines, IdEdge* edges, double* weights) const {
+  const bool plain =
+      columns_.source == 0 && columns_.target == 1 && (!weighted() || weight_column() == 2);
   const char* end = lines.data() + lines.size();
   IdEdge* next = edges;
   Fields fields;
   Parsed parsed;
   while (!parsed.bad_line) {
-    if (plain) lines = {parse_plain_lines(lines.data(), end, delimiter_, next), end};
+    if (plain) {
+      lines = {weighted() ? parse_plain_lines(lines.data(), end, delimiter_, next, weights)
+                          : parse_plain_lines(lines.data(), end, delimiter_, next),
+               end};
+    }
     if (lines.empty()) break;
     const std::string_view line = take_line(lines);
-    if (parse_any_line(line, fields, next)) parsed.bad_line = line.data() - body_.data();
+    if (parse_any_line(line, fields, next, weights)) parsed.bad_line = line.data() - body_.data();
   }
   parsed.edges = next - edges;
   return parsed;
 }
 
 std::optional<std::string> EdgeList::parse_any_line(std::string_view line, Fields& fields,
-                                                    IdEdge*& edges) const {
+                                                    IdEdge*& edges, double*& weights) const {
   if (has_bare_return(line)) return "a carriage return stands alone; end the lines with LF or CRLF";
   if (holds_no_data(line)) return std::nullopt;
   if (!split_fields(line, delimiter_, fields)) return "a quoted field is not closed on this line";
@@ -169,8 +185,37 @@ std::optional<std::string> EdgeList::parse_any_line(std::string_view line, Field
   const std::optional<std::int64_t> target = parse_id(fields[columns_.target]);
   if (!source) return why_no_id(fields[columns_.source], columns_.source);
   if (!target) return why_no_id(fields[columns_.target], columns_.target);
+  if (weighted()) {
+    if (auto fault = parse_weight(fields, *weights)) return fault;
+    ++weights;
+  }
   *edges++ = {*source, *target};
   return std::nullopt;
+}
+
+std::size_t EdgeList::weight_column() const {
+  return columns_.weight.value_or(std::max(columns_.source, columns_.target) + 1);
+}
+
+std::optional<std::string> EdgeList::parse_weight(const Fields& fields, double& weight) const {
+  const std::size_t column = weight_column();
+  if (column >= fields.size() || fields[column].empty()) {
+    return fmt::format("the job needs a weight in column {}, but this line has none", column + 1);
+  }
+  std::string text(fields[column].substr(fields[column].starts_with('+') ? 1 : 0));
+  // Spreadsheets part their columns with semicolons where the comma is the decimal mark.
+  if (delimiter_ == Delimiter::kSemicolon) std::ranges::replace(text, ',', '.');
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), weight);
+  const char* cause = nullptr;
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(weight)) {
+    cause = "is not a finite number";
+  } else if (weight < 0 && weights_ == GraphNeeds::kNonNegative) {
+    cause = "is negative, which this job does not allow";
+  }
+  if (weight == 0) weight = 0;  // The order of repeats must not decide between the two zeros.
+  if (cause == nullptr) return std::nullopt;
+  return fmt::format("the weight {} in column {} {}", quoted_excerpt(fields[column]), column + 1,
+                     cause);
 }
 
 void EdgeList::refuse(std::size_t bad_line) const {
@@ -178,8 +223,11 @@ void EdgeList::refuse(std::size_t bad_line) const {
   Fields fields;
   IdEdge edge{};
   IdEdge* place = &edge;
+  double weight = 0;
+  double* weight_place = &weight;
   throw InputError(file_.path(), line_number(file_.text(), line.data()),
-                   parse_any_line(line, fields, place).value_or("the file changed as it was read"));
+                   parse_any_line(line, fields, place, weight_place)
+                       .value_or("the file changed as it was read"));
 }
 
 }  // namespace understudy::engine

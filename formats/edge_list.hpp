@@ -10,6 +10,7 @@
 
 #include "formats/mapped_file.hpp"
 #include "formats/text_lines.hpp"
+#include "understudy/graph_needs.hpp"
 
 namespace understudy::engine {
 
@@ -18,10 +19,11 @@ struct IdEdge {
   std::int64_t target;
 };
 
-/// Which fields of a line are the ends of its edge, from 0.
+/// Which fields of a line are the ends of its edge and its weight, from 0.
 struct Columns {
   std::size_t source = 0;
   std::size_t target = 1;
+  std::optional<std::size_t> weight;  ///< By default, the one after both ends.
 };
 
 /// Reads "A,B" or "A,B,C", which count from 1, or throws InputError. C is the weight's column.
@@ -34,7 +36,10 @@ class EdgeList {
  public:
   /// Reads the head of the file, to learn its form. Without `columns` they are the first two, or
   /// those that a header names. Throws InputError if the file is no edge list.
-  EdgeList(const std::string& path, std::optional<Columns> columns);
+  EdgeList(const std::string& path, std::optional<Columns> columns,
+           GraphNeeds::Weights weights = GraphNeeds::kNoWeights);
+
+  bool weighted() const { return weights_ != GraphNeeds::kNoWeights; }
 
   /// Whether the file itself says that its edges have no direction.
   bool declares_undirected() const { return undirected_; }
@@ -50,8 +55,9 @@ class EdgeList {
     std::optional<std::size_t> bad_line;  ///< Where it starts in the body. It ends the parsing.
   };
 
-  /// Reads whole lines of the body into `edges`, which has room for `most_edges`.
-  Parsed parse(std::string_view lines, IdEdge* edges) const;
+  /// Reads whole lines of the body into `edges`, which has room for `most_edges`, as has `weights`
+  /// if the list is `weighted`.
+  Parsed parse(std::string_view lines, IdEdge* edges, double* weights = nullptr) const;
 
   /// Throws the InputError for a line that `parse` found bad.
   [[noreturn]] void refuse(std::size_t bad_line) const;
@@ -61,12 +67,16 @@ class EdgeList {
   void read_header(bool may_name_columns);
   /// Returns what is wrong with the line, or nothing.
   std::optional<std::string> parse_any_line(std::string_view line,
-                                            std::vector<std::string_view>& fields,
-                                            IdEdge*& edges) const;
+                                            std::vector<std::string_view>& fields, IdEdge*& edges,
+                                            double*& weights) const;
+  std::optional<std::string> parse_weight(const std::vector<std::string_view>& fields,
+                                          double& weight) const;
+  std::size_t weight_column() const;
 
   MappedFile file_;
   std::string_view body_;
   Columns columns_;
+  GraphNeeds::Weights weights_;
   Delimiter delimiter_ = Delimiter::kBlanks;
   bool undirected_ = false;
 };

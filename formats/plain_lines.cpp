@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <charconv>
 #include <cstring>
 #include <limits>
 
@@ -70,7 +71,36 @@ const char* skip_rest(const char* text, const char* end, char delimiter) {
   return *text == '\n' ? text + 1 : nullptr;
 }
 
+// Returns the end of the weight, or null.
+const char* parse_plain_weight(const char* text, const char* end, double& weight) {
+  const std::uint64_t word = load_digits(text);
+  const unsigned count = count_digits(word);
+  if (count == 0) return nullptr;
+  if (text[count] == '\n') {
+    weight = static_cast<double>(value_of(word, count));
+    return text + count;
+  }
+  const auto [next, error] = std::from_chars(text, end, weight);
+  return error == std::errc{} && end - next > 2 ? next : nullptr;
+}
+
 }  // namespace
+
+const char* parse_plain_lines(const char* text, const char* end, Delimiter delimiter,
+                              IdEdge*& edges, double*& weights) {
+  const char mark = static_cast<char>(delimiter);
+  for (; end - text >= kLookAhead; ++edges, ++weights) {
+    const char* next = parse_plain_id(text, edges->source);
+    if (next == nullptr || *next != mark) break;
+    next = parse_plain_id(next + 1, edges->target);
+    if (next == nullptr || *next != mark) break;
+    next = parse_plain_weight(next + 1, end, *weights);
+    if (next != nullptr) next = skip_rest(next, end, mark);
+    if (next == nullptr) break;
+    text = next;
+  }
+  return text;
+}
 
 const char* parse_plain_lines(const char* text, const char* end, Delimiter delimiter,
                               IdEdge*& edges) {

@@ -11,4 +11,8 @@ namespace understudy::engine {
 const char* parse_plain_lines(const char* text, const char* end, Delimiter delimiter,
                               IdEdge*& edges);
 
+/// Does the same for lines with a third field that is an unsigned number, which goes to `weights`.
+const char* parse_plain_lines(const char* text, const char* end, Delimiter delimiter,
+                              IdEdge*& edges, double*& weights);
+
 }  // namespace understudy::engine

@@ -48,7 +48,8 @@ Graph::Graph(Job* job)
              companions),
       undirected_(job, "undirected", false, "Let every edge lead both ways"),
       multigraph_(job, "multigraph", false, "Keep repeated edges and self-loops"),
-      columns_(job, "columns", std::nullopt, "The columns of source and target, such as 2,3") {
+      columns_(job, "columns", std::nullopt,
+               "The columns of source, target and any weight, such as 2,3") {
   const auto declare = [&]<class Field>(const std::string& name, Field& field) {
     states_.push_back(std::make_unique<StoredField<Field>>(job, name, field));
   };
@@ -56,9 +57,11 @@ Graph::Graph(Job* job)
   Partition::for_each_array(partition_, declare);
 }
 
-GraphOptions Graph::options() const {
-  GraphOptions options{
-      .path = input_.path(), .undirected = *undirected_, .multigraph = *multigraph_};
+GraphOptions Graph::options(const GraphNeeds& needs) const {
+  GraphOptions options{.path = input_.path(),
+                       .undirected = *undirected_,
+                       .multigraph = *multigraph_,
+                       .needs = needs};
   if (const std::optional<std::string>& columns = *columns_) {
     options.columns = parse_columns(*columns);
   }

@@ -19,7 +19,7 @@ class Graph final : public detail::Member {
 
   static Graph* of(GraphActor* job) { return job->graph_.get(); }
 
-  GraphOptions options() const;
+  GraphOptions options(const GraphNeeds& needs) const;
 
   const Partition& partition() const { return partition_; }
   void set_partition(Partition partition);

@@ -12,12 +12,13 @@ GraphActor::GraphActor() : graph_(std::make_unique<engine::Graph>(this)) {}
 GraphActor::~GraphActor() = default;
 
 void GraphActor::load(Loading& loading) {
-  graph_->set_partition(engine::load_partition({loading, worker(), workers()}, graph_->options()));
+  graph_->set_partition(
+      engine::load_partition({loading, worker(), workers()}, graph_->options(needs())));
   start();
 }
 
 bool GraphActor::reload(Reloading& reloading) {
-  graph_->set_partition(engine::reload_partition(reloading, worker(), graph_->options()));
+  graph_->set_partition(engine::reload_partition(reloading, worker(), graph_->options(needs())));
   start();
   return true;
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "formats/edge_list.hpp"
+#include "understudy/graph_needs.hpp"
 
 namespace understudy::engine {
 
@@ -17,6 +18,7 @@ struct GraphOptions {
   std::optional<Columns> columns;
   bool undirected = false;
   bool multigraph = false;
+  GraphNeeds needs;
 };
 
 struct GraphInput {
@@ -25,13 +27,16 @@ struct GraphInput {
   EdgeList edges;
   /// The list of vertices, if there is one, read as edges from each to itself.
   std::optional<EdgeList> vertices;
-  bool undirected;
-  bool multigraph;
+  /// The job's, as the user and the file have changed them.
+  GraphNeeds needs;
 };
+
+/// Takes edges, and their weights if any are read.
+using TakeEdges = std::function<void(std::span<const IdEdge>, std::span<const double>)>;
 
 /// Parses `lines` of `list` on the kernel threads, and hands the edges to `take` in pieces: several
 /// at once, and in any order. Returns the first bad line, if there is one.
 std::optional<std::size_t> read_in_pieces(const EdgeList& list, std::string_view lines,
-                                          const std::function<void(std::span<IdEdge>)>& take);
+                                          const TakeEdges& take);
 
 }  // namespace understudy::engine

@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "graph/in_edges.hpp"
 #include "graph/load_note.hpp"
 #include "graph/numbering.hpp"
 #include "graph/routing.hpp"
@@ -15,20 +14,40 @@
 namespace understudy::engine {
 namespace {
 
-// Sets the ids, and returns the room that each vertex's in-edges need.
-Array<std::uint64_t> take_vertices(std::span<const CountedId> own, Partition& partition) {
-  partition.ids = Array<std::int64_t>(own.size());
+Array<std::uint64_t> room_for(std::span<const CountedId> own, std::uint32_t CountedId::*edges) {
   Array<std::uint64_t> room(own.size() + 1);
   for (std::size_t vertex = 0; vertex < own.size(); ++vertex) {
-    partition.ids[vertex] = own[vertex].id;
-    room[vertex + 1] = room[vertex] + own[vertex].in_edges;
+    room[vertex + 1] = room[vertex] + own[vertex].*edges;
   }
   return room;
 }
 
+// Sets the ids, and returns the room that each vertex's edges need.
+Room take_vertices(std::span<const CountedId> own, const GraphNeeds& needs, Partition& partition) {
+  partition.ids = Array<std::int64_t>(own.size());
+  std::ranges::transform(own, partition.ids.begin(), &CountedId::id);
+  Room room;
+  if (stores_in_edges(needs)) room.in = room_for(own, &CountedId::in_edges);
+  if (stores_out_edges(needs)) room.out = room_for(own, &CountedId::out_edges);
+  return room;
+}
+
+void gather_first_ids(const Team& team, Partition& partition) {
+  std::vector<std::int64_t> ids =
+      gather_each(team, partition.ids.size() != 0 ? partition.ids[0] : 0);
+  const auto is_empty = [&](std::size_t worker) {
+    return partition.cuts[worker] == partition.cuts[worker + 1];
+  };
+  while (is_empty(ids.size() - 1)) ids.pop_back();
+  for (std::size_t worker = ids.size(); worker-- > 0;) {
+    if (is_empty(worker)) ids[worker] = ids[worker + 1];
+  }
+  partition.first_ids = Array<std::int64_t>(std::span<const std::int64_t>(ids));
+}
+
 // Tells each worker which of its vertices are sources here and how often, and learns the same from
 // them: what to export, and the out-degrees.
-void trade_sources(const Team& team, Partition& partition) {
+void trade_sources(const Team& team, const GraphNeeds& needs, Partition& partition) {
   const Grouped<std::uint32_t>& sources = partition.sources;
   const auto wanted = trade<std::uint32_t>(team, sources.offsets, sources.items);
   const auto uses = trade<std::uint32_t>(team, sources.offsets, partition.source_uses);
@@ -47,18 +66,38 @@ void trade_sources(const Team& team, Partition& partition) {
     }
     exports.offsets[peer + 1] = count;
   }
+  if (!needs.out_edges) return;
+
+  Array<std::int64_t> ids(wanted.items.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    ids[i] = partition.ids[wanted.items[i] - partition.cuts[team.worker]];
+  }
+  partition.source_ids = trade<std::int64_t>(team, wanted.offsets, ids).items;
+  for (std::size_t vertex = 0; !stores_in_edges(needs) && vertex < partition.ids.size(); ++vertex) {
+    partition.out_degrees[vertex] = as_degree(partition.out_edges[vertex].size());
+  }
 }
 
-GraphCounts count_graph(const Team& team, const GraphInput& input, const GraphCounts& own) {
-  GraphCounts all;
+// How many ends of edges the stored rows hold, so that an undirected self-loop counts twice.
+std::uint64_t count_rows(const Partition& partition, const GraphNeeds& needs, int worker) {
+  const auto& rows = stores_in_edges(needs) ? partition.in_edges : partition.out_edges;
+  std::uint64_t count = rows.items.size();
+  for (std::size_t row = 0; needs.undirected && needs.self_loops && row < rows.groups(); ++row) {
+    count += std::ranges::count(rows[row], partition.sources.offsets[worker] + row);
+  }
+  return count;
+}
+
+GraphCounts count_graph(const Team& team, const GraphNeeds& needs, const GraphCounts& own) {
+  GraphCounts all{.undirected = needs.undirected ? 1U : 0U};
   for (const GraphCounts& part : gather_each(team, own)) {
     all.vertices += part.vertices;
     all.edges += part.edges;
     all.repeated_edges += part.repeated_edges;
     all.self_loops += part.self_loops;
   }
-  if (input.undirected) all.repeated_edges /= 2;
-  if (!input.multigraph) all.edges -= all.repeated_edges + all.self_loops;
+  all.edges /= 1 + all.undirected;
+  all.repeated_edges /= 1 + all.undirected;
   return all;
 }
 
@@ -68,13 +107,16 @@ std::string counted(std::uint64_t count, const std::string& one, const std::stri
 
 std::string describe(const GraphOptions& options, const GraphInput& input,
                      const GraphCounts& counts) {
-  const std::string kind = input.undirected ? "undirected" : "directed";
+  const std::string kind = input.needs.undirected ? "undirected" : "directed";
   std::string line = fmt::format("read {}: {} and {}", options.path,
                                  counted(counts.vertices, "vertex", "vertices"),
                                  counted(counts.edges, kind + " edge", kind + " edges"));
   if (counts.repeated_edges + counts.self_loops == 0) return line;
-  return line + fmt::format("; {} {} and {}", input.multigraph ? "kept" : "dropped",
+  const bool keeps_repeats = input.needs.repeats == GraphNeeds::kKeepRepeats;
+  const char* other_verb = keeps_repeats ? "dropped " : "kept ";
+  return line + fmt::format("; {} {} and {}{}", keeps_repeats ? "kept" : "dropped",
                             counted(counts.repeated_edges, "repeated edge", "repeated edges"),
+                            keeps_repeats == input.needs.self_loops ? "" : other_verb,
                             counted(counts.self_loops, "self-loop", "self-loops"));
 }
 
@@ -89,21 +131,23 @@ Partition load_partition(const Team& team, const GraphOptions& options) {
   }
 
   Partition partition{.cuts = std::move(numbering.cuts)};
-  const Array<std::uint64_t> room = take_vertices(std::exchange(numbering.own, {}), partition);
-  InEdgeBuilder builder(room, partition, team.worker);
-  GraphCounts own{.vertices = partition.ids.size(), .self_loops = share.self_loops()};
-  Array<Edge> edges = share.take_edges();
-  own.edges = edges.size();
-  route_edges(team, std::move(edges), share.most_edges(),
+  const GraphNeeds& needs = input.needs;
+  const Room room = take_vertices(std::exchange(numbering.own, {}), needs, partition);
+  gather_first_ids(team, partition);
+  PartitionBuilder builder(room, needs, partition, team.worker);
+  route_edges(team, share.take_edges(), share.take_weights(), share.most_edges(),
               {.index_of_key = share.index_by_key(numbering.indices),
                .cuts = partition.cuts,
-               .both_ways = input.undirected,
-               .self_loops = input.multigraph},
+               .both_ways = needs.undirected,
+               .self_loops = needs.self_loops,
+               .weighted = input.edges.weighted()},
               builder);
-  own.repeated_edges = builder.finish(input.multigraph);
+  GraphCounts own{.vertices = partition.ids.size(), .self_loops = share.self_loops()};
+  own.repeated_edges = builder.finish();
+  own.edges = count_rows(partition, needs, team.worker);
 
-  trade_sources(team, partition);
-  partition.counts = count_graph(team, input, own);
+  trade_sources(team, needs, partition);
+  partition.counts = count_graph(team, needs, own);
   team.loading.keep(encode_note(partition, room));
   if (team.worker == 0) team.loading.note(describe(options, input, partition.counts));
   return partition;

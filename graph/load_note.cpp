@@ -8,14 +8,16 @@ namespace understudy::engine {
 namespace {
 
 // A note is the counts, and then each of these arrays after its size.
-template <class Part, class Room, class Visit>
-void for_each_noted(Part& partition, Room& room, const Visit& visit) {
+template <class Part, class AnyRoom, class Visit>
+void for_each_noted(Part& partition, AnyRoom& room, const Visit& visit) {
   visit(partition.cuts);
+  visit(partition.first_ids);
   visit(partition.ids);
   visit(partition.out_degrees);
   visit(partition.exports.offsets);
   visit(partition.exports.items);
-  visit(room);
+  visit(room.in);
+  visit(room.out);
 }
 
 void need(bool enough) {
@@ -24,7 +26,7 @@ void need(bool enough) {
 
 }  // namespace
 
-Array<std::byte> encode_note(const Partition& partition, const Array<std::uint64_t>& room) {
+Array<std::byte> encode_note(const Partition& partition, const Room& room) {
   std::size_t size = sizeof partition.counts;
   for_each_noted(partition, room, [&](const auto& array) {
     size += sizeof(std::uint64_t) + std::span(array).size_bytes();

@@ -5,18 +5,17 @@
 #include <cstdint>
 #include <span>
 
-#include "graph/partition.hpp"
+#include "graph/partition_builder.hpp"
 
 namespace understudy::engine {
 
 struct LoadNote {
-  /// Without its `in_edges`, `sources` and `source_uses`.
+  /// Without its edges, their weights, and what goes by source number.
   Partition partition;
-  /// See `InEdgeBuilder`.
-  Array<std::uint64_t> room;
+  Room room;
 };
 
-Array<std::byte> encode_note(const Partition& partition, const Array<std::uint64_t>& room);
+Array<std::byte> encode_note(const Partition& partition, const Room& room);
 LoadNote decode_note(std::span<const std::byte> bytes);
 
 }  // namespace understudy::engine

@@ -18,7 +18,9 @@ constexpr std::size_t kSamples = 64;
 // What a superstep spends on a vertex, measured in edges.
 constexpr std::uint64_t kWorkPerVertex = 8;
 
-std::uint64_t work_of(const CountedId& vertex) { return kWorkPerVertex + vertex.in_edges; }
+std::uint64_t work_of(const CountedId& vertex) {
+  return kWorkPerVertex + vertex.in_edges + vertex.out_edges;
+}
 
 // Where each registrar's ids start in `seen`, and then its end.
 std::vector<std::uint64_t> group_by_registrar(const Team& team, std::span<const CountedId> seen) {
@@ -58,7 +60,10 @@ Register merge(const Grouped<CountedId>& reports) {
     const auto [id, from] = heads.top();
     heads.pop();
     if (count == 0 || merged.vertices[count - 1].id != id) merged.vertices[count++].id = id;
-    merged.vertices[count - 1].in_edges += reports.items[next[from]].in_edges;
+    CountedId& vertex = merged.vertices[count - 1];
+    const CountedId& report = reports.items[next[from]];
+    vertex.in_edges = as_degree(std::uint64_t{vertex.in_edges} + report.in_edges);
+    vertex.out_edges = as_degree(std::uint64_t{vertex.out_edges} + report.out_edges);
     merged.places[next[from]++] = static_cast<std::uint32_t>(count - 1);
     offer(from);
   }

@@ -14,12 +14,14 @@ namespace understudy::engine {
 
 struct CountedId {
   std::int64_t id;
-  std::uint64_t in_edges;  ///< With repeats.
+  /// Those that are to be stored, with repeats.
+  std::uint32_t in_edges;
+  std::uint32_t out_edges;
 };
 
 struct Numbering {
   Array<std::uint32_t> cuts;     ///< As in `Partition`.
-  Array<CountedId> own;          ///< The vertices that this worker owns, with all their in-edges.
+  Array<CountedId> own;          ///< The vertices that this worker owns, with all their edges.
   Array<std::uint32_t> indices;  ///< For each id that this worker has seen.
 };
 

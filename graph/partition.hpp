@@ -2,10 +2,13 @@
 //
 // A vertex has three numbers. Its id is the user's. Its index is its place among all the ids in
 // order, and each worker owns a range of indices. Its source number is its place among the vertices
-// that one worker knows: its own, and those of other workers that have an edge to one of its own.
+// that one worker knows: its own, and those of other workers that its edges name. Source numbers
+// ascend with the indices, and those of its own vertices are consecutive.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "kernels/pull_layout.hpp"
@@ -19,7 +22,7 @@ inline constexpr std::uint64_t kMostVertices = 4'000'000'000;
 
 /// Throws InputError if a vertex has more edges than 32 bits can count.
 inline std::uint32_t as_degree(std::uint64_t edges) {
-  if (edges > UINT32_MAX) throw InputError("more than 4294967295 edges leave one vertex");
+  if (edges > UINT32_MAX) throw InputError("more than 4294967295 edges meet at one vertex");
   return static_cast<std::uint32_t>(edges);
 }
 
@@ -29,12 +32,29 @@ struct Edge {
   std::uint32_t target;
 };
 
+struct WeightedEdge {
+  std::uint32_t source;
+  std::uint32_t target;
+  double weight;
+};
+
+/// `edge` as an `Edge`, or as a `WeightedEdge` with `weights[place]`.
+template <class AnyEdge>
+AnyEdge with_weight(Edge edge, const double* weights, std::size_t place) {
+  if constexpr (std::is_same_v<AnyEdge, Edge>) {
+    return edge;
+  } else {
+    return {edge.source, edge.target, weights[place]};
+  }
+}
+
 /// Figures of the whole graph. An undirected edge counts once.
 struct GraphCounts {
   std::uint64_t vertices = 0;
   std::uint64_t edges = 0;
   std::uint64_t repeated_edges = 0;
   std::uint64_t self_loops = 0;
+  std::uint64_t undirected = 0;  ///< 1 or 0. It is as wide as the rest, to leave no padding.
 
   bool operator==(const GraphCounts&) const = default;
 };
@@ -56,26 +76,62 @@ struct Partition {
   /// Each worker's first index, and then the number of vertices.
   Array<std::uint32_t> cuts;
 
+  /// Each worker's least id or, if it has no vertex, the next one's. It ends with the last that
+  /// has.
+  Array<std::int64_t> first_ids;
+
   Array<std::int64_t> ids;
   Array<std::uint32_t> out_degrees;
   /// For each own vertex, the source numbers of its in-edges, ascending.
   Grouped<std::uint32_t> in_edges;
+  /// Likewise its out-edges. An undirected graph has none here: see `outgoing`.
+  Grouped<std::uint32_t> out_edges;
+  /// Beside the items of each, if the job needs weights.
+  Array<double> in_weights;
+  Array<double> out_weights;
 
   /// By source number, and so grouped by owner: the index.
   Grouped<std::uint32_t> sources;
+  /// By source number, if the job needs out-edges: the id.
+  Array<std::int64_t> source_ids;
   /// By source number: how many of the in-edges come from it.
   Array<std::uint32_t> source_uses;
   /// For each other worker, the own vertices that are among its sources, ascending.
   Grouped<std::uint32_t> exports;
 
+  const Grouped<std::uint32_t>& outgoing() const {
+    return counts.undirected != 0 ? in_edges : out_edges;
+  }
+  const Array<double>& outgoing_weights() const {
+    return counts.undirected != 0 ? in_weights : out_weights;
+  }
+
+  /// The worker that has the vertex with this id, if any has.
+  int owner_of_id(std::int64_t id) const {
+    const auto next = std::ranges::upper_bound(first_ids, std::max(id, first_ids[0]));
+    return static_cast<int>(next - first_ids.begin()) - 1;
+  }
+  /// This worker's vertex with this id.
+  std::optional<std::uint32_t> find(std::int64_t id) const {
+    const auto* place = std::ranges::lower_bound(ids, id);
+    if (place == ids.end() || *place != id) return std::nullopt;
+    return static_cast<std::uint32_t>(place - ids.begin());
+  }
+
   /// Calls `visit(name, array)` for each of the arrays above.
   template <class Self, class Visit>
   static void for_each_array(Self& self, const Visit& visit) {
     visit("cuts", self.cuts);
+    visit("first ids", self.first_ids);
     visit("ids", self.ids);
     visit("out-degrees", self.out_degrees);
     visit("in-edge offsets", self.in_edges.offsets);
     visit("in-edges", self.in_edges.items);
+    visit("in-weights", self.in_weights);
+    visit("out-edge offsets", self.out_edges.offsets);
+    visit("out-edges", self.out_edges.items);
+    visit("out-weights", self.out_weights);
+    visit("source ids", self.source_ids);
     visit("source offsets", self.sources.offsets);
     visit("sources", self.sources.items);
     visit("source uses", self.source_uses);

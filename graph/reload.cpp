@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "graph/id_keys.hpp"
-#include "graph/in_edges.hpp"
 #include "graph/load.hpp"
 #include "graph/load_note.hpp"
 
@@ -45,22 +44,35 @@ class IndexFinder {
   Array<std::uint32_t> index_of_key_;
 };
 
-// The directed edges that `listed` stands for, and that lead to the indices `first` to `end`.
-std::vector<Edge> edges_into(std::span<const Edge> listed, const GraphInput& input,
-                             std::uint32_t first, std::uint32_t end) {
-  std::vector<Edge> edges(2 * listed.size());
+// Gives `side` the directed edges that `listed` stands for, and that lead to the indices `own[0]`
+// to before `own[1]`.
+template <class AnyEdge>
+void add_edges_into(std::span<const Edge> listed, const double* weights, const GraphNeeds& needs,
+                    const std::uint32_t* own, EdgeBuilder& side) {
+  std::vector<AnyEdge> edges(2 * listed.size());
   std::size_t count = 0;
-  const auto offer = [&](Edge edge) {
-    edges[count] = edge;
-    count += edge.target - first < end - first ? 1 : 0;
+  const auto offer = [&, first = own[0], size = own[1] - own[0]](Edge edge, std::size_t place) {
+    edges[count] = with_weight<AnyEdge>(edge, weights, place);
+    count += edge.target - first < size ? 1 : 0;
   };
-  for (const Edge edge : listed) {
+  for (std::size_t place = 0; place < listed.size(); ++place) {
+    const Edge edge = listed[place];
     const bool loop = edge.source == edge.target;
-    if (!loop || input.multigraph) offer(edge);
-    if (!loop && input.undirected) offer({edge.target, edge.source});
+    if (!loop || needs.self_loops) offer(edge, place);
+    if (!loop && needs.undirected) offer({edge.target, edge.source}, place);
   }
-  edges.resize(count);
-  return edges;
+  side.add(std::span<const AnyEdge>(edges.data(), count));
+}
+
+void find_source_ids(Reloading& reloading, Partition& partition) {
+  partition.source_ids = Array<std::int64_t>(partition.sources.items.size());
+  std::int64_t* next = partition.source_ids.data();
+  for (int owner = 0; owner < static_cast<int>(partition.sources.groups()); ++owner) {
+    const LoadNote note = decode_note(reloading.kept(owner));
+    for (const std::uint32_t index : partition.sources[owner]) {
+      *next++ = note.partition.ids[index - partition.cuts[owner]];
+    }
+  }
 }
 
 }  // namespace
@@ -70,13 +82,21 @@ Partition reload_partition(Reloading& reloading, int worker, const GraphOptions&
   LoadNote note = decode_note(reloading.kept(worker));
   Partition& partition = note.partition;
   IndexFinder finder(reloading, partition);
-  InEdgeBuilder builder(note.room, partition, worker);
-  const auto bad_line = read_in_pieces(input.edges, input.edges.body(), [&](auto piece) {
-    builder.add(edges_into(finder.convert(piece), input, partition.cuts[worker],
-                           partition.cuts[worker + 1]));
-  });
+  PartitionBuilder builder(note.room, input.needs, partition, worker);
+  const auto add = input.edges.weighted() ? add_edges_into<WeightedEdge> : add_edges_into<Edge>;
+  const auto bad_line =
+      read_in_pieces(input.edges, input.edges.body(), [&](auto piece, auto weights) {
+        std::vector<Edge> listed = finder.convert(piece);
+        builder.for_each_side([&](EdgeBuilder& side, bool reversed) {
+          if (reversed) {
+            for (Edge& edge : listed) std::swap(edge.source, edge.target);
+          }
+          add(listed, weights.data(), input.needs, &partition.cuts[worker], side);
+        });
+      });
   if (bad_line) input.edges.refuse(*bad_line);
-  builder.finish(input.multigraph);
+  builder.finish();
+  if (input.needs.out_edges) find_source_ids(reloading, partition);
   return std::move(partition);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 #include <vector>
 
 #include "understudy/detail/parallel.hpp"
@@ -10,9 +11,9 @@ namespace understudy::engine {
 namespace {
 
 // Even if a slice's edges all go to one worker, both ways, they fit one batch.
-constexpr std::size_t kSliceEdges = Loading::kMaxBatchBytes / sizeof(Edge) / 2;
+template <class AnyEdge>
+constexpr std::size_t kSliceEdges = Loading::kMaxBatchBytes / sizeof(AnyEdge) / 2;
 constexpr std::size_t kSlicesPerRound = 8;
-constexpr std::size_t kRoundEdges = kSliceEdges * kSlicesPerRound;
 
 // Finds the owner of an index from a table of coarse ranges, few of which hold a cut.
 class Owners {
@@ -39,69 +40,91 @@ class Owners {
   std::vector<std::uint32_t> table_;
 };
 
+template <class AnyEdge>
 class Slice {
  public:
-  Slice(std::span<Edge> edges, int workers) : edges_(edges), counts_(workers), next_(workers) {}
+  Slice(std::span<Edge> edges, const double* weights, int workers)
+      : edges_(edges), weights_(weights), counts_(workers), next_(workers) {}
 
-  /// Turns the keys into indices, and counts the edges for each worker.
-  void count(const Routes& routes, const Owners& owners) {
-    for (Edge& edge : edges_) {
-      edge = {routes.index_of_key[edge.source], routes.index_of_key[edge.target]};
+  /// Counts the edges for each worker. The first time, it turns their keys into indices.
+  void count(const Routes& routes, const Owners& owners, bool reversed) {
+    if (!std::exchange(indexed_, true)) {
+      for (Edge& edge : edges_) {
+        edge = {routes.index_of_key[edge.source], routes.index_of_key[edge.target]};
+      }
     }
-    for_each_directed(routes, [&](Edge edge) { ++counts_[owners(edge.target)]; });
+    if (reversed) {
+      for (Edge& edge : edges_) std::swap(edge.source, edge.target);
+    }
+    std::ranges::fill(counts_, 0);
+    for_each_directed(routes, [&](Edge edge, std::size_t) { ++counts_[owners(edge.target)]; });
   }
 
   void draft(Loading& loading) {
     for (int to = 0; to < std::ssize(counts_); ++to) {
       if (counts_[to] == 0) continue;
-      next_[to] = reinterpret_cast<Edge*>(loading.send(to, counts_[to] * sizeof(Edge)).data());
+      next_[to] =
+          reinterpret_cast<AnyEdge*>(loading.send(to, counts_[to] * sizeof(AnyEdge)).data());
     }
   }
 
   void fill(const Routes& routes, const Owners& owners) {
-    for_each_directed(routes, [&](Edge edge) { *next_[owners(edge.target)]++ = edge; });
+    for_each_directed(routes, [&](Edge edge, std::size_t place) {
+      *next_[owners(edge.target)]++ = with_weight<AnyEdge>(edge, weights_, place);
+    });
   }
 
  private:
   template <class Visit>
   void for_each_directed(const Routes routes, const Visit& visit) const {
-    for (const Edge edge : edges_) {
+    const std::span<const Edge> edges = edges_;
+    for (std::size_t place = 0; place < edges.size(); ++place) {
+      const Edge edge = edges[place];
       const bool loop = edge.source == edge.target;
-      if (!loop || routes.self_loops) visit(edge);
-      if (!loop && routes.both_ways) visit(Edge{edge.target, edge.source});
+      if (!loop || routes.self_loops) visit(edge, place);
+      if (!loop && routes.both_ways) visit(Edge{edge.target, edge.source}, place);
     }
   }
 
   std::span<Edge> edges_;
+  const double* weights_;
+  bool indexed_ = false;
   std::vector<std::size_t> counts_;
-  std::vector<Edge*> next_;
+  std::vector<AnyEdge*> next_;
 };
 
-void send_round(const Team& team, std::span<Edge> edges, const Routes& routes,
-                const Owners& owners) {
-  std::vector<Slice> slices;
-  for (std::size_t done = 0; done < edges.size(); done += kSliceEdges) {
-    slices.emplace_back(edges.subspan(done, std::min(kSliceEdges, edges.size() - done)),
-                        team.workers);
+template <class AnyEdge>
+void route(const Team& team, Array<Edge>& edges, Array<double>& weights, std::size_t most_edges,
+           const Routes& routes, PartitionBuilder& builder) {
+  constexpr std::size_t kSlice = kSliceEdges<AnyEdge>;
+  const Owners owners(routes.cuts);
+  for (std::size_t done = 0; done < most_edges; done += kSlice * kSlicesPerRound) {
+    const std::size_t left = edges.size() - std::min(kSlice * kSlicesPerRound, edges.size());
+    std::vector<Slice<AnyEdge>> slices;
+    for (std::size_t first = left; first < edges.size(); first += kSlice) {
+      slices.emplace_back(std::span(&edges[first], std::min(kSlice, edges.size() - first)),
+                          routes.weighted ? &weights[first] : nullptr, team.workers);
+    }
+    builder.for_each_side([&](EdgeBuilder& side, bool reversed) {
+      detail::parallel_for(slices.size(),
+                           [&](std::size_t i) { slices[i].count(routes, owners, reversed); });
+      for (auto& slice : slices) slice.draft(team.loading);
+      detail::parallel_for(slices.size(), [&](std::size_t i) { slices[i].fill(routes, owners); });
+      const std::span<const ReceivedBatch> batches = team.loading.exchange();
+      detail::parallel_for(batches.size(),
+                           [&](std::size_t i) { side.add(items_of<AnyEdge>(batches[i])); });
+    });
+    edges.shrink(left);
+    if (routes.weighted) weights.shrink(left);
   }
-  detail::parallel_for(slices.size(), [&](std::size_t i) { slices[i].count(routes, owners); });
-  for (Slice& slice : slices) slice.draft(team.loading);
-  detail::parallel_for(slices.size(), [&](std::size_t i) { slices[i].fill(routes, owners); });
 }
 
 }  // namespace
 
-void route_edges(const Team& team, Array<Edge> edges, std::size_t most_edges, const Routes& routes,
-                 InEdgeBuilder& builder) {
-  const Owners owners(routes.cuts);
-  for (std::size_t done = 0; done < most_edges; done += kRoundEdges) {
-    const std::size_t left = edges.size() - std::min(kRoundEdges, edges.size());
-    send_round(team, std::span(edges).subspan(left), routes, owners);
-    edges.shrink(left);
-    const std::span<const ReceivedBatch> batches = team.loading.exchange();
-    detail::parallel_for(batches.size(),
-                         [&](std::size_t i) { builder.add(items_of<Edge>(batches[i])); });
-  }
+void route_edges(const Team& team, Array<Edge> edges, Array<double> weights, std::size_t most_edges,
+                 const Routes& routes, PartitionBuilder& builder) {
+  const auto send = routes.weighted ? route<WeightedEdge> : route<Edge>;
+  send(team, edges, weights, most_edges, routes, builder);
 }
 
 }  // namespace understudy::engine

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <limits>
 
-#include "graph/tally.hpp"
+#include "graph/partition_builder.hpp"
 #include "understudy/detail/parallel.hpp"
 
 namespace understudy::engine {
@@ -48,11 +48,15 @@ Share::Share(const Team& team, const GraphInput& input)
 std::uint64_t Share::read(const Team& team, const EdgeList& list, Array<Edge>& edges) {
   const std::string_view lines = share_of_lines(list.body(), team.worker, team.workers);
   edges = Array<Edge>(EdgeList::most_edges(lines.size()));
+  if (list.weighted()) weights_ = Array<double>(edges.size());
   std::atomic<std::size_t> used = 0;
-  const auto bad_line = read_in_pieces(list, lines, [&](std::span<const IdEdge> piece) {
-    keys_.convert(piece, edges.data() + used.fetch_add(piece.size()));
+  const auto bad_line = read_in_pieces(list, lines, [&](auto piece, auto weights) {
+    const std::size_t first = used.fetch_add(piece.size());
+    keys_.convert(piece, edges.data() + first);
+    if (list.weighted()) std::ranges::copy(weights, weights_.data() + first);
   });
   edges.shrink(used);
+  if (list.weighted()) weights_.shrink(used);
   return bad_line.value_or(kNoLine);
 }
 
@@ -62,12 +66,12 @@ Array<CountedId> Share::count_ids() {
   std::atomic<std::uint64_t> all_loops = 0;
   for (const Edge vertex : vertices_) seen[vertex.source] = 1;
   detail::parallel_chunks(edges_.size(), kChunkEdges, [&](std::size_t begin, std::size_t end) {
-    in_edges.count([&, flags = seen.data(), both_ways = input_.undirected](auto add) {
+    in_edges.count([&, flags = seen.data(), both_ways = input_.needs.undirected](auto add) {
       std::uint64_t loops = 0;
       for (const auto [source, target] : std::span(&edges_[begin], end - begin)) {
         const bool loop = source == target;
         loops += loop ? 1 : 0;
-        if (!loop || input_.multigraph) add(target);
+        if (!loop || input_.needs.self_loops) add(target);
         !loop&& both_ways ? add(source) : mark(flags[source]);
       }
       all_loops += loops;
@@ -77,8 +81,25 @@ Array<CountedId> Share::count_ids() {
 
   seen_ = keys_.sorted([&](std::uint32_t key) { return (seen[key] | in_edges[key]) != 0; });
   Array<CountedId> counted(seen_.size());
-  for (std::size_t i = 0; i < seen_.size(); ++i) counted[i] = {seen_[i].id, in_edges[seen_[i].key]};
+  const bool in = stores_in_edges(input_.needs);
+  const bool out = stores_out_edges(input_.needs);
+  Tally out_edges(out ? keys_.table_size() : 0);
+  if (out) count_out_edges(out_edges);
+  for (std::size_t i = 0; i < seen_.size(); ++i) {
+    const auto [id, key] = seen_[i];
+    counted[i] = {id, in ? as_degree(in_edges[key]) : 0, out ? as_degree(out_edges[key]) : 0};
+  }
   return counted;
+}
+
+void Share::count_out_edges(Tally& out_edges) const {
+  detail::parallel_chunks(edges_.size(), kChunkEdges, [&](std::size_t begin, std::size_t end) {
+    out_edges.count([&, self_loops = input_.needs.self_loops](auto add) {
+      for (const auto [source, target] : std::span(&edges_[begin], end - begin)) {
+        if (source != target || self_loops) add(source);
+      }
+    });
+  });
 }
 
 Array<std::uint32_t> Share::index_by_key(std::span<const std::uint32_t> indices) const {

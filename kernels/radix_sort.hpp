@@ -6,9 +6,14 @@
 
 namespace understudy::engine {
 
+struct WeightedKey {
+  std::uint32_t key;
+  double weight;
+};
+
 /// Sorts `keys`, which are below 2^`bits`. `spare` is at least as long. Returns the sorted keys,
-/// which are in one of the two.
-std::span<const std::uint32_t> radix_sort(std::span<std::uint32_t> keys,
-                                          std::span<std::uint32_t> spare, unsigned bits);
+/// which are in one of the two. `Key` is `std::uint32_t` or `WeightedKey`.
+template <class Key>
+std::span<const Key> radix_sort(std::span<Key> keys, std::span<Key> spare, unsigned bits);
 
 }  // namespace understudy::engine

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "understudy/detail/names.hpp"
+#include "understudy/graph_needs.hpp"
 #include "understudy/kernel.hpp"
 #include "understudy/vertex_state.hpp"
 
@@ -25,6 +26,7 @@ class GraphActor : public Job, public detail::Names {
  public:
   // So that a subclass can name these without their namespace.
   using Vertex = understudy::Vertex;
+  using Needs = GraphNeeds;
   template <class T>
   using VertexState = understudy::VertexState<T>;
   template <class T>
@@ -32,6 +34,10 @@ class GraphActor : public Job, public detail::Names {
 
   GraphActor();
   ~GraphActor() override;
+
+  /// The graph that the job needs, which may depend on its parameters. By default that is the
+  /// in-edges, without weights.
+  virtual Needs needs() const { return {}; }
 
   /// Gives declared state its first values, once the graph is loaded. It takes the place of `load`.
   virtual void setup() {}

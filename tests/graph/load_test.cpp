@@ -1,6 +1,7 @@
 #include "graph/load.hpp"
 
 #include <algorithm>
+#include <array>
 #include <boost/test/unit_test.hpp>
 
 #include "tests/graph/loading_threads.hpp"
@@ -46,6 +47,24 @@ struct Loaded {
     return graph;
   }
 
+  /// From the out-edges, or else from the in-edges.
+  WeightedEdges weighted_edges(bool out) const {
+    BOOST_REQUIRE_EQUAL(error(), "");
+    WeightedEdges edges;
+    for (const Partition& part : partitions) {
+      const auto& rows = out ? part.outgoing() : part.in_edges;
+      const double* weight = (out ? part.outgoing_weights() : part.in_weights).data();
+      for (std::size_t vertex = 0; vertex < part.ids.size(); ++vertex) {
+        for (const auto other : rows[vertex]) {
+          const std::array ends{part.source_ids[other], part.ids[vertex]};
+          edges.emplace_back(ends[out ? 1 : 0], ends[out ? 0 : 1], *weight++);
+        }
+      }
+    }
+    if (!out) std::ranges::sort(edges);
+    return edges;
+  }
+
   std::vector<Partition> partitions;
   LoadingThreads loading;
 };
@@ -84,6 +103,67 @@ BOOST_AUTO_TEST_CASE(any_graph_loads_and_reloads_as_itself_with_any_worker_count
       check_reload(loaded, options);
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_job_gets_the_edges_and_weights_that_it_declares) {
+  for (int seed = 0; seed < 36; ++seed) {
+    const ListedEdges edges =
+        random_edges(seed, 1 + 9 * seed, 1 + 4 * seed * seed, static_cast<Ids>(seed % 3));
+    const GraphNeeds needs{.undirected = seed % 3 == 0,
+                           .in_edges = seed % 4 < 2,
+                           .out_edges = true,
+                           .weights = GraphNeeds::kAnyWeights,
+                           .self_loops = seed % 2 == 0,
+                           .repeats = static_cast<GraphNeeds::Repeats>(seed / 12)};
+    const GraphOptions options{.path = write("graph.txt", as_weighted_text(edges)), .needs = needs};
+    const WeightedEdges expected = merged_edges(edges, needs);
+    for (const int workers : {1, 2 + seed % 7}) {
+      BOOST_TEST_INFO_SCOPE("seed " << seed << ", " << workers << " workers");
+      Loaded loaded(workers, options);
+      BOOST_TEST((loaded.weighted_edges(true) == expected));
+      if (needs.in_edges) BOOST_TEST((loaded.weighted_edges(false) == expected));
+      check_reload(loaded, options);
+      for (int worker = 0; worker < workers; ++worker) {
+        const Partition& part = loaded.partitions[worker];
+        for (std::uint32_t vertex = 0; vertex < part.ids.size(); ++vertex) {
+          BOOST_TEST(loaded.partitions[0].owner_of_id(part.ids[vertex]) == worker);
+          BOOST_TEST((part.find(part.ids[vertex]) == vertex));
+          BOOST_TEST(part.out_degrees[vertex] == part.outgoing()[vertex].size());
+        }
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_weight_is_named_with_its_line) {
+  const std::string good = as_weighted_text({40, {1, 2}});
+  const auto error = [&](const std::string& line, GraphNeeds::Weights weights) {
+    const std::string path = write("graph.txt", "1 2 3\n" + line + "\n" + good);
+    const std::string all = Loaded(2, {.path = path, .needs = {.weights = weights}}).error();
+    return all.starts_with(path) ? all.substr(path.size()) : all;
+  };
+  BOOST_TEST(error("2 3", GraphNeeds::kAnyWeights) ==
+             ":2: the job needs a weight in column 3, but this line has none");
+  for (const std::string text : {"nan", "inf", "1e999", "heavy", "1,5", "2kg"}) {
+    BOOST_TEST(error("2 3 " + text, GraphNeeds::kAnyWeights) ==
+               ":2: the weight '" + text + "' in column 3 is not a finite number");
+  }
+  BOOST_TEST(error("2 3 -1", GraphNeeds::kNonNegative) ==
+             ":2: the weight '-1' in column 3 is negative, which this job does not allow");
+  BOOST_TEST(error("2 3 -1", GraphNeeds::kAnyWeights) == "");
+  BOOST_TEST(error("2 3 heavy", GraphNeeds::kNoWeights) == "");
+}
+
+BOOST_AUTO_TEST_CASE(the_weight_is_where_a_header_or_the_user_says) {
+  const auto weight = [&](const std::string& text, std::optional<engine::Columns> columns = {}) {
+    const GraphNeeds needs{.out_edges = true, .weights = GraphNeeds::kAnyWeights};
+    const Loaded loaded(1, {.path = write("g.csv", text), .columns = columns, .needs = needs});
+    return std::get<2>(loaded.weighted_edges(true).at(0));
+  };
+  BOOST_TEST(weight("Weight,Source,Target,Year\n+2.5,1,2,1999\n") == 2.5);
+  BOOST_TEST(weight("from;to;distance\n1;2;0,75\n") == 0.75);
+  BOOST_TEST(weight("9,1,2,1e-3,7\n", engine::parse_columns("2,3")) == 1e-3);
+  BOOST_TEST(weight("9,1,2,1e-3,7\n", engine::parse_columns("2,3,1")) == 9);
 }
 
 BOOST_AUTO_TEST_CASE(a_graph_of_several_rounds_loads_the_same_with_more_threads) {

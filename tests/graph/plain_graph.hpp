@@ -3,11 +3,15 @@
 
 #include <cstdint>
 #include <map>
+#include <numeric>
 #include <random>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
+
+#include "understudy/graph_needs.hpp"
 
 namespace understudy::testing {
 
@@ -37,6 +41,44 @@ inline std::string as_text(const ListedEdges& edges) {
     text += std::to_string(source) + " " + std::to_string(target) + "\n";
   }
   return text;
+}
+
+/// The weight of the edge on a line. Some are zero, and sums of the others are rounded.
+inline double weight_on_line(std::size_t line) {
+  return static_cast<double>(line * 7919 % 101) / 10;
+}
+
+inline std::string as_weighted_text(const ListedEdges& edges) {
+  std::string text;
+  for (std::size_t line = 0; line < edges.size(); ++line) {
+    const double weight = weight_on_line(line);
+    const auto whole = static_cast<int>(weight);
+    text += std::to_string(edges[line].first) + " " + std::to_string(edges[line].second) + " " +
+            (weight == whole ? std::to_string(whole) : std::to_string(weight)) + "\n";
+  }
+  return text;
+}
+
+/// Source, target and weight, ascending.
+using WeightedEdges = std::vector<std::tuple<std::int64_t, std::int64_t, double>>;
+
+/// The directed edges that `as_weighted_text(edges)` stands for.
+inline WeightedEdges merged_edges(const ListedEdges& edges, const GraphNeeds& needs) {
+  std::map<std::pair<std::int64_t, std::int64_t>, std::multiset<double>> all;
+  for (std::size_t line = 0; line < edges.size(); ++line) {
+    const auto [source, target] = edges[line];
+    if (source != target || needs.self_loops) all[{source, target}].insert(weight_on_line(line));
+    if (source != target && needs.undirected) all[{target, source}].insert(weight_on_line(line));
+  }
+  WeightedEdges merged;
+  for (auto& [ends, weights] : all) {
+    if (needs.repeats == GraphNeeds::kLeastWeight) weights = {*weights.begin()};
+    if (needs.repeats == GraphNeeds::kSumOfWeights) {
+      weights = {std::accumulate(weights.begin(), weights.end(), 0.0)};
+    }
+    for (const double weight : weights) merged.emplace_back(ends.first, ends.second, weight);
+  }
+  return merged;
 }
 
 struct PlainGraph {

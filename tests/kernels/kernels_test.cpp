@@ -171,7 +171,8 @@ BOOST_AUTO_TEST_CASE(radix_sort_sorts_keys_of_any_width) {
       std::vector<std::uint32_t> expected = keys;
       std::ranges::sort(expected);
       std::vector<std::uint32_t> spare(count + 3);
-      BOOST_TEST(std::ranges::equal(engine::radix_sort(keys, spare, bits), expected));
+      BOOST_TEST(
+          std::ranges::equal(engine::radix_sort<std::uint32_t>(keys, spare, bits), expected));
     }
   }
 }

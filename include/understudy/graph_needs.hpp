@@ -1,0 +1,30 @@
+// `GraphNeeds`: how a job says what graph it wants to be given.
+#pragma once
+
+#include <cstdint>
+
+namespace understudy {
+
+/// What a graph job's `needs()` returns. Whatever is not asked for costs neither time nor memory.
+///
+///     Needs needs() const override { return {.out_edges = true, .weights = Needs::kNonNegative}; }
+struct GraphNeeds {
+  /// A weight is a finite number in the column after the ids, in the one that a header names so,
+  /// or in the third that `--columns` gives.
+  enum Weights : std::uint8_t { kNoWeights, kAnyWeights, kNonNegative };
+  /// Edges with the same ends become one with the least weight or with their sum, or all stay.
+  enum Repeats : std::uint8_t { kLeastWeight, kSumOfWeights, kKeepRepeats };
+
+  /// Every edge leads both ways, as it also does under `--undirected` or if the file says so.
+  bool undirected = false;
+  /// Each worker holds the edges that lead to its vertices.
+  bool in_edges = true;
+  /// Each worker holds the edges that leave its vertices, and knows the ids of its neighbours.
+  bool out_edges = false;
+  Weights weights = kNoWeights;
+  /// `--multigraph` keeps self-loops and repeats, whatever these two say.
+  bool self_loops = false;
+  Repeats repeats = kLeastWeight;
+};
+
+}  // namespace understudy
