@@ -74,7 +74,8 @@ constexpr void require_storable() {
       "an unordered container comes back in another order, which can change a result: "
       "use std::map or std::set");
   static_assert(
-      HasSaveAndLoad<T> || Plain<T> || Container<T> || Optional<T> || TupleLike<T>,
+      HasSaveAndLoad<T> || Plain<T> || PlainSequence<T> || Container<T> || Optional<T> ||
+          TupleLike<T>,
       "this type cannot be stored: give it a save and load pair (see understudy/storable.hpp)");
 }
 
