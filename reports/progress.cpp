@@ -120,6 +120,7 @@ void Progress::on_failure(const Json& event) {
   if (!fallen_) fallen_ = Fallen{.what = what};
   Workers& workers = fallen_->workers;
   const bool is_culprit = event.at("culprit") == event.at("worker");
+  fallen_->has_culprit = fallen_->has_culprit || is_culprit;
   workers.insert(is_culprit ? workers.begin() : workers.end(),
                  event.at("worker").get<std::uint32_t>());
 }
@@ -128,6 +129,9 @@ void Progress::tell_of_fallen() {
   const std::optional<Fallen> fallen = std::exchange(fallen_, std::nullopt);
   if (!fallen) return;
   const std::span others = std::span(fallen->workers).subspan(1);
+  if (!fallen->has_culprit && !others.empty()) {
+    return inform(fmt::format("workers {} {}", listed(fallen->workers), fallen->what));
+  }
   inform(fmt::format("worker {}{} {}", fallen->workers.front(),
                      others.empty() ? "" : " (and " + listed(others) + ")", fallen->what));
 }

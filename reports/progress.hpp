@@ -29,6 +29,7 @@ class Progress {
   struct Fallen {
     std::vector<std::uint32_t> workers;  ///< The culprit first, if there is one.
     std::string what;
+    bool has_culprit = false;
   };
 
   void on_start(const Json& event);

@@ -121,9 +121,10 @@ void Supervisor::judge(const std::vector<WorkerId>& workers, const Failure& fail
   const bool escalate = verdict.kind == Verdict::Kind::kEscalate;
   if (escalate && !whole_process && own_processes_) {
     escalate_to_process(workers.front(), failure, now);
-    schedule(remaining_workers_of(process), at, false);
+    schedule(remaining_workers_of(process), at);
   } else {
-    schedule(workers, at, escalate);
+    schedule(workers, at);
+    workers_[failure.culprit.value_or(workers.front()).value].with_everyone = escalate;
   }
   processes_[process.value].spawn_at = at;
   if (at > now) actions_.emplace_back(action::Wake{at});
@@ -143,11 +144,11 @@ void Supervisor::escalate_to_process(WorkerId culprit, const Failure& failure, S
   actions_.emplace_back(action::Kill{process});
 }
 
-void Supervisor::schedule(const std::vector<WorkerId>& workers, Seconds at, bool with_everyone) {
+void Supervisor::schedule(const std::vector<WorkerId>& workers, Seconds at) {
   restarts_pending_ = true;
   for (WorkerId worker : workers) {
     workers_[worker.value].restart_at = at;
-    workers_[worker.value].with_everyone = with_everyone;
+    workers_[worker.value].with_everyone = false;
   }
 }
 

@@ -60,7 +60,7 @@ class Supervisor {
   void judge(const std::vector<WorkerId>& workers, const Failure& failure, bool whole_process,
              Seconds now);
   void escalate_to_process(WorkerId culprit, const Failure& failure, Seconds now);
-  void schedule(const std::vector<WorkerId>& workers, Seconds at, bool with_everyone);
+  void schedule(const std::vector<WorkerId>& workers, Seconds at);
   void restart_what_is_due(Seconds now);
   void announce();
   void advance(Seconds now);

@@ -87,6 +87,13 @@ class Stream {
 
 BOOST_FIXTURE_TEST_SUITE(reports, Stream)
 
+BOOST_AUTO_TEST_CASE(a_failure_with_no_culprit_blames_no_worker) {
+  fail(0, "killed by SIGKILL");
+  fail(1, "killed by SIGKILL");
+  recover("confined", 4);
+  BOOST_TEST(shown.find("workers 0 and 1 killed by SIGKILL in superstep 7") != std::string::npos);
+}
+
 BOOST_AUTO_TEST_CASE(a_recovery_is_told_in_a_few_lines) {
   recovered_run();
   BOOST_TEST(shown ==

@@ -100,7 +100,8 @@ class Inbox {
   /// Those that one worker sent.
   Inbox from(int worker) const {
     const auto [first, last] =
-        std::ranges::equal_range(batches_, worker, {}, &ReceivedBatch::sender);
+        std::equal_range(batches_.begin(), batches_.end(), ReceivedBatch{worker, {}},
+                         [](const auto& a, const auto& b) { return a.sender < b.sender; });
     return Inbox({first, last});
   }
 
@@ -121,8 +122,8 @@ template <class Message>
 class Channel final : public ChannelBase {
   static_assert(std::is_trivially_copyable_v<Message> && !std::is_pointer_v<Message>,
                 "a message must be trivially copyable: no pointers, strings or vectors");
-  static_assert(sizeof(Message) <= Post::kMaxBatchBytes && alignof(Message) <= 64,
-                "a message is at most 1 MiB, and aligned to at most 64 bytes");
+  static_assert(sizeof(Message) <= Post::kMaxBatchBytes, "a message is at most 1 MiB");
+  static_assert(alignof(Message) <= 64, "a message is aligned to at most 64 bytes");
 
  public:
   using ChannelBase::ChannelBase;
