@@ -1,5 +1,6 @@
 understudy_folder(graph
   SOURCES edge_builder.cpp graph.cpp graph_actor.cpp graph_input.cpp id_keys.cpp load.cpp load_note.cpp
           numbering.cpp partition_builder.cpp published.cpp reload.cpp routing.cpp share.cpp
+          vertex_graph.cpp
   PUBLIC understudy_kernels
   PRIVATE understudy_formats fmt::fmt)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "understudy/detail/vertex_graph.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -62,6 +64,9 @@ GraphOptions Graph::options(const GraphNeeds& needs) const {
                        .undirected = *undirected_,
                        .multigraph = *multigraph_,
                        .needs = needs};
+  if (!detail::JobAccess::all<detail::VertexGraph>(job()).empty()) {
+    options.needs.in_edges = options.needs.out_edges = true;
+  }
   if (const std::optional<std::string>& columns = *columns_) {
     options.columns = parse_columns(*columns);
   }

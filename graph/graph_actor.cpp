@@ -5,6 +5,7 @@
 
 #include "graph/graph.hpp"
 #include "graph/load.hpp"
+#include "understudy/detail/vertex_graph.hpp"
 
 namespace understudy {
 
@@ -14,11 +15,13 @@ GraphActor::~GraphActor() = default;
 void GraphActor::load(Loading& loading) {
   graph_->set_partition(
       engine::load_partition({loading, worker(), workers()}, graph_->options(needs())));
+  for (auto* view : detail::JobAccess::all<detail::VertexGraph>(*this)) view->gather_ids(loading);
   start();
 }
 
 bool GraphActor::reload(Reloading& reloading) {
   graph_->set_partition(engine::reload_partition(reloading, worker(), graph_->options(needs())));
+  for (auto* view : detail::JobAccess::all<detail::VertexGraph>(*this)) view->gather_ids(reloading);
   start();
   return true;
 }

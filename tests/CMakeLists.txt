@@ -18,7 +18,7 @@ function(understudy_test name)
 endfunction()
 
 foreach(folder api messages kernels formats tables persistence actors supervision graph runs reports
-               simulator kit end_to_end)
+               simulator kit vertex end_to_end)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

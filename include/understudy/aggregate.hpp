@@ -22,6 +22,8 @@ class AggregateBase : public Member {
   virtual void reset() = 0;
   /// Folds one worker's contribution into the total.
   virtual void fold(std::span<const std::byte> contribution) = 0;
+  /// Makes the next total the same as this one. All workers call it, and one of them `leads`.
+  virtual void repeat(bool leads) = 0;
 };
 
 template <class T, class Fold>
@@ -48,6 +50,7 @@ class Aggregate final : public AggregateBase {
     std::memcpy(&value, contribution.data(), sizeof value);
     total_ = Fold::combine(total_, value);
   }
+  void repeat(bool leads) override { own_ = leads ? total_ : Fold::kIdentity; }
 
   T own_ = Fold::kIdentity;
   T total_ = Fold::kIdentity;

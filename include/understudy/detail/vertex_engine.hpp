@@ -1,0 +1,163 @@
+// One superstep of a VertexActor's vertices.
+//
+// The active vertices are cut into tasks of a fixed length, which run on the kernel threads. A task
+// writes only to its own vertices and to its own record, and the records are then taken in order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "understudy/detail/vertex_broadcasts.hpp"
+#include "understudy/detail/vertex_edges.hpp"
+#include "understudy/detail/vertex_letters.hpp"
+#include "understudy/detail/vertex_schedule.hpp"
+#include "understudy/detail/vertex_totals.hpp"
+
+namespace understudy::detail {
+
+/// Keeps `bool` from std::vector's packed form, which threads cannot share.
+template <class T>
+struct Boxed {
+  T value{};
+};
+
+template <class T, std::enable_if_t<!Plain<T>, int> = 0>
+void save(Writer& out, const Boxed<T>& boxed) {
+  out(boxed.value);
+}
+
+template <class T, std::enable_if_t<!Plain<T>, int> = 0>
+void load(Reader& in, Boxed<T>& boxed) {
+  in(boxed.value);
+}
+
+template <class Message, class Combiner, class EdgeValue>
+class VertexEngine {
+ public:
+  struct alignas(64) Task {
+    std::vector<typename Letters<Message, Combiner>::Letter> letters;
+    std::vector<EdgeChange<EdgeValue>> changes;
+    VertexTotals totals;
+    std::size_t broadcast_edges = 0;
+    std::size_t awake = 0;
+  };
+
+  explicit VertexEngine(GraphActor* job)
+      : graph(job),
+        edges(job, graph),
+        broadcasts(job, graph),
+        schedule(job),
+        letters_(job, graph) {}
+
+  /// Calls `compute(task, vertex, messages)`, which returns whether the vertex halts, for each that
+  /// is active. Returns whether any is left awake or has sent a message.
+  template <class Compute>
+  bool run(Post& post, const Compute& compute) {
+    letters_.receive();
+    broadcasts.receive(post);
+    schedule.plan(letters_.addressees(), broadcasts.any());
+    const std::size_t count = chunk_count(schedule.size(), kTaskVertices);
+    if (tasks_.size() < count) tasks_.resize(count);
+    parallel_chunks(schedule.size(), kTaskVertices, [&](std::size_t begin, std::size_t end) {
+      run_task(tasks_[begin / kTaskVertices], begin, end, compute);
+    });
+    return conclude(post, {tasks_.data(), count});
+  }
+
+  VertexGraph graph;
+  VertexEdges<EdgeValue> edges;
+  Broadcasts<Message, Combiner> broadcasts;
+  VertexSchedule schedule;
+
+ private:
+  static constexpr std::size_t kTaskVertices = 2048;
+  // Pulling over an edge costs about this much less than a letter does.
+  static constexpr std::size_t kLetterCost = 6;
+
+  using Gathered = std::conditional_t<std::is_same_v<Combiner, NoCombiner>,
+                                      std::vector<Boxed<Message>>, std::optional<Message>>;
+
+  template <class Compute>
+  void run_task(Task& task, std::size_t begin, std::size_t end, const Compute& compute) {
+    const View<bool> halted = schedule.halted();
+    Gathered gathered;
+    std::size_t awake = 0;
+    for (std::size_t place = begin; place < end; ++place) {
+      const Vertex vertex = schedule[place];
+      std::span<const Message> messages = letters_.to(vertex);
+      if (broadcasts.any()) messages = gather(vertex, messages, gathered);
+      if (halted[vertex] && messages.empty()) continue;
+      const bool halts = compute(task, vertex, messages);
+      halted[vertex] = halts;
+      awake += halts ? 0 : 1;
+    }
+    task.awake = awake;
+  }
+
+  /// A vertex's broadcasts and then its letters, in one run or combined.
+  std::span<const Message> gather(Vertex vertex, std::span<const Message> letters,
+                                  Gathered& gathered) const {
+    if constexpr (std::is_same_v<Combiner, NoCombiner>) {
+      gathered.clear();
+      broadcasts.for_each(vertex, [&](const Message& message) { gathered.push_back({message}); });
+      if (gathered.empty()) return letters;
+      for (const Message& letter : letters) gathered.push_back({letter});
+      return {&gathered.front().value, gathered.size()};
+    } else {
+      std::optional<Message> total;
+      const auto fold = [&](const Message& message) {
+        total = total ? Combiner{}(*total, message) : message;
+      };
+      if constexpr (Broadcasts<Message, Combiner>::kSummed) {
+        if (const Message* sum = broadcasts.sum(vertex)) total = *sum;
+      } else {
+        broadcasts.for_each(vertex, fold);
+      }
+      if (!letters.empty()) fold(letters.front());
+      if (!total) return {};
+      return {&gathered.emplace(*total), 1};
+    }
+  }
+
+  bool conclude(Post& post, std::span<Task> tasks) {
+    std::size_t awake = 0;
+    std::size_t broadcast_edges = 0;
+    bool any_letters = false;
+    for (Task& task : tasks) {
+      awake += task.awake;
+      broadcast_edges += std::exchange(task.broadcast_edges, 0);
+      any_letters = any_letters || !task.letters.empty();
+      for (const auto& letter : task.letters) letters_.send(letter);
+      task.letters.clear();
+      edges.apply(task.changes);
+      task.changes.clear();
+      task.totals.hand_over();
+    }
+    if (broadcast_edges != 0) send_broadcasts(post, broadcast_edges);
+    letters_.flush();
+    schedule.set_awake(awake);
+    return awake != 0 || broadcast_edges != 0 || any_letters;
+  }
+
+  void send_broadcasts(Post& post, std::size_t broadcast_edges) {
+    const std::size_t pulled = graph.in_edges.items.size() + graph.vertices;
+    if (broadcast_edges * kLetterCost >= pulled) return broadcasts.send(post);
+    for (std::size_t place = 0; place < schedule.size(); ++place) {
+      const Vertex vertex = schedule[place];
+      if (const Message* message = broadcasts.withdraw(vertex)) {
+        for (const std::uint32_t to : graph.out_edges[vertex]) {
+          letters_.send({*message, graph.sources.items[to]});
+        }
+      }
+    }
+  }
+
+  Letters<Message, Combiner> letters_;
+  std::vector<Task> tasks_;
+};
+
+}  // namespace understudy::detail
