@@ -14,13 +14,13 @@
 namespace understudy::benchmarks {
 namespace {
 
-// GAPBS prints lines such as "Trial Time:   0.58".
+// The peers print lines such as "Trial Time:   0.58".
 double printed_seconds(const std::string& log, const std::string& label) {
   std::ifstream file(log);
   for (std::string line; std::getline(file, line);) {
     if (line.starts_with(label)) return std::stod(line.substr(label.size()));
   }
-  throw std::runtime_error("pr_spmv printed no '" + label + "'");
+  throw std::runtime_error(log + " has no '" + label + "'");
 }
 
 }  // namespace
@@ -33,6 +33,7 @@ Contenders::Contenders(Settings settings)
     throw std::system_error(errno, std::generic_category(), name);
   }
   scratch_ = name;
+  if (!settings_.grape.empty()) plain_.write_graph(scratch_ / "graph.v", scratch_ / "graph.e");
   fmt::print("{}: {} vertices, {} edges; {} rounds on {} cores; seconds, median of {} turns\n",
              settings_.graph, plain_.vertices(), plain_.edges(), settings_.rounds, settings_.cores,
              settings_.turns);
@@ -87,6 +88,21 @@ Timing Contenders::gapbs() const {
       log);
   const double compute = printed_seconds(log, "Trial Time:");
   return {.load = whole - compute, .compute = compute, .whole = whole};
+}
+
+Timing Contenders::grape() const {
+  const std::string log = scratch_ / "run_app.log";
+  const std::string cores = std::to_string(settings_.cores);
+  // Open MPI runs the one rank with no daemon and no network.
+  const double whole = time_program(
+      {"/usr/bin/env", "OMPI_MCA_btl=self", "OMPI_MCA_pml=ob1", "OMPI_MCA_ess_singleton_isolated=1",
+       settings_.grape, "--opt", "--app_concurrency", cores, "--load_concurrency", cores, "--vfile",
+       scratch_ / "graph.v", "--efile", scratch_ / "graph.e", "--application", "pagerank",
+       "--pr_mr", std::to_string(settings_.rounds)},
+      log);
+  return {.load = printed_seconds(log, " - load graph:"),
+          .compute = printed_seconds(log, " - run algorithm:"),
+          .whole = whole};
 }
 
 }  // namespace understudy::benchmarks

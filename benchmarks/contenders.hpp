@@ -29,6 +29,8 @@ class Contenders {
   /// Throws unless its result is the plain loop's.
   Timing understudy(const std::vector<std::string>& options) const;
   Timing gapbs() const;
+  /// libgrape-lite at its best: `--opt`, one rank, a thread for each core.
+  Timing grape() const;
   double plain_loop() { return plain_.run(settings_.rounds); }
 
  private:

@@ -33,6 +33,7 @@ void add_generators(CLI::App& app, Settings& settings, Shape& shape) {
 void add_benchmarks(CLI::App& app, Settings& settings) {
   CLI::App* pagerank = app.add_subcommand("pagerank", "Compare PageRank with its baselines");
   pagerank->add_option("--pr-spmv", settings.pr_spmv, "GAPBS's program, which needs a .el file");
+  pagerank->add_option("--grape", settings.grape, "libgrape-lite's run_app");
   pagerank->callback([&] { compare_pagerank(settings); });
   CLI::App* recovery = app.add_subcommand("recovery", "Measure what a killed worker costs");
   recovery->callback([&] { measure_recovery(settings); });

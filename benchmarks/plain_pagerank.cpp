@@ -70,6 +70,20 @@ PlainPageRank::PlainPageRank(const std::string& path) {
   }
 }
 
+void PlainPageRank::write_graph(const std::string& vertex_path,
+                                const std::string& edge_path) const {
+  std::ofstream vertex_file(vertex_path);
+  std::ofstream edge_file(edge_path);
+  for (std::size_t v = 0; v < vertices(); ++v) {
+    vertex_file << ids_[v] << '\n';
+    for (std::uint64_t i = offsets_[v]; i < offsets_[v + 1]; ++i) {
+      if (sources_[i] > v) edge_file << ids_[v] << ' ' << ids_[sources_[i]] << '\n';
+    }
+  }
+  if (!vertex_file.flush() || !edge_file.flush())
+    throw std::runtime_error("cannot write " + edge_path);
+}
+
 double PlainPageRank::run(int rounds) {
   constexpr double kDamping = 0.85;
   const auto n = static_cast<double>(vertices());

@@ -16,6 +16,9 @@ class PlainPageRank {
   std::size_t vertices() const { return ids_.size(); }
   std::size_t edges() const { return sources_.size() / 2; }
 
+  /// Writes each id, and each edge once, for a program that would not merge repeats.
+  void write_graph(const std::string& vertex_path, const std::string& edge_path) const;
+
   /// Returns the seconds that the rounds took.
   double run(int rounds);
 

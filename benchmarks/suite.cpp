@@ -40,9 +40,11 @@ void print_ratio(const char* name, const Samples& over, const Samples& under) {
 void compare_pagerank(const Settings& settings) {
   Contenders contenders(settings);
   const bool with_gapbs = !settings.pr_spmv.empty();
+  const bool with_grape = !settings.grape.empty();
   Figures tolerant;
   Figures bare;
   Figures gapbs;
+  Figures grape;
   Samples plain;
   for (int turn = 0; turn < settings.turns; ++turn) {
     // Memory that was freed a moment ago is the cheapest to get, so each goes first by turns.
@@ -50,18 +52,22 @@ void compare_pagerank(const Settings& settings) {
     tolerant.add(contenders.understudy({}));
     if (turn % 2 == 0) bare.add(contenders.understudy({"--recovery", "off"}));
     if (with_gapbs) gapbs.add(contenders.gapbs());
+    if (with_grape) grape.add(contenders.grape());
     plain.add(contenders.plain_loop());
   }
   print_row("", "compute", "load", "whole program");
   print_row("understudy", tolerant);
   print_row("understudy --recovery off", bare);
   if (with_gapbs) print_row("GAPBS pr_spmv", gapbs);
+  if (with_grape) print_row("libgrape-lite", grape);
   print_row("plain loop", plain.describe());
   print_ratio("compute: plain loop / understudy", plain, tolerant.compute);
   if (with_gapbs) {
     print_ratio("compute: pr_spmv / understudy", gapbs.compute, tolerant.compute);
     print_ratio("whole program: pr_spmv / understudy", gapbs.whole, tolerant.whole);
   }
+  if (with_grape)
+    print_ratio("compute: libgrape-lite / understudy", grape.compute, tolerant.compute);
   print_ratio("compute: understudy / --recovery off", tolerant.compute, bare.compute);
   print_ratio("whole program: understudy / --recovery off", tolerant.whole, bare.whole);
 }

@@ -9,12 +9,13 @@ struct Settings {
   std::string graph;    ///< As the generators write it.
   std::string program;  ///< The path of `understudy`.
   std::string pr_spmv;  ///< The path of GAPBS's program, or "".
+  std::string grape;    ///< The path of libgrape-lite's `run_app`, or "".
   int cores = 2;        ///< Understudy's processes, and the others' threads.
   int rounds = 20;
   int turns = 5;
 };
 
-/// PageRank with and without fault tolerance, against the plain loop and GAPBS.
+/// PageRank with and without fault tolerance, against the plain loop, GAPBS and libgrape-lite.
 void compare_pagerank(const Settings& settings);
 
 /// What a killed worker costs, against its own restore and replay.
