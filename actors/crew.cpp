@@ -245,10 +245,12 @@ void Crew::superstep(task::Compute task) {
 
   const Stopwatch stopwatch;
   const Place place{Phase::kCompute, release.cue.superstep};
-  RoundResult result = [&] {
+  RoundResult result;
+  WorkerOutput output = write_parts(release.cue, release.repeats, [&](Output& snapshot) {
     const JobCall call(*this);
-    return job_->superstep(release, std::move(task.mailbox), context_->confined);
-  }();
+    result = job_->superstep(release, std::move(task.mailbox), snapshot, context_->confined);
+  });
+  result.summary.output.parts = std::move(output.parts);
   saboteur_.strike(place, task.replay ? Moment::kReplay : Moment::kWork);
   show_witness(task, result.summary, false);
   ++figures_.computed;
@@ -271,13 +273,18 @@ void Crew::show_witness(const task::Compute& task, const RoundSummary& summary, 
 
 void Crew::finish(const Cue& cue, Mailbox mailbox) {
   RoundSummary summary{.halt = true};
-  summary.part = context_->services.write_part(context_->store, self_.worker, epoch_, self_.attempt,
-                                               [&](Output& output) {
-                                                 const JobCall call(*this);
-                                                 job_->finish(cue, std::move(mailbox), output);
-                                                 saboteur_.strike({Phase::kFinish}, Moment::kWork);
-                                               });
+  summary.output = write_parts(cue, false, [&](Output& output) {
+    const JobCall call(*this);
+    job_->finish(cue, std::move(mailbox), output);
+    saboteur_.strike({Phase::kFinish}, Moment::kWork);
+  });
   answer({.summary = std::move(summary)});
+}
+
+WorkerOutput Crew::write_parts(const Cue& cue, bool repeats,
+                               const std::function<void(Output&)>& write) const {
+  return context_->services.write_parts(
+      context_->store, {self_.worker, epoch_, self_.attempt, cue.superstep, repeats}, write);
 }
 
 void Crew::checkpoint(const Release& release, const Mailbox& mailbox) {

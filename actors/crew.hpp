@@ -65,6 +65,8 @@ class Crew {
   void superstep(task::Compute task);
   void show_witness(const task::Compute& task, const RoundSummary& summary, bool relay) const;
   void finish(const Cue& cue, Mailbox mailbox);
+  WorkerOutput write_parts(const Cue& cue, bool repeats,
+                           const std::function<void(Output&)>& write) const;
   void checkpoint(const Release& release, const Mailbox& mailbox);
 
   std::shared_ptr<const WorkerContext> context_;

@@ -113,10 +113,11 @@ void JobInstance::restore(const std::function<void(const WorkerCheckpoints::Stat
   prepare();
 }
 
-RoundResult JobInstance::superstep(const Release& release, Mailbox mailbox, bool with_digest) {
+RoundResult JobInstance::superstep(const Release& release, Mailbox mailbox, Output& snapshot,
+                                   bool with_digest) {
   begin_round(release.cue, std::move(mailbox));
   SuperstepJournal journal(release.recorded);
-  Step step(static_cast<std::int64_t>(release.cue.superstep), *post_, journal);
+  Step step(static_cast<std::int64_t>(release.cue.superstep), *post_, journal, snapshot);
   for (detail::Member* member : JobAccess::members(*job_)) member->before_superstep(step);
   job_->superstep(step);
   for (detail::Member* member : JobAccess::members(*job_)) member->after_superstep(step);

@@ -53,7 +53,8 @@ class JobInstance {
   /// `read` passes every stored state to the sink that it is given.
   void restore(const std::function<void(const WorkerCheckpoints::StateSink&)>& read);
 
-  RoundResult superstep(const Release& release, Mailbox mailbox, bool with_digest);
+  RoundResult superstep(const Release& release, Mailbox mailbox, Output& snapshot,
+                        bool with_digest);
   /// Whether the last superstep is not over, and its next round is to go to `relay`.
   bool relaying() const { return unfinished_.has_value(); }
   RoundResult relay(Mailbox mailbox, bool with_digest);

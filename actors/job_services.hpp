@@ -28,16 +28,25 @@ struct Footprint {
   std::map<std::string, std::uint64_t> states;  ///< At the end of the round.
 };
 
+/// Who writes parts, and when.
+struct Author {
+  WorkerId worker;
+  Epoch epoch;
+  Attempt attempt;
+  std::uint64_t superstep = 0;  ///< As in the round's cue.
+  bool repeats = false;         ///< As in its release: nothing is to be written.
+};
+
 /// Several workers may call these at once.
 struct JobServices {
   /// A new instance, with its parameters and inputs set. Throws InputError if an input has changed
   /// since the run began.
   std::function<std::unique_ptr<Job>()> make_job;
 
-  /// Calls `finish` with an output that goes to a new file in `store.parts()`.
-  std::function<Part(const RunStore& store, WorkerId worker, Epoch epoch, Attempt attempt,
-                     const std::function<void(Output&)>& finish)>
-      write_part;
+  /// Calls `write` with an output that goes to new files in `store.parts()`.
+  std::function<WorkerOutput(const RunStore& store, const Author& author,
+                             const std::function<void(Output&)>& write)>
+      write_parts;
 
   /// If set, it is told of every round of a superstep, before anything of that round is sent.
   std::function<void(const Footprint&)> witness;

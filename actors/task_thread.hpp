@@ -11,7 +11,7 @@
 
 namespace understudy::engine {
 
-/// The protocol bounds what is queued: one round, and one checkpoint for each failure.
+/// The protocol bounds what is queued: one round, a few snapshots, and a checkpoint a failure.
 template <class T>
 class BlockingQueue {
  public:

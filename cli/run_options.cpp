@@ -84,6 +84,28 @@ Option option_for(const ParameterBase& parameter) {
   return option;
 }
 
+template <class Declared>
+std::string listed(const std::vector<Declared*>& files) {
+  std::string lines;
+  for (const Declared* file : files) lines += "\n  " + file->name() + ": " + file->help();
+  return lines;
+}
+
+// `kind` is "input" or "output".
+template <class Paths>
+void add_named_files(const Arguments& arguments, const std::string& kind, Paths& paths) {
+  for (const std::string& text : arguments.all("--" + kind)) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos || equals + 1 == text.size()) {
+      OptionText{"--" + kind, text}.refuse("NAME=FILE");
+    }
+    const std::string name = text.substr(0, equals);
+    if (!paths.emplace(name, text.substr(equals + 1)).second) {
+      throw InputError(("the " + kind).append(" '").append(name).append("' is given twice"));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Option> common_run_options() {
@@ -125,9 +147,10 @@ std::vector<Option> job_options(Job& job) {
   const std::vector<Input*> inputs = JobAccess::all<Input>(job);
   if (!inputs.empty()) {
     options.push_back({"INPUT", "FILE", inputs.front()->help(), kOfJob});
-    std::string help = "An input by name:";
-    for (const Input* input : inputs) help += "\n  " + input->name() + ": " + input->help();
-    options.push_back({"--input", "NAME=FILE", help, kOfJob});
+    options.push_back({"--input", "NAME=FILE", "An input by name:" + listed(inputs), kOfJob});
+  }
+  if (const auto outputs = JobAccess::all<NamedOutput>(job); !outputs.empty()) {
+    options.push_back({"--output", "NAME=FILE", "A further output:" + listed(outputs), kOfJob});
   }
   for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
     options.push_back(option_for(*parameter));
@@ -146,14 +169,13 @@ std::map<std::string, std::string> read_inputs(Job& job, const Arguments& argume
   const std::vector<Input*> inputs = JobAccess::all<Input>(job);
   if (inputs.empty()) return paths;
   if (const auto first = arguments.last("INPUT")) paths[inputs.front()->name()] = *first;
-  for (const std::string& text : arguments.all("--input")) {
-    const std::size_t equals = text.find('=');
-    if (equals == std::string::npos) OptionText{"--input", text}.refuse("NAME=FILE");
-    const std::string name = text.substr(0, equals);
-    if (!paths.emplace(name, text.substr(equals + 1)).second) {
-      throw InputError("the input '" + name + "' is given twice");
-    }
-  }
+  add_named_files(arguments, "input", paths);
+  return paths;
+}
+
+std::map<std::string, std::filesystem::path> read_outputs(Job& job, const Arguments& arguments) {
+  std::map<std::string, std::filesystem::path> paths;
+  if (!JobAccess::all<NamedOutput>(job).empty()) add_named_files(arguments, "output", paths);
   return paths;
 }
 
@@ -161,6 +183,7 @@ RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& 
   RunRequest request{.job = type,
                      .inputs = read_inputs(job, arguments),
                      .output = path(arguments, "-o"),
+                     .outputs = read_outputs(job, arguments),
                      .workers = count(arguments, "--workers", 1, kMaxWorkers),
                      .processes = count(arguments, "--processes", 0, kMaxProcesses),
                      .threads = count(arguments, "--threads", 1, kMaxThreads),

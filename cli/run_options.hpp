@@ -12,7 +12,7 @@ namespace understudy::engine {
 /// Those that every job has.
 std::vector<Option> common_run_options();
 
-/// The job's inputs and parameters.
+/// The job's inputs, outputs and parameters.
 std::vector<Option> job_options(Job& job);
 
 /// Those, and then the common options.
@@ -20,6 +20,9 @@ std::vector<Option> run_options(Job& job);
 
 /// The job's inputs that were given, by name. Throws InputError.
 std::map<std::string, std::string> read_inputs(Job& job, const Arguments& arguments);
+
+/// Likewise, its further outputs.
+std::map<std::string, std::filesystem::path> read_outputs(Job& job, const Arguments& arguments);
 
 /// `job` is an instance of `type`. Throws InputError.
 RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& arguments);

@@ -1,11 +1,10 @@
-// The formats of a result: rows of an id and a value.
+// The formats of a result, and what stands before its rows.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <string_view>
+#include <vector>
 
 namespace understudy::engine {
 
@@ -14,30 +13,18 @@ enum class ResultFormat : std::uint8_t { kTsv, kCsv, kJsonLines, kNumpy };
 /// The format that an output's name asks for, in any case of letters; TSV if it asks for none.
 ResultFormat result_format_for(const std::filesystem::path& output);
 
-/// Encodes a result piecewise, so that the rows of several workers can be joined as bytes.
-class ResultEncoder {
- public:
-  ResultEncoder(ResultFormat format, std::string_view column);
+/// What every row of a result holds: named columns, or else the numbers of an array.
+struct ResultLayout {
+  std::vector<std::string> columns;  ///< An array has one, with no name.
+  std::string types;                 ///< A `detail::CellType` for each.
+  std::uint64_t width = 0;           ///< Of an array.
 
-  /// What stands before the rows.
-  std::string header(std::uint64_t rows, bool whole_numbers) const;
-
-  /// The room that `encode` needs.
-  std::size_t max_row_bytes() const;
-
-  /// Writes one row at `to` and returns its end.
-  char* encode(char* to, std::int64_t id, double value) const;
-  char* encode(char* to, std::int64_t id, std::int64_t value) const;
-
- private:
-  template <class Value>
-  char* encode_row(char* to, std::int64_t id, Value value) const;
-
-  ResultFormat format_;
-  std::string column_;
-  std::string before_id_;
-  std::string before_value_ = "\t";
-  std::string after_value_ = "\n";
+  bool operator==(const ResultLayout&) const = default;
 };
+
+/// In words, for messages.
+std::string describe(const ResultLayout& layout);
+
+std::string result_header(ResultFormat format, const ResultLayout& layout, std::uint64_t rows);
 
 }  // namespace understudy::engine

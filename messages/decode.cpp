@@ -49,7 +49,8 @@ Release get(wire::Release::Reader in) {
           .committed = std::optional<Round>(get(in.getCommitted())),
           .replay_from = Round(in.getReplayFrom()),
           .digest = get(in.getDigest()),
-          .recorded = get(in.getRecorded())};
+          .recorded = get(in.getRecorded()),
+          .repeats = in.getRepeats()};
 }
 
 Start get(wire::Start::Reader in) {
@@ -72,15 +73,22 @@ Order get(wire::Order::Reader in) {
 }
 
 Part get(wire::Part::Reader in) {
-  Part part{.file = get(in.getFile()),
-            .bytes = in.getBytes(),
-            .checksum = in.getChecksum(),
-            .rows = in.getRows(),
-            .column = get(in.getColumn()),
-            .whole_numbers = in.getWholeNumbers()};
-  for (auto result : in.getResults())
-    part.results.emplace(get(result.getName()), result.getValue());
-  return part;
+  return {.output = get(in.getOutput()),
+          .file = get(in.getFile()),
+          .bytes = in.getBytes(),
+          .checksum = in.getChecksum(),
+          .rows = in.getRows(),
+          .columns = get(in.getColumns()),
+          .types = get(in.getTypes()),
+          .width = in.getWidth()};
+}
+
+WorkerOutput get(wire::WorkerOutput::Reader in) {
+  WorkerOutput output;
+  for (auto part : in.getParts()) output.parts.push_back(get(part));
+  for (auto result : in.getResults()) output.results[get(result.getName())] = result.getValue();
+  for (auto count : in.getCounts()) output.counts[get(count.getName())] = count.getValue();
+  return output;
 }
 
 AttemptFigures get(wire::AttemptFigures::Reader in) {
@@ -102,7 +110,7 @@ Arrival get(wire::Arrival::Reader in) {
                       .changing_bytes = in.getChangingBytes(),
                       .constant_bytes = in.getConstantBytes(),
                       .notes = get(in.getNotes()),
-                      .part = in.hasPart() ? std::optional(get(in.getPart())) : std::nullopt,
+                      .output = get(in.getOutput()),
                       .figures = get(in.getFigures()),
                       .recorded = get(in.getRecorded()),
                       .quiet = in.getQuiet(),

@@ -49,6 +49,7 @@ void put(wire::Release::Builder out, const Release& release) {
   put(out.initExpected(count(release.expected)), release.expected);
   out.setCheckpoint(release.checkpoint);
   out.setStop(release.stop);
+  out.setRepeats(release.repeats);
   if (release.committed) put(out.initCommitted(), release.committed->value);
   out.setReplayFrom(release.replay_from.value);
   put(out.initDigest(), release.digest);
@@ -75,18 +76,30 @@ void put(wire::Order::Builder out, const Order& order) {
 }
 
 void put(wire::Part::Builder out, const Part& part) {
+  out.setOutput(as_data(part.output));
   out.setFile(as_data(part.file));
   out.setBytes(part.bytes);
   out.setChecksum(part.checksum);
   out.setRows(part.rows);
-  out.setColumn(as_data(part.column));
-  out.setWholeNumbers(part.whole_numbers);
-  auto results = out.initResults(count(part.results));
+  put(out.initColumns(count(part.columns)), part.columns);
+  out.setTypes(as_data(part.types));
+  out.setWidth(part.width);
+}
+
+template <class List, class Value>
+void put(List out, const std::map<std::string, Value>& figures) {
   unsigned i = 0;
-  for (const auto& [name, value] : part.results) {
-    results[i].setName(as_data(name));
-    results[i++].setValue(value);
+  for (const auto& [name, value] : figures) {
+    out[i].setName(as_data(name));
+    out[i++].setValue(value);
   }
+}
+
+void put(wire::WorkerOutput::Builder out, const WorkerOutput& output) {
+  auto parts = out.initParts(count(output.parts));
+  for (unsigned i = 0; i < parts.size(); ++i) put(parts[i], output.parts[i]);
+  put(out.initResults(count(output.results)), output.results);
+  put(out.initCounts(count(output.counts)), output.counts);
 }
 
 void put(wire::AttemptFigures::Builder out, const AttemptFigures& figures) {
@@ -109,7 +122,7 @@ void put(wire::Arrival::Builder out, const Arrival& arrival) {
   out.setChangingBytes(summary.changing_bytes);
   out.setConstantBytes(summary.constant_bytes);
   put(out.initNotes(count(summary.notes)), summary.notes);
-  if (summary.part) put(out.initPart(), *summary.part);
+  put(out.initOutput(), summary.output);
   put(out.initFigures(), summary.figures);
   put(out.initRecorded(count(summary.recorded)), summary.recorded);
   out.setQuiet(summary.quiet);

@@ -47,6 +47,8 @@ struct Release {
   /// What an earlier attempt reported for this round, and a replay must therefore give.
   std::optional<std::uint64_t> digest;
   std::vector<std::string> recorded;  ///< That attempt's results of calls to the outside.
+  /// This superstep's barrier has been passed before, so its snapshots are not written again.
+  bool repeats = false;
 };
 
 /// Begins an attempt.
@@ -77,7 +79,7 @@ struct RoundSummary {
   std::uint64_t changing_bytes = 0;  ///< What a checkpoint would hold, constants aside.
   std::uint64_t constant_bytes = 0;
   std::vector<std::string> notes;
-  std::optional<Part> part;  ///< In the finish phase.
+  WorkerOutput output;
   AttemptFigures figures;
   std::vector<std::string> recorded;  ///< Results of calls to the outside, in order.
   bool quiet = false;  ///< Its batches all serve aggregates, and do not keep the run going.

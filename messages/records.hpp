@@ -36,15 +36,24 @@ struct Checkpoint {
   std::vector<CheckpointFiles> files;
 };
 
-/// One worker's part of the output.
+/// One worker's part of one output.
 struct Part {
-  std::string file;  ///< Its name in the folder of parts; empty if the worker wrote no row.
+  std::string output;  ///< Its name; empty for the main one.
+  std::string file;    ///< Its name in the folder of parts; empty if the worker wrote no row.
   std::uint64_t bytes = 0;
   std::uint64_t checksum = 0;
   std::uint64_t rows = 0;
-  std::string column;
-  bool whole_numbers = false;  ///< Whether the values are integers rather than doubles.
+  // What each row holds: see `ResultLayout`.
+  std::vector<std::string> columns;
+  std::string types;
+  std::uint64_t width = 0;
+};
+
+/// What one worker wrote in a round: its share of the result, or of a superstep's snapshots.
+struct WorkerOutput {
+  std::vector<Part> parts;
   std::map<std::string, double> results;
+  std::map<std::string, std::int64_t> counts;
 };
 
 }  // namespace understudy::engine

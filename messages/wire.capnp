@@ -33,6 +33,7 @@ struct Release {
   replayFrom @8 :UInt64;
   digest @9 :Maybe;
   recorded @10 :List(Data);
+  repeats @11 :Bool;
 }
 
 struct Start {
@@ -52,18 +53,30 @@ struct Order {
 }
 
 struct Part {
+  output @0 :Data;
+  file @1 :Data;
+  bytes @2 :UInt64;
+  checksum @3 :UInt64;
+  rows @4 :UInt64;
+  columns @5 :List(Data);
+  types @6 :Data;
+  width @7 :UInt64;
+}
+
+struct WorkerOutput {
   struct Result {
     name @0 :Data;
     value @1 :Float64;
   }
 
-  file @0 :Data;
-  bytes @1 :UInt64;
-  checksum @2 :UInt64;
-  rows @3 :UInt64;
-  column @4 :Data;
-  wholeNumbers @5 :Bool;
-  results @6 :List(Result);
+  struct Count {
+    name @0 :Data;
+    value @1 :Int64;
+  }
+
+  parts @0 :List(Part);
+  results @1 :List(Result);
+  counts @2 :List(Count);
 }
 
 struct AttemptFigures {
@@ -85,7 +98,7 @@ struct Arrival {
   changingBytes @5 :UInt64;
   constantBytes @6 :UInt64;
   notes @7 :List(Data);
-  part @8 :Part;  # null if there is none
+  output @8 :WorkerOutput;
   figures @9 :AttemptFigures;
   loggedBytes @10 :UInt64;
   logError @11 :Data;

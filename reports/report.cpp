@@ -11,9 +11,9 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kBeforeAnyEvent = R"({
   "status": "running", "supersteps": 0, "resumed_from": null, "cached": false, "seconds": {},
-  "recoveries": [], "result": {}, "job": null, "processes": null, "threads": null, "rows": 0,
-  "checkpoints": 0, "workers": [], "dropped": [], "failures": [], "warnings": [], "omitted": {},
-  "error": null, "exit_status": null, "checkpoint": null, "run_dir": null})";
+  "recoveries": [], "result": {}, "counters": {}, "job": null, "processes": null, "threads": null,
+  "rows": 0, "checkpoints": 0, "workers": [], "dropped": [], "failures": [], "warnings": [],
+  "omitted": {}, "error": null, "exit_status": null, "checkpoint": null, "run_dir": null})";
 
 double rounded(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
@@ -50,8 +50,8 @@ class Report::Implementation {
     } else if (name == "run_started") {
       copy(event, {"job", "processes", "threads", "resumed_from"});
     } else if (name == "run_ended") {
-      copy(event, {"status", "result", "rows", "dropped", "error", "exit_status", "checkpoint",
-                   "run_dir"});
+      copy(event, {"status", "result", "counters", "rows", "dropped", "error", "exit_status",
+                   "checkpoint", "run_dir"});
       // The barrier at which a run stops releases no superstep.
       if (report_["checkpoint"] > report_["supersteps"])
         report_["supersteps"] = event["checkpoint"];

@@ -84,6 +84,10 @@ Entry entry_for(const event::CheckpointCommitted& event) {
   return {"checkpoint_committed", {{"superstep", event.superstep}, {"bytes", event.bytes}}};
 }
 
+Entry entry_for(const event::SnapshotPublished& event) {
+  return {"snapshot_published", {{"superstep", event.superstep}, {"path", event.path}}};
+}
+
 Entry entry_for(const event::WorkerFailed& event) {
   const Failure& failure = event.failure;
   return about(event, "worker_failed",
@@ -170,6 +174,7 @@ void EventStream::ended(const RunEnd& end) {
                      {"stack_trace", end.stack_trace},
                      {"rows", end.rows},
                      {"result", results_of(end.results)},
+                     {"counters", end.counters},
                      {"dropped", numbers_of(end.dropped)},
                      {"checkpoint", or_null(end.checkpoint)},
                      {"run_dir", or_null(end.kept_folder.native())}});

@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "runs/paths.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -98,8 +100,12 @@ std::string command_key(const RunRequest& request, const JobDescription& job,
   }
   // A descriptor's number may differ the next time that the same command is given.
   const std::string target = output.parent_path() == "/dev/fd" ? "/dev/stdout" : output.native();
-  const std::string text = fmt::format("{} {} {} {}", encode(command), request.workers.value_or(0),
-                                       request.options.recovery.mode == RecoveryMode::kOff, target);
+  std::string text = fmt::format("{} {} {} {}", encode(command), request.workers.value_or(0),
+                                 request.options.recovery.mode == RecoveryMode::kOff, target);
+  for (const auto& [name, path] : request.outputs) {
+    const Destination place = follow(path);
+    text += '\0' + name + '=' + (place.descriptor ? "" : place.path.native());
+  }
   std::string name = job.name.substr(0, 64);
   for (char& letter : name) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';

@@ -10,8 +10,6 @@
 #include <iomanip>
 #include <sstream>
 
-#include "runs/own_files.hpp"
-#include "runs/parts.hpp"
 #include "runs/paths.hpp"
 #include "runs/trace.hpp"
 #include "understudy/parameter.hpp"
@@ -96,17 +94,33 @@ void read(std::istream& in, Texts& texts) {
   }
 }
 
+void write(std::ostream& out, const ResultShapes& shapes) {
+  out << ' ' << shapes.size();
+  for (const auto& [name, shape] : shapes) {
+    out << std::quoted(name) << static_cast<int>(shape.format) << ' ' << shape.top.value_or(0);
+  }
+}
+
+void read(std::istream& in, ResultShapes& shapes) {
+  std::size_t count = 0;
+  for (in >> count; count > 0 && in; --count) {
+    std::string name;
+    int format = 0;
+    std::uint64_t top = 0;
+    in >> std::quoted(name) >> format >> top;
+    shapes[name].format = static_cast<ResultFormat>(format);
+    if (top != 0) shapes[name].top = top;
+  }
+}
+
 JobDescription decode(const std::string& encoded) {
   JobDescription job;
   std::istringstream in(encoded);
-  int format = 0;
-  std::uint64_t top = 0;
-  in >> std::quoted(job.name) >> format >> top;
+  in >> std::quoted(job.name);
+  read(in, job.results);
   for (Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) read(in, *texts);
   in >> std::quoted(job.tracing.file) >> job.tracing.supersteps;
   if (!in) throw FatalError("a worker process could not read the description of its job");
-  job.result.format = static_cast<ResultFormat>(format);
-  if (top != 0) job.result.top = top;
   return job;
 }
 
@@ -137,7 +151,7 @@ std::vector<std::string> job_names(std::span<const detail::JobType> jobs) {
 
 JobDescription describe_job(const RunRequest& request) {
   JobDescription description{.name = job_name(request.job),
-                             .result = {result_format_for(request.output), request.top}};
+                             .results = {{"", {result_format_for(request.output), request.top}}}};
   const std::unique_ptr<Job> job = build(request.job, request.parameters, request.inputs);
   if (request.tolerance && !job->tolerates_lost_workers()) {
     throw InputError("--tolerate-workers is refused: " + description.name +
@@ -145,6 +159,10 @@ JobDescription describe_job(const RunRequest& request) {
   }
   for (const auto* parameter : JobAccess::all<detail::ParameterBase>(*job)) {
     if (auto text = parameter->text()) description.parameters[parameter->name()] = *text;
+  }
+  for (const auto& [name, path] : request.outputs) {
+    declared<NamedOutput>(*job, name, "output");
+    description.results[name].format = result_format_for(path);
   }
   describe_inputs(*job, description);
   description.tracing = request.tracing;
@@ -165,8 +183,8 @@ void check_inputs_unchanged(const JobDescription& job) {
 
 std::string encode(const JobDescription& job) {
   std::ostringstream out;
-  out << std::quoted(job.name) << static_cast<int>(job.result.format) << ' '
-      << job.result.top.value_or(0);
+  out << std::quoted(job.name);
+  write(out, job.results);
   for (const Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) write(out, *texts);
   out << std::quoted(job.tracing.file) << job.tracing.supersteps;
   return out.str();
@@ -178,10 +196,10 @@ JobServices make_services(const detail::JobType& type, const JobDescription& job
                 check_inputs_unchanged(job);
                 return build(type, job.parameters, job.inputs);
               },
-          .write_part =
-              [shape = job.result](const RunStore& store, WorkerId worker, Epoch epoch,
-                                   Attempt attempt, const std::function<void(Output&)>& finish) {
-                return write_part(store, part_name(worker, epoch, attempt), shape, finish);
+          .write_parts =
+              [shapes = job.results](const RunStore& store, const Author& author,
+                                     const std::function<void(Output&)>& fill) {
+                return write_parts(store, shapes, author, fill);
               },
           .witness = witness_for(job.tracing)};
 }

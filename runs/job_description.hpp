@@ -9,17 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "formats/result_format.hpp"
 #include "runs/request.hpp"
+#include "runs/worker_output.hpp"
 #include "supervision/tree.hpp"
 
 namespace understudy::engine {
-
-/// What the workers need to know of the output.
-struct ResultShape {
-  ResultFormat format = ResultFormat::kTsv;
-  std::optional<std::uint64_t> top;
-};
 
 struct JobDescription {
   std::string name;
@@ -27,7 +21,7 @@ struct JobDescription {
   std::map<std::string, std::string> inputs;      ///< Paths, by name.
   /// Size and times, by absolute path, of the inputs and their companions.
   std::map<std::string, std::string> stamps;
-  ResultShape result;
+  ResultShapes results;
   Tracing tracing;
 };
 

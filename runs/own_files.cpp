@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <vector>
 
 namespace understudy::engine {
@@ -18,19 +19,19 @@ std::string shape_of(const std::string& name) {
   return shape;
 }
 
-void remove_like(FileSystem& files, const std::filesystem::path& folder, const std::string& sample,
-                 std::size_t kept) {
+std::vector<std::string> names_like(FileSystem& files, const std::filesystem::path& folder,
+                                    const std::string& sample) {
   std::vector<std::string> names = files.list(folder);
   std::erase_if(names,
                 [shape = shape_of(sample)](const auto& name) { return shape_of(name) != shape; });
-  names.resize(names.size() - std::min(kept, names.size()));
-  for (const std::string& name : names) files.remove(folder / name);
+  return names;
 }
 
 }  // namespace
 
-std::string part_name(WorkerId worker, Epoch epoch, Attempt attempt) {
-  return fmt::format("w{}-e{}-a{}.part", worker.value, epoch.value, attempt.value);
+std::string part_name(const Author& author, std::size_t output) {
+  return fmt::format("s{}-o{}-w{}-e{}-a{}.part", author.superstep, output, author.worker.value,
+                     author.epoch.value, author.attempt.value);
 }
 
 std::string failure_name(Epoch epoch, std::uint64_t number, WorkerId worker, Attempt attempt) {
@@ -38,12 +39,19 @@ std::string failure_name(Epoch epoch, std::uint64_t number, WorkerId worker, Att
                      attempt.value);
 }
 
-void remove_parts(const RunStore& store) {
-  remove_like(*store.files, store.parts(), part_name({}, {}, {}), 0);
+void remove_parts(const RunStore& store, std::uint64_t last) {
+  for (const std::string& name : names_like(*store.files, store.parts(), part_name({}, 0))) {
+    std::uint64_t superstep = 0;
+    std::from_chars(name.data() + 1, name.data() + name.size(), superstep);
+    if (superstep <= last) store.files->remove(store.parts() / name);
+  }
 }
 
 void remove_failures(const RunStore& store, std::size_t kept) {
-  remove_like(*store.files, store.failures(), failure_name({}, 0, {}, {}), kept);
+  std::vector<std::string> names =
+      names_like(*store.files, store.failures(), failure_name({}, 0, {}, {}));
+  names.resize(names.size() - std::min(kept, names.size()));
+  for (const std::string& name : names) store.files->remove(store.failures() / name);
 }
 
 }  // namespace understudy::engine

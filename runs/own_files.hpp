@@ -4,17 +4,19 @@
 #include <cstdint>
 #include <string>
 
+#include "actors/job_services.hpp"
 #include "persistence/run_store.hpp"
 
 namespace understudy::engine {
 
-std::string part_name(WorkerId worker, Epoch epoch, Attempt attempt);
+/// `output` numbers the outputs that were asked for.
+std::string part_name(const Author& author, std::size_t output);
 
 /// `number` counts the failures since the root claimed `epoch`, so that the names sort by age.
 std::string failure_name(Epoch epoch, std::uint64_t number, WorkerId worker, Attempt attempt);
 
-/// Throws std::system_error.
-void remove_parts(const RunStore& store);
+/// Removes those written up to and in superstep `last`. Throws std::system_error.
+void remove_parts(const RunStore& store, std::uint64_t last = UINT64_MAX);
 
 /// Removes all but the newest `kept`. Throws std::system_error.
 void remove_failures(const RunStore& store, std::size_t kept = 0);

@@ -4,151 +4,85 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
-#include <tuple>
+#include <set>
 #include <vector>
 
-#include "formats/result_top.hpp"
 #include "persistence/stored_name.hpp"
 
 namespace understudy::engine {
 namespace {
 
-// A part is written, checksummed and read in blocks of this size, which stay in the cache.
-constexpr std::size_t kBlockBytes = std::size_t{256} << 10U;
+constexpr std::size_t kBlockBytes = ResultEncoder::kBlockBytes;
 
 // With --top the root must compare rows, so parts hold them as the plain records of this format.
 constexpr ResultFormat kRecords = ResultFormat::kNumpy;
+// The types of the rows among which --top can choose.
+constexpr std::string_view kIdAndDouble = "id";
+constexpr std::string_view kIdAndInteger = "ii";
 
-/// Encodes rows, and passes them on in whole blocks and one last, shorter one.
-class RowBlocks {
- public:
-  RowBlocks(ResultEncoder encoder, ByteSink sink)
-      : encoder_(std::move(encoder)),
-        sink_(std::move(sink)),
-        buffer_(kBlockBytes + encoder_.max_row_bytes()) {}
-
-  template <class Value>
-  void add(std::int64_t id, Value value) {
-    used_ = encoder_.encode(buffer_.data() + used_, id, value) - buffer_.data();
-    while (used_ >= kBlockBytes) {
-      sink_({buffer_.data(), kBlockBytes});
-      used_ -= kBlockBytes;
-      std::memmove(buffer_.data(), buffer_.data() + kBlockBytes, used_);
-    }
+ResultLayout layout_of(std::span<const Column> columns, std::size_t width) {
+  ResultLayout layout{.width = width};
+  for (const Column& column : columns) {
+    layout.columns.emplace_back(column.name());
+    layout.types += static_cast<char>(column.type());
   }
-
-  void finish() {
-    if (used_ != 0) sink_({buffer_.data(), std::exchange(used_, 0)});
-  }
-
- private:
-  ResultEncoder encoder_;
-  ByteSink sink_;
-  std::vector<char> buffer_;
-  std::size_t used_ = 0;
-};
-
-void check_same_column(const Part& part, std::string_view column, bool whole_numbers) {
-  if (part.column == column && part.whole_numbers == whole_numbers) return;
-  const auto kind = [](bool whole) { return whole ? "integers" : "doubles"; };
-  throw FatalError(fmt::format("the job wrote both '{}' of {} and '{}' of {} to its one column",
-                               part.column, kind(part.whole_numbers), column, kind(whole_numbers)));
+  return layout;
 }
 
-class PartOutput final : public Output {
- public:
-  PartOutput(const RunStore& store, const std::string& name, const ResultShape& shape)
-      : files_(*store.files),
-        path_(store.parts() / name),
-        shape_(shape),
-        top_(shape.top.value_or(0), shape.top.value_or(0)) {}
+ResultLayout layout_of(const Part& part) { return {part.columns, part.types, part.width}; }
 
-  ~PartOutput() override {
-    if (file_) best_effort([this] { files_.remove(path_); });
-  }
+bool fits(const ResultLayout& layout, std::span<const Column> columns, std::size_t width) {
+  return layout.width == width &&
+         std::ranges::equal(layout.columns, columns, {}, {}, &Column::name) &&
+         std::ranges::equal(layout.types, columns, {}, {},
+                            [](const Column& column) { return static_cast<char>(column.type()); });
+}
 
-  void write(std::string_view column, std::span<const std::int64_t> ids,
-             std::span<const double> values) override {
-    add(column, ids, values);
-  }
-  void write(std::string_view column, std::span<const std::int64_t> ids,
-             std::span<const std::int64_t> values) override {
-    add(column, ids, values);
-  }
-  void result(std::string_view name, double value) override {
-    part_.results[std::string(name)] = value;
-  }
+[[noreturn]] void refuse_mixture(const std::string& output, const ResultLayout& first,
+                                 const ResultLayout& second) {
+  throw FatalError(fmt::format("the job wrote to its output{} both {} and {}",
+                               output.empty() ? "" : " '" + output + "'", describe(first),
+                               describe(second)));
+}
 
-  Part finish() {
-    if (!rows_) return part_;
-    for (const auto& row : std::get<TopRows<double>>(top_).take()) put(*rows_, row.id, row.value);
-    for (const auto& row : std::get<TopRows<std::int64_t>>(top_).take()) {
-      put(*rows_, row.id, row.value);
-    }
-    rows_->finish();
-    if (write_failed_) throw TransientError("the job went on after its output had failed");
-    if (file_) part_.file = path_.filename();
-    file_.reset();
-    return part_;
+std::size_t rows_in(std::span<const Column> columns, std::size_t width) {
+  if (columns.empty()) throw FatalError("the job wrote rows of no columns");
+  const Column& first = columns.front();
+  for (const Column& column : columns) {
+    if (column.size() == first.size()) continue;
+    throw FatalError(fmt::format("the job wrote {} rows of '{}' with {} of '{}'", first.size(),
+                                 first.name(), column.size(), column.name()));
   }
+  if (width == 0) return first.size();
+  if (first.size() % width == 0) return first.size() / width;
+  throw FatalError(fmt::format(
+      "the job wrote {} numbers to an array, which are not whole rows of {}", first.size(), width));
+}
 
- private:
-  template <class Value>
-  void add(std::string_view column, std::span<const std::int64_t> ids,
-           std::span<const Value> values) {
-    if (ids.size() != values.size()) {
-      throw FatalError(
-          fmt::format("the job wrote {} ids with {} values", ids.size(), values.size()));
-    }
-    RowBlocks& rows = rows_for(column, std::is_integral_v<Value>);
-    for (std::size_t row = 0; row < ids.size(); ++row) {
-      if (shape_.top) {
-        std::get<TopRows<Value>>(top_).add({ids[row], values[row]});
-      } else {
-        put(rows, ids[row], values[row]);
-      }
-    }
+template <class Value>
+void add_to(TopRows<Value>& top, std::span<const Column> columns) {
+  for (std::size_t row = 0; row < columns[0].size(); ++row) {
+    detail::Cell id{};
+    detail::Cell value{};
+    columns[0].read(row, 1, &id);
+    columns[1].read(row, 1, &value);
+    top.add({static_cast<std::int64_t>(id.word), std::bit_cast<Value>(value.word)});
   }
+}
 
-  template <class Value>
-  void put(RowBlocks& rows, std::int64_t id, Value value) {
-    rows.add(id, value);
-    ++part_.rows;
+template <class Value>
+std::size_t encode(TopRows<Value>& top, ResultEncoder& encoder) {
+  std::vector<std::int64_t> ids;
+  std::vector<Value> values;
+  for (const auto& [id, value] : top.take()) {
+    ids.push_back(id);
+    values.push_back(value);
   }
-
-  RowBlocks& rows_for(std::string_view column, bool whole_numbers) {
-    if (!rows_) {
-      part_.column = column;
-      part_.whole_numbers = whole_numbers;
-      rows_ =
-          std::make_unique<RowBlocks>(ResultEncoder(shape_.top ? kRecords : shape_.format, column),
-                                      [this](std::string_view block) { store(block); });
-    }
-    check_same_column(part_, column, whole_numbers);
-    if (write_failed_) throw TransientError("the job went on after its output had failed");
-    return *rows_;
-  }
-
-  void store(std::string_view block) {
-    const bool failed_before = std::exchange(write_failed_, true);
-    if (!file_) file_ = files_.open(path_, FileSystem::Mode::kCreate);
-    const std::span<const std::byte> bytes = std::as_bytes(std::span(block));
-    file_->write(part_.bytes, {&bytes, 1});
-    part_.bytes += bytes.size();
-    part_.checksum = XXH3_64bits_withSeed(block.data(), block.size(), part_.checksum);
-    write_failed_ = failed_before;
-  }
-
-  FileSystem& files_;
-  std::filesystem::path path_;
-  ResultShape shape_;
-  std::tuple<TopRows<double>, TopRows<std::int64_t>> top_;
-  std::unique_ptr<RowBlocks> rows_;
-  std::unique_ptr<File> file_;
-  bool write_failed_ = false;  ///< A job that catches the error must not yield a part with a gap.
-  Part part_;
-};
+  encoder.append(std::vector<Column>{{"", ids}, {"", values}});
+  return ids.size();
+}
 
 void read_part(const RunStore& store, const Part& part, const ByteSink& sink) {
   if (part.file.empty()) return;
@@ -172,7 +106,7 @@ void read_part(const RunStore& store, const Part& part, const ByteSink& sink) {
 
 template <class Value>
 void join_top(const RunStore& store, std::span<const Part> parts, std::uint64_t count,
-              RowBlocks rows) {
+              ResultEncoder encoder) {
   ResultRow<Value> row;
   static_assert(kBlockBytes % sizeof row == 0);
   TopRows<Value> top(count);
@@ -184,45 +118,115 @@ void join_top(const RunStore& store, std::span<const Part> parts, std::uint64_t 
       }
     });
   }
-  for (const auto& [id, value] : top.take()) rows.add(id, value);
-  rows.finish();
+  encode(top, encoder);
+  encoder.finish();
 }
 
-// The column of all the parts, with their rows added up.
-Part total_of(std::span<const Part> parts) {
-  Part total;
-  for (const Part& part : parts) {
-    if (part.rows == 0 && part.column.empty()) continue;
-    if (total.rows == 0 && total.column.empty()) {
-      total = {.column = part.column, .whole_numbers = part.whole_numbers};
-    }
-    check_same_column(total, part.column, part.whole_numbers);
-    total.rows += part.rows;
+std::vector<Part> parts_of(std::span<const WorkerOutput> workers, const std::string& output) {
+  std::vector<Part> parts;
+  for (const WorkerOutput& worker : workers) {
+    const auto part = std::ranges::find(worker.parts, output, &Part::output);
+    if (part != worker.parts.end()) parts.push_back(*part);
   }
-  return total;
+  return parts;
 }
 
 }  // namespace
 
-Part write_part(const RunStore& store, const std::string& name, const ResultShape& shape,
-                const std::function<void(Output&)>& finish) {
-  PartOutput output(store, name, shape);
-  finish(output);
-  return output.finish();
+PartWriter::PartWriter(const RunStore& store, std::string output, const std::string& file,
+                       const ResultShape& shape)
+    : files_(*store.files),
+      path_(store.parts() / file),
+      shape_(shape),
+      top_(shape.top.value_or(0), shape.top.value_or(0)),
+      part_{.output = std::move(output)} {}
+
+PartWriter::~PartWriter() {
+  if (file_) best_effort([this] { files_.remove(path_); });
 }
 
-std::uint64_t join_parts(const RunStore& store, std::span<const Part> parts,
-                         const ResultShape& shape, const ByteSink& sink) {
-  const Part total = total_of(parts);
-  const std::uint64_t rows = std::min(total.rows, shape.top.value_or(total.rows));
-  const ResultEncoder encoder(shape.format, total.column);
-  sink(encoder.header(rows, total.whole_numbers));
+void PartWriter::append(std::span<const Column> columns, std::size_t width) {
+  const std::size_t rows = rows_in(columns, width);
+  if (!encoder_) begin(layout_of(columns, width));
+  if (!fits(layout_, columns, width)) {
+    refuse_mixture(part_.output, layout_, layout_of(columns, width));
+  }
+  check_no_gap();
+  if (!shape_.top) {
+    encoder_->append(columns);
+    part_.rows += rows;
+  } else if (layout_.types == kIdAndDouble) {
+    add_to(std::get<TopRows<double>>(top_), columns);
+  } else {
+    add_to(std::get<TopRows<std::int64_t>>(top_), columns);
+  }
+}
+
+Part PartWriter::finish() {
+  if (encoder_ && shape_.top) {
+    part_.rows = encode(std::get<TopRows<double>>(top_), *encoder_) +
+                 encode(std::get<TopRows<std::int64_t>>(top_), *encoder_);
+  }
+  if (encoder_) encoder_->finish();
+  check_no_gap();
+  if (file_) part_.file = path_.filename();
+  file_.reset();
+  part_.columns = layout_.columns;
+  part_.types = layout_.types;
+  part_.width = layout_.width;
+  return part_;
+}
+
+void PartWriter::begin(ResultLayout layout) {
+  const std::set<std::string> names(layout.columns.begin(), layout.columns.end());
+  if (layout.width == 0 && (names.size() != layout.columns.size() || names.contains(""))) {
+    throw FatalError("each column needs a name of its own, but the job wrote " + describe(layout));
+  }
+  const bool has_values = layout.types == kIdAndDouble || layout.types == kIdAndInteger;
+  if (shape_.top && !(has_values && layout.columns[0] == "id")) {
+    throw InputError("--top needs rows of an id and a value, but the job writes " +
+                     describe(layout));
+  }
+  encoder_.emplace(shape_.top ? kRecords : shape_.format, layout,
+                   [this](std::string_view block) { store(block); });
+  layout_ = std::move(layout);
+}
+
+void PartWriter::store(std::string_view block) {
+  const bool failed_before = std::exchange(write_failed_, true);
+  if (!file_) file_ = files_.open(path_, FileSystem::Mode::kCreate);
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(block));
+  file_->write(part_.bytes, {&bytes, 1});
+  part_.bytes += bytes.size();
+  part_.checksum = XXH3_64bits_withSeed(block.data(), block.size(), part_.checksum);
+  write_failed_ = failed_before;
+}
+
+void PartWriter::check_no_gap() const {
+  if (write_failed_) throw TransientError("the job went on after its output had failed");
+}
+
+std::uint64_t join_parts(const RunStore& store, std::span<const WorkerOutput> workers,
+                         const std::string& output, const ResultShape& shape,
+                         const ByteSink& sink) {
+  std::vector<Part> parts = parts_of(workers, output);
+  std::erase_if(parts, [](const Part& part) { return part.columns.empty(); });
+  const ResultLayout layout = parts.empty()
+                                  ? ResultLayout{{"id", "value"}, std::string(kIdAndDouble)}
+                                  : layout_of(parts[0]);
+  std::uint64_t rows = 0;
+  for (const Part& part : parts) {
+    if (layout_of(part) != layout) refuse_mixture(output, layout, layout_of(part));
+    rows += part.rows;
+  }
+  rows = std::min(rows, shape.top.value_or(rows));
+  sink(result_header(shape.format, layout, rows));
   if (!shape.top) {
     for (const Part& part : parts) read_part(store, part, sink);
-  } else if (total.whole_numbers) {
-    join_top<std::int64_t>(store, parts, rows, {encoder, sink});
+  } else if (layout.types == kIdAndDouble) {
+    join_top<double>(store, parts, rows, {shape.format, layout, sink});
   } else {
-    join_top<double>(store, parts, rows, {encoder, sink});
+    join_top<std::int64_t>(store, parts, rows, {shape.format, layout, sink});
   }
   return rows;
 }

@@ -27,9 +27,10 @@ struct Tracing {
 
 struct RunRequest {
   detail::JobType job;
-  std::map<std::string, std::string> parameters;  ///< Those that were given, as text.
-  std::map<std::string, std::string> inputs;      ///< Paths, by name.
-  std::filesystem::path output;                   ///< Empty: standard output.
+  std::map<std::string, std::string> parameters;         ///< Those that were given, as text.
+  std::map<std::string, std::string> inputs;             ///< Paths, by name.
+  std::filesystem::path output;                          ///< Empty: standard output.
+  std::map<std::string, std::filesystem::path> outputs;  ///< Further ones, by name.
   std::optional<std::uint64_t> top;
 
   /// Each that is left out is chosen to suit the machine and the input.
@@ -61,6 +62,7 @@ struct RunEnd {
   std::string stack_trace;
   std::uint64_t rows = 0;
   std::map<std::string, double> results;
+  std::map<std::string, std::int64_t> counters;
   std::vector<WorkerId> dropped;
   std::optional<std::uint64_t> checkpoint;  ///< The superstep that the same command resumes from.
   std::filesystem::path kept_folder;        ///< The run directory, if it was left in place.

@@ -27,6 +27,8 @@ struct StreamEnded : std::exception {
   Publication publication;
 };
 
+}  // namespace
+
 /// A new file with the owner and permissions of `model`, or else those of any new file. It is
 /// removed at the end unless it has been renamed.
 class TemporaryFile {
@@ -48,10 +50,42 @@ class TemporaryFile {
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile() { ::unlink(path_.c_str()); }
 
+  const fs::path& path() const { return path_; }
+
+  void fill(FileSystem& files, const ResultTarget::Source& source) const {
+    const std::unique_ptr<File> file = files.open(path_, FileSystem::Mode::kOverwrite);
+    std::uint64_t offset = 0;
+    source([&](std::string_view text) {
+      const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
+      if (!bytes.empty()) file->write(offset, {&bytes, 1});
+      offset += bytes.size();
+    });
+    file->sync();
+  }
+
  private:
   fs::path path_;
   OpenFile file_;
 };
+
+namespace {
+
+bool holds(FileSystem& files, const fs::path& path, const ResultTarget::Source& source) {
+  if (!fs::is_regular_file(path) || ::access(path.c_str(), R_OK) != 0) return false;
+  const std::unique_ptr<File> file = files.open(path, FileSystem::Mode::kRead);
+  std::uint64_t offset = 0;
+  bool same = true;
+  std::string found;
+  source([&](std::string_view text) {
+    found.resize(text.size());
+    same = same && file->read(offset, std::as_writable_bytes(std::span(found))) == text.size() &&
+           found == text;
+    offset += text.size();
+  });
+  if (!same || offset != file->size()) return false;
+  file->sync();  // Who made it is not known.
+  return true;
+}
 
 OpenFile open_stream(const fs::path& path) {
   return adopt(::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
@@ -128,12 +162,24 @@ void ResultTarget::remove_leftover(const fs::path& run_folder) const {
   if (!is_stream_) ::unlink(temporary_for(run_folder).c_str());
 }
 
-Publication ResultTarget::publish(FileSystem& files, const fs::path& run_folder,
-                                  const Source& source,
-                                  const std::function<bool()>& stop_requested) {
+void ResultTarget::prepare(FileSystem& files, const fs::path& run_folder, Source source) {
+  source_ = std::move(source);
   try {
-    return is_stream_ ? stream(source, stop_requested)
-                      : replace(files, temporary_for(run_folder), source);
+    if (is_stream_) {
+      source_([](std::string_view /*bytes*/) {});
+      return;
+    }
+    auto temporary = std::make_unique<TemporaryFile>(temporary_for(run_folder), path());
+    temporary->fill(files, source_);
+    prepared_ = std::move(temporary);
+  } catch (const std::system_error& error) {
+    throw FatalError(fmt::format("cannot write {}: {}", name_, error.what()));
+  }
+}
+
+Publication ResultTarget::publish(FileSystem& files, const std::function<bool()>& stop_requested) {
+  try {
+    return is_stream_ ? stream(stop_requested) : replace(files);
   } catch (const StreamEnded& ended) {
     return ended.publication;
   } catch (const std::system_error& error) {
@@ -141,18 +187,24 @@ Publication ResultTarget::publish(FileSystem& files, const fs::path& run_folder,
   }
 }
 
-Publication ResultTarget::replace(FileSystem& files, const fs::path& temporary,
-                                  const Source& source) const {
-  const TemporaryFile made(temporary, path());
-  const std::unique_ptr<File> file = files.open(temporary, FileSystem::Mode::kOverwrite);
-  std::uint64_t offset = 0;
-  source([&](std::string_view text) {
-    const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
-    if (!bytes.empty()) file->write(offset, {&bytes, 1});
-    offset += bytes.size();
-  });
-  file->sync();
-  files.rename(temporary, path());
+void ResultTarget::publish_beside(FileSystem& files, const fs::path& run_folder,
+                                  const fs::path& sibling, const Source& source) const {
+  if (!holds(files, sibling, source)) {
+    const TemporaryFile temporary(temporary_for(run_folder), exists(sibling) ? sibling : path());
+    temporary.fill(files, source);
+    files.rename(temporary.path(), sibling);
+  }
+  try {
+    files.sync_folder(path().parent_path());
+  } catch (const std::system_error& error) {
+    // A folder that may not be read, or whose file system has no such call, is as safe as it gets.
+    if (error.code().value() != EACCES && error.code().value() != EINVAL) throw;
+  }
+}
+
+Publication ResultTarget::replace(FileSystem& files) {
+  const std::unique_ptr<TemporaryFile> temporary = std::move(prepared_);
+  files.rename(temporary->path(), path());
   try {
     files.sync_folder(path().parent_path());
   } catch (const std::system_error&) {
@@ -161,9 +213,7 @@ Publication ResultTarget::replace(FileSystem& files, const fs::path& temporary,
   return Publication::kWhole;
 }
 
-Publication ResultTarget::stream(const Source& source,
-                                 const std::function<bool()>& stop_requested) {
-  source([](std::string_view /*bytes*/) {});
+Publication ResultTarget::stream(const std::function<bool()>& stop_requested) {
   OpenFile opened;
   while (!destination_.descriptor && !(opened = open_stream(path()))) {
     if (errno != ENXIO || !awaits_opening_) fail();
@@ -172,7 +222,7 @@ Publication ResultTarget::stream(const Source& source,
   }
   awaits_opening_ = false;
   const int descriptor = opened ? fileno(opened.get()) : *destination_.descriptor;
-  source([&](std::string_view bytes) { write_stream(descriptor, bytes, stop_requested); });
+  source_([&](std::string_view bytes) { write_stream(descriptor, bytes, stop_requested); });
   return Publication::kWhole;
 }
 

@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 
 #include "persistence/file_system.hpp"
-#include "runs/parts.hpp"
+#include "runs/job_description.hpp"
 #include "runs/paths.hpp"
 
 namespace understudy::engine {
@@ -17,6 +18,8 @@ enum class Publication : std::uint8_t {
   kReaderLeft,  ///< The other end of a pipe was closed, as `head` does.
   kStopped,     ///< The run was stopped while it waited for a pipe.
 };
+
+class TemporaryFile;
 
 /// A regular file, which is replaced whole or not at all, or else a stream: a pipe, a device or a
 /// descriptor such as standard output.
@@ -34,23 +37,34 @@ class ResultTarget {
 
   /// Absolute, and the same for every name of the target.
   const std::filesystem::path& path() const { return destination_.path; }
+  /// For messages.
+  const std::string& name() const { return name_; }
+  bool is_stream() const { return is_stream_; }
 
   /// Removes the temporary file that a killed run in `run_folder` may have left.
   void remove_leftover(const std::filesystem::path& run_folder) const;
 
-  /// Throws what `source` throws, or FatalError. A stream gets nothing unless `source` has run
-  /// through once. The caller holds the lock of `run_folder`, and decides what SIGPIPE does.
-  Publication publish(FileSystem& files, const std::filesystem::path& run_folder,
-                      const Source& source, const std::function<bool()>& stop_requested);
+  /// Runs `source` through, into a temporary file if this is no stream, and shows nothing yet.
+  /// Throws what `source` throws, or FatalError. The caller holds the lock of `run_folder`.
+  void prepare(FileSystem& files, const std::filesystem::path& run_folder, Source source);
+
+  /// Follows `prepare`, and throws likewise. The caller decides what SIGPIPE does.
+  Publication publish(FileSystem& files, const std::function<bool()>& stop_requested);
+
+  /// Durably gives `sibling`, in the same folder, the bytes of `source`, whole or not at all. It is
+  /// left untouched if it has them. Throws what `source` throws, or std::system_error.
+  void publish_beside(FileSystem& files, const std::filesystem::path& run_folder,
+                      const std::filesystem::path& sibling, const Source& source) const;
 
  private:
   void check_writable();
   std::filesystem::path temporary_for(const std::filesystem::path& run_folder) const;
-  Publication replace(FileSystem& files, const std::filesystem::path& temporary,
-                      const Source& source) const;
-  Publication stream(const Source& source, const std::function<bool()>& stop_requested);
+  Publication replace(FileSystem& files);
+  Publication stream(const std::function<bool()>& stop_requested);
 
-  std::string name_;  ///< For messages.
+  std::string name_;
+  Source source_;
+  std::unique_ptr<TemporaryFile> prepared_;
   Destination destination_;
   bool is_stream_ = false;
   bool awaits_opening_ = false;

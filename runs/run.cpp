@@ -4,7 +4,7 @@
 
 #include "runs/failure_files.hpp"
 #include "runs/machine.hpp"
-#include "runs/result_target.hpp"
+#include "runs/publisher.hpp"
 #include "runs/stored_run.hpp"
 #include "supervision/tree.hpp"
 
@@ -30,8 +30,8 @@ class Launch {
         events_(events),
         stop_(stop),
         job_(describe_job(request)),
-        target_(request.output, job_),
-        stored_(files, request, job_, target_.path(),
+        publisher_(request, job_),
+        stored_(files, request, job_, publisher_.main_path(),
                 choose_workers(request, input_bytes(job_), cores_), events),
         options_(lay_out(request, stored_.workers(), cores_)) {}
 
@@ -51,7 +51,7 @@ class Launch {
   static bool has_output(const RunEnd& end) { return exit_status(end.status) == 0; }
 
   TreePlan start() {
-    target_.remove_leftover(stored_.folder());
+    publisher_.remove_leftovers(stored_.folder());
     const Epoch epoch = stored_.claim();
     if (options_.recovery.mode != RecoveryMode::kOff) failures_.emplace(stored_.store(), epoch);
     events_.started({job_.name, options_, stored_.folder(), request_.output, stored_.checkpoint()});
@@ -63,6 +63,10 @@ class Launch {
             .services = make_services(request_.job, job_),
             .job_description = encode(job_),
             .commit = [this](const std::vector<Checkpoint>& kept) { stored_.commit(kept); },
+            .publish =
+                [this](const Snapshot& snapshot) {
+                  return publisher_.publish_snapshots(stored_.store(), stored_.folder(), snapshot);
+                },
             .notify = [this](const Event& event) { observe(event); }};
   }
 
@@ -104,20 +108,15 @@ class Launch {
   RunEnd conclude(const Succeeded& succeeded) {
     RunEnd end{.status = succeeded.dropped.empty() ? RunStatus::kSucceeded : RunStatus::kPartial,
                .dropped = succeeded.dropped};
-    for (const Part& part : succeeded.parts) {
-      end.results.insert(part.results.begin(), part.results.end());
+    for (const WorkerOutput& output : succeeded.outputs) {
+      end.results.insert(output.results.begin(), output.results.end());
+      for (const auto& [name, count] : output.counts) end.counters[name] += count;
     }
-    const auto source = [&](const ByteSink& sink) {
-      end.rows = join_parts(stored_.store(), succeeded.parts, job_.result, sink);
-    };
-    const Publication publication = target_.publish(*stored_.store().files, stored_.folder(),
-                                                    source, [this] { return stop_.pressed(); });
-    if (publication == Publication::kStopped) return {.status = RunStatus::kStopped};
-    if (publication == Publication::kReaderLeft) {
-      events_.happened(event::Note{"the output's reader left before the end of the result"});
-    } else if (publication == Publication::kNotDurable) {
-      events_.warn("the output's folder could not be synced, so a power cut could undo the output");
-    }
+    const Publisher::Delivered published = publisher_.publish(
+        stored_.store(), stored_.folder(), succeeded.outputs, [this] { return stop_.pressed(); });
+    for (const Event& event : published.events) events_.happened(event);
+    if (published.stopped) return {.status = RunStatus::kStopped};
+    end.rows = published.rows;
     return end;
   }
 
@@ -151,7 +150,7 @@ class Launch {
   StopSwitch& stop_;
   std::uint32_t cores_ = usable_cores();
   JobDescription job_;
-  ResultTarget target_;
+  Publisher publisher_;
   StoredRun stored_;
   TreeOptions options_;
   std::optional<FailureFiles> failures_;  ///< Once a run that stores anything has been claimed.

@@ -16,6 +16,11 @@ struct Commit {
   std::vector<Checkpoint> checkpoints;
 };
 
+/// Make the snapshot durable beside the outputs, and answer with `on_published`, in order.
+struct Publish {
+  Snapshot snapshot;
+};
+
 /// Remove the checkpoint files from before `round` of `epoch` that none of `kept` names.
 struct Prune {
   std::vector<Checkpoint> kept;
@@ -41,8 +46,8 @@ struct Wake {
 }  // namespace action
 
 /// An `Order` is to be sent and an `Event` told. An `Outcome` is the last action of a run.
-using RootAction = std::variant<Order, action::Commit, action::Prune, action::Spawn, action::Kill,
-                                action::Wake, Event, Outcome>;
+using RootAction = std::variant<Order, action::Commit, action::Publish, action::Prune,
+                                action::Spawn, action::Kill, action::Wake, Event, Outcome>;
 using RootActions = std::vector<RootAction>;
 
 }  // namespace understudy::engine

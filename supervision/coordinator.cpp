@@ -6,6 +6,12 @@
 #include "messages/overloaded.hpp"
 
 namespace understudy::engine {
+namespace {
+
+// With this many snapshots on their way to the disk, the barrier waits.
+constexpr std::size_t kMaxPublishing = 4;
+
+}  // namespace
 
 Coordinator::Coordinator(CoordinatorPlan plan, RootActions& actions)
     : options_(plan.options.recovery),
@@ -63,6 +69,11 @@ void Coordinator::on_committed(const std::string& error, Seconds now) {
   history_.drop_before(base_);
 }
 
+void Coordinator::on_published(const std::string& error) {
+  publishing_.pop_front();
+  if (!error.empty()) fail({FailureKind::kFatal, error});
+}
+
 void Coordinator::on_link(WorkerId worker) {
   if (ending() || !is_live(worker)) return;
   if (const std::optional<Order>& start = workers_[worker.value].start) {
@@ -84,6 +95,8 @@ void Coordinator::advance(Seconds now) {
   // Which checkpoint a new attempt starts from is not known while a manifest is being written.
   if (!ending() && !ledger_.committing()) recover(now);
   if (!ending() && awaited_ == 0 && !rollback_) pass_barrier(now);
+  // The last snapshots of a run that failed may show why.
+  if (ending() && std::holds_alternative<Failed>(*outcome_) && !publishing_.empty()) return;
   if (!ending() || ledger_.committing() || std::exchange(ended_, true)) return;
   if (auto* stopped = std::get_if<Stopped>(&*outcome_); stopped != nullptr && ledger_.newest()) {
     stopped->checkpoint = ledger_.newest()->cue.superstep;
@@ -93,6 +106,8 @@ void Coordinator::advance(Seconds now) {
 
 void Coordinator::close_checkpoint(Seconds now) {
   const auto& open = ledger_.open();
+  // A resumed run does not write the snapshots from before its checkpoint again.
+  if (open && !publishing_.empty() && publishing_.front() < open->checkpoint.cue.superstep) return;
   if (open && open->awaited.empty() && !open->committing) {
     if (open->error.empty()) {
       actions_->emplace_back(action::Commit{ledger_.begin_commit()});
@@ -118,9 +133,10 @@ void Coordinator::fail_checkpoint(const std::string& error, Seconds now) {
 
 void Coordinator::pass_barrier(Seconds now) {
   if (cue().phase == Phase::kFinish) {
-    succeed();
+    if (publishing_.empty()) succeed();
     return;
   }
+  if (publishing_.size() >= kMaxPublishing) return;
   std::optional<Cue> next = next_cue();
   if (!next) return;
   const bool checkpoint = checkpoint_due(*next, now);
@@ -192,7 +208,21 @@ bool Coordinator::over_budget(std::uint64_t factor) const {
          history_.memory_bytes() / factor > options_.history_budget_bytes;
 }
 
+void Coordinator::publish_snapshot() {
+  if (cue().phase != Phase::kCompute || cue().superstep < supersteps_passed_) return;
+  supersteps_passed_ = cue().superstep + 1;
+  Snapshot snapshot{cue().superstep};
+  for (const Worker& worker : workers_) {
+    if (!worker.arrival || worker.arrival->summary.output.parts.empty()) continue;
+    snapshot.workers.push_back(worker.arrival->summary.output);
+  }
+  if (snapshot.workers.empty()) return;
+  publishing_.push_back(snapshot.superstep);
+  actions_->emplace_back(action::Publish{std::move(snapshot)});
+}
+
 void Coordinator::release(Cue next, bool checkpoint) {
+  publish_snapshot();
   std::vector<BatchCounts> expected(workers_.size());
   for (WorkerId sender : workers_in(Status::kLive)) {
     const Arrival arrival = *std::exchange(workers_[sender.value].arrival, std::nullopt);
@@ -226,7 +256,8 @@ Release Coordinator::release_for(WorkerId worker, const History::Entry& entry) c
       .committed = newest != nullptr ? std::optional(newest->cue.round) : std::nullopt,
       .replay_from = history_.first().round,
       .digest = entry.digests[worker.value],
-      .recorded = recorded != entry.recorded.end() ? recorded->second : std::vector<std::string>()};
+      .recorded = recorded != entry.recorded.end() ? recorded->second : std::vector<std::string>(),
+      .repeats = entry.cue.superstep < supersteps_passed_};
 }
 
 void Coordinator::send_release(WorkerId worker) {
@@ -240,7 +271,7 @@ void Coordinator::send(WorkerId worker, decltype(Order::body) body) {
 void Coordinator::succeed() {
   Succeeded succeeded{.dropped = workers_in(Status::kLeftOut)};
   for (const Worker& worker : workers_) {
-    if (worker.arrival) succeeded.parts.push_back(worker.arrival->summary.part.value_or(Part{}));
+    if (worker.arrival) succeeded.outputs.push_back(worker.arrival->summary.output);
   }
   chronicle_.on_succeeded();
   end(std::move(succeeded));

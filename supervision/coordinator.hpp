@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <set>
@@ -33,6 +34,8 @@ class Coordinator {
   void on_report(const Report& report);
   /// `error` is empty on success.
   void on_committed(const std::string& error, Seconds now);
+  /// Likewise, of the oldest snapshot that was being published.
+  void on_published(const std::string& error);
   /// The link to the worker is new or back, so it may have missed orders.
   void on_link(WorkerId worker);
 
@@ -76,6 +79,7 @@ class Coordinator {
   bool checkpoint_due(const Cue& next, Seconds now) const;
   bool is_relay(const Cue& next) const;
   bool over_budget(std::uint64_t factor) const;
+  void publish_snapshot();
   void release(Cue next, bool checkpoint);
   Release release_for(WorkerId worker, const History::Entry& entry) const;
   void send_release(WorkerId worker);
@@ -105,6 +109,9 @@ class Coordinator {
   std::uint32_t awaited_ = 0;  ///< Workers that are neither dropped nor in the barrier.
   /// The round from which the checkpoint, or else the input, lets one worker replay.
   Round base_;
+
+  std::uint64_t supersteps_passed_ = 0;   ///< By this root, in any epoch.
+  std::deque<std::uint64_t> publishing_;  ///< The supersteps of snapshots that are not yet durable.
 
   /// Why everyone must roll back; empty where the user expects it and needs no warning.
   std::optional<std::string> rollback_;

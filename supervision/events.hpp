@@ -47,6 +47,11 @@ struct CheckpointCommitted {
   std::uint64_t bytes = 0;  ///< Newly written.
 };
 
+struct SnapshotPublished {
+  std::uint64_t superstep = 0;
+  std::string path;
+};
+
 /// One for each worker that a failure took down.
 struct WorkerFailed {
   WorkerId worker;
@@ -96,11 +101,17 @@ struct Warning {
 using Event = std::variant<event::WorkerStarted, event::WorkerChanged, event::Released,
                            event::CheckpointCommitted, event::WorkerFailed, event::WorkerRecovered,
                            event::RecoveryEnded, event::WorkerDropped, event::WorkerFinished,
-                           event::Note, event::Warning>;
+                           event::Note, event::Warning, event::SnapshotPublished>;
+
+/// What the workers wrote in a superstep whose barrier has passed.
+struct Snapshot {
+  std::uint64_t superstep = 0;
+  std::vector<WorkerOutput> workers;  ///< In their order; those that wrote nothing are left out.
+};
 
 struct Succeeded {
-  std::vector<Part> parts;        ///< In the order of the workers, the dropped ones left out.
-  std::vector<WorkerId> dropped;  ///< If any, the result is partial.
+  std::vector<WorkerOutput> outputs;  ///< In the order of the workers, the dropped ones left out.
+  std::vector<WorkerId> dropped;      ///< If any, the result is partial.
 };
 
 struct Stopped {

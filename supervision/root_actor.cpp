@@ -21,8 +21,15 @@ struct Committed {
   std::string error;
 };
 
+/// The answer to `action::Publish`.
+struct SnapshotStored {
+  std::vector<Event> events;
+  std::string error;
+};
+
 }  // namespace understudy::engine
 
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::SnapshotStored)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::Committed)
 
 namespace understudy::engine {
@@ -72,6 +79,10 @@ class RootActor final : public Supervised {
         },
         [this](const Committed& committed) {
           tell([&] { supervisor_.on_committed(committed.error, now()); });
+        },
+        [this](const SnapshotStored& published) {
+          for (const Event& event : published.events) perform(event);
+          tell([&] { supervisor_.on_published(published.error, now()); });
         },
         [this](Failed& failed) { tell([&] { supervisor_.fail(std::move(failed), now()); }); },
         [this](StopAtom) { tell([&] { supervisor_.stop(now()); }); },
@@ -180,6 +191,18 @@ class RootActor final : public Supervised {
         postbox_->send(Failed{FailureKind::kFatal, error.what()});
       }
       postbox_->send(std::move(committed));
+    });
+  }
+
+  void perform(action::Publish&& publish) {
+    storage_.post([this, publish = std::move(publish)] {
+      SnapshotStored published;
+      try {
+        published.events = plan_.tree.publish(publish.snapshot);
+      } catch (const std::exception& error) {
+        published.error = error.what();
+      }
+      postbox_->send(std::move(published));
     });
   }
 

@@ -91,6 +91,11 @@ void Supervisor::on_committed(const std::string& error, Seconds now) {
   advance(now);
 }
 
+void Supervisor::on_published(const std::string& error, Seconds now) {
+  coordinator_.on_published(error);
+  advance(now);
+}
+
 void Supervisor::on_tick(Seconds now) {
   if (!coordinator_.ending()) coordinator_.sample_states();
   advance(now);

@@ -34,6 +34,7 @@ class Supervisor {
   void on_report(const Report& report, Seconds now);
   /// `error` is empty on success.
   void on_committed(const std::string& error, Seconds now);
+  void on_published(const std::string& error, Seconds now);
   void on_tick(Seconds now);
   void stop(Seconds now);
   void fail(Failed failed, Seconds now);

@@ -30,6 +30,9 @@ struct TreePlan {
   /// Durably records the checkpoints that count, on a thread of the tree. With std::system_error
   /// the run goes on without the newest; any other exception ends it.
   std::function<void(const std::vector<Checkpoint>&)> commit;
+  /// Durably publishes a snapshot, on the same thread, and returns what there is to tell. Any
+  /// exception ends the run.
+  std::function<std::vector<Event>(const Snapshot&)> publish;
   /// Called on a thread of the tree, one event at a time. It must not throw.
   std::function<void(const Event&)> notify;
 };
@@ -46,7 +49,7 @@ class Tree {
   /// thread may call it, but not a signal handler.
   void stop();
 
-  /// Waits for the end. Neither `commit` nor `notify` is called after it has returned.
+  /// Waits for the end. None of the plan's functions is called after it has returned.
   Outcome wait();
 
  private:

@@ -1,24 +1,43 @@
-// Where a job writes its result.
+// Where a job writes its results.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string_view>
 
+#include "understudy/column.hpp"
+#include "understudy/errors.hpp"
+
 namespace understudy {
 
-/// One worker's part of the result: rows of an id and a value. The run joins the parts in the
-/// order of the workers, in the format that the output's name asks for.
+class NamedOutput;
+namespace detail {
+struct OutputAccess;
+}
+
+/// One worker's part of an output. The run joins the parts in the order of the workers, in the
+/// format that the file's name asks for. An output is one table or one array: every call, on every
+/// worker, must give the same columns, or the same width, with the same types.
 class Output {
  public:
   virtual ~Output() = default;
 
-  /// Appends one row for each id. `column` names the values in formats that have a header. Every
-  /// call, on every worker, must give the same column and the same type of value.
-  virtual void write(std::string_view column, std::span<const std::int64_t> ids,
-                     std::span<const double> values) = 0;
-  virtual void write(std::string_view column, std::span<const std::int64_t> ids,
-                     std::span<const std::int64_t> values) = 0;
+  /// Appends whole columns, all of one length.
+  ///
+  ///     output.write({{"feature", names}, {"weight", weights}});
+  void write(std::initializer_list<Column> columns) { append({columns.begin(), columns.end()}, 0); }
+
+  /// Appends rows of an id and a value, which is what `--top` can choose among.
+  void write(std::string_view column, std::span<const std::int64_t> ids,
+             std::span<const double> values) {
+    write({{"id", ids}, {value_name(column), values}});
+  }
+  void write(std::string_view column, std::span<const std::int64_t> ids,
+             std::span<const std::int64_t> values) {
+    write({{"id", ids}, {value_name(column), values}});
+  }
 
   /// Appends the rows of something that knows its own, such as a `VertexState`.
   template <class Rows>
@@ -26,9 +45,60 @@ class Output {
     rows.write_to(*this);
   }
 
+  /// Appends one row of numbers and text.
+  ///
+  ///     output.write_row({"word", "count"}, word, count);
+  template <std::size_t Count, class... Cells>
+  // NOLINTNEXTLINE(*-avoid-c-arrays): only this form learns the length of a list in braces.
+  void write_row(const std::string_view (&names)[Count], const Cells&... cells) {
+    static_assert(Count == sizeof...(Cells), "write_row needs one name for each cell");
+    const std::string_view* name = names;
+    write({Column(*name++, std::span<const Cells, 1>(&cells, 1))...});
+  }
+
+  /// Appends rows to a 2-D array: `numbers` holds any count of them, each `width` long.
+  template <class Numbers>
+  void write_array(const Numbers& numbers, std::size_t width) {
+    static_assert(detail::cell_type<decltype(numbers[0])>() != detail::CellType::kText,
+                  "an array holds numbers; write text as a column");
+    if (width == 0) throw FatalError("write_array was given a width of 0");
+    const Column all("", numbers);
+    append({&all, 1}, width);
+  }
+
   /// Puts a figure under "result" in the run's report. Of several workers that give one name, the
-  /// lowest counts.
+  /// lowest counts. In a snapshot it does nothing.
   virtual void result(std::string_view name, double value) = 0;
+
+  /// This worker's part of a further output that the job declares; in a snapshot, of its snapshot.
+  ///
+  ///     if (worker() == 0) output.to(model).write_array(*centres, features);
+  virtual Output& to(const NamedOutput& declared) = 0;
+
+  /// False where all that is written is dropped: in an output that the user did not ask for, and in
+  /// a snapshot that is being replayed. Ask only to save work, and let no state depend on it.
+  virtual bool wanted() const = 0;
+
+ private:
+  friend struct detail::OutputAccess;
+
+  static std::string_view value_name(std::string_view column) {
+    return column.empty() || column == "id" ? "value" : column;
+  }
+
+  /// With a `width`, the one column holds the rows of an array.
+  virtual void append(std::span<const Column> columns, std::size_t width) = 0;
+  virtual void count(std::string_view name, std::int64_t amount) = 0;
 };
 
+namespace detail {
+
+struct OutputAccess {
+  /// Adds to a number under "counters" in the run's report, which is the sum over the workers.
+  static void count(Output& output, std::string_view name, std::int64_t amount) {
+    output.count(name, amount);
+  }
+};
+
+}  // namespace detail
 }  // namespace understudy

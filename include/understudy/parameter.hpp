@@ -1,4 +1,4 @@
-// A job's parameters and inputs, which the command line sets.
+// A job's parameters, inputs and further outputs, which the command line sets.
 #pragma once
 
 #include <charconv>
@@ -169,6 +169,23 @@ class Input final : public detail::Member {
   std::string help_;
   Companions companions_;
   std::string path_;
+};
+
+/// A further file that the job can write, if the user asks with `--output NAME=FILE`. The job
+/// reaches it with `Output::to`.
+class NamedOutput final : public detail::Member {
+ public:
+  NamedOutput(Job* job, std::string name, std::string help)
+      : Member(job, std::move(name)), help_(std::move(help)) {
+    if (this->name().empty() || this->name().find('=') != std::string::npos) {
+      throw FatalError("an output needs a name without '=', not '" + this->name() + "'");
+    }
+  }
+
+  const std::string& help() const { return help_; }
+
+ private:
+  std::string help_;
 };
 
 }  // namespace understudy

@@ -15,6 +15,8 @@
 
 namespace understudy {
 
+class Output;
+
 namespace detail {
 
 /// What a superstep tells or asks of the world outside its job.
@@ -32,8 +34,8 @@ class Journal {
 /// One superstep of one worker.
 class Step {
  public:
-  Step(std::int64_t number, detail::Post& post, detail::Journal& journal)
-      : number_(number), post_(&post), journal_(&journal) {}
+  Step(std::int64_t number, detail::Post& post, detail::Journal& journal, Output& snapshot)
+      : number_(number), post_(&post), journal_(&journal), snapshot_(&snapshot) {}
 
   /// The superstep's number, from 0.
   std::int64_t number() const { return number_; }
@@ -72,6 +74,11 @@ class Step {
     }
   }
 
+  /// This worker's part of the superstep's snapshot, to be written as in `finish`. If any worker
+  /// writes to it, it appears beside the output's file after the barrier, whole and once: beside
+  /// field.npy, that of superstep 40 is field.000040.npy.
+  Output& snapshot() const { return *snapshot_; }
+
   /// The raw batches under a job's channels.
   detail::Post& post() const { return *post_; }
 
@@ -79,6 +86,7 @@ class Step {
   std::int64_t number_;
   detail::Post* post_;
   detail::Journal* journal_;
+  Output* snapshot_;
   bool halted_ = false;
 };
 

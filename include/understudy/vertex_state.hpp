@@ -71,12 +71,12 @@ class VertexState final : public detail::VertexStateBase {
   /// What `output.write(state)` does: one row for each vertex, in the order of the ids.
   void write_to(Output& output) const {
     static_assert(std::is_arithmetic_v<T>, "only a state of numbers can be written as rows");
-    using Column = std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>;
+    using Number = std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>;
     const std::span<const T> own = values<const T>();
-    if constexpr (std::is_same_v<T, Column>) {
+    if constexpr (std::is_same_v<T, Number>) {
       output.write(name(), ids(), own);
     } else {
-      output.write(name(), ids(), std::vector<Column>(own.begin(), own.end()));
+      output.write(name(), ids(), std::vector<Number>(own.begin(), own.end()));
     }
   }
 };

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "actors/job_instance.hpp"
+#include "tests/support/kept_output.hpp"
 #include "understudy/actor.hpp"
 
 using namespace understudy::engine;
@@ -52,7 +53,8 @@ struct Worker {
     job.script = std::move(script);
     const Cue cue{Round(1), Phase::kCompute, 0,
                   std::make_shared<std::vector<std::string>>(contributions)};
-    return instance.superstep({cue}, std::move(mailbox), true);
+    testing::Rows snapshot;
+    return instance.superstep({cue}, std::move(mailbox), snapshot, true);
   }
 
   PostOffice post{{false, true}};

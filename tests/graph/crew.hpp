@@ -9,26 +9,10 @@
 
 #include "actors/superstep_journal.hpp"
 #include "tests/graph/loading_threads.hpp"
+#include "tests/support/kept_output.hpp"
 #include "understudy/graph_actor.hpp"
 
 namespace understudy::testing {
-
-struct Rows final : Output {
-  void write(std::string_view /*column*/, std::span<const std::int64_t> more_ids,
-             std::span<const double> more) override {
-    ids.insert(ids.end(), more_ids.begin(), more_ids.end());
-    values.insert(values.end(), more.begin(), more.end());
-  }
-  void write(std::string_view column, std::span<const std::int64_t> more_ids,
-             std::span<const std::int64_t> more) override {
-    write(column, more_ids, std::vector<double>(more.begin(), more.end()));
-  }
-  void result(std::string_view name, double value) override { results.emplace(name, value); }
-
-  std::vector<std::int64_t> ids;
-  std::vector<double> values;
-  std::map<std::string, double> results;
-};
 
 template <class GraphJob>
 class Crew {
@@ -53,7 +37,8 @@ class Crew {
     for (const auto& job : jobs_) {
       Mail mail(sent_, job->worker(), next[job->worker()]);
       engine::SuperstepJournal journal({});
-      Step step(number_, mail, journal);
+      Rows snapshot;
+      Step step(number_, mail, journal, snapshot);
       set_aggregates(*job);
       for (detail::Member* member : members(*job)) member->before_superstep(step);
       job->superstep(step);

@@ -41,16 +41,13 @@ Order start_order() {
 }
 
 Report arrival_report() {
-  const Part part{"file",
-                  1,
-                  2,
-                  3,
-                  "rank",
-                  true,
-                  {{"infinite", std::numeric_limits<double>::infinity()}, {"nan", std::nan("")}}};
+  const WorkerOutput output{
+      {{"model", "file", 1, 2, 3, {"id", "rank"}, "id", 4}},
+      {{"infinite", std::numeric_limits<double>::infinity()}, {"nan", std::nan("")}},
+      {{"visited", -5}}};
   return {kBob, Arrival{Round(4),
                         {{WorkerId(0), 2}},
-                        {true, "sum", 77, 5, 6, {"note"}, part, {1, 2, 0.5, 1.5, 2.5, 3, 4}},
+                        {true, "sum", 77, 5, 6, {"note"}, output, {1, 2, 0.5, 1.5, 2.5, 3, 4}},
                         8,
                         "full"}};
 }
@@ -98,10 +95,13 @@ BOOST_AUTO_TEST_CASE(an_arrival_keeps_its_figures_and_numbers_that_are_not_finit
               figures.logged_bytes == 4));
   BOOST_TEST((figures.restore_seconds == 0.5 && figures.replay_seconds == 1.5 &&
               figures.compute_seconds == 2.5));
-  const Part& part = summary.part.value();
+  const Part& part = summary.output.parts.at(0);
   BOOST_TEST((part.file == "file" && part.bytes == 1 && part.checksum == 2 && part.rows == 3));
-  BOOST_TEST((part.column == "rank" && part.whole_numbers));
-  BOOST_TEST((std::isinf(part.results.at("infinite")) && std::isnan(part.results.at("nan"))));
+  BOOST_TEST((part.output == "model" && part.columns.at(1) == "rank" && part.types == "id" &&
+              part.width == 4));
+  const auto& results = summary.output.results;
+  BOOST_TEST((std::isinf(results.at("infinite")) && std::isnan(results.at("nan"))));
+  BOOST_TEST(summary.output.counts.at("visited") == -5);
 }
 
 BOOST_AUTO_TEST_CASE(a_delivered_batch_has_the_same_bytes_and_is_aligned) {

@@ -56,6 +56,7 @@ class Stream {
   void end(const Json& changes) {
     Json fields = Json::parse(R"({"status": "succeeded", "exit_status": 0, "error": null,
         "stack_trace": "", "rows": 9, "result": {}, "dropped": [], "checkpoint": null,
+        "counters": {},
         "run_dir": null})");
     fields.update(changes);
     add(5, "run_ended", fields);

@@ -29,13 +29,17 @@ struct Parts {
 
   template <class Value = double>
   void write(const Ids& ids, const std::vector<Value>& values, const char* column = "rank") {
-    parts.push_back(write_part(store, std::to_string(parts.size()), shape,
-                               [&](Output& output) { output.write(column, ids, values); }));
+    write([&](Output& output) { output.write(column, ids, values); });
+  }
+
+  void write(const std::function<void(Output&)>& fill) {
+    const WorkerId worker(static_cast<std::uint32_t>(parts.size()));
+    parts.push_back(write_parts(store, {{"", shape}}, {worker}, fill));
   }
 
   std::string joined() {
     std::string text;
-    join_parts(store, std::exchange(parts, {}), shape,
+    join_parts(store, std::exchange(parts, {}), "", shape,
                [&](std::string_view more) { text += more; });
     remove_all(store.parts());
     make_run_folders(store);
@@ -45,7 +49,7 @@ struct Parts {
   TemporaryFolder folder;
   RunStore store{&real_file_system(), folder.path()};
   ResultShape shape;
-  std::vector<Part> parts;
+  std::vector<WorkerOutput> parts;
 };
 
 BOOST_FIXTURE_TEST_SUITE(formats, Parts)
@@ -107,7 +111,7 @@ BOOST_AUTO_TEST_CASE(numpy_gets_an_array_of_records) {
   BOOST_TEST_REQUIRE(file.size() == 128U + 32U);
   BOOST_TEST(file.substr(0, 10) == std::string("\x93NUMPY\1\0\x76\0", 10));
   BOOST_TEST(file.substr(10).starts_with(
-      R"({'descr': [('id', '<i8'), ("rank", '<f8')], 'fortran_order': False, 'shape': (2,), } )"));
+      R"({'descr': [("id", '<i8'), ("rank", '<f8')], 'fortran_order': False, 'shape': (2,), } )"));
   BOOST_TEST(file[127] == '\n');
   const std::array<std::int64_t, 4> records{7, std::bit_cast<std::int64_t>(0.5), 8,
                                             std::bit_cast<std::int64_t>(-2.0)};
@@ -155,9 +159,10 @@ BOOST_AUTO_TEST_CASE(rows_that_do_not_fit_together_are_refused) {
 BOOST_AUTO_TEST_CASE(a_part_that_was_changed_or_cut_short_is_refused) {
   for (const char* bytes : {"1\t7\n", "1\t5"}) {
     write({1}, {5.0});
-    folder.write("parts/0", bytes);
+    const std::string file = "parts/" + parts.at(0).parts.at(0).file;
+    folder.write(file, bytes);
     BOOST_CHECK_THROW(joined(), DamagedFile);
-    fs::remove(store.parts() / "0");
+    fs::remove(folder / file);
   }
 }
 
@@ -172,7 +177,8 @@ BOOST_AUTO_TEST_CASE(a_job_that_swallows_a_failed_write_yields_no_part) {
   const auto finish = [&](Output& output) {
     BOOST_CHECK_THROW(output.write("rank", rows, rows), std::system_error);
   };
-  BOOST_CHECK_THROW(write_part({&files, folder.path()}, "0", shape, finish), TransientError);
+  BOOST_CHECK_THROW(write_parts({&files, folder.path()}, {{"", shape}}, {}, finish),
+                    TransientError);
   BOOST_TEST(count_entries(store.parts()) == 0U);
 }
 
@@ -185,7 +191,9 @@ Publication publish(const fs::path& output, bool whole = true,
     sink("new");
     if (!whole) throw DamagedFile("a part is damaged");
   };
-  return ResultTarget(output, {}).publish(files, "run", source, [] { return false; });
+  ResultTarget target(output, {});
+  target.prepare(files, "run", source);
+  return target.publish(files, [] { return false; });
 }
 
 BOOST_AUTO_TEST_CASE(the_output_is_synced_before_it_gets_its_name_and_its_folder_after) {

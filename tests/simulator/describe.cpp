@@ -166,6 +166,9 @@ string line_for(const RootAction& action) {
   const Overloaded text{
       [](const action::Commit& commit) { return "Commit " + text_of(commit.checkpoints); },
       [](const action::Prune& prune) { return "Prune, keep [" + text_of(prune.kept) + "]"; },
+      [](const action::Publish& publish) {
+        return format("Publish the snapshot of superstep {}", publish.snapshot.superstep);
+      },
       [](action::Spawn spawn) { return "Spawn " + name_of(spawn.process); },
       [](action::Kill kill) { return "Kill " + name_of(kill.process); },
       [](action::Wake) { return string("Wake after a backoff"); },

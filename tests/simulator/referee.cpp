@@ -74,6 +74,7 @@ void Referee::on_action(const RootAction& action) {
       [&](action::Kill kill) { on_kill(kill.process); },
       [&](action::Wake) { reached_.insert("backoff"); },
       [&](action::Spawn) {},
+      [&](const action::Publish&) {},
       [&](const Event& event) { on_event(event); },
       [&](const Outcome& outcome) {
         ended_ = true;

@@ -64,7 +64,7 @@ void Referee::on_recovery_ended(const event::RecoveryEnded& ended) {
 void Referee::on_succeeded(const Succeeded& succeeded) {
   require(!fatal_, "a fatal error is ignored");
   require(std::ranges::equal(succeeded.dropped, dropped_), "the wrong workers count as dropped");
-  require(succeeded.parts.size() + dropped_.size() == schedule_.job.workers, "a part is missing");
+  require(succeeded.outputs.size() + dropped_.size() == schedule_.job.workers, "a part is missing");
   check_result(succeeded);
   require(restarted_.empty() && unrecovered_.empty(), "a recovery is never reported");
   for (WorkerId worker; worker.value < schedule_.job.workers; worker = worker.next()) {
@@ -79,7 +79,8 @@ void Referee::check_result(const Succeeded& succeeded) const {
   std::map<WorkerId, JobState> results;
   for (WorkerId worker; worker.value < schedule_.job.workers; worker = worker.next()) {
     if (dropped_.contains(worker)) continue;
-    const JobState& part = storage_.parts.at(std::stoul(succeeded.parts[results.size()].file));
+    const JobState& part =
+        storage_.parts.at(std::stoul(succeeded.outputs[results.size()].parts.at(0).file));
     results[worker] = part;
   }
   Trails trails = results.begin()->second.trails;

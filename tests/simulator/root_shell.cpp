@@ -68,6 +68,12 @@ void World::perform(RootAction action) {
           referee_->on_pruned();
         });
       },
+      [&](action::Publish&) {
+        run_on(root_thread_, root, [this] {
+          supervisor_->on_published("", root_time());
+          serve_root();
+        });
+      },
       [&](action::Spawn& wanted) { spawn(wanted.process); },
       [&](action::Kill& wanted) {
         agenda_.after(draw_delay(), [this, process = current_[wanted.process.value]] {

@@ -187,7 +187,7 @@ void World::run_job(Shell& shell, const task::Compute& compute) {
   if (cue.phase == Phase::kLoad && summary.halt) {
     storage_.loaded[{shell.owner.epoch, shell.owner.worker}] = shell.state;
   } else if (cue.phase == Phase::kFinish) {
-    summary.part = Part{std::to_string(storage_.parts.size())};
+    summary.output.parts = {{.file = std::to_string(storage_.parts.size())}};
     storage_.parts.push_back(shell.state);
   }
   referee_->on_computed(shell.owner, cue.round, summary.digest);

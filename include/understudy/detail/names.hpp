@@ -26,6 +26,7 @@ struct Names {
   using Reloading = understudy::Reloading;
   using Step = understudy::Step;
   using Output = understudy::Output;
+  using NamedOutput = understudy::NamedOutput;
   template <class T>
   using Parameter = understudy::Parameter<T>;
   template <class T>

@@ -1,0 +1,49 @@
+// Rows as bytes. They stand alone, so the rows of several workers can be joined as they are.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/result_format.hpp"
+#include "understudy/column.hpp"
+
+namespace understudy::engine {
+
+using ByteSink = std::function<void(std::string_view bytes)>;
+
+class ResultEncoder {
+ public:
+  /// The sink gets blocks of this size, which stay in the cache, and one last, shorter one.
+  static constexpr std::size_t kBlockBytes = std::size_t{256} << 10U;
+
+  /// Throws InputError if the format cannot hold such rows.
+  ResultEncoder(ResultFormat format, const ResultLayout& layout, ByteSink sink);
+
+  /// The columns are those of the layout, and hold whole rows.
+  void append(std::span<const Column> columns);
+  void finish();
+
+ private:
+  void append_table(std::span<const Column> columns);
+  void append_array(const Column& numbers);
+  void put(std::string_view before, detail::CellType type, detail::Cell cell);
+  void put(std::string_view bytes);
+  char* room(std::size_t bytes);
+  void pass_on_blocks();
+
+  ResultFormat format_;
+  std::size_t width_;
+  ByteSink sink_;
+  /// What stands before each column. In an array: before a row's first number, and the others.
+  std::vector<std::string> before_;
+  std::string_view row_end_;
+  std::vector<detail::Cell> cells_;
+  std::vector<char> buffer_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace understudy::engine

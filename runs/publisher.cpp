@@ -1,0 +1,113 @@
+#include "runs/publisher.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "persistence/stored_name.hpp"
+#include "runs/own_files.hpp"
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string option_for(const std::string& name) {
+  return name.empty() ? "the result" : "the output '" + name + "'";
+}
+
+std::set<std::string> outputs_in(const Snapshot& snapshot) {
+  std::set<std::string> names;
+  for (const WorkerOutput& worker : snapshot.workers) {
+    for (const Part& part : worker.parts) names.insert(part.output);
+  }
+  return names;
+}
+
+}  // namespace
+
+Publisher::Publisher(const RunRequest& request, const JobDescription& job) : job_(job) {
+  add("", request.output);
+  for (const auto& [name, path] : request.outputs) add(name, path);
+}
+
+void Publisher::add(const std::string& name, const fs::path& path) {
+  const fs::path& place = targets_.try_emplace(name, path, job_).first->second.path();
+  for (const auto& [other_name, other] : targets_) {
+    if (other_name == name || place == "/dev/null") continue;
+    if (other.path() == place || same_regular_file(place, other.path())) {
+      throw InputError(fmt::format("{} and {} cannot both go to {}", option_for(other_name),
+                                   option_for(name), targets_.at(name).name()));
+    }
+  }
+}
+
+void Publisher::remove_leftovers(const fs::path& run_folder) const {
+  for (const auto& [name, target] : targets_) target.remove_leftover(run_folder);
+}
+
+fs::path Publisher::snapshot_path(const std::string& name, std::uint64_t superstep) const {
+  fs::path path = targets_.at(name).path();
+  path.replace_extension(fmt::format(".{:06}{}", superstep, path.extension().native()));
+  bool taken = false;
+  for (const auto& [input, stamp] : job_.stamps) taken = taken || same_regular_file(path, input);
+  for (const auto& [other, target] : targets_) taken = taken || path == target.path();
+  if (taken) throw FatalError("the run has another use for " + path.native());
+  return path;
+}
+
+std::vector<Event> Publisher::publish_snapshots(const RunStore& store, const fs::path& run_folder,
+                                                const Snapshot& snapshot) {
+  if (!snapshot_error_.empty()) throw FatalError(snapshot_error_);
+  std::vector<Event> events;
+  try {
+    for (const std::string& name : outputs_in(snapshot)) {
+      const ResultTarget& target = targets_.at(name);
+      if (target.is_stream()) {
+        if (!warned_.insert(name).second) continue;
+        events.emplace_back(event::Warning{fmt::format(
+            "the snapshots of {} are dropped, since {} is not a file that they could stand beside",
+            option_for(name), target.name())});
+        continue;
+      }
+      const fs::path path = snapshot_path(name, snapshot.superstep);
+      target.publish_beside(*store.files, run_folder, path, [&](const ByteSink& sink) {
+        join_parts(store, snapshot.workers, name, job_.results.at(name), sink);
+      });
+      events.emplace_back(event::SnapshotPublished{snapshot.superstep, path});
+    }
+  } catch (const std::exception& error) {
+    snapshot_error_ = fmt::format("the snapshot of superstep {} cannot be published: {}",
+                                  snapshot.superstep, error.what());
+    throw FatalError(snapshot_error_);
+  }
+  best_effort([&] { remove_parts(store, snapshot.superstep); });
+  return events;
+}
+
+Publisher::Delivered Publisher::publish(const RunStore& store, const fs::path& run_folder,
+                                        std::span<const WorkerOutput> workers,
+                                        const std::function<bool()>& stop_requested) {
+  Delivered published;
+  for (auto& entry : targets_) {
+    entry.second.prepare(*store.files, run_folder, [&, name = entry.first](const ByteSink& sink) {
+      const std::uint64_t rows = join_parts(store, workers, name, job_.results.at(name), sink);
+      if (name.empty()) published.rows = rows;
+    });
+  }
+  // The main output comes last, so that whoever sees it finds the others.
+  for (auto entry = targets_.rbegin(); entry != targets_.rend() && !published.stopped; ++entry) {
+    const Publication publication = entry->second.publish(*store.files, stop_requested);
+    published.stopped = publication == Publication::kStopped;
+    if (publication == Publication::kReaderLeft) {
+      published.events.emplace_back(
+          event::Note{"the output's reader left before the end of the result"});
+    } else if (publication == Publication::kNotDurable) {
+      published.events.emplace_back(event::Warning{
+          "the output's folder could not be synced, so a power cut could undo the output"});
+    }
+  }
+  return published;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,54 @@
+// The files that a run gives its user: its outputs, and their snapshots.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runs/result_target.hpp"
+
+namespace understudy::engine {
+
+class Publisher {
+ public:
+  struct Delivered {
+    std::uint64_t rows = 0;  ///< Of the main output.
+    bool stopped = false;    ///< The run was stopped while it waited for a pipe.
+    std::vector<Event> events;
+  };
+
+  /// Throws InputError if an output cannot be written, is an input, or is another output too.
+  Publisher(const RunRequest& request, const JobDescription& job);
+
+  const std::filesystem::path& main_path() const { return targets_.at("").path(); }
+
+  /// Removes the temporary files that a killed run in `run_folder` may have left.
+  void remove_leftovers(const std::filesystem::path& run_folder) const;
+
+  /// Makes one superstep's snapshots durable, and removes the parts up to that superstep, of any
+  /// attempt. Throws FatalError, and then does so for every later one, which would follow a gap.
+  std::vector<Event> publish_snapshots(const RunStore& store,
+                                       const std::filesystem::path& run_folder,
+                                       const Snapshot& snapshot);
+
+  /// No output appears before every part has been verified and every file written. Throws
+  /// DamagedFile or FatalError.
+  Delivered publish(const RunStore& store, const std::filesystem::path& run_folder,
+                    std::span<const WorkerOutput> workers,
+                    const std::function<bool()>& stop_requested);
+
+ private:
+  void add(const std::string& name, const std::filesystem::path& path);
+  std::filesystem::path snapshot_path(const std::string& name, std::uint64_t superstep) const;
+
+  const JobDescription& job_;
+  std::map<std::string, ResultTarget> targets_;
+  std::set<std::string> warned_;  ///< That a stream gets no snapshots.
+  std::string snapshot_error_;
+};
+
+}  // namespace understudy::engine

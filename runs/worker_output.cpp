@@ -1,0 +1,76 @@
+#include "runs/worker_output.hpp"
+
+#include <iterator>
+#include <utility>
+
+#include "runs/own_files.hpp"
+#include "understudy/parameter.hpp"
+
+namespace understudy::engine {
+namespace {
+
+class PartOutput;
+
+/// What the outputs of one worker share in one round.
+struct Desk {
+  const RunStore& store;
+  const ResultShapes& shapes;
+  const Author& author;
+  std::map<std::string, std::unique_ptr<PartOutput>> further;
+  WorkerOutput written;
+};
+
+// One is made for every superstep, so it does nothing until it is written to.
+class PartOutput final : public Output {
+ public:
+  PartOutput(Desk& desk, std::string name) : desk_(desk), name_(std::move(name)) {}
+
+  void result(std::string_view name, double value) override {
+    desk_.written.results[std::string(name)] = value;
+  }
+
+  Output& to(const NamedOutput& declared) override {
+    std::unique_ptr<PartOutput>& output = desk_.further[declared.name()];
+    if (!output) output = std::make_unique<PartOutput>(desk_, declared.name());
+    return *output;
+  }
+
+  bool wanted() const override { return !desk_.author.repeats && desk_.shapes.contains(name_); }
+
+  void finish() {
+    if (writer_) desk_.written.parts.push_back(writer_->finish());
+  }
+
+ private:
+  void append(std::span<const Column> columns, std::size_t width) override {
+    if (!writer_) {
+      if (!wanted()) return;
+      const auto shape = desk_.shapes.find(name_);
+      const std::string file = part_name(desk_.author, std::distance(desk_.shapes.begin(), shape));
+      writer_ = std::make_unique<PartWriter>(desk_.store, name_, file, shape->second);
+    }
+    writer_->append(columns, width);
+  }
+
+  void count(std::string_view name, std::int64_t amount) override {
+    desk_.written.counts[std::string(name)] += amount;
+  }
+
+  Desk& desk_;
+  std::string name_;
+  std::unique_ptr<PartWriter> writer_;
+};
+
+}  // namespace
+
+WorkerOutput write_parts(const RunStore& store, const ResultShapes& shapes, const Author& author,
+                         const std::function<void(Output&)>& write) {
+  Desk desk{store, shapes, author};
+  PartOutput main(desk, "");
+  write(main);
+  main.finish();
+  for (const auto& [name, output] : desk.further) output->finish();
+  return std::move(desk.written);
+}
+
+}  // namespace understudy::engine
