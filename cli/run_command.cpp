@@ -29,7 +29,7 @@ std::vector<std::string> files_read_by(Job& job, const Arguments& arguments) {
 void check_side_files(Job& job, const Arguments& arguments) {
   std::vector<std::string> taken = files_read_by(job, arguments);
   taken.push_back(arguments.last("-o").value_or("-"));
-  for (const auto& [name, path] : read_outputs(job, arguments)) taken.push_back(path);
+  for (const auto& [name, path] : read_outputs(arguments)) taken.push_back(path);
   for (const char* option : {"--events", "--report"}) {
     const std::optional<std::string> path = arguments.last(option);
     if (!path) continue;

@@ -149,9 +149,6 @@ std::vector<Option> job_options(Job& job) {
     options.push_back({"INPUT", "FILE", inputs.front()->help(), kOfJob});
     options.push_back({"--input", "NAME=FILE", "An input by name:" + listed(inputs), kOfJob});
   }
-  if (const auto outputs = JobAccess::all<NamedOutput>(job); !outputs.empty()) {
-    options.push_back({"--output", "NAME=FILE", "A further output:" + listed(outputs), kOfJob});
-  }
   for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
     options.push_back(option_for(*parameter));
   }
@@ -160,6 +157,9 @@ std::vector<Option> job_options(Job& job) {
 
 std::vector<Option> run_options(Job& job) {
   std::vector<Option> options = job_options(job);
+  if (const auto outputs = JobAccess::all<NamedOutput>(job); !outputs.empty()) {
+    options.push_back({"--output", "NAME=FILE", "A further output:" + listed(outputs), kOfJob});
+  }
   for (Option& option : common_run_options()) options.push_back(std::move(option));
   return options;
 }
@@ -173,9 +173,9 @@ std::map<std::string, std::string> read_inputs(Job& job, const Arguments& argume
   return paths;
 }
 
-std::map<std::string, std::filesystem::path> read_outputs(Job& job, const Arguments& arguments) {
+std::map<std::string, std::filesystem::path> read_outputs(const Arguments& arguments) {
   std::map<std::string, std::filesystem::path> paths;
-  if (!JobAccess::all<NamedOutput>(job).empty()) add_named_files(arguments, "output", paths);
+  add_named_files(arguments, "output", paths);
   return paths;
 }
 
@@ -183,7 +183,7 @@ RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& 
   RunRequest request{.job = type,
                      .inputs = read_inputs(job, arguments),
                      .output = path(arguments, "-o"),
-                     .outputs = read_outputs(job, arguments),
+                     .outputs = read_outputs(arguments),
                      .workers = count(arguments, "--workers", 1, kMaxWorkers),
                      .processes = count(arguments, "--processes", 0, kMaxProcesses),
                      .threads = count(arguments, "--threads", 1, kMaxThreads),

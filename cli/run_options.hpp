@@ -12,17 +12,17 @@ namespace understudy::engine {
 /// Those that every job has.
 std::vector<Option> common_run_options();
 
-/// The job's inputs, outputs and parameters.
+/// The job's inputs and parameters.
 std::vector<Option> job_options(Job& job);
 
-/// Those, and then the common options.
+/// Those, its further outputs, and then the common options.
 std::vector<Option> run_options(Job& job);
 
 /// The job's inputs that were given, by name. Throws InputError.
 std::map<std::string, std::string> read_inputs(Job& job, const Arguments& arguments);
 
 /// Likewise, its further outputs.
-std::map<std::string, std::filesystem::path> read_outputs(Job& job, const Arguments& arguments);
+std::map<std::string, std::filesystem::path> read_outputs(const Arguments& arguments);
 
 /// `job` is an instance of `type`. Throws InputError.
 RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& arguments);

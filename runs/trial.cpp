@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 #include "persistence/unsynced_file_system.hpp"
 #include "runs/paths.hpp"
+#include "understudy/parameter.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -62,6 +64,12 @@ Trial run_trial(RunRequest request, const std::optional<Crash>& crash, StopSwitc
   const fs::path outputs = folder / "outputs";
   fs::create_directory(outputs);
   request.output = outputs / "output";
+  const std::unique_ptr<Job> job = request.job.make();
+  for (const NamedOutput* declared : detail::JobAccess::all<NamedOutput>(*job)) {
+    std::string name = declared->name();
+    std::ranges::replace(name, '/', '_');
+    request.outputs[declared->name()] = outputs / ("output '" + name + "'");
+  }
   request.run_folder = folder / "run";
   request.tracing.file = folder / "trace";
   arrange(request, crash);

@@ -56,6 +56,7 @@ class Probed : public understudy::Actor<Message> {
       append("trace", std::to_string(this->worker()) + " " + number + " " +
                           std::to_string(::getpid()) + "\n");
     }
+    if (*snapshots_ != 0 && step.number() % *snapshots_ == 0) write(step.snapshot());
     pass(number);
     std::this_thread::sleep_for(std::chrono::milliseconds(*pause_));
     const bool last = step.number() + 1 == *steps_;
@@ -64,10 +65,7 @@ class Probed : public understudy::Actor<Message> {
   }
 
   void finish(understudy::Output& output) final {
-    const std::vector<std::int64_t> values = results();
-    std::vector<std::int64_t> ids;
-    while (ids.size() < values.size()) ids.push_back(this->worker() * values.size() + ids.size());
-    output.write("value", ids, values);
+    write(output);
     output.result("first_writer", this->worker());
     pass("finish");
   }
@@ -76,6 +74,14 @@ class Probed : public understudy::Actor<Message> {
   virtual void begin() {}
   virtual void compute(std::int64_t superstep, bool last) = 0;
   virtual std::vector<std::int64_t> results() = 0;
+
+  void write(understudy::Output& output) {
+    const std::vector<std::int64_t> values = results();
+    std::vector<std::int64_t> ids;
+    while (ids.size() < values.size()) ids.push_back(this->worker() * values.size() + ids.size());
+    output.write("value", ids, values);
+    output.to(grid_).write_array(values, values.size());
+  }
 
   void pass(const std::string& place) {
     if (exists("hold-" + place)) append("held-" + place + "-" + std::to_string(this->worker()), "");
@@ -102,6 +108,8 @@ class Probed : public understudy::Actor<Message> {
   using Parameter = understudy::Parameter<T>;
   Parameter<int> steps_{this, "steps", 12, "Supersteps to run", {1, 1'000'000}};
   Parameter<int> pause_{this, "pause", 0, "Milliseconds that a superstep lasts"};
+  Parameter<int> snapshots_{this, "snapshots", 0, "Supersteps between snapshots"};
+  understudy::NamedOutput grid_{this, "grid", "One row for each worker"};
   Parameter<std::string> bug_{this, "bug", "", "What goes wrong"};
   Parameter<std::string> bug_at_{this, "bug-at", "5", "Where it does"};
   Parameter<std::uint64_t> bug_workers_{this, "bug-workers", 2, "On which workers, as bits"};

@@ -3,6 +3,6 @@ understudy_test(runs
   LIBRARIES understudy_runs Threads::Threads)
 
 understudy_test(runs_failing_disk
-  SOURCES failing_disk_test.cpp
+  SOURCES failing_disk_test.cpp publisher_test.cpp
   LIBRARIES understudy_runs Threads::Threads)
 set_tests_properties(runs_failing_disk PROPERTIES LABELS threads)

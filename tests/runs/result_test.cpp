@@ -118,6 +118,81 @@ BOOST_AUTO_TEST_CASE(numpy_gets_an_array_of_records) {
   BOOST_TEST(std::memcmp(&file[128], records.data(), sizeof records) == 0);
 }
 
+BOOST_AUTO_TEST_CASE(rows_and_columns_of_any_types_share_a_table) {
+  const auto table = [&](ResultFormat format) {
+    shape.format = format;
+    write([](Output& out) { out.write_row({"w", "n", "x"}, "a b", UINT64_MAX, 0.1F); });
+    write([](Output& /*out*/) {});
+    write([](Output& out) {
+      out.write({{"w", std::vector<std::string>{"", "7"}},
+                 {"n", std::array<std::uint64_t, 2>{1, 2}},
+                 {"x", std::vector{-2.5F, HUGE_VALF}}});
+    });
+    return joined();
+  };
+  BOOST_TEST(table(kTsv) == "a b\t18446744073709551615\t0.1\n\t1\t-2.5\n7\t2\tinf\n");
+  BOOST_TEST(table(kCsv) == "w,n,x\na b,18446744073709551615,0.1\n\"\",1,-2.5\n7,2,inf\n");
+  BOOST_TEST(table(kJsonLines) == R"({"w":"a b","n":18446744073709551615,"x":0.1}
+{"w":"","n":1,"x":-2.5}
+{"w":"7","n":2,"x":"inf"}
+)");
+  BOOST_CHECK_EXCEPTION(table(kNumpy), InputError,
+                        [](const auto& error) { return contains(error.what(), "'w' is text"); });
+}
+
+BOOST_AUTO_TEST_CASE(text_is_escaped_and_never_becomes_a_formula) {
+  const auto cell = [&](ResultFormat format, const std::string& text) {
+    shape.format = format;
+    write([&](Output& out) { out.write_row({"=t"}, text); });
+    return joined();
+  };
+  BOOST_TEST(cell(kTsv, std::string("a\t\r\n\\n\0\xff", 8)) == "a\\t\\r\\n\\\\n\\0\xff\n");
+  for (const std::string formula : {"=1+1", "+1", "-A1", "@SUM(A1)", " =1", "'=1"}) {
+    BOOST_TEST(cell(kCsv, formula) == "'=t\n'" + formula + "\n");
+  }
+  BOOST_TEST(cell(kCsv, "'tis a-b") == "'=t\n'tis a-b\n");
+  BOOST_TEST(cell(kCsv, "=\"a\",\n") == "'=t\n\"'=\"\"a\"\",\n\"\n");
+  BOOST_TEST(cell(kJsonLines, "\u00e9\U0001f600\\") == "{\"=t\":\"\u00e9\U0001f600\\\\\"}\n");
+  BOOST_TEST(cell(kJsonLines, "\xc0\x80\xed\xa0\x80\xe2\x82") ==
+             R"({"=t":"\udcc0\udc80\udced\udca0\udc80\udce2\udc82"})"
+             "\n");
+  const std::string longer_than_two_blocks(600'000, 'x');
+  BOOST_TEST((cell(kTsv, longer_than_two_blocks) == longer_than_two_blocks + "\n"));
+}
+
+BOOST_AUTO_TEST_CASE(an_array_is_the_rows_of_the_workers_in_their_order) {
+  const auto array = [&](ResultFormat format) {
+    shape.format = format;
+    write([](Output& out) { out.write_array(std::vector{1.0F, 2.0F, 0.5F, -2.0F}, 2); });
+    write([](Output& out) { out.write_array(std::vector{0.0F, 1.5F}, 2); });
+    return joined();
+  };
+  BOOST_TEST(array(kTsv) == "1\t2\n0.5\t-2\n0\t1.5\n");
+  BOOST_TEST(array(kCsv) == "c1,c2\n1,2\n0.5,-2\n0,1.5\n");
+  BOOST_TEST(array(kJsonLines) == "[1,2]\n[0.5,-2]\n[0,1.5]\n");
+  std::string file("\x93NUMPY\1\0\x76\0", 10);
+  file += "{'descr': '<f4', 'fortran_order': False, 'shape': (3, 2), }";
+  file.resize(127, ' ');
+  file.append("\n\0\0\x80\x3f\0\0\0\x40\0\0\0\x3f\0\0\0\xc0\0\0\0\0\0\0\xc0\x3f", 25);
+  BOOST_TEST(array(kNumpy) == file);
+}
+
+BOOST_AUTO_TEST_CASE(misuse_of_an_output_is_named) {
+  const auto refused = [&](const char* words, const std::function<void(Output&)>& fill) {
+    BOOST_CHECK_EXCEPTION(write(fill), FatalError,
+                          [&](const auto& error) { return contains(error.what(), words); });
+  };
+  refused("a name of its own", [](Output& out) { out.write_row({"a", "a"}, 1, 2); });
+  refused("not whole rows of 2", [](Output& out) { out.write_array(Ids{1, 2, 3}, 2); });
+  refused("a width of 0", [](Output& out) { out.write_array(Ids{}, 0); });
+  refused("both the columns 'a' (integers) and an array of integers, 1 wide", [](Output& out) {
+    out.write_row({"a"}, 1);
+    out.write_array(Ids{1}, 1);
+  });
+  shape.top = 1;
+  refused("--top needs", [](Output& out) { out.write_row({"source", "target"}, 1, 2); });
+}
+
 BOOST_AUTO_TEST_CASE(top_gives_the_largest_first_with_ties_by_id_and_nan_last) {
   shape.top = 100;
   write({1, 2, 3}, {std::nan(""), 2, -HUGE_VAL});

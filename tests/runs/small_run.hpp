@@ -25,6 +25,7 @@ class Relay final : public Actor<std::int64_t> {
 
   void superstep(Step& step) override {
     if (on_step && worker() == 0) on_step(step.number());
+    if (*snapshots_) finish(step.snapshot());
     for (const std::int64_t heard : inbox()) *total_ += heard;
     if (step.number() == 5) return step.halt();
     send((worker() + 1) % workers(), *total_ + worker());
@@ -33,12 +34,16 @@ class Relay final : public Actor<std::int64_t> {
   void finish(Output& output) override {
     const std::int64_t id = worker();
     output.write("total", {&id, 1}, std::span<const std::int64_t>(&*total_, 1));
+    output.to(copy_).write_row({"total"}, *total_);
+    detail::OutputAccess::count(output, "totals", *total_);
   }
 
  private:
   static std::vector<std::string> extras_of(const std::string& path) { return {path + ".extra"}; }
 
   Input start_{this, "start", "The first total", extras_of};
+  Parameter<bool> snapshots_{this, "snapshots", false, "Write one in each superstep"};
+  NamedOutput copy_{this, "copy", "The totals alone"};
   State<std::int64_t> total_{this, "total"};
 };
 
