@@ -34,6 +34,7 @@ struct Chatter : Actor<int, Tag> {
   Gather<std::string> names{this, "names"};
   Sum<int> present{this, "present"};
   Random random{this};
+  Counter heard{this, "heard"};
   State<std::map<int, std::vector<std::uint64_t>>> drawn{this, "drawn"};
 
   // Sums of these depend on their order.
@@ -88,6 +89,7 @@ struct Chatter : Actor<int, Tag> {
     std::vector<double> terms(*length);
     for (int i = 0; i < *length; ++i) terms[i] = term(worker(), step.number(), i);
     if (*slacker != worker()) sum.add(terms);
+    heard.add(static_cast<std::int64_t>(inbox<Tag>().size()));
     most.add(std::vector{worker(), -worker()});
     present.add(1);
     if (worker() > 0) {

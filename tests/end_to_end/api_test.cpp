@@ -47,6 +47,7 @@ BOOST_AUTO_TEST_CASE(collectives_survive_a_kill_in_either_round_of_a_superstep_a
           run(std::string("chatter --workers 3 --processes 2 --checkpoint-every 2 --length ") +
               length + " --fault kill:2@" + when);
       expect_right(ended, kChatter);
+      BOOST_TEST(ended.report.at("counters").at("heard") == 5 * 3 * 3);
       for (const Json& recovery : ended.report.at("recoveries"))
         BOOST_TEST(recovery.at("kind") == "confined");
     }

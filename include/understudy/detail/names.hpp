@@ -3,6 +3,7 @@
 
 #include "understudy/aggregate.hpp"
 #include "understudy/array_aggregate.hpp"
+#include "understudy/counter.hpp"
 #include "understudy/gather.hpp"
 #include "understudy/job.hpp"
 #include "understudy/parameter.hpp"
@@ -47,6 +48,7 @@ struct Names {
   using ArrayMax = understudy::ArrayMax<T>;
   template <class T>
   using Gather = understudy::Gather<T>;
+  using Counter = understudy::Counter;
   using Random = understudy::Random;
 };
 
