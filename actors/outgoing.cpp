@@ -15,10 +15,11 @@ void Outgoing::retain(Round mailbox, Outbox outbox, bool push) {
   invariant(mailbox == next_, "mailboxes are produced in order");
   next_ = mailbox.next();
   if (mailbox >= oldest_needed_) {
-    for (auto& [peer, batches] : outbox) {
-      Stream& stream = retained_[mailbox][peer];
-      stream.batches = std::move(batches);
-      if (push) pump(peer, mailbox, stream);
+    while (!outbox.empty()) {
+      auto entry = outbox.extract(outbox.begin());
+      Stream& stream = retained_[mailbox][entry.key()];
+      stream.batches = std::move(entry.mapped());
+      if (push) pump(entry.key(), mailbox, stream);
     }
   }
   if (auto waiting = early_requests_.extract(mailbox)) {
