@@ -20,16 +20,17 @@ BOOST_FIXTURE_TEST_SUITE(publisher, SmallRun)
 
 BOOST_AUTO_TEST_CASE(counts_are_summed_over_the_workers_and_not_over_snapshots) {
   request.parameters["snapshots"] = "true";
-  BOOST_TEST(run().counters.at("totals") == 223);
+  const RunEnd end = run();
+  BOOST_TEST(end.counters.at("totals") == 223);
+  EventStream([this](const std::string& line) { events = line; }).ended(end);
   BOOST_TEST(contains(events, R"("counters":{"totals":223})"));
 }
 
 BOOST_AUTO_TEST_CASE(no_output_appears_if_a_part_of_any_is_lost) {
   request.outputs["copy"] = folder / "copy.csv";
   for (const char* lost : {"-o0-w1-", "-o1-w1-"}) {
-    std::atomic<int> opened = 0;
     InterceptedFileSystem files(real_file_system(), [&](Call call, const fs::path& path) {
-      if (call == Call::kOpen && contains(path, lost) && ++opened == 2) fs::remove(path);
+      if (call == Call::kOpen && contains(path, lost)) fs::remove(path);
     });
     BOOST_TEST(contains(run(files).error, lost));
     BOOST_TEST((!exists(request.output) && !exists(folder / "copy.csv")));
