@@ -1,4 +1,5 @@
-# The libraries that the product needs. `./dev` installs them from Debian.
+# The libraries that a program of jobs links to. `./dev` installs them from Debian. The installed
+# package reads this file too.
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -6,9 +7,6 @@ find_package(CapnProto REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(FastFloat REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(Boost REQUIRED COMPONENTS stacktrace_backtrace)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)

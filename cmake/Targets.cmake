@@ -31,11 +31,14 @@ function(understudy_own_code target)
 endfunction()
 
 # understudy_folder(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...])
-# Makes the static library understudy_NAME from one folder.
+# Makes the static library understudy_NAME from one folder. Libraries that have only headers are
+# left out of what it asks of the installed package's users.
 function(understudy_folder name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  list(TRANSFORM arg_PRIVATE REPLACE "^(CLI11|FastFloat|nlohmann_json)::.*" "$<BUILD_INTERFACE:\\0>")
   add_library(understudy_${name} STATIC ${arg_SOURCES})
   target_link_libraries(understudy_${name} PUBLIC understudy_api ${arg_PUBLIC}
                         PRIVATE ${arg_PRIVATE})
   understudy_own_code(understudy_${name})
+  install(TARGETS understudy_${name} EXPORT UnderstudyTargets)
 endfunction()

@@ -2,6 +2,8 @@
 add_library(understudy_library INTERFACE)
 add_library(Understudy::understudy ALIAS understudy_library)
 target_link_libraries(understudy_library INTERFACE understudy_graph understudy_cli)
+set_target_properties(understudy_library PROPERTIES EXPORT_NAME understudy)
+install(TARGETS understudy_library EXPORT UnderstudyTargets)
 
 add_executable(understudy main.cpp)
 target_link_libraries(understudy PRIVATE Understudy::understudy)

@@ -24,7 +24,8 @@ Difference located(const Divergence& at) {
                                ? "gave other messages, aggregates or another vote to halt"
                                : "had another value in the state '" + at.state + "'";
   return {at.superstep, at.worker,
-          fmt::format("in superstep {}, worker {} {}", at.superstep, at.worker.value, what)};
+          fmt::format("in {}superstep {}, worker {} {}", at.replay ? "a replay of " : "",
+                      at.superstep, at.worker.value, what)};
 }
 
 // The first superstep that some worker has left no footprint of.
@@ -102,8 +103,8 @@ CheckResult changed_by(const Crash& crash, Difference difference, bool killed) {
                                 : "the input";
   return finding(
       Verdict::kDiffersAfterCrash, difference,
-      fmt::format("A crash changes the job. Worker {} {} {} and restarted from {}; "
-                  "then, {}.\n{}",
+      fmt::format("A crash changes the job. Worker {} {} {} and restarted from {}.\n"
+                  "Then, {}.\n{}",
                   crash.worker.value, killed ? "was killed" : "crashed", describe(crash.place),
                   start, difference.text, hint_for(crash, killed)));
 }

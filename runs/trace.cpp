@@ -36,7 +36,8 @@ bool read(std::istream& in, Footprint& footprint) {
 void note_differences(const Footprint& model, const Footprint& footprint,
                       const std::set<std::string>& ignored, Comparison& comparison) {
   const auto note = [&](const std::string& state) {
-    if (!comparison.first) comparison.first = {footprint.superstep, footprint.worker, state};
+    if (!comparison.first)
+      comparison.first = {footprint.superstep, footprint.worker, footprint.replay, state};
   };
   for (const auto& [name, digest] : footprint.states) {
     const auto expected = model.states.find(name);

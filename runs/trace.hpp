@@ -24,6 +24,7 @@ Trace read_trace(const std::string& file);
 struct Divergence {
   std::uint64_t superstep = 0;
   WorkerId worker;
+  bool replay = false;
   std::string state;  ///< Empty if the difference is in messages, aggregates or the vote to halt.
 };
 

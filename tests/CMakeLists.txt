@@ -17,9 +17,7 @@ function(understudy_test name)
                        ENVIRONMENT "UNDERSTUDY_HOME=${CMAKE_CURRENT_BINARY_DIR}/${name}_home")
 endfunction()
 
-foreach(folder api messages kernels formats tables persistence actors supervision graph runs reports
-               simulator kit vertex end_to_end)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-    add_subdirectory(${folder})
-  endif()
+foreach(folder messages kernels formats tables persistence actors supervision graph runs reports
+               simulator kit vertex examples end_to_end)
+  add_subdirectory(${folder})
 endforeach()

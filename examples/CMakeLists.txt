@@ -1,0 +1,9 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+
+# tests/examples checks their answers, and builds installed/ as a project of its own.
+foreach(name first_job word_count monte_carlo conjugate_gradients from_code)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE Understudy::understudy)
+  understudy_own_code(${name})
+endforeach()
+target_link_libraries(conjugate_gradients PRIVATE Eigen3::Eigen)

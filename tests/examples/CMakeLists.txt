@@ -1,0 +1,26 @@
+set(here "${CMAKE_CURRENT_SOURCE_DIR}")
+
+foreach(name first_job word_count monte_carlo conjugate_gradients from_code)
+  add_test(NAME example_${name} COMMAND bash "${here}/answers.sh" ${name} $<TARGET_FILE:${name}>)
+endforeach()
+
+add_test(NAME example_installed
+  COMMAND bash "${here}/answers.sh" installed "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}"
+          "-G${CMAKE_GENERATOR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
+          "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
+
+add_test(NAME docs_quote_the_examples COMMAND bash "${here}/answers.sh" docs)
+
+# understudy_misuse(NAME EXPECTED): with that macro defined, misuse.cpp must give this message.
+function(understudy_misuse name expected)
+  string(TOUPPER ${name} macro)
+  add_test(NAME misuse_${name}
+    COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only -D${macro}
+            "-I${PROJECT_SOURCE_DIR}/include" "${here}/misuse.cpp")
+  set_tests_properties(misuse_${name} PROPERTIES
+                       PASS_REGULAR_EXPRESSION "error: static.assert[^\n]*${expected}")
+endfunction()
+understudy_misuse(message_with_a_string "a message must be trivially copyable")
+understudy_misuse(state_without_save_and_load "give it a save and load pair")
+understudy_misuse(unordered_state "use std::map or std::set")
+understudy_misuse(inbox_of_another_type "needs T among the types in Actor")

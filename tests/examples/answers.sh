@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# answers.sh CASE [ARGS...]: runs one example as a user does, and checks what it gives.
+set -euo pipefail
+export LC_ALL=C
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export UNDERSTUDY_HOME=$work/home
+shopt -s nullglob
+set -x
+
+# exits STATUS TEXT COMMAND...: the command ends so, and says so.
+exits() {
+  local status=0
+  "${@:3}" >"$work/said" 2>&1 || status=$?
+  cat "$work/said"
+  ((status == $1))
+  grep -q -- "$2" "$work/said"
+}
+
+test_first_job() {
+  "$1" run --workers 8 --fault kill:5@2 >"$work/out"
+  awk 'BEGIN { for (w = 0; w < 8; ++w) print w "\t" (w + 1) * (w + 2) / 2 }' | diff - "$work/out"
+  exits 0 "No difference after 4 kills" "$1" check --workers 2 --max-crashes 4
+  exits 2 "max-crashes" "$1" check --max-crashes none
+}
+
+test_word_count() {
+  { cat LICENSE && echo "Éclair, naïve éclair"; } >"$work/text"
+  "$1" run "$work/text" --workers 3 --fault kill:1@1 >"$work/out"
+  tr -cs 'A-Za-z\200-\377' '\n' <"$work/text" | tr '[:upper:]' '[:lower:]' | grep -a . | sort |
+    uniq -c | awk '{ print $2 "\t" $1 }' | diff - "$work/out"
+  "$1" check "$work/text" --processes 0
+}
+
+# The estimate's standard deviation is 0.001, and the seed is fixed.
+test_monte_carlo() {
+  "$1" run --workers 4 --tolerate-workers 1 --max-restarts 0 --fault throw:2@3 --report "$work/out"
+  grep '"status": "partial"' "$work/out"
+  grep '"thrown": 3000000$' "$work/out"
+  awk '/"pi":/ { off = $2 - 3.14159265 } END { exit !(off != 0 && off ^ 2 < 0.004 ^ 2) }' "$work/out"
+  "$1" check --processes 0 --rounds 3 --darts 100
+}
+
+test_conjugate_gradients() {
+  local matrix=examples/data/laplacian.mtx workers
+  for workers in 3 14; do
+    "$1" run "$matrix" --workers $workers --checkpoint-every 4 --fault kill:1@7 >"$work/out"
+    awk '{ sum += ($1 - NR * (13 - NR) / 2) ^ 2 } END { exit !(NR == 12 && sum < 1e-16) }' "$work/out"
+  done
+  "$1" check "$matrix" --processes 0 --workers 2
+  sed 's/ 2$/ -2/' "$matrix" >"$work/negative.mtx"
+  exits 2 "is not positive definite" "$1" run "$work/negative.mtx"
+}
+
+test_from_code() {
+  "$1" >"$work/out" 2>"$work/said"
+  test ! -s "$work/said"
+  grep -x "720 after 1 recovery" "$work/out"
+  grep "^No difference after 7 kills" "$work/out"
+  # The tutorial shows this finding.
+  diff <(grep -A1 "^A crash changes" "$work/out") <(grep -A1 "^A crash changes" docs/tutorial.md)
+  grep "^A crash changes" "$work/out"
+}
+
+# test_installed CMAKE BUILD_FOLDER CMAKE_OPTION...
+test_installed() {
+  "$1" --install "$2" --prefix "$work/elsewhere" >/dev/null
+  mv "$work/elsewhere" "$work/prefix"
+  cp -r examples/installed "$work/project"
+  "$1" -S "$work/project" -B "$work/build" "-DCMAKE_PREFIX_PATH=$work/prefix" "${@:3}"
+  "$1" --build "$work/build"
+  printf '1 2\n1 3\n3 1\n' >"$work/graph.txt"
+  "$work/build/degrees" run "$work/graph.txt" --fault kill:0@0 >"$work/out"
+  printf '1\t2\n2\t0\n3\t1\n' | diff - "$work/out"
+  exits 0 "^understudy " "$work/prefix/bin/understudy" --version
+}
+
+test_docs() {
+  local quotes=(awk -f tests/examples/quotes.awk)
+  "${quotes[@]}" ./*.md docs/*.md
+  sed 's/step.halt()/step.stop()/' docs/tutorial.md >"$work/stale.md"
+  exits 1 "no longer in examples/first_job.cpp" "${quotes[@]}" "$work/stale.md"
+}
+
+"test_$1" "${@:2}"

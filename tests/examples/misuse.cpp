@@ -1,0 +1,34 @@
+// Each macro turns on one mistake, which must be met by a static_assert that explains it.
+
+#include <string>
+#include <unordered_map>
+
+#include "understudy/actor.hpp"
+
+struct Person {
+  std::string name;
+};
+
+#ifdef MESSAGE_WITH_A_STRING
+using Message = Person;
+#else
+using Message = int;
+#endif
+
+struct Misuse : understudy::Actor<Message> {
+#ifdef STATE_WITHOUT_SAVE_AND_LOAD
+  State<Person> person{this, "person"};
+#endif
+#ifdef UNORDERED_STATE
+  State<std::unordered_map<int, int>> table{this, "table"};
+#endif
+
+  void superstep(Step& step) override {
+#ifdef INBOX_OF_ANOTHER_TYPE
+    inbox<double>();
+#endif
+    step.halt();
+  }
+};
+
+int main() { const Misuse job; }
