@@ -47,7 +47,10 @@ RunResult::Status status_of(RunStatus status) {
 }
 
 RunResult result_of(const RunEnd& end) {
-  return {.status = status_of(end.status), .error = end.error, .results = end.results};
+  return {.status = status_of(end.status),
+          .error = end.error,
+          .results = end.results,
+          .counters = end.counters};
 }
 
 void add_report(RunResult& result, std::string text) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace understudy::engine {
@@ -9,14 +10,12 @@ namespace {
 
 using Verdict = CheckResult::Verdict;
 
-std::optional<std::string> changed_product(const Trial& reference, const Trial& other) {
-  for (const auto& [first, second] : {std::pair(&reference, &other), {&other, &reference}}) {
-    for (const auto& [name, bytes] : first->products) {
-      const auto found = second->products.find(name);
-      if (found == second->products.end() || found->second != bytes) return name;
-    }
-  }
-  return std::nullopt;
+std::optional<Product> first_changed_product(const Trial& reference, const Trial& other) {
+  const auto [ours, theirs] = std::ranges::mismatch(reference.products, other.products);
+  std::optional<Product> first;
+  if (ours != reference.products.end()) first = ours->first;
+  if (theirs != other.products.end() && (!first || theirs->first < *first)) first = theirs->first;
+  return first;
 }
 
 Difference located(const Divergence& at) {
@@ -66,11 +65,21 @@ const char* hint_for(const Crash& crash, bool killed) {
 std::optional<Difference> find_difference(const Trial& reference, const Trial& other,
                                           const Comparison& comparison) {
   const bool failed = other.end.status != RunStatus::kSucceeded;
-  const auto product = comparison.world_changed ? std::nullopt : changed_product(reference, other);
+  const bool comparable = !failed && !comparison.world_changed;
+  const auto product = comparable ? first_changed_product(reference, other) : std::nullopt;
   if (!failed && !product && !comparison.visible) return std::nullopt;
-  if (comparison.first) return located(*comparison.first);
+  if (comparison.first && (!product || comparison.first->superstep <= product->superstep)) {
+    return located(*comparison.first);
+  }
+  if (product && product->superstep != Product::kAtTheEnd) {
+    return Difference{
+        product->superstep,
+        {},
+        fmt::format("in superstep {}, {} differed", product->superstep, product->name)};
+  }
   const std::uint64_t superstep = first_unfinished(reference.trace, other.trace);
-  if (!failed) return Difference{superstep, {}, *product + " differed, though no superstep did"};
+  if (product)
+    return Difference{superstep, {}, product->name + " differed, though no superstep did"};
   std::string error = other.end.error;
   if (error.ends_with('.')) error.pop_back();
   return Difference{superstep, {}, "the run failed: " + error};

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -30,7 +29,7 @@ class ScratchFolder {
     fs::remove_all(path_, ignored);
   }
 
-  fs::path operator/(const char* name) const { return fs::path(path_) / name; }
+  fs::path operator/(const std::string& name) const { return fs::path(path_) / name; }
 
  private:
   std::string path_;
@@ -44,39 +43,58 @@ void arrange(RunRequest& request, const std::optional<Crash>& crash) {
                      crash->worker, crash->place}};
 }
 
-std::map<std::string, std::string> products_of(const RunEnd& end, const fs::path& outputs) {
-  std::map<std::string, std::string> products;
-  for (const fs::path& file : fs::directory_iterator(outputs)) {
+// Each output gets a folder, which its snapshots share.
+void ask_for_every_output(RunRequest& request, const ScratchFolder& scratch) {
+  auto place = [&, count = 0]() mutable {
+    const fs::path folder = scratch / std::to_string(count++);
+    fs::create_directory(folder);
+    return folder / "output";
+  };
+  request.output = place();
+  const std::unique_ptr<Job> job = request.job.make();
+  for (const NamedOutput* output : detail::JobAccess::all<NamedOutput>(*job)) {
+    request.outputs[output->name()] = place();
+  }
+}
+
+void add_files(Trial& trial, const std::string& name, const fs::path& output) {
+  for (const fs::path& file : fs::directory_iterator(output.parent_path())) {
     std::ostringstream bytes;
     bytes << std::ifstream(file, std::ios::binary).rdbuf();
-    products["the " + file.filename().string()] = bytes.str();
+    Product product{.name = name};
+    if (file.has_extension()) {
+      product = {std::stoull(file.extension().string().substr(1)), "the snapshot of " + name};
+    }
+    trial.products[product] = bytes.str();
   }
-  for (const auto& [name, value] : end.results) {
-    products["the result '" + name + "'"] = fmt::format("{}", value);
+}
+
+void add_products(Trial& trial, const RunRequest& request) {
+  add_files(trial, "the output", request.output);
+  for (const auto& [name, path] : request.outputs)
+    add_files(trial, "the output '" + name + "'", path);
+  for (const auto& [name, value] : trial.end.results) {
+    trial.products[{.name = "the result '" + name + "'"}] = fmt::format("{}", value);
   }
-  return products;
+  for (const auto& [name, value] : trial.end.counters) {
+    trial.products[{.name = "the counter '" + name + "'"}] = std::to_string(value);
+  }
 }
 
 }  // namespace
 
 Trial run_trial(RunRequest request, const std::optional<Crash>& crash, StopSwitch& stop) {
   const ScratchFolder folder;
-  const fs::path outputs = folder / "outputs";
-  fs::create_directory(outputs);
-  request.output = outputs / "output";
-  const std::unique_ptr<Job> job = request.job.make();
-  for (const NamedOutput* declared : detail::JobAccess::all<NamedOutput>(*job)) {
-    std::string name = declared->name();
-    std::ranges::replace(name, '/', '_');
-    request.outputs[declared->name()] = outputs / ("output '" + name + "'");
-  }
+  ask_for_every_output(request, folder);
   request.run_folder = folder / "run";
   request.tracing.file = folder / "trace";
   arrange(request, crash);
 
   EventStream events([](const std::string& /*line*/) {});
-  const RunEnd end = run(request, unsynced_file_system(), events, stop);
-  return {end, read_trace(request.tracing.file), products_of(end, outputs)};
+  Trial trial{run(request, unsynced_file_system(), events, stop)};
+  trial.trace = read_trace(request.tracing.file);
+  add_products(trial, request);
+  return trial;
 }
 
 }  // namespace understudy::engine

@@ -1,6 +1,8 @@
 // One traced run of a check, in a temporary folder.
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,11 +13,20 @@
 
 namespace understudy::engine {
 
+/// Something that the user gets from a run. Snapshots come first, from the earliest on.
+struct Product {
+  static constexpr std::uint64_t kAtTheEnd = std::numeric_limits<std::uint64_t>::max();
+
+  std::uint64_t superstep = kAtTheEnd;
+  std::string name;  ///< As in a message.
+
+  auto operator<=>(const Product&) const = default;
+};
+
 struct Trial {
   RunEnd end;
   Trace trace;
-  /// All that the user gets from the run, each under the words that a message would use for it.
-  std::map<std::string, std::string> products;
+  std::map<Product, std::string> products;
 };
 
 /// It sets the request's outputs, run directory and recovery. The crash is a SIGKILL if the workers

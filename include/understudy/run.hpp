@@ -35,6 +35,7 @@ struct RunResult {
   std::string error;                      ///< Empty if `ok()`.
   std::string output;                     ///< What the command would write to standard output.
   std::map<std::string, double> results;  ///< What the job passed to `Output::result`.
+  std::map<std::string, std::int64_t> counters;
   std::int64_t supersteps = 0;
   std::vector<Recovery> recoveries;
   std::vector<std::string> warnings;

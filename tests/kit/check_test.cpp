@@ -27,7 +27,8 @@ void expect(const CheckResult& result, Verdict verdict, int superstep, int worke
 struct Relays : Actor<> {
   ArraySum<double> sums{this, "sums"};
   void superstep(Step& step) override {
-    sums.add(std::vector<double>(100'000, (*sums).empty() ? worker() : (*sums).front()));
+    sums.add(std::vector<double>(10'000, (*sums).empty() ? worker() : (*sums).front()));
+    step.snapshot().write_row({"sums"}, (*sums).size());
     if (step.number() == 2) step.halt();
   }
   void finish(Output& output) override { output.result("sum", (*sums).back()); }
@@ -46,12 +47,11 @@ BOOST_AUTO_TEST_CASE(a_sound_job_passes_every_crash) {
   BOOST_TEST(!has(result.message, "sample"));
 }
 
-BOOST_AUTO_TEST_CASE(graph_jobs_large_aggregates_and_idle_noise_are_no_findings) {
+BOOST_AUTO_TEST_CASE(graph_jobs_large_aggregates_snapshots_and_idle_noise_are_no_findings) {
   const TemporaryFolder folder;
   const std::string graph = folder.write("graph.txt", "1 2\n2 3\n3 1\n3 4\n4 5\n5 2\n");
-  for (const CheckResult& result :
-       {check<PageRank>({graph, "--iterations=2", "--workers=2"}), check<Relays>({"--workers=2"}),
-        check<TimesItself>({"--workers=1"})}) {
+  for (const CheckResult& result : {check<PageRank>({graph, "--iterations=2", "--workers=2"}),
+                                    check<Relays>(), check<TimesItself>({"--workers=1"})}) {
     BOOST_TEST(result.ok(), result.message);
   }
 }
@@ -74,8 +74,10 @@ BOOST_AUTO_TEST_CASE(a_difference_is_traced_to_the_state_in_which_it_first_shows
   expect(check<ReloadsWrongly>(), Verdict::kDiffersAfterCrash, 0, 0, "a reload that");
 }
 
-BOOST_AUTO_TEST_CASE(a_difference_in_the_result_alone_is_found) {
+BOOST_AUTO_TEST_CASE(a_difference_in_a_result_an_output_or_a_snapshot_alone_is_found) {
   expect(check<ForgetsWhatItReports>(), Verdict::kDiffersAfterCrash, 4, 0, "the result 'steps'");
+  expect(check<ForgetsWhatItWritesAside>(), Verdict::kDiffersAfterCrash, 4, 0, "output 'a/side.x'");
+  expect(check<ForgetsWhatItSnapshots>(), Verdict::kDiffersAfterCrash, 2, 0, "the snapshot");
 }
 
 BOOST_AUTO_TEST_CASE(a_job_that_fails_or_never_ends_after_a_restore_is_found) {

@@ -61,6 +61,18 @@ struct ForgetsWhatItReports : Actor<> {
   void finish(Output& output) override { output.result("steps", steps); }
 };
 
+struct ForgetsWhatItWritesAside : ForgetsWhatItReports {
+  NamedOutput aside{this, "a/side.x", ""};
+  void finish(Output& output) override { output.to(aside).write_row({"steps"}, steps); }
+};
+
+struct ForgetsWhatItSnapshots : ForgetsWhatItReports {
+  void superstep(Step& step) override {
+    ForgetsWhatItReports::superstep(step);
+    step.snapshot().write_row({"steps"}, steps);
+  }
+};
+
 struct ForgetsWhatItLoaded : Actor<> {
   std::vector<int> data;
   void load(Loading& /*loading*/) override { data = {1, 2, 3}; }
