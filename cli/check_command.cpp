@@ -19,7 +19,6 @@ constexpr const char* kOfCheck = "The check";
 Arguments parse(const std::string& command, const detail::JobType& type, Job& job,
                 std::span<const std::string> words) {
   std::vector<Option> options = job_options(job);
-  std::erase_if(options, [](const Option& option) { return option.name == "--output"; });
   for (Option& option : common_check_options()) options.push_back(std::move(option));
   return {{command, type.summary, std::move(options), ""}, words};
 }

@@ -11,6 +11,9 @@ add_test(NAME example_installed
 
 add_test(NAME docs_quote_the_examples COMMAND bash "${here}/answers.sh" docs)
 
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES TIMEOUT 900)
+
 # understudy_misuse(NAME EXPECTED): with that macro defined, misuse.cpp must give this message.
 function(understudy_misuse name expected)
   string(TOUPPER ${name} macro)

@@ -2,7 +2,10 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include <csignal>
+#include <iostream>
 #include <set>
+#include <sstream>
 
 #include "jobs/pagerank.hpp"
 #include "runs/crash_plan.hpp"
@@ -101,6 +104,18 @@ BOOST_AUTO_TEST_CASE(with_recorded_calls_replays_are_still_compared) {
 BOOST_AUTO_TEST_CASE(only_real_kills_find_a_static) {
   BOOST_TEST(check<KeepsStatic>({"--workers=2"}).ok());
   expect(check<ServedKeepsStatic>({"--workers=2"}), Verdict::kDiffersAfterCrash, 2, 1, "static");
+}
+
+BOOST_AUTO_TEST_CASE(the_command_kills_and_exits_1_with_its_finding) {
+  std::array<std::string, 3> words{"program", "check", "--workers=2"};
+  std::array<char*, 3> argv{words[0].data(), words[1].data(), words[2].data()};
+  std::ostringstream said;
+  std::streambuf* const standard_output = std::cout.rdbuf(said.rdbuf());
+  const int status = understudy::main<ServedKeepsStatic>(argv.size(), argv.data());
+  std::cout.rdbuf(standard_output);
+  for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, SIG_DFL));
+  BOOST_TEST(status == 1);
+  BOOST_TEST(has(said.str(), "Worker 1 was killed in superstep 2"), said.str());
 }
 
 BOOST_AUTO_TEST_CASE(a_long_job_is_sampled_and_says_so) {

@@ -20,11 +20,13 @@ struct Ring : Actor<std::int64_t> {
   Parameter<int> rounds{this, "rounds", 4, "Messages that each worker sends"};
   Parameter<bool> pid{this, "pid", false, "Report the process"};
   State<std::int64_t> total{this, "total"};
+  Counter sent{this, "sent"};
 
   void superstep(Step& step) override {
     for (const std::int64_t number : inbox()) *total += number;
     if (step.number() == *rounds) return step.halt();
     send((worker() + 1) % workers(), worker() + 1);
+    sent.add(1);
   }
 
   void finish(Output& output) override {

@@ -51,6 +51,7 @@ BOOST_AUTO_TEST_CASE(a_run_returns_its_output_and_figures) {
   BOOST_TEST(result.ok(), result.error);
   BOOST_TEST(result.output == kRingOfThree);
   BOOST_TEST(result.results.at("first") == 12);
+  BOOST_TEST(result.counters.at("sent") == 12);
   BOOST_TEST(result.supersteps == 5);
   BOOST_TEST(result.recoveries.empty());
   BOOST_TEST(has(result.report, "\"status\": \"succeeded\""));
