@@ -1,7 +1,7 @@
 // A job with phases: each vertex's core number. Phase k peels off the vertices that have at most k
 // neighbours left, which may bring others down to k, until no such vertex remains.
 //
-//     k_core run kcore graph.txt
+//     k_core run graph.txt
 #include "understudy/main.hpp"
 #include "understudy/vertex_actor.hpp"
 

@@ -1,6 +1,6 @@
 // Shortest paths as a vertex program: a vertex that learns of a shorter one tells its neighbours.
 //
-//     shortest_paths run shortestpaths weighted.txt --source 1
+//     shortest_paths run weighted.txt --source 1
 #include "understudy/main.hpp"
 #include "understudy/vertex_actor.hpp"
 
@@ -11,8 +11,10 @@ struct ShortestPaths : understudy::VertexActor<double, double, understudy::Combi
 
   void compute(Vertex& vertex, Messages offers) const override {
     vertex.halt();
-    if (vertex.superstep() == 0) vertex.value() = INFINITY;
-    if (vertex.superstep() == 0 && vertex.id() == *source) vertex.send(*source, 0);
+    if (vertex.superstep() == 0) {
+      vertex.value() = INFINITY;
+      vertex.send(*source, 0);  // This also fails the run if there is no such vertex.
+    }
     if (offers.empty() || offers[0] >= vertex.value()) return;
     vertex.value() = offers[0];
     for (const auto edge : vertex.edges()) vertex.send(edge, offers[0] + edge.value());

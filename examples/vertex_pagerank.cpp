@@ -1,6 +1,6 @@
 // PageRank as a vertex program. The rank of a vertex without edges is shared among all.
 //
-//     vertex_pagerank run pagerank graph.txt --iterations 20
+//     vertex_pagerank run graph.txt --iterations 20
 #include "understudy/main.hpp"
 #include "understudy/vertex_actor.hpp"
 

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "understudy/aggregate.hpp"
+#include "understudy/counter.hpp"
 #include "understudy/detail/vertex_engine.hpp"
 
 namespace understudy {
@@ -105,10 +106,13 @@ class ActiveVertex {
     }
   }
 
-  /// Adds to a `Sum`, `Min` or `Max` of the job.
+  /// Adds to a `Sum`, `Min`, `Max` or `Counter` of the job.
   template <class T, class Fold>
   void add(const detail::Aggregate<T, Fold>& aggregate, std::type_identity_t<T> value) {
     task_->totals.template add<Fold>(aggregate, value);
+  }
+  void add(const Counter& counter, std::int64_t amount) {
+    task_->totals.template add<detail::Plus<std::int64_t>>(counter, amount);
   }
 
   /// These change its own out-edges once `compute` has returned, so a loop over them may call them.

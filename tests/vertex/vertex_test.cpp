@@ -104,6 +104,7 @@ struct Census : VertexActor<std::vector<std::int64_t>, char> {
   Sum<std::int64_t> edges{this, "edges"};
   Min<std::int64_t> least{this, "least"};
   Max<double> heaviest{this, "heaviest"};
+  Counter calls{this, "calls"};
   State<std::int64_t> seen_by_hook{this, "seen by hook"};
 
   void compute(Vertex& vertex, Messages /*messages*/) const override {
@@ -113,6 +114,7 @@ struct Census : VertexActor<std::vector<std::int64_t>, char> {
     }
     vertex.add(edges, static_cast<std::int64_t>(vertex.value().size()));
     vertex.add(least, vertex.id());
+    vertex.add(calls, 1);
     vertex.halt();
   }
   bool next_phase() override { return std::exchange(*seen_by_hook, *seen_by_hook + *edges) == 0; }
@@ -226,6 +228,7 @@ BOOST_AUTO_TEST_CASE(the_phase_hook_and_finish_see_the_aggregates_of_the_last_ve
     BOOST_TEST(result.results.at("seen by hook") == 3 + 6);
     BOOST_TEST(result.results.at("least") == -4);
     BOOST_TEST(result.results.at("heaviest") == 1);
+    BOOST_TEST(result.report.find("\"calls\": 6\n") != std::string::npos);
   }
 }
 

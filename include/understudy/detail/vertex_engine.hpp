@@ -107,18 +107,18 @@ class VertexEngine {
       if (gathered.empty()) return letters;
       for (const Message& letter : letters) gathered.push_back({letter});
       return {&gathered.front().value, gathered.size()};
+    } else if constexpr (Broadcasts<Message, Combiner>::kSummed) {
+      const Message* sum = broadcasts.sum(vertex);
+      if (sum == nullptr) return letters;
+      return {letters.empty() ? sum : &gathered.emplace(*sum + letters.front()), 1};
     } else {
       std::optional<Message> total;
       const auto fold = [&](const Message& message) {
         total = total ? Combiner{}(*total, message) : message;
       };
-      if constexpr (Broadcasts<Message, Combiner>::kSummed) {
-        if (const Message* sum = broadcasts.sum(vertex)) total = *sum;
-      } else {
-        broadcasts.for_each(vertex, fold);
-      }
+      broadcasts.for_each(vertex, fold);
+      if (!total) return letters;
       if (!letters.empty()) fold(letters.front());
-      if (!total) return {};
       return {&gathered.emplace(*total), 1};
     }
   }

@@ -1,5 +1,5 @@
-// What the vertices of one task add to aggregates. It is kept apart from the other tasks', so that
-// the order of every sum is the order of the tasks and not of the threads.
+// What the vertices of one task add to aggregates and counters. It is kept apart from the other
+// tasks', so that the order of every sum is the order of the tasks and not of the threads.
 #pragma once
 
 #include <array>
