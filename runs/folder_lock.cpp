@@ -61,6 +61,18 @@ OpenFile open_lock_file(FileSystem& files, const fs::path& folder, bool last_try
   }
 }
 
+// weakly_canonical first looks for what exists and then resolves it, so it fails if a run that is
+// ending removes the folder in between.
+fs::path resolve(const fs::path& folder) {
+  for (int tries = 1; tries < kMaxTries; ++tries) {
+    std::error_code error;
+    fs::path resolved = fs::weakly_canonical(fs::absolute(folder), error);
+    if (!error) return resolved;
+    if (error != std::errc::no_such_file_or_directory) break;
+  }
+  return fs::weakly_canonical(fs::absolute(folder));
+}
+
 InputError unusable(const fs::path& folder, const std::system_error& error) {
   return InputError{fmt::format("cannot keep the run's files in {}: {}; name another --run-dir",
                                 folder.native(), error.code().message())};
@@ -86,7 +98,7 @@ fs::path home_folder() {
 }  // namespace
 
 FolderLock::FolderLock(FileSystem& files, const fs::path& folder)
-    : files_(files), folder_(fs::weakly_canonical(fs::absolute(folder))) {
+    : files_(files), folder_(resolve(folder)) {
   if (!folder_.has_filename()) folder_ = folder_.parent_path();
 }
 
