@@ -1,8 +1,9 @@
 add_executable(understudy_benchmark
-  contenders.cpp generators.cpp main.cpp measure.cpp plain_pagerank.cpp suite.cpp)
+  contenders.cpp generators.cpp kmeans.cpp main.cpp measure.cpp plain_pagerank.cpp suite.cpp)
 target_link_libraries(understudy_benchmark PRIVATE
   understudy_formats CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 target_compile_definitions(understudy_benchmark PRIVATE
+  "SKLEARN_SCRIPT=\"${CMAKE_CURRENT_SOURCE_DIR}/sklearn_kmeans.py\""
   "UNDERSTUDY_PROGRAM=\"$<TARGET_FILE:understudy>\"")
 add_dependencies(understudy_benchmark understudy)
 understudy_own_code(understudy_benchmark)

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "benchmarks/generators.hpp"
+#include "benchmarks/kmeans.hpp"
 #include "benchmarks/suite.hpp"
 
 namespace understudy::benchmarks {
@@ -44,6 +45,19 @@ void add_benchmarks(CLI::App& app, Settings& settings) {
   }
 }
 
+void add_kmeans(CLI::App& app, Settings& settings, KMeansSettings& table) {
+  CLI::App* kmeans = app.add_subcommand("kmeans", "Compare a k-means round with scikit-learn's");
+  kmeans->add_option("folder", table.folder, "Where to write the table")->required();
+  kmeans->add_option("--rows", table.rows)->check(CLI::PositiveNumber);
+  kmeans->add_option("--python", table.python, "One that has scikit-learn");
+  kmeans->add_option("--algorithm", table.algorithm, "scikit-learn's: lloyd or elkan");
+  kmeans->add_option("--program", settings.program, "The understudy program");
+  kmeans->add_option("--cores", settings.cores)->check(CLI::Range(1, 1024));
+  kmeans->add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
+  kmeans->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);
+  kmeans->callback([&] { compare_kmeans(settings, table); });
+}
+
 int run(int argc, char** argv) {
   Settings settings{.program = UNDERSTUDY_PROGRAM};
   Shape shape;
@@ -56,6 +70,8 @@ int run(int argc, char** argv) {
     command->add_option("graph", settings.graph, "The edge list")->required();
     command->add_option("--cores", settings.cores)->check(CLI::Range(1, 1024));
   }
+  KMeansSettings table;
+  add_kmeans(app, settings, table);
   std::optional<tbb::global_control> threads;
   app.parse_complete_callback(
       [&] { threads.emplace(tbb::global_control::max_allowed_parallelism, settings.cores); });

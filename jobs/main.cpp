@@ -1,5 +1,10 @@
 #include "understudy/main.hpp"
 
+#include "heat.hpp"
+#include "kmeans.hpp"
+#include "logreg.hpp"
 #include "pagerank.hpp"
 
-int main(int argc, char** argv) { return understudy::main<PageRank>(argc, argv); }
+int main(int argc, char** argv) {
+  return understudy::main<PageRank, KMeans, LogReg, Heat>(argc, argv);
+}

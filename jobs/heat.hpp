@@ -1,0 +1,46 @@
+// Heat in a square plate whose top edge is held at 1 and whose other edges at 0, by Jacobi's
+// method. Each worker has a band of rows, and trades its first and last with the workers beside it.
+#pragma once
+#include <algorithm>
+
+#include "understudy/actor.hpp"
+#include "understudy/stencil.hpp"
+
+struct Heat : understudy::Actor<double> {
+  static constexpr const char* kSummary = "Spreads heat from the top edge of a square plate";
+  Parameter<int> size{this, "size", 256, "Cells along each side", {1, 1'000'000}};
+  Parameter<int> iterations{this, "iterations", 100, "Time steps", {0}};
+  ArrayState<double> field{this, "field"};  // The band, within a frame of one cell.
+
+  int bands() const { return std::min(workers(), *size); }
+  std::size_t first_row(int band) const {
+    return std::size_t{1} * *size * std::min(band, bands()) / bands();
+  }
+  std::size_t rows() const { return first_row(worker() + 1) - first_row(worker()); }
+  std::span<double> row(std::size_t index) {
+    return {&field[index * (*size + 2) + 1], std::size_t{1} * *size};
+  }
+
+  void load(Loading& /*loading*/) override {
+    field.resize((rows() + 2) * (*size + 2));
+    if (worker() == 0) std::ranges::fill(row(0), 1);
+  }
+
+  void superstep(Step& step) override {
+    if (step.number() + 1 >= *iterations) step.halt();
+    if (*iterations == 0) return;
+    inbox().from(worker() - 1).copy_to(row(0).data());
+    inbox().from(worker() + 1).copy_to(row(rows() + 1).data());
+    understudy::apply_stencil(
+        field.write(), *size + 2, UNDERSTUDY_KERNEL(understudy::Neighbours<double> cell) {
+          return 0.25 * ((cell.above + cell.below) + (cell.left + cell.right));
+        });
+    if (step.halted() || rows() == 0) return;
+    if (worker() > 0) send(worker() - 1, row(1));
+    if (worker() + 1 < bands()) send(worker() + 1, row(rows()));
+  }
+
+  void finish(Output& output) override {
+    for (std::size_t index = 1; index <= rows(); ++index) output.write_array(row(index), *size);
+  }
+};
