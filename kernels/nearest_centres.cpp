@@ -23,7 +23,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t kRows = 4;
-constexpr std::size_t kPrefetchBytes = 4096;
+constexpr std::size_t kBlockRows = 4 * kRows;
 constexpr std::size_t kMaskBits = 64;
 constexpr hn::CappedTag<float, CentreScreen::kLanes> kFloats;
 constexpr hn::CappedTag<double, kDistanceLanes> kDoubles;
@@ -37,6 +37,7 @@ HWY_INLINE double distance_between(const double* a, const double* b, std::size_t
   for (std::size_t lane = 0; lane < kDistanceLanes; lane += hn::Lanes(kDoubles)) {
     auto sum = hn::Zero(kDoubles);
     for (std::size_t at = lane; at < whole; at += kDistanceLanes) {
+      __builtin_prefetch(a + at + 2 * kBlockRows * columns);  // Here there is time to spare.
       const auto gap = hn::Sub(hn::LoadU(kDoubles, a + at), hn::LoadU(kDoubles, b + at));
       sum = hn::Add(sum, hn::Mul(gap, gap));
     }
@@ -53,7 +54,6 @@ HWY_INLINE double narrow(const CentreScreen& screen, const double* point, float*
   auto squares = hn::Zero(kDoubles);
   std::size_t at = 0;
   for (; at + hn::Lanes(kDoubles) <= columns; at += hn::Lanes(kDoubles)) {
-    __builtin_prefetch(point + at + kPrefetchBytes / sizeof(double));
     const auto value = hn::Sub(hn::LoadU(kDoubles, point + at), hn::LoadU(kDoubles, origin + at));
     squares = hn::MulAdd(value, value, squares);
     hn::StoreU(hn::DemoteTo(half, value), half, narrowed + at);
@@ -130,10 +130,8 @@ HWY_INLINE std::uint64_t within(const float* scores, std::size_t count, float li
   return bits;
 }
 
-HWY_INLINE Nearest decide(const CentreScreen& screen, const double* point, double length,
-                          const float* scores) {
-  if (!screen.can_judge(length)) return screen.try_all(point);
-  const float limit = least_of(scores, screen.padded) + screen.margin(length);
+HWY_INLINE Nearest decide(const CentreScreen& screen, const double* point, const float* scores,
+                          float limit) {
   Nearest best;
   for (std::size_t first = 0; first < screen.padded; first += kMaskBits) {
     std::uint64_t bits = within(scores + first, std::min(kMaskBits, screen.padded - first), limit);
@@ -148,43 +146,67 @@ HWY_INLINE Nearest decide(const CentreScreen& screen, const double* point, doubl
 HWY_INLINE void add_point(const double* point, std::size_t columns, double* sums) {
   std::size_t at = 0;
   for (; at + hn::Lanes(kDoubles) <= columns; at += hn::Lanes(kDoubles)) {
-    hn::StoreU(hn::Add(hn::LoadU(kDoubles, sums + at), hn::LoadU(kDoubles, point + at)), kDoubles,
-               sums + at);
+    hn::Store(hn::Add(hn::Load(kDoubles, sums + at), hn::LoadU(kDoubles, point + at)), kDoubles,
+              sums + at);
   }
   for (; at < columns; ++at) sums[at] += point[at];
   sums[columns] += 1;
 }
 
+HWY_INLINE void score_block(const CentreScreen& screen, const float* rows, std::size_t count,
+                            float* scores) {
+  const std::size_t lanes = hn::Lanes(kFloats);
+  for (std::size_t centre = 0; centre < screen.padded; centre += 2 * lanes) {
+    for (std::size_t row = 0; row < count; row += kRows) {
+      if (centre + lanes < screen.padded) {
+        score<true>(screen, centre, rows + row * screen.columns, scores + row * screen.padded);
+      } else {
+        score<false>(screen, centre, rows + row * screen.columns, scores + row * screen.padded);
+      }
+    }
+  }
+}
+
 }  // namespace
 
+// Each stage is a loop of its own over a block of rows. Within a row each stage waits for the last,
+// and this way the processor has other rows to work on meanwhile.
 void assign_rows(const CentreScreen& screen, const double* points, std::size_t count,
                  std::int32_t* nearest, double* distance, double* totals) {
   const std::size_t columns = screen.columns;
-  const std::size_t lanes = hn::Lanes(kFloats);
-  Array<float> narrowed(kRows * columns);
-  Array<float> scores(kRows * screen.padded);
-  std::array<double, kRows> lengths{};
+  const std::size_t stride = detail::chunk_count(columns + 1, kDistanceLanes) * kDistanceLanes;
+  Array<double> sums(screen.count * stride);
+  Array<float> narrowed(kBlockRows * columns);
+  Array<float> scores(kBlockRows * screen.padded);
+  std::array<double, kBlockRows> lengths{};
+  std::array<float, kBlockRows> limits{};
   double inertia = 0;
-  for (std::size_t first = 0; first < count; first += kRows) {
-    const std::size_t rows = std::min(kRows, count - first);
+  for (std::size_t first = 0; first < count; first += kBlockRows) {
+    const std::size_t rows = std::min(kBlockRows, count - first);
+    const auto point = [&](std::size_t row) { return points + (first + row) * columns; };
+    for (std::size_t row = 0; row < rows; ++row)
+      lengths[row] = narrow(screen, point(row), &narrowed[row * columns]);
+    score_block(screen, narrowed.data(), rows, scores.data());
     for (std::size_t row = 0; row < rows; ++row) {
-      lengths[row] = narrow(screen, points + (first + row) * columns, &narrowed[row * columns]);
+      limits[row] =
+          least_of(&scores[row * screen.padded], screen.padded) + screen.margin(lengths[row]);
     }
-    std::size_t centre = 0;
-    for (; centre + 2 * lanes <= screen.padded; centre += 2 * lanes) {
-      score<true>(screen, centre, narrowed.data(), scores.data());
-    }
-    if (centre < screen.padded) score<false>(screen, centre, narrowed.data(), scores.data());
     for (std::size_t row = 0; row < rows; ++row) {
-      const double* point = points + (first + row) * columns;
-      const Nearest best = decide(screen, point, lengths[row], &scores[row * screen.padded]);
+      const Nearest best =
+          screen.can_judge(lengths[row])
+              ? decide(screen, point(row), &scores[row * screen.padded], limits[row])
+              : screen.try_all(point(row));
       nearest[first + row] = static_cast<std::int32_t>(best.centre);
       distance[first + row] = best.distance;
       inertia += best.distance;
-      add_point(point, columns, totals + best.centre * (columns + 1));
     }
+    for (std::size_t row = 0; row < rows; ++row)
+      add_point(point(row), columns, &sums[nearest[first + row] * stride]);
   }
-  totals[screen.count * (columns + 1)] = inertia;
+  for (std::size_t centre = 0; centre < screen.count; ++centre) {
+    totals = std::copy_n(&sums[centre * stride], columns + 1, totals);
+  }
+  *totals = inertia;
 }
 
 }  // namespace understudy::engine::HWY_NAMESPACE
