@@ -64,7 +64,8 @@ struct Loss {
 /// its `exp` and `log` by processor; these series give the same bits on all.
 UNDERSTUDY_HOST_DEVICE inline Loss logistic_loss(double margin) {
   const double size = std::abs(margin) < 800 ? std::abs(margin) : 800;
-  const int halvings = static_cast<int>(size * 1.4426950408889634 + 0.5);
+  const int halvings =
+      (static_cast<int>(size * 2.8853900817779268) + 1) / 2;  // Nearest size / log(2).
   // log(2) in two parts, of which the first has an exact product.
   const double rest = (halvings * 0x1.62e42feep-1 - size) + halvings * 0x1.a39ef35793c76p-33;
   double even = 1;
