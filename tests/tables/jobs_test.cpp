@@ -130,8 +130,9 @@ BOOST_AUTO_TEST_CASE(kmeans_takes_the_plain_rounds_from_its_seeds) {
       BOOST_TEST(squared_gap(model().at(centre), centres[centre]) < 1e-20);
     BOOST_TEST(std::abs(lloyd(centres, nearest) / inertia - 1) < 1e-12);
     Rows expected;
-    for (const double cluster : nearest)
-      expected.push_back({static_cast<double>(expected.size() + 1), cluster});
+    for (const std::size_t cluster : nearest) {
+      expected.push_back({static_cast<double>(expected.size() + 1), static_cast<double>(cluster)});
+    }
     BOOST_TEST((numbers_of(output()) == expected));
   }
 }
