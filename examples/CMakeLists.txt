@@ -1,7 +1,8 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # tests/examples checks their answers, and builds installed/ as a project of its own.
-foreach(name first_job word_count monte_carlo conjugate_gradients from_code)
+foreach(name first_job word_count monte_carlo conjugate_gradients from_code
+             vertex_pagerank shortest_paths k_core)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE Understudy::understudy)
   understudy_own_code(${name})

@@ -1,6 +1,7 @@
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")
 
-foreach(name first_job word_count monte_carlo conjugate_gradients from_code)
+foreach(name first_job word_count monte_carlo conjugate_gradients from_code
+             vertex_pagerank shortest_paths k_core)
   add_test(NAME example_${name} COMMAND bash "${here}/answers.sh" ${name} $<TARGET_FILE:${name}>)
 endforeach()
 
@@ -24,6 +25,7 @@ function(understudy_misuse name expected)
                        PASS_REGULAR_EXPRESSION "error: static.assert[^\n]*${expected}")
 endfunction()
 understudy_misuse(message_with_a_string "a message must be trivially copyable")
+understudy_misuse(vertex_message_with_a_string "a message must be trivially copyable")
 understudy_misuse(state_without_save_and_load "give it a save and load pair")
 understudy_misuse(unordered_state "use std::map or std::set")
 understudy_misuse(inbox_of_another_type "needs T among the types in Actor")

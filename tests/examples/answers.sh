@@ -63,6 +63,67 @@ test_from_code() {
   grep "^A crash changes" "$work/out"
 }
 
+# One edge a line, without repeats and self-loops, and with a weight.
+simple_graph() {
+  awk '$1 != $2 && !seen[$1, $2]++ { print $1, $2, ($1 + 3 * $2) % 7 }' examples/data/kronecker.txt
+}
+
+test_vertex_pagerank() {
+  simple_graph >"$work/graph"
+  "$1" run "$work/graph" --iterations 5 --workers 5 --fault kill:1@3 >"$work/out"
+  awk 'NR == FNR { from[NR] = $1; to[NR] = $2; ++degree[$1]; rank[$1]; rank[$2]; next }
+       { given[$1] = $2 }
+       END {
+         for (v in rank) ++n
+         for (v in rank) rank[v] = 1 / n
+         for (round = 0; round < 5; ++round) {
+           dangling = 0
+           for (v in rank) { sum[v] = 0; if (!degree[v]) dangling += rank[v] }
+           for (e in from) sum[to[e]] += rank[from[e]] / degree[from[e]]
+           for (v in rank) rank[v] = 0.15 / n + 0.85 * (dangling / n + sum[v])
+         }
+         for (v in rank) if ((given[v] / rank[v] - 1) ^ 2 > 1e-20) exit 1
+       }' "$work/graph" "$work/out"
+  "$1" check "$work/graph" --iterations 3 --processes 0 --max-crashes 10
+}
+
+test_shortest_paths() {
+  simple_graph >"$work/graph"
+  "$1" run "$work/graph" --source 45 --workers 5 --fault kill:1@3 >"$work/out"
+  awk '{ from[NR] = $1; to[NR] = $2; weight[NR] = $3; far[$1] = far[$2] = 1e9 }
+       END {
+         far[45] = 0
+         do {
+           changed = 0
+           for (e in from) {
+             offer = far[from[e]] + weight[e]
+             if (offer < far[to[e]]) { far[to[e]] = offer; changed = 1 }
+           }
+         } while (changed)
+         for (v in far) print v "\t" (far[v] == 1e9 ? "inf" : far[v])
+       }' "$work/graph" | sort -n | diff - "$work/out"
+  "$1" check "$work/graph" --source 45 --processes 0 --max-crashes 10
+  exits 1 "vertex -1, which is not in the graph" "$1" run "$work/graph" --source -1
+}
+
+test_k_core() {
+  simple_graph >"$work/graph"
+  "$1" run "$work/graph" --workers 5 --fault kill:1@9 >"$work/out"
+  awk '!seen[$1, $2]++ { ++seen[$2, $1]; near[$1, left[$1]++] = $2; near[$2, left[$2]++] = $1 }
+       END {
+         for (v in left) ++n
+         for (core = 0; n > 0; --n) {
+           least = ""
+           for (v in left) if (least == "" || left[v] < left[least]) least = v
+           if (left[least] > core) core = left[least]
+           print least "\t" core
+           delete left[least]
+           for (i = 0; (least, i) in near; ++i) if (near[least, i] in left) --left[near[least, i]]
+         }
+       }' "$work/graph" | sort -n | diff - "$work/out"
+  "$1" check "$work/graph" --processes 0 --max-crashes 10
+}
+
 # test_installed CMAKE BUILD_FOLDER CMAKE_OPTION...
 test_installed() {
   "$1" --install "$2" --prefix "$work/elsewhere" >/dev/null

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "understudy/actor.hpp"
+#include "understudy/vertex_actor.hpp"
 
 struct Person {
   std::string name;
@@ -13,6 +14,10 @@ struct Person {
 using Message = Person;
 #else
 using Message = int;
+#endif
+
+#ifdef VERTEX_MESSAGE_WITH_A_STRING
+struct Chatty : understudy::VertexActor<int, Person> {};
 #endif
 
 struct Misuse : understudy::Actor<Message> {
