@@ -10,7 +10,7 @@ BEGIN {
   may["actors"] = "messages persistence kernels"
   may["supervision"] = "actors " may["actors"]
   may["graph"] = "kernels formats"
-  may["runs"] = "supervision persistence formats"
+  may["runs"] = "formats supervision " may["supervision"]
   may["reports"] = ""
   may["benchmarks"] = "runs reports formats"
   may["cli"] = "runs reports formats benchmarks"

@@ -14,7 +14,7 @@ std::uint64_t memory_of(const History::Entry& entry) {
   for (const BatchCounts& counts : entry.expected) bytes += kPerCount * counts.size();
   for (const std::string& contribution : *entry.cue.contributions) bytes += contribution.size();
   for (const auto& [worker, results] : entry.recorded) {
-    for (const std::string& result : results) bytes += sizeof result + result.size();
+    for (const std::string& result : results) bytes += sizeof(std::string) + result.size();
   }
   return bytes;
 }

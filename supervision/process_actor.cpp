@@ -118,8 +118,8 @@ class ProcessActor final : public Supervised {
   void on_envelope(Envelope envelope) {
     std::visit(
         Overloaded{
-            [&](Order& order) { admit(order.to.worker, std::move(order)); },
-            [&](Letter& letter) { admit(letter.to.worker, std::move(letter)); },
+            [&](Order& order) { admit(std::move(order)); },
+            [&](Letter& letter) { admit(std::move(letter)); },
             [&](Directory& directory) {
               for (const Endpoint& peer : directory.endpoints) {
                 if (peer.process != process()) links_.expect(peer);
@@ -146,8 +146,8 @@ class ProcessActor final : public Supervised {
     links_.send(kRootProcess, std::move(envelope));
   }
 
-  void admit(WorkerId worker, Gate::Item&& item) {
-    Slot& slot = slots_.at(worker);
+  void admit(Gate::Item&& item) {
+    Slot& slot = slots_.at(std::visit([](const auto& message) { return message.to.worker; }, item));
     for (Gate::Item& passed : slot.gate.admit(std::move(item))) {
       const auto* order = std::get_if<Order>(&passed);
       if (order != nullptr && std::holds_alternative<Start>(order->body)) {

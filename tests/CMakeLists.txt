@@ -21,3 +21,6 @@ foreach(folder messages kernels formats tables persistence actors supervision gr
                simulator kit vertex examples end_to_end)
   add_subdirectory(${folder})
 endforeach()
+
+# The programs that hold the tests labelled `threads`, which ThreadSanitizer runs.
+add_custom_target(thread_tests DEPENDS kit_test persistence_test runs_failing_disk_test)
