@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "benchmarks/measure.hpp"
+#include "benchmarks/plain_jobs.hpp"
 
 namespace understudy::benchmarks {
 namespace {
@@ -27,16 +28,14 @@ double printed_seconds(const std::string& log, const std::string& label) {
 
 Contenders::Contenders(Settings settings)
     : settings_(std::move(settings)), plain_(settings_.graph) {
-  plain_loop();
   std::string name = std::filesystem::temp_directory_path() / "understudy-benchmark-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) {
     throw std::system_error(errno, std::generic_category(), name);
   }
   scratch_ = name;
-  if (!settings_.grape.empty()) plain_.write_graph(scratch_ / "graph.v", scratch_ / "graph.e");
-  fmt::print("{}: {} vertices, {} edges; {} rounds on {} cores; seconds, median of {} turns\n",
-             settings_.graph, plain_.vertices(), plain_.edges(), settings_.rounds, settings_.cores,
-             settings_.turns);
+  if (!settings_.grape.empty()) plain_.write(scratch_ / "graph.v", scratch_ / "graph.e");
+  fmt::print("{}: {} vertices, {} edges; {} cores; seconds, median of {} turns\n", settings_.graph,
+             plain_.vertices(), plain_.edges(), settings_.cores, settings_.turns);
 }
 
 Contenders::~Contenders() {
@@ -44,26 +43,33 @@ Contenders::~Contenders() {
   std::filesystem::remove_all(scratch_, ignored);
 }
 
+double Contenders::plain_loop(const std::string& job) {
+  job_ = job;
+  const Stopwatch stopwatch;
+  expected_ = run_plain_job(job, plain_, rounds());
+  return stopwatch.seconds();
+}
+
 Timing Contenders::understudy(const std::vector<std::string>& options) const {
   const std::filesystem::path folder = scratch_ / "understudy";
   std::filesystem::remove_all(folder);
   std::filesystem::create_directory(folder);
-  std::vector<std::string> command{settings_.program, "run", "pagerank", settings_.graph,
-                                   "--undirected"};
+  std::vector<std::string> command{settings_.program, "run", job_, settings_.graph, "--undirected"};
   const auto add = [&](const char* option, const std::string& value) {
     command.insert(command.end(), {option, value});
   };
-  add("--iterations", std::to_string(settings_.rounds));
+  if (job_ == "pagerank" || job_ == "cdlp") add("--iterations", std::to_string(rounds()));
+  if (job_ == "bfs" || job_ == "sssp") add("--source", std::to_string(plain_.ids[plain_.source()]));
   add("--workers", std::to_string(settings_.cores));
   add("--processes", std::to_string(settings_.cores));
   add("--threads", "1");
   add("--run-dir", folder / "run");
   add("--report", folder / "report.json");
-  add("-o", folder / "ranks.tsv");
+  add("-o", folder / "result.tsv");
   command.insert(command.end(), options.begin(), options.end());
 
   Timing timing{.whole = time_program(command, folder / "log")};
-  plain_.check(folder / "ranks.tsv");
+  plain_.check(folder / "result.tsv", expected_);
   const auto report = nlohmann::json::parse(std::ifstream(folder / "report.json"));
   timing.load = report.at("seconds").at("load");
   timing.compute = report.at("seconds").at("compute");
@@ -93,13 +99,33 @@ Timing Contenders::gapbs() const {
 Timing Contenders::grape() const {
   const std::string log = scratch_ / "run_app.log";
   const std::string cores = std::to_string(settings_.cores);
+  const std::string source = std::to_string(plain_.ids[plain_.source()]);
   // Open MPI runs the one rank with no daemon and no network.
-  const double whole = time_program(
-      {"/usr/bin/env", "OMPI_MCA_btl=self", "OMPI_MCA_pml=ob1", "OMPI_MCA_ess_singleton_isolated=1",
-       settings_.grape, "--opt", "--app_concurrency", cores, "--load_concurrency", cores, "--vfile",
-       scratch_ / "graph.v", "--efile", scratch_ / "graph.e", "--application", "pagerank",
-       "--pr_mr", std::to_string(settings_.rounds)},
-      log);
+  const double whole = time_program({"/usr/bin/env",
+                                     "OMPI_MCA_btl=self",
+                                     "OMPI_MCA_pml=ob1",
+                                     "OMPI_MCA_ess_singleton_isolated=1",
+                                     settings_.grape,
+                                     "--opt",
+                                     "--app_concurrency",
+                                     cores,
+                                     "--load_concurrency",
+                                     cores,
+                                     "--vfile",
+                                     scratch_ / "graph.v",
+                                     "--efile",
+                                     scratch_ / "graph.e",
+                                     "--application",
+                                     job_,
+                                     "--bfs_source",
+                                     source,
+                                     "--sssp_source",
+                                     source,
+                                     "--cdlp_mr",
+                                     std::to_string(rounds()),
+                                     "--pr_mr",
+                                     std::to_string(rounds())},
+                                    log);
   return {.load = printed_seconds(log, " - load graph:"),
           .compute = printed_seconds(log, " - run algorithm:"),
           .whole = whole};

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/plain_pagerank.hpp"
+#include "benchmarks/plain_graph.hpp"
 #include "benchmarks/suite.hpp"
 
 namespace understudy::benchmarks {
@@ -26,16 +26,22 @@ class Contenders {
   Contenders& operator=(const Contenders&) = delete;
   ~Contenders();
 
+  /// Makes `job` the one that they run, and runs its plain loop. Returns the seconds that took.
+  double plain_loop(const std::string& job);
+
   /// Throws unless its result is the plain loop's.
   Timing understudy(const std::vector<std::string>& options) const;
   Timing gapbs() const;
   /// libgrape-lite at its best: `--opt`, one rank, a thread for each core.
   Timing grape() const;
-  double plain_loop() { return plain_.run(settings_.rounds); }
 
  private:
+  int rounds() const { return job_ == "cdlp" ? settings_.cdlp_rounds : settings_.rounds; }
+
   Settings settings_;
-  PlainPageRank plain_;
+  PlainGraph plain_;
+  std::string job_;
+  std::vector<double> expected_;
   std::filesystem::path scratch_;
 };
 

@@ -21,12 +21,17 @@ std::uint64_t random_at(std::uint64_t seed, std::uint64_t place) {
   return bits ^ bits >> 31;
 }
 
-void append_edge(std::string& text, std::uint32_t source, std::uint32_t target) {
+// A weight depends on the ends alone, so repeats do not make light edges more common.
+void append_edge(std::string& text, std::uint32_t source, std::uint32_t target, bool weighted) {
   const auto append = [&](const fmt::format_int& id, char after) {
     text.append(id.data(), id.size()).push_back(after);
   };
   append(fmt::format_int(source), ' ');
-  append(fmt::format_int(target), '\n');
+  append(fmt::format_int(target), weighted ? ' ' : '\n');
+  if (!weighted) return;
+  const std::uint64_t ends =
+      std::uint64_t{std::min(source, target)} << 32 | std::max(source, target);
+  append(fmt::format_int(1 + random_at(0, ends) % 255), '\n');
 }
 
 // Writes what `append(text, index)` adds for each index below `count`, in their order.
@@ -60,7 +65,7 @@ std::vector<std::uint32_t> shuffled_ids(std::size_t count, std::uint64_t seed) {
 }  // namespace
 
 void write_kronecker(const std::string& path, unsigned scale, unsigned edge_factor,
-                     std::uint64_t seed) {
+                     std::uint64_t seed, bool weights) {
   // At each level an edge picks a quadrant, with the chances 57, 19, 19 and 5 in 100.
   constexpr std::uint64_t kPercent = UINT64_MAX / 100;
   const std::vector<std::uint32_t> ids = shuffled_ids(std::size_t{1} << scale, random_at(seed, 0));
@@ -75,15 +80,15 @@ void write_kronecker(const std::string& path, unsigned scale, unsigned edge_fact
       source = 2 * source + quadrant / 2;
       target = 2 * target + quadrant % 2;
     }
-    append_edge(text, ids[source], ids[target]);
+    append_edge(text, ids[source], ids[target], weights);
   });
 }
 
-void write_grid(const std::string& path, std::uint32_t side) {
+void write_grid(const std::string& path, std::uint32_t side, bool weights) {
   write_lines(path, std::uint64_t{side} * side, [&](std::string& text, std::uint64_t index) {
     const auto id = static_cast<std::uint32_t>(index);
-    if (id % side + 1 < side) append_edge(text, id, id + 1);
-    if (id / side + 1 < side) append_edge(text, id, id + side);
+    if (id % side + 1 < side) append_edge(text, id, id + 1, weights);
+    if (id / side + 1 < side) append_edge(text, id, id + side, weights);
   });
 }
 

@@ -16,6 +16,7 @@ struct Shape {
   unsigned edge_factor = 16;
   std::uint64_t seed = 1;
   std::uint32_t side = 1000;
+  bool weights = false;
 };
 
 void add_generators(CLI::App& app, Settings& settings, Shape& shape) {
@@ -23,22 +24,34 @@ void add_generators(CLI::App& app, Settings& settings, Shape& shape) {
   kronecker->add_option("--scale", shape.scale, "Bits of an id")->check(CLI::Range(1, 32));
   kronecker->add_option("--edge-factor", shape.edge_factor, "Lines for each possible id");
   kronecker->add_option("--seed", shape.seed);
-  kronecker->callback(
-      [&] { write_kronecker(settings.graph, shape.scale, shape.edge_factor, shape.seed); });
+  kronecker->callback([&] {
+    write_kronecker(settings.graph, shape.scale, shape.edge_factor, shape.seed, shape.weights);
+  });
 
   CLI::App* grid = app.add_subcommand("grid", "Write a square grid");
   grid->add_option("--side", shape.side)->check(CLI::Range(2, 65535));
-  grid->callback([&] { write_grid(settings.graph, shape.side); });
+  grid->callback([&] { write_grid(settings.graph, shape.side, shape.weights); });
+  for (CLI::App* command : {kronecker, grid}) {
+    command->add_flag("--weights", shape.weights, "Give each edge a weight from 1 to 255");
+  }
 }
 
 void add_benchmarks(CLI::App& app, Settings& settings) {
   CLI::App* pagerank = app.add_subcommand("pagerank", "Compare PageRank with its baselines");
   pagerank->add_option("--pr-spmv", settings.pr_spmv, "GAPBS's program, which needs a .el file");
-  pagerank->add_option("--grape", settings.grape, "libgrape-lite's run_app");
   pagerank->callback([&] { compare_pagerank(settings); });
+  CLI::App* jobs = app.add_subcommand("jobs", "Compare each graph job with its baselines");
+  jobs->add_option("--only", settings.jobs, "The jobs, parted by commas")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  jobs->add_option("--cdlp-rounds", settings.cdlp_rounds)->check(CLI::PositiveNumber);
+  jobs->callback([&] { compare_jobs(settings); });
+  for (CLI::App* command : {pagerank, jobs}) {
+    command->add_option("--grape", settings.grape, "libgrape-lite's run_app");
+  }
   CLI::App* recovery = app.add_subcommand("recovery", "Measure what a killed worker costs");
   recovery->callback([&] { measure_recovery(settings); });
-  for (CLI::App* command : {pagerank, recovery}) {
+  for (CLI::App* command : {pagerank, jobs, recovery}) {
     command->add_option("--program", settings.program, "The understudy program");
     command->add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
     command->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);

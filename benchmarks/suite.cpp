@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <stdexcept>
 
 #include "benchmarks/contenders.hpp"
@@ -47,13 +48,13 @@ void compare_pagerank(const Settings& settings) {
   Figures grape;
   Samples plain;
   for (int turn = 0; turn < settings.turns; ++turn) {
+    plain.add(contenders.plain_loop("pagerank"));
     // Memory that was freed a moment ago is the cheapest to get, so each goes first by turns.
     if (turn % 2 == 1) bare.add(contenders.understudy({"--recovery", "off"}));
     tolerant.add(contenders.understudy({}));
     if (turn % 2 == 0) bare.add(contenders.understudy({"--recovery", "off"}));
     if (with_gapbs) gapbs.add(contenders.gapbs());
     if (with_grape) grape.add(contenders.grape());
-    plain.add(contenders.plain_loop());
   }
   print_row("", "compute", "load", "whole program");
   print_row("understudy", tolerant);
@@ -72,8 +73,36 @@ void compare_pagerank(const Settings& settings) {
   print_ratio("whole program: understudy / --recovery off", tolerant.whole, bare.whole);
 }
 
+void compare_jobs(const Settings& settings) {
+  Contenders contenders(settings);
+  const bool with_grape = !settings.grape.empty();
+  fmt::print("{:10}{:28}{:8}{:28}{}\n", "compute", "understudy", "plain", "libgrape-lite", "ratio");
+  double product = 1;
+  for (const std::string& job : settings.jobs) {
+    const double plain = contenders.plain_loop(job);
+    Samples own;
+    Samples grape;
+    for (int turn = 0; turn < settings.turns; ++turn) {
+      own.add(contenders.understudy({}).compute);
+      if (with_grape) grape.add(contenders.grape().compute);
+    }
+    fmt::print("{:10}{:28}{:<8.3f}", job, own.describe(), plain);
+    if (with_grape) {
+      fmt::print("{:28}{:.2f}", grape.describe(), grape.median() / own.median());
+      product *= grape.median() / own.median();
+    }
+    fmt::print("\n");
+    std::fflush(stdout);
+  }
+  if (with_grape) {
+    fmt::print("{:74}{:.2f}\n", "geometric mean",
+               std::pow(product, 1.0 / static_cast<double>(settings.jobs.size())));
+  }
+}
+
 void measure_recovery(const Settings& settings) {
-  const Contenders contenders(settings);
+  Contenders contenders(settings);
+  contenders.plain_loop("pagerank");
   const std::string fault = fmt::format("kill:{}@{}", settings.cores - 1, settings.rounds / 2);
   Samples calm;
   Samples killed;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace understudy::benchmarks {
 
@@ -11,12 +12,17 @@ struct Settings {
   std::string pr_spmv;  ///< The path of GAPBS's program, or "".
   std::string grape;    ///< The path of libgrape-lite's `run_app`, or "".
   int cores = 2;        ///< Understudy's processes, and the others' threads.
-  int rounds = 20;
+  int rounds = 20;      ///< Of PageRank.
+  int cdlp_rounds = 10;
   int turns = 5;
+  std::vector<std::string> jobs{"pagerank", "bfs", "sssp", "wcc", "cdlp", "lcc"};
 };
 
 /// PageRank with and without fault tolerance, against the plain loop, GAPBS and libgrape-lite.
 void compare_pagerank(const Settings& settings);
+
+/// Each of the graph jobs, against its plain loop and libgrape-lite.
+void compare_jobs(const Settings& settings);
 
 /// What a killed worker costs, against its own restore and replay.
 void measure_recovery(const Settings& settings);
