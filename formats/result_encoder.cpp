@@ -18,6 +18,7 @@ using detail::CellType;
 using enum ResultFormat;
 
 constexpr std::size_t kMaxNumberBytes = 24;  // -2.2250738585072014e-308
+constexpr double kLeastWithExponent = 1e15;
 constexpr std::size_t kCellsAtOnce = 1024;
 
 char* copy(char* to, std::string_view text) {
@@ -27,6 +28,10 @@ char* copy(char* to, std::string_view text) {
 
 template <class Real>
 char* put_real(char* to, Real number, ResultFormat format) {
+  // A count of 100000 should not read 1e+05, though that is shorter.
+  if (std::abs(number) < kLeastWithExponent && number == std::trunc(number)) {
+    return std::to_chars(to, to + kMaxNumberBytes, number, std::chars_format::fixed).ptr;
+  }
   if (std::isfinite(number)) return std::to_chars(to, to + kMaxNumberBytes, number).ptr;
   const std::string_view quote = format == kJsonLines ? "\"" : "";
   const std::string_view infinity = number < 0 ? "-inf" : "inf";

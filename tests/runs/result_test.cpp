@@ -70,6 +70,11 @@ BOOST_AUTO_TEST_CASE(numbers_take_their_shortest_form) {
              "3\tinf\n4\t-inf\n9223372036854775807\tnan\n");
 }
 
+BOOST_AUTO_TEST_CASE(whole_numbers_of_up_to_fifteen_digits_have_no_exponent) {
+  write({1, 2, 3}, {1e5, -2e14, 1e15});
+  BOOST_TEST(joined() == "1\t100000\n2\t-200000000000000\n3\t1e+15\n");
+}
+
 BOOST_AUTO_TEST_CASE(any_double_reads_back_exactly_across_many_blocks) {
   std::mt19937_64 random(1);
   Ids ids;
