@@ -7,7 +7,7 @@
 struct ShortestPaths : understudy::VertexActor<double, double, understudy::CombineMin> {
   Parameter<std::int64_t> source{this, "source", 0, "The vertex where the paths start"};
 
-  Needs needs() const override { return {.weights = Needs::kNonNegative}; }
+  Needs needs() const override { return {.weights = true}; }
 
   void compute(Vertex& vertex, Messages offers) const override {
     vertex.halt();

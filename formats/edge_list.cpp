@@ -90,12 +90,11 @@ std::optional<std::string> vertex_list_path(const std::string& path) {
   return path.substr(0, path.size() - 1) + "v";
 }
 
-EdgeList::EdgeList(const std::string& path, std::optional<Columns> columns,
-                   GraphNeeds::Weights weights)
+EdgeList::EdgeList(const std::string& path, std::optional<Columns> columns, const GraphNeeds& needs)
     : file_(path),
       body_(without_byte_order_mark(file_.text())),
       columns_(columns.value_or(Columns{})),
-      weights_(weights) {
+      needs_(needs) {
   refuse_foreign_formats(path, body_);
   if (!columns) refuse_adjacency_lists(path, body_);
   read_comments();
@@ -209,7 +208,7 @@ std::optional<std::string> EdgeList::parse_weight(const Fields& fields, double& 
   const char* cause = nullptr;
   if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(weight)) {
     cause = "is not a finite number";
-  } else if (weight < 0 && weights_ == GraphNeeds::kNonNegative) {
+  } else if (weight < 0 && !needs_.negative_weights) {
     cause = "is negative, which this job does not allow";
   }
   if (weight == 0) weight = 0;  // The order of repeats must not decide between the two zeros.

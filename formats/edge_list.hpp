@@ -36,10 +36,9 @@ class EdgeList {
  public:
   /// Reads the head of the file, to learn its form. Without `columns` they are the first two, or
   /// those that a header names. Throws InputError if the file is no edge list.
-  EdgeList(const std::string& path, std::optional<Columns> columns,
-           GraphNeeds::Weights weights = GraphNeeds::kNoWeights);
+  EdgeList(const std::string& path, std::optional<Columns> columns, const GraphNeeds& needs = {});
 
-  bool weighted() const { return weights_ != GraphNeeds::kNoWeights; }
+  bool weighted() const { return needs_.weights; }
 
   /// Whether the file itself says that its edges have no direction.
   bool declares_undirected() const { return undirected_; }
@@ -76,7 +75,7 @@ class EdgeList {
   MappedFile file_;
   std::string_view body_;
   Columns columns_;
-  GraphNeeds::Weights weights_;
+  GraphNeeds needs_;
   Delimiter delimiter_ = Delimiter::kBlanks;
   bool undirected_ = false;
 };

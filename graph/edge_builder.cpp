@@ -26,7 +26,7 @@ unsigned row_bits_for(std::span<const std::uint64_t> room, unsigned source_bits)
 
 EdgeBuilder::EdgeBuilder(std::span<const std::uint64_t> room, const GraphNeeds& needs,
                          std::uint32_t first_index, std::uint32_t vertices)
-    : weighted_(needs.weights != GraphNeeds::kNoWeights),
+    : weighted_(needs.weights),
       repeats_(needs.repeats),
       first_index_(first_index),
       source_bits_(std::bit_width(vertices)),

@@ -1,41 +1,14 @@
 #include "graph/graph.hpp"
 
-#include <algorithm>
+#include <numeric>
 #include <utility>
+
+#include "graph/stored_field.hpp"
 
 #include "understudy/detail/vertex_graph.hpp"
 
 namespace understudy::engine {
 namespace {
-
-template <class T>
-std::span<T> elements(Array<T>& array) {
-  return array;
-}
-std::span<GraphCounts> elements(GraphCounts& counts) { return {&counts, 1}; }
-
-// Declares one field of the partition as constant state.
-template <class Field>
-class StoredField final : public detail::StateBase {
- public:
-  StoredField(Job* job, const std::string& name, Field& field)
-      : StateBase(job, "<graph " + name + ">"), field_(field) {}
-
- private:
-  bool is_constant() const override { return true; }
-  std::span<const std::byte> save() const override { return std::as_bytes(elements(field_)); }
-
-  void restore(std::span<const std::byte> bytes) override {
-    if constexpr (requires { field_.size(); }) field_ = Field(bytes.size() / sizeof field_[0]);
-    const std::span<std::byte> target = std::as_writable_bytes(elements(field_));
-    if (target.size() != bytes.size()) {
-      throw FatalError("the stored state '" + name() + "' has the wrong size");
-    }
-    std::ranges::copy(bytes, target.begin());
-  }
-
-  Field& field_;
-};
 
 std::vector<std::string> companions(const std::string& path) {
   const std::optional<std::string> vertices = vertex_list_path(path);
@@ -53,7 +26,7 @@ Graph::Graph(Job* job)
       columns_(job, "columns", std::nullopt,
                "The columns of source, target and any weight, such as 2,3") {
   const auto declare = [&]<class Field>(const std::string& name, Field& field) {
-    states_.push_back(std::make_unique<StoredField<Field>>(job, name, field));
+    states_.push_back(std::make_unique<StoredField<Field, true>>(job, "graph " + name, field));
   };
   declare("counts", partition_.counts);
   Partition::for_each_array(partition_, declare);
@@ -76,12 +49,23 @@ GraphOptions Graph::options(const GraphNeeds& needs) const {
 void Graph::set_partition(Partition partition) {
   partition_ = std::move(partition);
   pull_layout_.reset();
+  out_weights_.reset();
 }
 
 const PullLayout& Graph::pull_layout() {
   if (pull_layout_) return *pull_layout_;
   const Grouped<std::uint32_t>& edges = partition_.in_edges;
   return pull_layout_.emplace(CsrView{edges.offsets, edges.items}, partition_.source_uses);
+}
+
+const Array<double>& Graph::out_weights() {
+  if (out_weights_) return *out_weights_;
+  Array<double>& sums = out_weights_.emplace(partition_.ids.size());
+  for_each_index(sums.size(), [&, rows = partition_.out_rows()](std::size_t vertex) {
+    sums[vertex] = std::accumulate(rows.weights + rows.offsets[vertex],
+                                   rows.weights + rows.offsets[vertex + 1], 0.0);
+  });
+  return sums;
 }
 
 void Graph::before_finish(Output& output) {

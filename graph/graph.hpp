@@ -24,8 +24,9 @@ class Graph final : public detail::Member {
   const Partition& partition() const { return partition_; }
   void set_partition(Partition partition);
 
-  /// Built when it is first asked for.
+  /// Each is built when it is first asked for.
   const PullLayout& pull_layout();
+  const Array<double>& out_weights();
 
  private:
   void before_finish(Output& output) override;
@@ -38,6 +39,7 @@ class Graph final : public detail::Member {
   Partition partition_;
   std::vector<std::unique_ptr<detail::StateBase>> states_;
   std::optional<PullLayout> pull_layout_;
+  std::optional<Array<double>> out_weights_;
 };
 
 }  // namespace understudy::engine

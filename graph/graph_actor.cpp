@@ -5,6 +5,7 @@
 
 #include "graph/graph.hpp"
 #include "graph/load.hpp"
+#include "graph/primitive.hpp"
 #include "understudy/detail/vertex_graph.hpp"
 
 namespace understudy {
@@ -13,6 +14,8 @@ GraphActor::GraphActor() : graph_(std::make_unique<engine::Graph>(this)) {}
 GraphActor::~GraphActor() = default;
 
 void GraphActor::load(Loading& loading) {
+  // A missing id is refused before a big graph is read in vain.
+  for (const auto* vertex : detail::JobAccess::all<VertexParameter>(*this)) vertex->id();
   graph_->set_partition(
       engine::load_partition({loading, worker(), workers()}, graph_->options(needs())));
   for (auto* view : detail::JobAccess::all<detail::VertexGraph>(*this)) view->gather_ids(loading);
@@ -28,6 +31,7 @@ bool GraphActor::reload(Reloading& reloading) {
 
 void GraphActor::start() {
   for (auto* state : detail::JobAccess::all<detail::VertexStateBase>(*this)) state->allocate();
+  for (auto* primitive : detail::JobAccess::all<engine::Primitive>(*this)) primitive->allocate();
   setup();
 }
 
@@ -45,6 +49,24 @@ View<const std::int64_t> GraphActor::ids() const {
 
 View<const std::uint32_t> GraphActor::out_degrees() const {
   return {graph_->partition().out_degrees.data(), own_vertices()};
+}
+
+OutEdges GraphActor::out_edges() const {
+  const engine::Partition& partition = graph_->partition();
+  if (!needs().out_edges)
+    throw FatalError("out_edges() works only if the job's needs() asks for them");
+  return {partition.out_rows(), partition.source_ids.data(), ids(),
+          partition.counts.undirected != 0};
+}
+
+OutWeights GraphActor::out_weights() const {
+  const engine::Partition& partition = graph_->partition();
+  if (!partition.has_weights()) return {nullptr, partition.out_degrees.data()};
+  if (!partition.has_out_edges()) {
+    throw FatalError(
+        "out_weights() works only if the job's needs() asks for out-edges with its weights");
+  }
+  return {graph_->out_weights().data(), partition.out_degrees.data()};
 }
 
 namespace detail {

@@ -24,7 +24,7 @@ void lower_to(std::atomic<std::size_t>& least, std::size_t value) {
 }  // namespace
 
 GraphInput::GraphInput(const GraphOptions& options)
-    : edges(options.path, options.columns, options.needs.weights), needs(options.needs) {
+    : edges(options.path, options.columns, options.needs), needs(options.needs) {
   if (!needs.in_edges && !needs.out_edges) {
     throw FatalError("the job's needs() asks for neither in-edges nor out-edges");
   }

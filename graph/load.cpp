@@ -89,7 +89,10 @@ std::uint64_t count_rows(const Partition& partition, const GraphNeeds& needs, in
 }
 
 GraphCounts count_graph(const Team& team, const GraphNeeds& needs, const GraphCounts& own) {
-  GraphCounts all{.undirected = needs.undirected ? 1U : 0U};
+  const bool multigraph = needs.self_loops || needs.repeats == GraphNeeds::kKeepRepeats;
+  GraphCounts all{.undirected = needs.undirected ? 1U : 0U,
+                  .weighted = needs.weights ? 1U : 0U,
+                  .multigraph = multigraph ? 1U : 0U};
   for (const GraphCounts& part : gather_each(team, own)) {
     all.vertices += part.vertices;
     all.edges += part.edges;

@@ -13,6 +13,7 @@
 
 #include "kernels/pull_layout.hpp"
 #include "understudy/detail/array.hpp"
+#include "understudy/detail/edge_rows.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -54,7 +55,10 @@ struct GraphCounts {
   std::uint64_t edges = 0;
   std::uint64_t repeated_edges = 0;
   std::uint64_t self_loops = 0;
-  std::uint64_t undirected = 0;  ///< 1 or 0. It is as wide as the rest, to leave no padding.
+  /// 1 or 0. They are as wide as the rest, to leave no padding.
+  std::uint64_t undirected = 0;
+  std::uint64_t weighted = 0;
+  std::uint64_t multigraph = 0;  ///< Whether repeats or self-loops may have been kept.
 
   bool operator==(const GraphCounts&) const = default;
 };
@@ -104,6 +108,17 @@ struct Partition {
   }
   const Array<double>& outgoing_weights() const {
     return counts.undirected != 0 ? in_weights : out_weights;
+  }
+
+  bool has_in_edges() const { return in_edges.offsets.size() != 0; }
+  bool has_out_edges() const { return outgoing().offsets.size() != 0; }
+  bool has_weights() const { return counts.weighted != 0; }
+
+  detail::EdgeRows in_rows() const {
+    return {in_edges.offsets.data(), in_edges.items.data(), in_weights.data()};
+  }
+  detail::EdgeRows out_rows() const {
+    return {outgoing().offsets.data(), outgoing().items.data(), outgoing_weights().data()};
   }
 
   /// The worker that has the vertex with this id, if any has.

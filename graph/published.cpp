@@ -12,10 +12,14 @@ namespace {
 
 constexpr std::size_t kChunk = 16384;
 
+std::size_t slot_of(const std::uint32_t* slots, std::size_t source) {
+  return slots != nullptr ? slots[source] : source;
+}
+
 template <class T>
-void put_in_slots(View<const T> values, const std::uint32_t* slots, T* arrived) {
+void put_in_slots(View<const T> values, const std::uint32_t* slots, std::size_t first, T* arrived) {
   detail::parallel_chunks(values.size(), kChunk, [=](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) arrived[slots[i]] = values[i];
+    for (std::size_t i = begin; i < end; ++i) arrived[slot_of(slots, first + i)] = values[i];
   });
 }
 
@@ -35,7 +39,9 @@ View<T> Published<T>::write() {
 template <class T>
 View<const T> Published<T>::incoming_sums() {
   if (!in_superstep_) throw FatalError("'" + name() + "' can be read only in a superstep");
-  if (any_arrived_) {
+  if (any_arrived_ && graph_->partition().has_weights()) {
+    sum_with_weights();
+  } else if (any_arrived_) {
     graph_->pull_layout().sum<T>(arrived_, sums_);
   } else {
     std::ranges::fill(sums_, T{0});
@@ -44,9 +50,32 @@ View<const T> Published<T>::incoming_sums() {
 }
 
 template <class T>
+void Published<T>::sum_with_weights() {
+  constexpr std::size_t kRows = 1024;
+  detail::parallel_chunks(sums_.size(), kRows, [&](std::size_t begin, std::size_t end) {
+    const auto [offsets, sources, weights] = graph_->partition().in_rows();
+    const T* values = arrived_.data();
+    for (std::size_t row = begin; row < end; ++row) {
+      T sum = 0;
+      for (std::uint64_t edge = offsets[row]; edge < offsets[row + 1]; ++edge) {
+        sum += static_cast<T>(static_cast<double>(values[sources[edge]]) * weights[edge]);
+      }
+      sums_[row] = sum;
+    }
+  });
+}
+
+template <class T>
 void Published<T>::before_prepare() {
-  arrived_ = detail::Array<T>(graph_->pull_layout().slot_count());
-  sums_ = detail::Array<T>(graph_->partition().ids.size());
+  const engine::Partition& partition = graph_->partition();
+  if (!partition.has_in_edges()) {
+    throw FatalError("'" + name() + "' works only if the job's needs() asks for in-edges");
+  }
+  const bool weighted = partition.has_weights();
+  slots_ = weighted ? nullptr : graph_->pull_layout().slots().data();
+  arrived_ = detail::Array<T>(weighted ? partition.sources.items.size()
+                                       : graph_->pull_layout().slot_count());
+  sums_ = detail::Array<T>(partition.ids.size());
 }
 
 // The values are taken now, before the job can overwrite this worker's own.
@@ -61,7 +90,6 @@ void Published<T>::before_superstep(Step& step) {
 
 template <class T>
 void Published<T>::receive(std::span<const ReceivedBatch> batches) {
-  const std::uint32_t* slots = graph_->pull_layout().slots().data();
   const detail::Array<std::uint64_t>& firsts = graph_->partition().sources.offsets;
   auto batch = batches.begin();
   for (int sender = 0; sender < job().workers(); ++sender) {
@@ -69,10 +97,10 @@ void Published<T>::receive(std::span<const ReceivedBatch> batches) {
     for (; batch != batches.end() && batch->sender == sender; ++batch) {
       const std::span<const T> sent = engine::items_of<T>(*batch);
       const auto values = sender == job().worker() ? own_.read() : View(sent.data(), sent.size());
-      put_in_slots(values, slots + source, arrived_.data());
+      put_in_slots(values, slots_, source, arrived_.data());
       source += values.size();
     }
-    for (; source < firsts[sender + 1]; ++source) arrived_[slots[source]] = 0;
+    for (; source < firsts[sender + 1]; ++source) arrived_[slot_of(slots_, source)] = 0;
   }
 }
 

@@ -1,14 +1,15 @@
 #pragma once
 #include "understudy/graph_actor.hpp"
-
 struct PageRank : understudy::GraphActor {
   static constexpr const char* kSummary = "Ranks the vertices of a graph by the links to them";
   Parameter<std::optional<int>> iterations{this, "iterations", {}, "Exact number of rounds", {0}};
   Parameter<double> tolerance{this, "tolerance", 1e-10, "Total change at which to stop", {0, 1}};
   Parameter<double> damping{this, "damping", 0.85, "Chance of following an edge", {0, 0.999}};
+  Parameter<bool> weighted{this, "weighted", false, "Follow edges in proportion to their weights"};
   VertexState<double> rank{this, "rank"};
   Published<double> share{this, "share"};
   Sum<double> dangling{this, "dangling"}, change{this, "change"};
+  Needs needs() const override { return {.out_edges = *weighted, .weights = *weighted}; }
   void superstep(Step& step) override {
     const double d = step.number() == 0 ? 0 : *damping;  // Superstep 0 spreads the rank evenly.
     const double base = (1 - d + d * *dangling) / static_cast<double>(total_vertices());
@@ -16,15 +17,14 @@ struct PageRank : understudy::GraphActor {
     const auto r = rank.write();
     change.add(sum_over_vertices(UNDERSTUDY_KERNEL(Vertex v) {
       const double old = r[v];
-      r[v] = base + d * incoming[v];
-      return std::abs(r[v] - old);
+      return std::abs((r[v] = base + d * incoming[v]) - old);
     }));
     const bool settled = !*iterations && step.number() > 0 && *change <= *tolerance;
     if (settled || step.number() == iterations->value_or(100'000)) return step.halt();
     const auto s = share.write();
-    const auto degree = out_degrees();
-    for_each_vertex(UNDERSTUDY_KERNEL(Vertex v) { s[v] = degree[v] == 0 ? 0 : r[v] / degree[v]; });
-    dangling.add(sum_over_vertices(UNDERSTUDY_KERNEL(Vertex v) { return degree[v] ? 0 : r[v]; }));
+    const auto out = out_weights();
+    for_each_vertex(UNDERSTUDY_KERNEL(Vertex v) { s[v] = out[v] == 0 ? 0 : r[v] / out[v]; });
+    dangling.add(sum_over_vertices(UNDERSTUDY_KERNEL(Vertex v) { return out[v] == 0 ? r[v] : 0; }));
   }
   void finish(Output& output) override { output.write(rank); }
 };

@@ -5,18 +5,20 @@
 #include <memory>
 
 #include "understudy/detail/names.hpp"
+#include "understudy/frontier.hpp"
 #include "understudy/graph_needs.hpp"
 #include "understudy/kernel.hpp"
+#include "understudy/mirrored.hpp"
+#include "understudy/out_edges.hpp"
+#include "understudy/structure.hpp"
+#include "understudy/vertex_parameter.hpp"
 #include "understudy/vertex_state.hpp"
 
 namespace understudy {
 
-/// One of this worker's vertices. They count from 0, in the order of their ids.
-using Vertex = std::uint32_t;
-
 /// The base for graph analytics. It reads the command's INPUT as a graph, with the options
 /// `--undirected`, `--multigraph` and `--columns`, and gives each worker a range of the vertices
-/// with the edges that lead to them. A subclass declares `VertexState` and `Published` members and
+/// with the edges that `needs` asks for. A subclass declares members of the types named below and
 /// runs kernels (see kernel.hpp) over them. Its hooks are
 ///
 ///     setup, prepare, superstep, superstep, ..., finish
@@ -31,6 +33,15 @@ class GraphActor : public Job, public detail::Names {
   using VertexState = understudy::VertexState<T>;
   template <class T>
   using Published = understudy::Published<T>;
+  template <class T>
+  using Frontier = understudy::Frontier<T>;
+  template <class T>
+  using Mirrored = understudy::Mirrored<T>;
+  template <class T>
+  using Neighbours = understudy::Neighbours<T>;
+  using Components = understudy::Components;
+  using Triangles = understudy::Triangles;
+  using VertexParameter = understudy::VertexParameter;
 
   GraphActor();
   ~GraphActor() override;
@@ -55,6 +66,10 @@ class GraphActor : public Job, public detail::Names {
   View<const std::int64_t> ids() const;
   /// How many edges leave each vertex. An undirected edge leaves both of its ends.
   View<const std::uint32_t> out_degrees() const;
+  /// The sum of their weights. With weights, the job must need out-edges.
+  OutWeights out_weights() const;
+  /// Those edges themselves, if the job needs them. `output.write(out_edges())` writes them all.
+  OutEdges out_edges() const;
 
   /// Calls `kernel(vertex)` for each of this worker's vertices.
   template <class Kernel>

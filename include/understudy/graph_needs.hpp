@@ -7,11 +7,8 @@ namespace understudy {
 
 /// What a graph job's `needs()` returns. Whatever is not asked for costs neither time nor memory.
 ///
-///     Needs needs() const override { return {.out_edges = true, .weights = Needs::kNonNegative}; }
+///     Needs needs() const override { return {.out_edges = true, .weights = true}; }
 struct GraphNeeds {
-  /// A weight is a finite number in the column after the ids, in the one that a header names so,
-  /// or in the third that `--columns` gives.
-  enum Weights : std::uint8_t { kNoWeights, kAnyWeights, kNonNegative };
   /// Edges with the same ends become one with the least weight or with their sum, or all stay.
   enum Repeats : std::uint8_t { kLeastWeight, kSumOfWeights, kKeepRepeats };
 
@@ -21,7 +18,11 @@ struct GraphNeeds {
   bool in_edges = true;
   /// Each worker holds the edges that leave its vertices, and knows the ids of its neighbours.
   bool out_edges = false;
-  Weights weights = kNoWeights;
+  /// Each edge has a weight: a finite number in the column after the ids, in the one that a header
+  /// names so, or in the third that `--columns` gives.
+  bool weights = false;
+  /// Without it, a weight below zero is bad input.
+  bool negative_weights = false;
   /// `--multigraph` keeps self-loops and repeats, whatever these two say.
   bool self_loops = false;
   Repeats repeats = kLeastWeight;

@@ -100,7 +100,8 @@ class Published final : public detail::ChannelBase {
   View<T> write();
 
   /// For each of this worker's vertices, the sum over its in-edges of what their sources published
-  /// in the last superstep. A worker that did not publish then adds nothing.
+  /// in the last superstep. A worker that did not publish then adds nothing. If the job needs
+  /// weights, each term is the value times the edge's weight, as a `T`.
   View<const T> incoming_sums();
 
  private:
@@ -110,9 +111,11 @@ class Published final : public detail::ChannelBase {
 
   void receive(std::span<const ReceivedBatch> batches);
   void send(detail::Post& post, int to) const;
+  void sum_with_weights();
 
   engine::Graph* graph_;
   VertexState<T> own_;
+  const std::uint32_t* slots_ = nullptr;  ///< Of each source. With weights, its number is its slot.
   detail::Array<T> arrived_;  ///< The last superstep's values, in the slots of the pull kernel.
   detail::Array<T> sums_;
   bool in_superstep_ = false;

@@ -17,8 +17,9 @@ std::unique_ptr<Running> Bench::start_shell(const std::string& line) {
 }
 
 std::unique_ptr<Running> Bench::start(const std::string& command) {
-  const std::string program = command.starts_with("pagerank") ? "\"$U\"" : "\"$T\"";
   const std::size_t end_of_job = std::min(command.find(' '), command.size());
+  const std::set<std::string> bundled{"pagerank", "bfs", "sssp", "wcc", "cdlp", "lcc"};
+  const std::string program = bundled.contains(command.substr(0, end_of_job)) ? "\"$U\"" : "\"$T\"";
   return start_shell("exec " + program + " run " + command.substr(0, end_of_job) +
                      R"( -o out.tsv --events "$RECORD.events" --report "$RECORD.report")" +
                      command.substr(end_of_job));
@@ -104,7 +105,8 @@ std::vector<fs::path> Bench::files_in(const std::string& name) const {
 std::map<std::int64_t, double> rows_of(const std::string& text) {
   std::map<std::int64_t, double> rows;
   std::istringstream lines(text);
-  for (std::int64_t id = 0; lines >> id;) lines >> rows[id];
+  std::string value;
+  for (std::int64_t id = 0; lines >> id >> value;) rows[id] = std::strtod(value.c_str(), nullptr);
   return rows;
 }
 

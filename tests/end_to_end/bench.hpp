@@ -15,7 +15,7 @@ namespace understudy::testing {
 
 using Workers = std::vector<int>;
 
-/// A command is what follows `run`, as the shell reads it: of `understudy` if the job is pagerank,
+/// A command is what follows `run`, as the shell reads it: of `understudy` for a graph job,
 /// else of the program in jobs.cpp. Its result goes to out.tsv unless it has a `-o` of its own.
 class Bench {
  public:

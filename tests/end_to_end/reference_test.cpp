@@ -1,5 +1,7 @@
-// PageRank against published answers. The data is not part of the project.
+// The graph jobs against published answers. The data is not part of the project.
 
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "tests/end_to_end/bench.hpp"
@@ -23,54 +25,90 @@ struct SkipWithoutData {
 
 BOOST_TEST_GLOBAL_FIXTURE(SkipWithoutData);
 
-std::string pagerank_of(const std::filesystem::path& file) {
-  return "pagerank '" + (data_folder() / file).string() + "'";
+std::string job_on(const std::string& job, const std::filesystem::path& file) {
+  return job + " '" + (data_folder() / file).string() + "'";
 }
 
-void expect_close(const std::string& result, const std::filesystem::path& expected_file) {
-  const auto ranks = rows_of(result);
-  const auto expected = rows_of(read_text(expected_file));
-  BOOST_TEST_REQUIRE(ranks.size() == expected.size());
-  BOOST_TEST_REQUIRE(!ranks.empty());
-  for (const auto& [id, rank] : expected) {
-    BOOST_TEST(ranks.at(id) == rank, boost::test_tools::tolerance(1e-4));
+std::string pagerank_of(const std::filesystem::path& file) { return job_on("pagerank", file); }
+
+// Without its header.
+std::vector<std::vector<std::string>> read_table(const std::filesystem::path& file) {
+  std::ifstream table(data_folder() / file);
+  std::vector<std::vector<std::string>> rows;
+  for (std::string line; std::getline(table, line);) {
+    std::istringstream cells(line);
+    rows.emplace_back();
+    for (std::string cell; std::getline(cells, cell, '\t');) rows.back().push_back(cell);
+  }
+  return {rows.begin() + 1, rows.end()};
+}
+
+// Graphalytics writes the greatest 64-bit number for a vertex that BFS does not reach.
+void expect_close(const std::string& result, const std::map<std::int64_t, double>& expected) {
+  const auto values = rows_of(result);
+  BOOST_TEST_REQUIRE(values.size() == expected.size());
+  BOOST_TEST_REQUIRE(!values.empty());
+  for (const auto& [id, value] : expected) {
+    const double actual = values.at(id);
+    const bool close =
+        value >= 0x1p63 ? actual == HUGE_VAL : std::abs(actual - value) <= 1e-4 * value;
+    BOOST_TEST(close, "vertex " << id << " has " << actual << ", not " << value);
   }
 }
 
 BOOST_FIXTURE_TEST_CASE(graphalytics_cases_pass_with_any_number_of_workers, Bench) {
   const std::filesystem::path cases = data_folder() / "graphalytics";
-  std::ifstream table(cases / "cases.tsv");
-  int found = 0;
-  for (std::string line; std::getline(table, line);) {
-    std::istringstream cells(line);
-    std::vector<std::string> row;
-    for (std::string cell; std::getline(cells, cell, '\t');) row.push_back(cell);
-    if (row.at(0) != "pagerank") continue;
-    ++found;
-    const std::string job =
-        pagerank_of(cases / row.at(1)) + (row.at(2) == "no" ? " --undirected " : " ") + row.at(3);
-    for (const char* workers : {" --workers 1", " --workers 2", " --workers 3", " --workers 7"}) {
-      BOOST_TEST_INFO_SCOPE(job + workers);
-      const Ended ended = run(job + workers);
+  const auto table = read_table(cases / "cases.tsv");
+  BOOST_TEST(table.size() == 24U);
+  for (const auto& row : table) {
+    const auto expected = rows_of(read_text(cases / row.at(4)));
+    const std::string job = job_on(row.at(0), cases / row.at(1)) +
+                            (row.at(2) == "no" ? " --undirected " : " ") +
+                            (row.at(3) == "-" ? "" : row.at(3));
+    for (const std::size_t workers : std::vector<std::size_t>{1, 2, 5, expected.size() + 1}) {
+      BOOST_TEST_INFO_SCOPE(job << ", " << workers << " workers");
+      const Ended ended = run(job + " --workers " + std::to_string(workers));
       BOOST_TEST_REQUIRE(ended.status == 0, ended.messages);
-      expect_close(output(), cases / row.at(4));
+      expect_close(output(), expected);
     }
   }
-  BOOST_TEST(found == 4);
 }
 
-BOOST_FIXTURE_TEST_CASE(wiki_vote_gives_its_known_figures, Bench) {
-  const std::string job = pagerank_of("real/wiki-Vote.txt");
-  BOOST_TEST(rows_of(undisturbed(job)).size() == 7115U);
-  const Ended ended = run(job + " --top 3");
-  BOOST_TEST(ended.says("7115 vertices and 103689 directed edges"), ended.messages);
-  std::istringstream lines(output());
-  for (const char* id : {"4037\t", "15\t", "6634\t"}) {
-    std::string line;
-    std::getline(lines, line);
-    BOOST_TEST(line.starts_with(id), line);
+BOOST_FIXTURE_TEST_CASE(real_edge_lists_give_their_known_figures, Bench) {
+  int found = 0;
+  for (const auto& row : read_table("real/figures.tsv")) {
+    if (row.at(0).ends_with(".gr") || row.at(0).ends_with(".graph")) continue;
+    ++found;
+    for (const char* workers : {" --workers 1", " --workers 2", " --workers 5"}) {
+      BOOST_TEST_INFO_SCOPE(row.at(0) << workers);
+      const auto run_job = [&](const std::string& job, const std::string& options) {
+        const Ended ended = run(job_on(job, "real/" + row.at(0)) + workers + options);
+        BOOST_TEST_REQUIRE(ended.status == 0, ended.messages);
+        return ended.report.at("result");
+      };
+      const auto counts =
+          run_job("pagerank", row.at(1) == "no" ? " --top 3 --undirected" : " --top 3");
+      BOOST_TEST(counts.at("vertices") == std::stod(row.at(2)));
+      BOOST_TEST(counts.at("edges") == std::stod(row.at(3)));
+      std::string top;
+      std::istringstream lines(output());
+      for (std::string id, rank; lines >> id >> rank;) top += (top.empty() ? "" : ",") + id;
+      BOOST_TEST(top == row.at(7));
+
+      run_job("wcc", "");
+      std::map<double, int> sizes;
+      int largest = 0;
+      for (const auto& [id, label] : rows_of(output())) largest = std::max(largest, ++sizes[label]);
+      BOOST_TEST(sizes.size() == std::stoul(row.at(4)));
+      BOOST_TEST(largest == std::stoi(row.at(5)));
+
+      run_job("lcc", " --undirected");
+      double sum = 0;
+      for (const auto& [id, clustering] : rows_of(output())) sum += clustering;
+      BOOST_TEST(std::abs(sum / std::stod(row.at(2)) - std::stod(row.at(6))) < 1e-6);
+    }
   }
-  BOOST_TEST(lines.peek() == EOF);
+  BOOST_TEST(found == 5);
 }
 
 BOOST_FIXTURE_TEST_CASE(wiki_vote_survives_a_kill_with_the_same_bytes, Bench) {

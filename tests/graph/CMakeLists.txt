@@ -1,4 +1,4 @@
-understudy_test(graph SOURCES job_test.cpp load_test.cpp
+understudy_test(graph SOURCES algorithms_test.cpp job_test.cpp load_test.cpp
   LIBRARIES understudy_actors understudy_graph Threads::Threads)
 
 # Where there is nvcc, the bundled jobs' kernels must compile for a device, and unfit ones must not.

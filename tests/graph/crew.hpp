@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "actors/superstep_journal.hpp"
+#include "kernels/threads.hpp"
 #include "tests/graph/loading_threads.hpp"
 #include "tests/support/kept_output.hpp"
 #include "understudy/graph_actor.hpp"
@@ -26,7 +27,9 @@ class Crew {
       jobs_[worker]->load(seat);
       prepare(*jobs_[worker]);
     });
-    if (!loading.errors()[0].empty()) throw FatalError(loading.errors()[0]);
+    for (const std::string& error : loading.errors()) {
+      if (!error.empty()) throw FatalError(error);
+    }
   }
 
   /// Returns whether the run goes on.
@@ -40,6 +43,7 @@ class Crew {
       Rows snapshot;
       Step step(number_, mail, journal, snapshot);
       set_aggregates(*job);
+      for (auto* collective : members<detail::Collective>(*job)) collective->receive(mail);
       for (detail::Member* member : members(*job)) member->before_superstep(step);
       job->superstep(step);
       for (detail::Member* member : members(*job)) member->after_superstep(step);
@@ -47,7 +51,12 @@ class Crew {
         added.emplace_back(aggregate->contribution().begin(), aggregate->contribution().end());
       }
       goes_on = goes_on || !step.halted() || !next[job->worker()].empty();
+      for (auto* collective : members<detail::Collective>(*job)) collective->send(mail, false);
     }
+    for (const auto& batches : next) {
+      for (const SentBatch& batch : batches) add_to_trace(batch.bytes);
+    }
+    for (const auto& contribution : added) add_to_trace(contribution);
     sent_ = std::move(next);
     added_ = std::move(added);
     ++number_;
@@ -67,6 +76,10 @@ class Crew {
   Rows run() {
     while (superstep()) {
     }
+    return finish();
+  }
+
+  Rows finish() {
     Rows rows;
     for (const auto& job : jobs_) {
       for (detail::Member* member : members(*job)) member->before_finish(rows);
@@ -77,6 +90,8 @@ class Crew {
 
   std::int64_t supersteps() const { return number_; }
   const SentBatches& last_sent() const { return sent_; }
+  /// A hash of each batch and each contribution to an aggregate so far.
+  const std::vector<std::size_t>& trace() const { return trace_; }
 
  private:
   class Mail final : public detail::Post {
@@ -87,6 +102,8 @@ class Crew {
     Draft draft(std::uint32_t channel, int to, std::size_t bytes) override {
       if (bytes > kMaxBatchBytes) throw std::length_error("a batch is too long");
       drafts_.push_back({to, detail::Array<std::byte>(bytes), channel});
+      // The engine's drafts start with any values, so none may be left unwritten.
+      std::ranges::fill(drafts_.back().bytes, static_cast<std::byte>(engine::kernel_threads()));
       return {drafts_.size() - 1, drafts_.back().bytes};
     }
     void shorten(std::size_t index, std::size_t bytes) override {
@@ -119,6 +136,11 @@ class Crew {
     return job;
   }
 
+  void add_to_trace(std::span<const std::byte> bytes) {
+    trace_.push_back(
+        std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  }
+
   static void prepare(Job& job) {
     for (detail::Member* member : members(job)) member->before_prepare();
     job.prepare();
@@ -137,6 +159,7 @@ class Crew {
   std::vector<std::unique_ptr<Job>> jobs_;
   SentBatches sent_;
   std::vector<std::vector<std::byte>> added_;
+  std::vector<std::size_t> trace_;
   std::int64_t number_ = 0;
 };
 

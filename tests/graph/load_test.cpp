@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(a_job_gets_the_edges_and_weights_that_it_declares) {
     const GraphNeeds needs{.undirected = seed % 3 == 0,
                            .in_edges = seed % 4 < 2,
                            .out_edges = true,
-                           .weights = GraphNeeds::kAnyWeights,
+                           .weights = true,
                            .self_loops = seed % 2 == 0,
                            .repeats = static_cast<GraphNeeds::Repeats>(seed / 12)};
     const GraphOptions options{.path = write("graph.txt", as_weighted_text(edges)), .needs = needs};
@@ -137,26 +137,26 @@ BOOST_AUTO_TEST_CASE(a_job_gets_the_edges_and_weights_that_it_declares) {
 
 BOOST_AUTO_TEST_CASE(a_bad_weight_is_named_with_its_line) {
   const std::string good = as_weighted_text({40, {1, 2}});
-  const auto error = [&](const std::string& line, GraphNeeds::Weights weights) {
+  const auto error = [&](const std::string& line, const GraphNeeds& needs) {
     const std::string path = write("graph.txt", "1 2 3\n" + line + "\n" + good);
-    const std::string all = Loaded(2, {.path = path, .needs = {.weights = weights}}).error();
+    const std::string all = Loaded(2, {.path = path, .needs = needs}).error();
     return all.starts_with(path) ? all.substr(path.size()) : all;
   };
-  BOOST_TEST(error("2 3", GraphNeeds::kAnyWeights) ==
+  BOOST_TEST(error("2 3", {.weights = true, .negative_weights = true}) ==
              ":2: the job needs a weight in column 3, but this line has none");
   for (const std::string text : {"nan", "inf", "1e999", "heavy", "1,5", "2kg"}) {
-    BOOST_TEST(error("2 3 " + text, GraphNeeds::kAnyWeights) ==
+    BOOST_TEST(error("2 3 " + text, {.weights = true, .negative_weights = true}) ==
                ":2: the weight '" + text + "' in column 3 is not a finite number");
   }
-  BOOST_TEST(error("2 3 -1", GraphNeeds::kNonNegative) ==
+  BOOST_TEST(error("2 3 -1", {.weights = true}) ==
              ":2: the weight '-1' in column 3 is negative, which this job does not allow");
-  BOOST_TEST(error("2 3 -1", GraphNeeds::kAnyWeights) == "");
-  BOOST_TEST(error("2 3 heavy", GraphNeeds::kNoWeights) == "");
+  BOOST_TEST(error("2 3 -1", {.weights = true, .negative_weights = true}) == "");
+  BOOST_TEST(error("2 3 heavy", {}) == "");
 }
 
 BOOST_AUTO_TEST_CASE(the_weight_is_where_a_header_or_the_user_says) {
   const auto weight = [&](const std::string& text, std::optional<engine::Columns> columns = {}) {
-    const GraphNeeds needs{.out_edges = true, .weights = GraphNeeds::kAnyWeights};
+    const GraphNeeds needs{.out_edges = true, .weights = true};
     const Loaded loaded(1, {.path = write("g.csv", text), .columns = columns, .needs = needs});
     return std::get<2>(loaded.weighted_edges(true).at(0));
   };

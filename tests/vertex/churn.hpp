@@ -75,7 +75,7 @@ struct Churn : VertexActor<std::int64_t, Message, Combiner, std::int64_t> {
   Parameter<std::int64_t> known{this, "known", 0, "An id that is in the graph"};
   State<std::int64_t> phase{this, "phase"};
 
-  GraphNeeds needs() const override { return {.weights = GraphNeeds::kAnyWeights}; }
+  GraphNeeds needs() const override { return {.weights = true}; }
   void compute(typename Base::Vertex& vertex, typename Base::Messages messages) const override {
     churn(vertex, *phase, digest(messages), *known);
   }

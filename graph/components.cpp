@@ -1,0 +1,203 @@
+// Each worker joins its known vertices by union-find, with the sampling of Afforest (Sutton,
+// Ben-Nun and Barak): after two edges of each vertex, those that have reached the graph's greatest
+// hub are done. An edge between two such vertices adds nothing, and any other is seen from its
+// other end.
+//
+// Then each ghost tells its owner the root that it has here. The pairs of roots that this yields
+// are a contracted graph, mostly tiny, which every worker gets whole and solves for itself.
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "graph/primitive.hpp"
+#include "kernels/threads.hpp"
+#include "kernels/union_find.hpp"
+#include "understudy/structure.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr std::size_t kSampledEdges = 2;
+constexpr std::size_t kChunk = 4096;
+constexpr std::size_t kAhead = 12;
+
+/// The ids of two vertices in one component.
+using Bond = std::array<std::int64_t, 2>;
+
+// The components of a graph that is a list of bonds.
+class Contracted {
+ public:
+  explicit Contracted(std::span<const Bond> bonds) {
+    for (const Bond& bond : bonds) ids_.insert(ids_.end(), bond.begin(), bond.end());
+    std::ranges::sort(ids_);
+    ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
+    roots_.resize(ids_.size());
+    std::iota(roots_.begin(), roots_.end(), 0);
+    for (const Bond& bond : bonds) UnionFind<false>(roots_).join(place(bond[0]), place(bond[1]));
+    flatten(roots_);
+  }
+
+  /// The fewest bonds that make the same components.
+  std::vector<Bond> forest() const {
+    std::vector<Bond> bonds;
+    for (std::size_t i = 0; i < ids_.size(); ++i) {
+      if (roots_[i] != i) bonds.push_back({ids_[roots_[i]], ids_[i]});
+    }
+    return bonds;
+  }
+
+  /// The least id in the component of `id`. Calls must come by ascending id.
+  std::int64_t least(std::int64_t id) {
+    while (next_ < ids_.size() && ids_[next_] < id) ++next_;
+    return next_ < ids_.size() && ids_[next_] == id ? ids_[roots_[next_]] : id;
+  }
+
+ private:
+  std::uint32_t place(std::int64_t id) const {
+    return static_cast<std::uint32_t>(std::ranges::lower_bound(ids_, id) - ids_.begin());
+  }
+
+  std::vector<std::int64_t> ids_;
+  std::vector<std::uint32_t> roots_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+class ComponentFinder final : public Primitive {
+ public:
+  ComponentFinder(GraphActor* job, const std::string& name)
+      : Primitive(job, name),
+        ghost_roots_(job, name, "ghost roots"),
+        hub_(job, "<" + name + " hub>"),
+        bonds_(job, "<" + name + " bonds>") {
+    declare("phase", phase_);
+    declare("roots", roots_);
+    declare("labels", labels_);
+  }
+
+  bool find() {
+    constexpr std::array kPhases{&ComponentFinder::sample, &ComponentFinder::join_the_rest,
+                                 &ComponentFinder::contract, &ComponentFinder::label};
+    ghost_roots_.require_open();
+    if (phase_ < kPhases.size()) (this->*kPhases[phase_++])();
+    if (phase_ < kPhases.size()) ghost_roots_.keep_running();
+    return phase_ == kPhases.size();
+  }
+
+  View<const std::int64_t> read() const { return {labels_.data(), labels_.size()}; }
+  void write_to(Output& output) const { output.write(name(), partition().ids, labels_); }
+
+ private:
+  void allocate() override {
+    require(partition().counts.undirected != 0 && partition().source_ids.size() == known_count(),
+            "an undirected graph with out-edges");
+    roots_ = Array<std::uint32_t>(known_count());
+    std::iota(roots_.begin(), roots_.end(), 0);
+    labels_ = Array<std::int64_t>(std::span<const std::int64_t>(partition().ids));
+  }
+
+  void before_superstep(Step& step) override { ghost_roots_.open(step); }
+
+  // Joins each own vertex to the ends of `edges(vertex)`.
+  template <class Edges>
+  void join(const Edges& edges) {
+    const auto join_all = [&](const auto sets) {
+      detail::parallel_chunks(own_count(), kChunk, [&, first = first_own()](auto begin, auto end) {
+        for (auto vertex = static_cast<Vertex>(begin); vertex < end; ++vertex) {
+          if (vertex + kAhead < end) __builtin_prefetch(edges(vertex + kAhead).data());
+          for (const std::uint32_t other : edges(vertex)) sets.join(other, first + vertex);
+        }
+      });
+    };
+    kernel_threads() > 1 ? join_all(UnionFind<true>(roots_)) : join_all(UnionFind<false>(roots_));
+    flatten(roots_);
+  }
+
+  void sample() {
+    join([&rows = partition().in_edges](std::size_t vertex) {
+      return rows[vertex].first(std::min(kSampledEdges, rows[vertex].size()));
+    });
+    if (own_count() == 0) return;
+    const Array<std::uint32_t>& degrees = partition().out_degrees;
+    const std::uint32_t* most = std::ranges::max_element(degrees);
+    hub_.add(std::uint64_t{*most} << 32 |
+             (partition().cuts[job().worker()] + (most - degrees.data())));
+  }
+
+  // Which vertices are done is fixed beforehand, so that the threads have no part in it.
+  void join_the_rest() {
+    const Array<std::uint32_t>& indices = partition().sources.items;
+    const auto [hub, end] = std::ranges::equal_range(indices, static_cast<std::uint32_t>(*hub_));
+    const std::uint32_t giant = hub != end ? roots_[hub - indices.data()] : known_count();
+    std::vector<std::uint8_t> done(own_count());
+    std::transform(roots_.data() + first_own(), roots_.data() + first_own() + own_count(),
+                   done.begin(), [&](std::uint32_t root) { return root == giant; });
+    join([&, &rows = partition().in_edges](std::size_t vertex) {
+      if (done[vertex] != 0) return std::span<const std::uint32_t>();
+      return rows[vertex].subspan(std::min(kSampledEdges, rows[vertex].size()));
+    });
+    send_roots();
+  }
+
+  // A ghost that is alone here has nothing to tell.
+  void send_roots() {
+    std::vector<std::uint8_t> joined(known_count());
+    for (Vertex vertex = 0, first = first_own(); vertex < own_count(); ++vertex) {
+      joined[roots_[first + vertex]] = 1;
+    }
+    send_to_owners<std::int64_t>(
+        ghost_roots_, [&](std::uint32_t number) { return joined[roots_[number]] != 0; },
+        [&](std::uint32_t number) { return partition().source_ids[roots_[number]]; });
+  }
+
+  void contract() {
+    std::vector<Bond> bonds;
+    receive_as_owner<std::int64_t>(ghost_roots_, [&, first = first_own()](Vertex vertex, auto id) {
+      const Bond bond{id, partition().source_ids[roots_[first + vertex]]};
+      if (bond[0] != bond[1] && (bonds.empty() || bond != bonds.back())) bonds.push_back(bond);
+    });
+    bonds_.add(Contracted(bonds).forest());
+  }
+
+  void label() {
+    std::vector<Bond> bonds;
+    for (const auto& part : *bonds_) bonds.insert(bonds.end(), part.begin(), part.end());
+    Contracted contracted(bonds);
+    // An own vertex's root is itself, an earlier own vertex, or a ghost before all of those.
+    const std::uint32_t first = first_own();
+    std::vector<std::int64_t> of_ghost(first);
+    for (std::uint32_t number = 0; number < first; ++number) {
+      if (roots_[number] == number)
+        of_ghost[number] = contracted.least(partition().source_ids[number]);
+    }
+    for (Vertex vertex = 0; vertex < labels_.size(); ++vertex) {
+      const std::uint32_t root = roots_[first + vertex];
+      if (root == first + vertex) labels_[vertex] = contracted.least(partition().ids[vertex]);
+      labels_[vertex] = root < first ? of_ghost[root] : labels_[root - first];
+    }
+    roots_ = {};
+  }
+
+  Stream ghost_roots_;
+  Max<std::uint64_t> hub_;  ///< Its degree, above its index.
+  Gather<std::vector<Bond>> bonds_;
+
+  std::size_t phase_ = 0;
+  Array<std::uint32_t> roots_;  ///< By source number.
+  Array<std::int64_t> labels_;
+};
+
+}  // namespace understudy::engine
+
+namespace understudy {
+
+Components::Components(GraphActor* job, const std::string& name)
+    : finder_(std::make_unique<engine::ComponentFinder>(job, name)) {}
+Components::~Components() = default;
+
+bool Components::find() { return finder_->find(); }
+View<const std::int64_t> Components::read() const { return finder_->read(); }
+void Components::write_to(Output& output) const { finder_->write_to(output); }
+
+}  // namespace understudy

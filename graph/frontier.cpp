@@ -1,0 +1,288 @@
+// A worker empties its buckets in ascending order, lowering its own values and those of its ghosts,
+// and sends each lowered ghost's value to its owner once a superstep.
+//
+// It always empties the least bucket of the whole run. It then runs ahead for as long as few ghosts
+// have fallen, since that is the measure of what other workers may yet undo. So a graph with a
+// small cut reaches its local fixed point in one superstep, and any other moves nearly in step.
+//
+// Threads race within a bucket, but the values at its end are a fixed point, which is unique. Every
+// decision is taken there, so nothing that is sent or stored depends on them.
+#include "understudy/frontier.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "graph/buckets.hpp"
+#include "graph/primitive.hpp"
+#include "graph/wide_front.hpp"
+#include "kernels/threads.hpp"
+
+namespace understudy::engine {
+namespace {
+
+// A worker runs ahead until this many of its ghosts have fallen, and one in so many besides.
+constexpr std::size_t kFewGhosts = 2048;
+constexpr std::size_t kGhostShare = 16;
+
+// A front is wide if it has one in so many of the worker's vertices or edges.
+constexpr std::size_t kWideShare = 20;
+
+// Fewer edges than this are not worth a thread's while.
+constexpr std::size_t kTaskEdges = 8192;
+
+}  // namespace
+
+template <class T>
+class Spread final : public Primitive {
+  using Key = Buckets::Key;
+
+ public:
+  Spread(GraphActor* job, const std::string& name)
+      : Primitive(job, name),
+        offers_(job, name, "offers"),
+        fronts_(job, name, "fronts"),
+        least_(job, "<" + name + " least>") {
+    declare("values", values_);
+    declare("keys", keys_);
+  }
+
+  void offer(Vertex vertex, T value) {
+    if (vertex >= own_count()) {
+      throw FatalError("'" + name() + "' was offered a value for vertex " + std::to_string(vertex) +
+                       ", but this worker has only " + std::to_string(own_count()));
+    }
+    if (detail::lower_value<false>(values_[first_ + vertex], value)) enqueue(first_ + vertex);
+  }
+
+  void advance(const detail::EdgeOperator<T>& along) {
+    offers_.require_open();
+    require(along.offer != nullptr || partition().has_weights(), "weights");
+    const std::size_t enough = kFewGhosts + (known_count() - own_count()) / kGhostShare;
+    for (Key key = least_key(); key != Buckets::kEnd; key = least_key()) {
+      const bool due = key <= *least_ && *least_ < Buckets::kEnd;
+      if (!due && fallen_.size() >= enough) return;
+      if (along.offer != nullptr && is_wide(buckets_.at(key))) {
+        // Until it is due, other workers may still add to it.
+        if (due) publish(key, along);
+        return;
+      }
+      while (buckets_.least() <= key) push(take(buckets_.least()), along);
+    }
+  }
+
+  bool settled() const { return started_ && *least_ >= Buckets::kEnd; }
+  View<const T> read() const { return own_part(values_); }
+
+  void write_to(Output& output) const {
+    std::vector<double> column(own_count());
+    for (Vertex vertex = 0; vertex < column.size(); ++vertex) {
+      const T value = values_[first_ + vertex];
+      column[vertex] = value == Frontier<T>::kUnreached ? HUGE_VAL : static_cast<double>(value);
+    }
+    output.write(name(), partition().ids, column);
+  }
+
+ private:
+  void allocate() override {
+    require(partition().has_out_edges(), "out-edges");
+    first_ = first_own();
+    values_ = Array<T>(known_count());
+    std::ranges::fill(values_, Frontier<T>::kUnreached);
+    keys_ = Array<Key>(known_count());
+  }
+
+  void before_prepare() override {
+    first_ = first_own();
+    buckets_ = {};
+    for (Vertex vertex = 0; vertex < own_count(); ++vertex) {
+      if (keys_[first_ + vertex] != 0) buckets_.add(keys_[first_ + vertex], vertex);
+    }
+  }
+
+  void before_superstep(Step& step) override {
+    started_ = step.number() != 0;
+    offers_.open(step);
+    fronts_.open(step);
+    receive_as_owner<T>(offers_, [&](Vertex vertex, T value) { offer(vertex, value); });
+    for (const auto& [value, front] : WideFront<T>::receive(fronts_, partition(), values_)) {
+      for (const auto& found :
+           WideFront<T>::pull(partition().in_edges, values_.data() + first_, front, value)) {
+        for (const Vertex vertex : found) offer(vertex, value);
+      }
+    }
+  }
+
+  void after_superstep(Step& /*step*/) override {
+    send_offers();
+    const Key key = least_key();
+    least_.add(key);
+    if (key != Buckets::kEnd) offers_.keep_running();
+  }
+
+  // Notes that a known vertex's value has fallen.
+  void enqueue(std::uint32_t number) {
+    if (number - first_ < own_count()) {
+      const Key key = Buckets::key_of(static_cast<double>(values_[number]));
+      if (std::exchange(keys_[number], key) != key) buckets_.add(key, number - first_);
+    } else if (std::exchange(keys_[number], 1) == 0) {
+      fallen_.push_back(number);
+    }
+  }
+
+  // A vertex leaves its entry behind when it moves to a lower bucket.
+  Key least_key() {
+    for (Key key = buckets_.least(); key != Buckets::kEnd; key = buckets_.least()) {
+      std::vector<Vertex>& bucket = buckets_.at(key);
+      std::erase_if(bucket, [&](Vertex vertex) { return keys_[first_ + vertex] != key; });
+      if (!bucket.empty()) return key;
+    }
+    return Buckets::kEnd;
+  }
+
+  // Empties a bucket. What it returns is valid until the next call.
+  std::span<const Vertex> take(Key key) {
+    taken_.clear();
+    for (const Vertex vertex : buckets_.at(key)) {
+      if (keys_[first_ + vertex] != key) continue;
+      keys_[first_ + vertex] = 0;
+      taken_.push_back(vertex);
+    }
+    buckets_.at(key).clear();
+    return taken_;
+  }
+
+  bool is_wide(std::span<const Vertex> bucket) const {
+    if (!partition().has_in_edges()) return false;
+    if (bucket.size() * kWideShare <= own_count()) {
+      std::size_t edges = 0;
+      for (const Vertex vertex : bucket) edges += partition().outgoing()[vertex].size();
+      if (edges * kWideShare <= partition().outgoing().items.size()) return false;
+    }
+    const T value = values_[first_ + bucket.front()];
+    return std::ranges::all_of(bucket, [&](Vertex v) { return values_[first_ + v] == value; });
+  }
+
+  void publish(Key key, const detail::EdgeOperator<T>& along) {
+    const std::span<const Vertex> vertices = take(key);
+    Bitmap own(own_count());
+    for (const Vertex vertex : vertices) own.set(vertex);
+    const T value = values_[first_ + vertices.front()];
+    WideFront<T> front{value, along.offer(along.context, value), 0};
+    front.send(fronts_, job().worker(), own);
+    for_each_peer([&](int peer) {
+      const std::span<const std::uint32_t> exports = partition().exports[peer];
+      if (!exports.empty()) front.send(fronts_, peer, own.gather(exports));
+    });
+    least_.add(Buckets::key_of(static_cast<double>(front.offer)));
+  }
+
+  // Where each task starts, and then the end.
+  std::vector<std::size_t> cut_into_tasks(std::span<const Vertex> vertices) const {
+    std::vector<std::size_t> cuts{0};
+    for (std::size_t i = 0, edges = 0; kernel_threads() > 1 && i < vertices.size(); ++i) {
+      if (edges >= cuts.size() * kTaskEdges) cuts.push_back(i);
+      edges += partition().outgoing()[vertices[i]].size();
+    }
+    cuts.push_back(vertices.size());
+    return cuts;
+  }
+
+  void push(std::span<const Vertex> vertices, const detail::EdgeOperator<T>& along) {
+    const std::vector<std::size_t> cuts = cut_into_tasks(vertices);
+    const std::size_t tasks = cuts.size() - 1;
+    if (lowered_.size() < tasks) lowered_.resize(tasks);
+    detail::parallel_for(tasks, [&](std::size_t task) {
+      // On the stack, so that no two threads write to one cache line.
+      std::vector<std::uint32_t> lowered = std::move(lowered_[task]);
+      along.push(along.context,
+                 {vertices.subspan(cuts[task], cuts[task + 1] - cuts[task]), partition().out_rows(),
+                  values_.data(), first_, tasks > 1, &lowered});
+      lowered_[task] = std::move(lowered);
+    });
+    for (std::vector<std::uint32_t>& lowered : std::span(lowered_).first(tasks)) {
+      for (const std::uint32_t number : lowered) enqueue(number);
+      lowered.clear();
+    }
+  }
+
+  // A dense run repeats older offers, which do no harm.
+  void send_offers() {
+    constexpr std::size_t kSortShare = 64;
+    if (fallen_.size() * kSortShare < known_count()) {
+      std::ranges::sort(fallen_);
+    } else {
+      fallen_ = places_where(known_count(), [&, own = own_count()](std::uint32_t number) {
+        return (number - first_ >= own) & (keys_[number] != 0);
+      });
+    }
+    auto next = fallen_.begin();
+    for_each_peer([&](int peer) {
+      const std::uint32_t first = first_of(peer);
+      const std::span places(next, std::lower_bound(next, fallen_.end(), first_of(peer + 1)));
+      for (std::uint32_t& number : places) {
+        keys_[number] = 0;
+        least_.add(Buckets::key_of(static_cast<double>(values_[number])));
+        number -= first;
+      }
+      offers_.send<T>(peer, first_of(peer + 1) - first, places,
+                      [&](std::uint32_t place) { return values_[first + place]; });
+      next += std::ssize(places);
+    });
+    fallen_.clear();
+  }
+
+  Stream offers_;
+  Stream fronts_;
+  Min<Key> least_;  ///< Of all that is queued or under way.
+
+  /// By source number. A ghost's is the least that is known of it here.
+  Array<T> values_;
+  /// By source number: an own vertex's bucket, 1 for a ghost among `fallen_`, and else 0.
+  Array<Key> keys_;
+
+  std::uint32_t first_ = 0;
+  bool started_ = false;
+  Buckets buckets_;
+  std::vector<std::uint32_t> fallen_;
+  std::vector<Vertex> taken_;
+  std::vector<std::vector<std::uint32_t>> lowered_;
+};
+
+}  // namespace understudy::engine
+
+namespace understudy {
+
+template <class T>
+Frontier<T>::Frontier(GraphActor* job, const std::string& name)
+    : spread_(std::make_unique<engine::Spread<T>>(job, name)) {}
+template <class T>
+Frontier<T>::~Frontier() = default;
+
+template <class T>
+void Frontier<T>::offer(Vertex vertex, T value) {
+  spread_->offer(vertex, value);
+}
+template <class T>
+void Frontier<T>::advance(const detail::EdgeOperator<T>& along) {
+  spread_->advance(along);
+}
+template <class T>
+bool Frontier<T>::settled() const {
+  return spread_->settled();
+}
+template <class T>
+View<const T> Frontier<T>::read() const {
+  return spread_->read();
+}
+template <class T>
+void Frontier<T>::write_to(Output& output) const {
+  spread_->write_to(output);
+}
+
+template class Frontier<double>;
+template class Frontier<float>;
+template class Frontier<std::int64_t>;
+template class Frontier<std::int32_t>;
+
+}  // namespace understudy

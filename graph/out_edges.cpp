@@ -1,0 +1,34 @@
+#include "understudy/out_edges.hpp"
+
+#include <vector>
+
+namespace understudy {
+
+void OutEdges::write_to(Output& output) const {
+  constexpr std::size_t kRows = std::size_t{1} << 16;
+  std::vector<std::int64_t> sources;
+  std::vector<std::int64_t> targets;
+  std::vector<double> weights;
+  const auto flush = [&] {
+    if (rows_.weights != nullptr) {
+      output.write({{"source", sources}, {"target", targets}, {"weight", weights}});
+    } else {
+      output.write({{"source", sources}, {"target", targets}});
+    }
+    sources.clear();
+    targets.clear();
+    weights.clear();
+  };
+  for (Vertex v = 0; v < ids_.size(); ++v) {
+    for (std::size_t edge = 0; edge < count(v); ++edge) {
+      if (undirected_ && target(v, edge) < ids_[v]) continue;
+      sources.push_back(ids_[v]);
+      targets.push_back(target(v, edge));
+      weights.push_back(weight(v, edge));
+    }
+    if (sources.size() >= kRows) flush();
+  }
+  flush();
+}
+
+}  // namespace understudy

@@ -1,0 +1,103 @@
+// What the compiled parts of the graph primitives have in common.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/graph.hpp"
+#include "graph/stored_field.hpp"
+#include "graph/stream.hpp"
+
+namespace understudy::engine {
+
+/// A known vertex is one with a source number: see partition.hpp. Those of other workers are this
+/// worker's ghosts. Two workers name a ghost by its place among the owner's exports to the other.
+class Primitive : public detail::Member {
+ public:
+  Primitive(GraphActor* job, const std::string& name) : Member(job, name), graph_(Graph::of(job)) {}
+
+  /// Gives the declared state its first values, once the graph is loaded.
+  virtual void allocate() = 0;
+
+ protected:
+  template <class Field>
+  void declare(const std::string& part, Field& field) {
+    states_.push_back(std::make_unique<StoredField<Field>>(&job(), name() + " " + part, field));
+  }
+
+  /// Throws unless the job's `needs()` asks for `what`, which `held` tells.
+  void require(bool held, const std::string& what) const {
+    if (!held)
+      throw FatalError("'" + name() + "' works only if the job's needs() asks for " + what);
+  }
+
+  const Partition& partition() const { return graph_->partition(); }
+  std::uint32_t known_count() const {
+    return static_cast<std::uint32_t>(partition().sources.items.size());
+  }
+  std::uint32_t own_count() const { return static_cast<std::uint32_t>(partition().ids.size()); }
+  /// The source number of a worker's first known vertex.
+  std::uint32_t first_of(int worker) const {
+    return static_cast<std::uint32_t>(partition().sources.offsets[worker]);
+  }
+  std::uint32_t first_own() const { return first_of(job().worker()); }
+
+  template <class T>
+  View<const T> own_part(const Array<T>& known) const {
+    return {known.data() + first_own(), own_count()};
+  }
+
+  template <class Visit>
+  void for_each_peer(const Visit& visit) const {
+    for (int peer = 0; peer < job().workers(); ++peer) {
+      if (peer != job().worker()) visit(peer);
+    }
+  }
+
+  /// Sends `value(number)` to the owner of each ghost for which `chosen(number)` holds.
+  template <class T, class Chosen, class Value>
+  void send_to_owners(Stream& stream, const Chosen& chosen, const Value& value) const {
+    for_each_peer([&](int peer) {
+      const std::uint32_t first = first_of(peer);
+      const std::uint32_t all = first_of(peer + 1) - first;
+      const auto places = places_where(all, [&](auto place) { return chosen(first + place); });
+      stream.send<T>(peer, all, places, [&](std::uint32_t place) { return value(first + place); });
+    });
+  }
+
+  /// Calls `take(vertex, value)` for what `send_to_owners` has sent here.
+  template <class T, class Take>
+  void receive_as_owner(const Stream& stream, const Take& take) const {
+    for (const ReceivedBatch& batch : stream.received()) {
+      const std::span<const std::uint32_t> exports = partition().exports[batch.sender];
+      read_values<T>(batch, [&](std::uint32_t place, T value) { take(exports[place], value); });
+    }
+  }
+
+  /// Sends the values of the own vertices for which `chosen(vertex)` holds to their ghosts.
+  template <class T, class Chosen>
+  void send_to_ghosts(Stream& stream, const Array<T>& known, const Chosen& chosen) const {
+    for_each_peer([&, own = own_part(known)](int peer) {
+      const std::span<const std::uint32_t> exports = partition().exports[peer];
+      const auto places = places_where(exports.size(), [&](auto i) { return chosen(exports[i]); });
+      stream.send<T>(peer, exports.size(), places, [&](auto i) { return own[exports[i]]; });
+    });
+  }
+
+  template <class T>
+  void receive_as_ghosts(const Stream& stream, Array<T>& known) const {
+    for (const ReceivedBatch& batch : stream.received()) {
+      T* ghosts = known.data() + first_of(batch.sender);
+      read_values<T>(batch, [&](std::uint32_t place, T value) { ghosts[place] = value; });
+    }
+  }
+
+ private:
+  const Graph* graph_;
+  std::vector<std::unique_ptr<detail::StateBase>> states_;
+};
+
+}  // namespace understudy::engine

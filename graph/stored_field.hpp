@@ -1,0 +1,44 @@
+// Declares an array, or one plain value, that lives elsewhere as state.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+
+#include "understudy/state.hpp"
+
+namespace understudy::engine {
+
+template <class Field, bool kConstant = false>
+class StoredField final : public detail::StateBase {
+  static constexpr bool kIsArray = requires(Field field) { field.size(); };
+
+ public:
+  StoredField(Job* job, const std::string& name, Field& field)
+      : StateBase(job, "<" + name + ">"), field_(field) {}
+
+ private:
+  auto elements() const {
+    if constexpr (kIsArray) {
+      return std::span(field_.data(), field_.size());
+    } else {
+      return std::span<Field>(&field_, 1);
+    }
+  }
+
+  bool is_constant() const override { return kConstant; }
+  std::span<const std::byte> save() const override { return std::as_bytes(elements()); }
+
+  void restore(std::span<const std::byte> bytes) override {
+    if constexpr (kIsArray) field_ = Field(bytes.size() / sizeof field_[0]);
+    const std::span<std::byte> target = std::as_writable_bytes(elements());
+    if (target.size() != bytes.size()) {
+      throw FatalError("the stored state '" + name() + "' has the wrong size");
+    }
+    std::ranges::copy(bytes, target.begin());
+  }
+
+  Field& field_;
+};
+
+}  // namespace understudy::engine

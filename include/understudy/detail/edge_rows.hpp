@@ -1,0 +1,47 @@
+// A worker's edges, as the templates of the graph kernels see them.
+#pragma once
+
+#include <cstdint>
+
+#include "understudy/kernel.hpp"
+
+namespace understudy {
+
+class GraphActor;
+
+/// One of this worker's vertices. They count from 0, in the order of their ids.
+using Vertex = std::uint32_t;
+
+namespace detail {
+
+/// Vertex v has the edges from `offsets[v]` to before `offsets[v + 1]`. Their other ends are places
+/// among the vertices that the worker knows: its own, and their neighbours.
+struct EdgeRows {
+  const std::uint64_t* offsets = nullptr;  ///< Null if the job did not ask for these edges.
+  const std::uint32_t* ends = nullptr;
+  const double* weights = nullptr;  ///< Null if it did not ask for weights.
+};
+
+/// The types for which the graph kernels are compiled.
+template <class T>
+inline constexpr bool kIsVertexNumber =
+    std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, std::int64_t> ||
+    std::is_same_v<T, std::int32_t>;
+
+#ifdef __CUDACC__
+template <class Operator, class... Operands>
+__global__ void device_call(Operator call, Operands... operands) {
+  call(operands...);
+}
+#endif
+
+// Under nvcc, makes an operator that could not run on a device fail to compile.
+template <class Operator, class... Operands>
+void compile_operator_for_device() {
+#ifdef __CUDACC__
+  static_cast<void>(&device_call<Operator, Operands...>);
+#endif
+}
+
+}  // namespace detail
+}  // namespace understudy

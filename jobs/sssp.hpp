@@ -1,0 +1,21 @@
+// Shortest paths from one source. The frontier pushes its least distances first, as delta-stepping
+// does, so few edges are followed twice.
+#pragma once
+
+#include "understudy/graph_actor.hpp"
+
+struct Sssp : understudy::GraphActor {
+  static constexpr const char* kSummary = "Finds the distances from one vertex to all others";
+  VertexParameter source{this, "source", "The vertex to start from"};
+  Frontier<double> distance{this, "distance"};
+
+  Needs needs() const override { return {.in_edges = false, .out_edges = true, .weights = true}; }
+  void setup() override {
+    if (const auto vertex = source.own()) distance.offer(*vertex, 0);
+  }
+  void superstep(Step& step) override {
+    distance.push(UNDERSTUDY_KERNEL(double so_far, double weight) { return so_far + weight; });
+    step.halt();
+  }
+  void finish(Output& output) override { output.write(distance); }
+};

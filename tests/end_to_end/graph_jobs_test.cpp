@@ -1,0 +1,52 @@
+// The bundled graph jobs as a user runs them, with real processes and real kills.
+
+#include "tests/end_to_end/bench.hpp"
+#include "tests/graph/plain_graph.hpp"
+
+namespace understudy::testing {
+namespace {
+
+BOOST_FIXTURE_TEST_SUITE(graph_jobs, Bench)
+
+BOOST_AUTO_TEST_CASE(processes_threads_and_kills_change_no_byte) {
+  const ListedEdges edges = random_edges(3, 400, 2500, Ids::kMixed);
+  const std::string path = folder.write("weighted.txt", as_weighted_text(edges));
+  const std::string graph = " '" + path + "' --workers 3";
+  const std::string source = " --source " + std::to_string(edges[0].first);
+  for (const std::string& job : {"bfs" + graph + source, "sssp" + graph + source, "wcc" + graph,
+                                 "cdlp" + graph + " --iterations 4", "lcc" + graph,
+                                 "pagerank" + graph + " --weighted --iterations 4"}) {
+    BOOST_TEST_INFO_SCOPE(job);
+    expect_right(run(job + " --processes 1 --threads 3"), job);
+    // The first kill makes a worker read the input again, and the second restore a checkpoint.
+    for (const char* faults :
+         {" --fault kill:1@2 --checkpoint-every 1000", " --fault kill:0@3 --checkpoint-every 1"}) {
+      const Ended ended = run(job + " --processes 3" + faults);
+      expect_right(ended, job);
+      BOOST_TEST(ended.report.at("recoveries").at(0).at("kind") == "confined");
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(hops_are_whole_numbers_or_inf) {
+  ListedEdges path{{-1, 0}};
+  for (int id = 0; id < 100'000; ++id) path.emplace_back(id, id + 1);
+  folder.write("graph.txt", as_text(path));
+  BOOST_TEST_REQUIRE(run("bfs graph.txt --source 0").status == 0);
+  BOOST_TEST(output().starts_with("-1\tinf\n0\t0\n1\t1\n"));
+  BOOST_TEST(output().ends_with("\n100000\t100000\n"));
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_source_or_weight_is_bad_input) {
+  folder.write("graph.txt", "10 20 1\n20 50 -2\n50 70 1\n");
+  expect_error(run("bfs graph.txt --source 37 --workers 3"), 2,
+               {"--source 37 is not in the graph"});
+  expect_error(run("bfs graph.txt"), 2, {"needs --source"});
+  expect_error(run("sssp graph.txt --source 10"), 2, {"graph.txt:2", "'-2'", "negative"});
+  expect_error(run("pagerank graph.txt --weighted"), 2, {"graph.txt:2", "negative"});
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace understudy::testing
