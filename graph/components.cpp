@@ -24,6 +24,29 @@ constexpr std::size_t kAhead = 12;
 /// The ids of two vertices in one component.
 using Bond = std::array<std::int64_t, 2>;
 
+/// The edges of each vertex from one place in its row to before another.
+struct Slice {
+  std::uint64_t from;
+  std::uint64_t to;
+};
+
+// Joins each vertex that is not `done(vertex)` to the ends of a slice of its edges.
+template <class Sets, class Done>
+void join_rows(const Sets sets, const detail::EdgeRows rows, std::uint32_t first_own,
+               std::size_t begin, std::size_t end, const Slice slice, const Done done) {
+  for (std::size_t vertex = begin; vertex < end; ++vertex) {
+    const std::size_t later = std::min(vertex + kAhead, end - 1);
+    if (!done(later)) __builtin_prefetch(rows.ends + rows.offsets[later]);
+    if (done(vertex)) continue;
+    const std::uint64_t first = rows.offsets[vertex];
+    const std::uint64_t last = std::min(first + slice.to, rows.offsets[vertex + 1]);
+    std::uint32_t own = sets.parent(static_cast<std::uint32_t>(first_own + vertex));
+    for (std::uint64_t edge = first + slice.from; edge < last; ++edge) {
+      own = sets.join(rows.ends[edge], own);
+    }
+  }
+}
+
 // The components of a graph that is a list of bonds.
 class Contracted {
  public:
@@ -99,15 +122,11 @@ class ComponentFinder final : public Primitive {
 
   void before_superstep(Step& step) override { ghost_roots_.open(step); }
 
-  // Joins each own vertex to the ends of `edges(vertex)`.
-  template <class Edges>
-  void join(const Edges& edges) {
+  template <class Done>
+  void join(Slice slice, const Done& done) {
     const auto join_all = [&](const auto sets) {
-      detail::parallel_chunks(own_count(), kChunk, [&, first = first_own()](auto begin, auto end) {
-        for (auto vertex = static_cast<Vertex>(begin); vertex < end; ++vertex) {
-          if (vertex + kAhead < end) __builtin_prefetch(edges(vertex + kAhead).data());
-          for (const std::uint32_t other : edges(vertex)) sets.join(other, first + vertex);
-        }
+      detail::parallel_chunks(own_count(), kChunk, [&](std::size_t begin, std::size_t end) {
+        join_rows(sets, partition().in_rows(), first_own(), begin, end, slice, done);
       });
     };
     kernel_threads() > 1 ? join_all(UnionFind<true>(roots_)) : join_all(UnionFind<false>(roots_));
@@ -115,12 +134,12 @@ class ComponentFinder final : public Primitive {
   }
 
   void sample() {
-    join([&rows = partition().in_edges](std::size_t vertex) {
-      return rows[vertex].first(std::min(kSampledEdges, rows[vertex].size()));
-    });
+    join({0, kSampledEdges}, [](std::size_t /*vertex*/) { return false; });
     if (own_count() == 0) return;
     const Array<std::uint32_t>& degrees = partition().out_degrees;
-    const std::uint32_t* most = std::ranges::max_element(degrees);
+    std::uint32_t greatest = 0;
+    for (const std::uint32_t degree : degrees) greatest = std::max(greatest, degree);
+    const std::uint32_t* most = std::ranges::find(degrees, greatest);
     hub_.add(std::uint64_t{*most} << 32 |
              (partition().cuts[job().worker()] + (most - degrees.data())));
   }
@@ -133,10 +152,8 @@ class ComponentFinder final : public Primitive {
     std::vector<std::uint8_t> done(own_count());
     std::transform(roots_.data() + first_own(), roots_.data() + first_own() + own_count(),
                    done.begin(), [&](std::uint32_t root) { return root == giant; });
-    join([&, &rows = partition().in_edges](std::size_t vertex) {
-      if (done[vertex] != 0) return std::span<const std::uint32_t>();
-      return rows[vertex].subspan(std::min(kSampledEdges, rows[vertex].size()));
-    });
+    join({kSampledEdges, UINT32_MAX},
+         [flags = done.data()](std::size_t vertex) { return flags[vertex] != 0; });
     send_roots();
   }
 
@@ -166,7 +183,7 @@ class ComponentFinder final : public Primitive {
     Contracted contracted(bonds);
     // An own vertex's root is itself, an earlier own vertex, or a ghost before all of those.
     const std::uint32_t first = first_own();
-    std::vector<std::int64_t> of_ghost(first);
+    Array<std::int64_t> of_ghost(first);
     for (std::uint32_t number = 0; number < first; ++number) {
       if (roots_[number] == number)
         of_ghost[number] = contracted.least(partition().source_ids[number]);

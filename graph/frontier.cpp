@@ -28,6 +28,8 @@ constexpr std::size_t kGhostShare = 16;
 // A front is wide if it has one in so many of the worker's vertices or edges.
 constexpr std::size_t kWideShare = 20;
 
+constexpr std::size_t kAhead = 16;
+
 // Fewer edges than this are not worth a thread's while.
 constexpr std::size_t kTaskEdges = 8192;
 
@@ -62,7 +64,7 @@ class Spread final : public Primitive {
     for (Key key = least_key(); key != Buckets::kEnd; key = least_key()) {
       const bool due = key <= *least_ && *least_ < Buckets::kEnd;
       if (!due && fallen_.size() >= enough) return;
-      if (along.offer != nullptr && is_wide(buckets_.at(key))) {
+      if (along.offer != nullptr && is_wide(drop_stale(key))) {
         // Until it is due, other workers may still add to it.
         if (due) publish(key, along);
         return;
@@ -134,7 +136,7 @@ class Spread final : public Primitive {
   Key least_key() {
     for (Key key = buckets_.least(); key != Buckets::kEnd; key = buckets_.least()) {
       std::vector<Vertex>& bucket = buckets_.at(key);
-      std::erase_if(bucket, [&](Vertex vertex) { return keys_[first_ + vertex] != key; });
+      while (!bucket.empty() && keys_[first_ + bucket.back()] != key) bucket.pop_back();
       if (!bucket.empty()) return key;
     }
     return Buckets::kEnd;
@@ -142,14 +144,23 @@ class Spread final : public Primitive {
 
   // Empties a bucket. What it returns is valid until the next call.
   std::span<const Vertex> take(Key key) {
+    drop_stale(key);
     taken_.clear();
-    for (const Vertex vertex : buckets_.at(key)) {
-      if (keys_[first_ + vertex] != key) continue;
-      keys_[first_ + vertex] = 0;
-      taken_.push_back(vertex);
-    }
-    buckets_.at(key).clear();
+    taken_.swap(buckets_.at(key));
+    for (const Vertex vertex : taken_) keys_[first_ + vertex] = 0;
     return taken_;
+  }
+
+  std::span<const Vertex> drop_stale(Key key) {
+    std::vector<Vertex>& bucket = buckets_.at(key);
+    const Key* keys = keys_.data() + first_;
+    std::size_t count = 0;
+    for (const Vertex vertex : bucket) {
+      bucket[count] = vertex;
+      count += keys[vertex] == key ? 1 : 0;
+    }
+    bucket.resize(count);
+    return bucket;
   }
 
   bool is_wide(std::span<const Vertex> bucket) const {
@@ -201,7 +212,12 @@ class Spread final : public Primitive {
       lowered_[task] = std::move(lowered);
     });
     for (std::vector<std::uint32_t>& lowered : std::span(lowered_).first(tasks)) {
-      for (const std::uint32_t number : lowered) enqueue(number);
+      for (std::size_t i = 0; i < lowered.size(); ++i) {
+        const std::uint32_t later = lowered[std::min(i + kAhead, lowered.size() - 1)];
+        __builtin_prefetch(&keys_[later]);
+        __builtin_prefetch(&values_[later]);
+        enqueue(lowered[i]);
+      }
       lowered.clear();
     }
   }
@@ -212,19 +228,29 @@ class Spread final : public Primitive {
     if (fallen_.size() * kSortShare < known_count()) {
       std::ranges::sort(fallen_);
     } else {
-      fallen_ = places_where(known_count(), [&, own = own_count()](std::uint32_t number) {
-        return (number - first_ >= own) & (keys_[number] != 0);
+      // The last store may be one past the ghosts that have fallen.
+      fallen_.emplace_back();
+      std::uint32_t* next = fallen_.data();
+      for_each_peer([&, keys = keys_.data()](int peer) {
+        for (std::uint32_t number = first_of(peer), end = first_of(peer + 1); number < end;
+             ++number) {
+          *next = number;
+          next += keys[number];
+        }
       });
+      fallen_.pop_back();
     }
     auto next = fallen_.begin();
     for_each_peer([&](int peer) {
       const std::uint32_t first = first_of(peer);
       const std::span places(next, std::lower_bound(next, fallen_.end(), first_of(peer + 1)));
+      T least = Frontier<T>::kUnreached;
       for (std::uint32_t& number : places) {
         keys_[number] = 0;
-        least_.add(Buckets::key_of(static_cast<double>(values_[number])));
+        least = std::min(least, values_[number]);
         number -= first;
       }
+      if (!places.empty()) least_.add(Buckets::key_of(static_cast<double>(least)));
       offers_.send<T>(peer, first_of(peer + 1) - first, places,
                       [&](std::uint32_t place) { return values_[first + place]; });
       next += std::ssize(places);

@@ -136,9 +136,8 @@ class Mirrors final : public Primitive {
 namespace understudy {
 
 template <class T>
-T Neighbours<T>::most_frequent_by_table(const T* values, const std::uint32_t* in,
-                                        std::size_t in_size, const std::uint32_t* out,
-                                        std::size_t out_size) {
+T Adjacent<T>::most_frequent_by_table(const T* values, const std::uint32_t* in, std::size_t in_size,
+                                      const std::uint32_t* out, std::size_t out_size) {
   return engine::most_frequent<T>(values, {in, in_size}, {out, out_size});
 }
 
@@ -169,10 +168,10 @@ void Mirrored<T>::write_to(Output& output) const {
   mirrors_->write_to(output);
 }
 
-template class Neighbours<double>;
-template class Neighbours<float>;
-template class Neighbours<std::int64_t>;
-template class Neighbours<std::int32_t>;
+template class Adjacent<double>;
+template class Adjacent<float>;
+template class Adjacent<std::int64_t>;
+template class Adjacent<std::int32_t>;
 template class Mirrored<double>;
 template class Mirrored<float>;
 template class Mirrored<std::int64_t>;

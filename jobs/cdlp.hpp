@@ -16,7 +16,7 @@ struct Cdlp : understudy::GraphActor {
       const auto first = label.write();
       for_each_vertex(UNDERSTUDY_KERNEL(Vertex v) { first[v] = id[v]; });
     } else if (step.number() <= *iterations) {
-      label.pull(UNDERSTUDY_KERNEL(std::int64_t own, const Neighbours<std::int64_t>& around) {
+      label.pull(UNDERSTUDY_KERNEL(std::int64_t own, const Adjacent<std::int64_t>& around) {
         return around.most_frequent(own);
       });
     }

@@ -25,19 +25,22 @@ class UnionFind {
     }
   }
 
-  void join(std::uint32_t low, std::uint32_t high) const {
+  /// Returns a member of the joined set, most often its root.
+  std::uint32_t join(std::uint32_t low, std::uint32_t high) const {
+    if (parent(low) == high) return high;
     for (low = root(low), high = root(high); low != high; low = root(low), high = root(high)) {
       if (low > high) std::swap(low, high);
       if constexpr (!kShared) parents_[high] = low;
-      if (!kShared || std::atomic_ref(parents_[high]).compare_exchange_strong(high, low)) return;
+      if (!kShared || std::atomic_ref(parents_[high]).compare_exchange_strong(high, low)) break;
     }
+    return low;
   }
 
- private:
   std::uint32_t parent(std::uint32_t member) const {
     return std::atomic_ref(parents_[member]).load(std::memory_order_relaxed);
   }
 
+ private:
   std::uint32_t* parents_;
 };
 

@@ -59,19 +59,23 @@ template <bool kShared, class T, class Operator>
 void push_wave(const Wave<T>& wave, const Operator along) {
   constexpr bool kWeighted = std::is_invocable_v<Operator, T, double>;
   constexpr std::size_t kAhead = 6;
+  constexpr std::size_t kEdgesAhead = 24;
   const auto [offsets, ends, weights] = wave.edges;
   const std::span<const Vertex> vertices = wave.vertices;
   T* const values = wave.values;
   for (std::size_t i = 0; i < vertices.size(); ++i) {
     if (i + 2 * kAhead < vertices.size()) {
       __builtin_prefetch(offsets + vertices[i + 2 * kAhead]);
+      __builtin_prefetch(values + wave.first_own + vertices[i + 2 * kAhead]);
       const std::uint64_t later = offsets[vertices[i + kAhead]];
       __builtin_prefetch(ends + later);
       if (kWeighted) __builtin_prefetch(weights + later);
+      if (kWeighted) __builtin_prefetch(weights + later + 8);
     }
     const T value = read_value<kShared>(values[wave.first_own + vertices[i]]);
     for (std::uint64_t edge = offsets[vertices[i]], end = offsets[vertices[i] + 1]; edge < end;
          ++edge) {
+      if (edge + kEdgesAhead < end) __builtin_prefetch(values + ends[edge + kEdgesAhead]);
       T offer;
       if constexpr (kWeighted) {
         offer = along(value, weights[edge]);

@@ -38,7 +38,7 @@ class GraphActor : public Job, public detail::Names {
   template <class T>
   using Mirrored = understudy::Mirrored<T>;
   template <class T>
-  using Neighbours = understudy::Neighbours<T>;
+  using Adjacent = understudy::Adjacent<T>;
   using Components = understudy::Components;
   using Triangles = understudy::Triangles;
   using VertexParameter = understudy::VertexParameter;

@@ -20,10 +20,10 @@ class Mirrors;
 /// The values at the other ends of one vertex's edges: of its in-edges, and then of its out-edges,
 /// as far as the job needs them. An undirected edge is there once.
 template <class T>
-class Neighbours {
+class Adjacent {
  public:
-  UNDERSTUDY_HOST_DEVICE Neighbours(const T* values, const detail::EdgeRows& in,
-                                    const detail::EdgeRows& out, Vertex v)
+  UNDERSTUDY_HOST_DEVICE Adjacent(const T* values, const detail::EdgeRows& in,
+                                  const detail::EdgeRows& out, Vertex v)
       : values_(values), in_(row(in, v)), out_(row(out, v)) {}
 
   UNDERSTUDY_HOST_DEVICE std::size_t size() const { return in_.size + out_.size; }
@@ -132,16 +132,16 @@ class Mirrored {
   /// For use in a superstep. The next pull then visits every vertex.
   View<T> write();
 
-  /// Replaces all values at once by `kernel(value, Neighbours<T>)`, unless they have been written
+  /// Replaces all values at once by `kernel(value, Adjacent<T>)`, unless they have been written
   /// or pulled in this superstep already.
   ///
   /// It may skip a vertex if neither its value nor a neighbour's has changed since the last pull,
   /// so call `write` before you pull with another kernel.
   template <class Kernel>
   void pull(const Kernel& kernel) {
-    static_assert(std::is_invocable_r_v<T, Kernel, T, Neighbours<T>>,
-                  "the kernel of a pull takes a value and Neighbours, and returns a value");
-    detail::compile_operator_for_device<Kernel, T, Neighbours<T>>();
+    static_assert(std::is_invocable_r_v<T, Kernel, T, Adjacent<T>>,
+                  "the kernel of a pull takes a value and Adjacent, and returns a value");
+    detail::compile_operator_for_device<Kernel, T, Adjacent<T>>();
     const detail::Pull<T> all = begin_pull();
     detail::parallel_chunks(all.next.size(), kChunk, [&](std::size_t begin, std::size_t end) {
       const detail::Pull<T> own = all;
@@ -149,7 +149,7 @@ class Mirrored {
         const T value = own.values[own.first_own + v];
         own.next[v] = value;
         if (own.awake[v] != 0)
-          own.next[v] = kernel(value, Neighbours<T>(own.values, own.in, own.out, v));
+          own.next[v] = kernel(value, Adjacent<T>(own.values, own.in, own.out, v));
       }
     });
     end_pull();

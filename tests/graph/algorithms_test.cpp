@@ -107,7 +107,7 @@ struct WeightedIds : GraphActor {
       for_each_vertex(UNDERSTUDY_KERNEL(Vertex v) { first[v] = static_cast<double>(id[v]); });
     }
     if (step.number() == 1 || *twice) {
-      sum.pull(UNDERSTUDY_KERNEL(double /*own*/, Neighbours<double> around) {
+      sum.pull(UNDERSTUDY_KERNEL(double /*own*/, Adjacent<double> around) {
         double total = 0;
         for (std::size_t i = 0; i < around.size(); ++i) total += around[i] * around.weight(i);
         return total;
