@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "cli/values.hpp"
+#include "runs/machine.hpp"
 #include "understudy/parameter.hpp"
 
 namespace understudy::engine {
@@ -12,7 +13,6 @@ using detail::JobAccess;
 using detail::ParameterBase;
 
 constexpr std::uint32_t kMaxWorkers = 1024;
-constexpr std::uint32_t kMaxProcesses = 256;
 constexpr std::uint32_t kMaxThreads = 1024;
 constexpr std::uint32_t kMaxRestarts = 1'000'000;
 constexpr std::uint32_t kMaxKeptCheckpoints = 1000;

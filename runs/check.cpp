@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runs/finding.hpp"
+#include "runs/machine.hpp"
 #include "runs/trial.hpp"
 
 namespace understudy::engine {
@@ -22,7 +23,7 @@ class Checker {
   Checker(CheckRequest request, StopSwitch& stop) : request_(std::move(request)), stop_(stop) {
     RunRequest& run = request_.run;
     run.workers = run.workers.value_or(std::max(kDefaultWorkers, run.processes.value_or(0)));
-    run.processes = run.processes.value_or(*run.workers);
+    run.processes = run.processes.value_or(std::min(*run.workers, kMaxProcesses));
     run.threads = run.threads.value_or(1);
   }
 

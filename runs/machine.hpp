@@ -9,6 +9,9 @@
 
 namespace understudy::engine {
 
+/// The most worker processes that a run has.
+inline constexpr std::uint32_t kMaxProcesses = 256;
+
 /// The processors that this process may use, within its affinity and its cgroups' quotas. `root` is
 /// the folder that holds proc/ and sys/.
 std::uint32_t usable_cores(const std::filesystem::path& root = "/");

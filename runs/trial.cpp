@@ -17,7 +17,10 @@ namespace fs = std::filesystem;
 
 class ScratchFolder {
  public:
-  ScratchFolder() : path_(fs::temp_directory_path() / "understudy-check-XXXXXX") {
+  ScratchFolder() {
+    std::error_code error;
+    path_ = fs::temp_directory_path(error) / "understudy-check-XXXXXX";
+    if (error) throw FatalError("there is no temporary folder (see $TMPDIR): " + error.message());
     if (::mkdtemp(path_.data()) == nullptr) {
       throw FatalError(fmt::format("cannot make the folder {}: {}", path_, last_error()));
     }
