@@ -16,6 +16,7 @@ namespace {
 std::vector<std::string> files_read_by(Job& job, const Arguments& arguments) {
   std::vector<std::string> files;
   const auto paths = read_inputs(job, arguments);
+  files.reserve(paths.size());
   for (const auto& [name, path] : paths) files.push_back(path == "-" ? "/dev/stdin" : path);
   for (Input* input : detail::JobAccess::all<Input>(job)) {
     if (!paths.contains(input->name())) continue;
