@@ -142,9 +142,12 @@ void Coordinator::pass_barrier(Seconds now) {
   const bool checkpoint = checkpoint_due(*next, now);
   if (ledger_.open()) {
     const bool promised = checkpoint && (stop_wanted_ || ledger_.due(next->superstep, 0, now));
-    if (promised || over_budget(2) || settled_places_.contains({next->phase, next->superstep})) {
-      return;
-    }
+    // A drill in the finish phase cannot know how many supersteps there will be.
+    const bool settled = std::ranges::any_of(settled_places_, [&](Place place) {
+      return place.phase == next->phase &&
+             (place.phase == Phase::kFinish || place.superstep == next->superstep);
+    });
+    if (promised || over_budget(2) || settled) return;
   }
   release(std::move(*next), checkpoint && !ledger_.open());
 }

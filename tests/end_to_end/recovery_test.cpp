@@ -46,6 +46,12 @@ struct Drills : Bench {
 
 BOOST_FIXTURE_TEST_SUITE(recovery, Drills)
 
+BOOST_AUTO_TEST_CASE(a_drill_in_finish_waits_for_the_open_checkpoint) {
+  const Ended ended =
+      expect_confined(kInPairs + " --checkpoint-every 11 --fault throw:1@finish", {1});
+  BOOST_TEST(ended.report.at("recoveries").at(0).at("checkpoint") == 11);
+}
+
 BOOST_AUTO_TEST_CASE(layout_and_transport_do_not_change_the_bytes) {
   write_graph();
   for (const std::string& job : {kPageRank, kHeavy}) {
