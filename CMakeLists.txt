@@ -22,6 +22,8 @@ include(Package)
 
 if(UNDERSTUDY_BUILD_TESTS)
   enable_testing()
+  # Under the sanitizers, optimising these would take longer than running them.
+  add_compile_options($<$<CONFIG:Debug>:-O0>)
   foreach(folder benchmarks examples tests)
     add_subdirectory(${folder})
   endforeach()

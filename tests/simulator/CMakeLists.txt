@@ -1,3 +1,6 @@
+# Unlike other tests, the schedules take longer to run than to optimise.
+add_compile_options($<$<CONFIG:Debug>:-O1>)
+
 add_library(understudy_simulation STATIC
   campaign.cpp describe.cpp faults.cpp model_job.cpp referee.cpp referee_outcome.cpp root_shell.cpp
   schedule.cpp storage.cpp worker_shell.cpp world.cpp)
