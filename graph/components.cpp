@@ -147,7 +147,8 @@ class ComponentFinder final : public Primitive {
   // Which vertices are done is fixed beforehand, so that the threads have no part in it.
   void join_the_rest() {
     const Array<std::uint32_t>& indices = partition().sources.items;
-    const auto [hub, end] = std::ranges::equal_range(indices, static_cast<std::uint32_t>(*hub_));
+    const auto [hub, end] =
+        std::equal_range(indices.begin(), indices.end(), static_cast<std::uint32_t>(*hub_));
     const std::uint32_t giant = hub != end ? roots_[hub - indices.data()] : known_count();
     std::vector<std::uint8_t> done(own_count());
     std::transform(roots_.data() + first_own(), roots_.data() + first_own() + own_count(),

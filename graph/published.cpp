@@ -10,16 +10,23 @@
 namespace understudy {
 namespace {
 
-constexpr std::size_t kChunk = 16384;
+constexpr std::size_t kChunk = 8192;
 
 std::size_t slot_of(const std::uint32_t* slots, std::size_t source) {
   return slots != nullptr ? slots[source] : source;
 }
 
+// Where the slots are `in_order`, most chunks of them have no gap.
 template <class T>
-void put_in_slots(View<const T> values, const std::uint32_t* slots, std::size_t first, T* arrived) {
+void put_in_slots(View<const T> values, const std::uint32_t* slots, bool in_order,
+                  std::size_t first, T* arrived) {
   detail::parallel_chunks(values.size(), kChunk, [=](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) arrived[slot_of(slots, first + i)] = values[i];
+    const std::size_t slot = slot_of(slots, first + begin);
+    if (in_order && slot_of(slots, first + end - 1) - slot == end - 1 - begin) {
+      std::copy_n(&values[begin], end - begin, arrived + slot);
+      return;
+    }
+    for (std::size_t i = begin; i < end; ++i) arrived[slots[first + i]] = values[i];
   });
 }
 
@@ -91,13 +98,14 @@ void Published<T>::before_superstep(Step& step) {
 template <class T>
 void Published<T>::receive(std::span<const ReceivedBatch> batches) {
   const detail::Array<std::uint64_t>& firsts = graph_->partition().sources.offsets;
+  const bool in_order = slots_ == nullptr || graph_->pull_layout().keeps_order();
   auto batch = batches.begin();
   for (int sender = 0; sender < job().workers(); ++sender) {
     std::uint64_t source = firsts[sender];
     for (; batch != batches.end() && batch->sender == sender; ++batch) {
       const std::span<const T> sent = engine::items_of<T>(*batch);
       const auto values = sender == job().worker() ? own_.read() : View(sent.data(), sent.size());
-      put_in_slots(values, slots_, source, arrived_.data());
+      put_in_slots(values, slots_, in_order, source, arrived_.data());
       source += values.size();
     }
     for (; source < firsts[sender + 1]; ++source) arrived_[slot_of(slots_, source)] = 0;

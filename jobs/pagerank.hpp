@@ -23,8 +23,8 @@ struct PageRank : understudy::GraphActor {
     if (settled || step.number() == iterations->value_or(100'000)) return step.halt();
     const auto s = share.write();
     const auto out = out_weights();
-    for_each_vertex(UNDERSTUDY_KERNEL(Vertex v) { s[v] = out[v] == 0 ? 0 : r[v] / out[v]; });
-    dangling.add(sum_over_vertices(UNDERSTUDY_KERNEL(Vertex v) { return out[v] == 0 ? r[v] : 0; }));
+    const auto give = UNDERSTUDY_KERNEL(Vertex v) { return s[v] = out[v] > 0 ? r[v] / out[v] : 0; };
+    dangling.add(sum_over_vertices(UNDERSTUDY_KERNEL(Vertex v) { return give(v) > 0 ? 0 : r[v]; }));
   }
   void finish(Output& output) override { output.write(rank); }
 };

@@ -199,6 +199,7 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
 
 void PullLayout::assign_slots(std::span<const std::uint32_t> uses) {
   const bool skewed = std::ranges::any_of(uses, [](auto count) { return count >= kHubUses; });
+  keeps_order_ = !skewed;
   const auto coldness = [&](std::uint32_t count) {
     return skewed ? std::countl_zero(count / 2) : 0;
   };

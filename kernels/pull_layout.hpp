@@ -39,6 +39,8 @@ class PullLayout {
 
   /// Where each source's value belongs in the array that `sum` reads.
   std::span<const std::uint32_t> slots() const { return slots_; }
+  /// Whether the slots ascend with the sources, as they do in a graph without hubs.
+  bool keeps_order() const { return keeps_order_; }
   /// The size of that array. What is no source's slot must be zero.
   std::size_t slot_count() const { return slot_count_; }
 
@@ -79,6 +81,7 @@ class PullLayout {
 
   Array<std::uint32_t> slots_;
   std::size_t slot_count_ = 0;
+  bool keeps_order_ = false;
   std::vector<Tile> tiles_;
   Array<std::uint16_t> words_;
 };
