@@ -15,15 +15,19 @@ find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-foreach(folder messages kernels formats persistence actors supervision graph runs reports cli jobs)
+foreach(folder messages kernels formats persistence actors supervision graph runs)
+  add_subdirectory(${folder})
+endforeach()
+
+# Under the sanitizers, optimising the rest would take longer than running it.
+add_compile_options($<$<CONFIG:Debug>:-O0>)
+foreach(folder reports cli jobs)
   add_subdirectory(${folder})
 endforeach()
 include(Package)
 
 if(UNDERSTUDY_BUILD_TESTS)
   enable_testing()
-  # Under the sanitizers, optimising these would take longer than running them.
-  add_compile_options($<$<CONFIG:Debug>:-O0>)
   foreach(folder benchmarks examples tests)
     add_subdirectory(${folder})
   endforeach()
