@@ -37,6 +37,8 @@ class PartitionBuilder {
     if (out_) visit(*out_, true);
   }
 
+  bool is_last(const EdgeBuilder& side) const { return !out_ || &side == &*out_; }
+
   /// Sets the partition's edges, weights, `sources` and `source_uses`. Returns how many edges
   /// between two different vertices repeated an earlier one.
   std::uint64_t finish();

@@ -110,12 +110,12 @@ void route(const Team& team, Array<Edge>& edges, Array<double>& weights, std::si
                            [&](std::size_t i) { slices[i].count(routes, owners, reversed); });
       for (auto& slice : slices) slice.draft(team.loading);
       detail::parallel_for(slices.size(), [&](std::size_t i) { slices[i].fill(routes, owners); });
+      if (builder.is_last(side)) edges.shrink(left);
+      if (builder.is_last(side) && routes.weighted) weights.shrink(left);
       const std::span<const ReceivedBatch> batches = team.loading.exchange();
       detail::parallel_for(batches.size(),
                            [&](std::size_t i) { side.add(items_of<AnyEdge>(batches[i])); });
     });
-    edges.shrink(left);
-    if (routes.weighted) weights.shrink(left);
   }
 }
 

@@ -13,9 +13,11 @@ BOOST_AUTO_TEST_CASE(processes_threads_and_kills_change_no_byte) {
   const std::string path = folder.write("weighted.txt", as_weighted_text(edges));
   const std::string graph = " '" + path + "' --workers 3";
   const std::string source = " --source " + std::to_string(edges[0].first);
-  for (const std::string& job : {"bfs" + graph + source, "sssp" + graph + source, "wcc" + graph,
-                                 "cdlp" + graph + " --iterations 4", "lcc" + graph,
-                                 "pagerank" + graph + " --weighted --iterations 4"}) {
+  const std::vector<std::string> jobs{
+      "bfs" + graph + source, "sssp" + graph + source,
+      "wcc" + graph,          "cdlp" + graph + " --iterations 4",
+      "lcc" + graph,          "pagerank" + graph + " --weighted --iterations 4"};
+  for (const std::string& job : jobs) {
     BOOST_TEST_INFO_SCOPE(job);
     expect_right(run(job + " --processes 1 --threads 3"), job);
     // The first kill makes a worker read the input again, and the second restore a checkpoint.
