@@ -53,7 +53,7 @@ struct Worker {
     job.script = std::move(script);
     const Cue cue{Round(1), Phase::kCompute, 0,
                   std::make_shared<std::vector<std::string>>(contributions)};
-    testing::Rows snapshot;
+    understudy::testing::Rows snapshot;
     return instance.superstep({cue}, std::move(mailbox), snapshot, true);
   }
 
