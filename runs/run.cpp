@@ -75,7 +75,7 @@ class Launch {
     const Connection connection(stop_, tree);
     const Outcome outcome = tree.wait();
     if (spoiled_input_) throw InputError(*spoiled_input_);
-    return std::visit([this](const auto& one) { return conclude(one); }, outcome);
+    return std::visit([&](const auto& one) { return conclude(one); }, outcome);
   }
 
   void observe(const Event& event) {
