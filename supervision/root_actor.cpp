@@ -140,7 +140,7 @@ class RootActor final : public Supervised {
   void tell(Call call) {
     call();
     for (RootAction& action : supervisor_.take_actions()) {
-      std::visit([this](auto& asked) { perform(std::move(asked)); }, action);
+      std::visit([&](auto& asked) { perform(std::move(asked)); }, action);
     }
   }
 
