@@ -4,12 +4,17 @@ project(Understudy VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Fault-tolerant bulk-synchronous computing with actors")
 
 option(UNDERSTUDY_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(UNDERSTUDY_CUDA "Build for GPUs too, if there is a CUDA Toolkit" ON)
 option(UNDERSTUDY_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
 include(Targets)
 include(Dependencies)
+include(Devices)
+if(UNDERSTUDY_CUDA)
+  understudy_find_cuda()
+endif()
 # These have only headers, so users of the installed package do not need them.
 find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)

@@ -8,6 +8,7 @@
 #include <typeinfo>
 
 #include "actors/memory_use.hpp"
+#include "kernels/device.hpp"
 #include "messages/descriptor.hpp"
 #include "understudy/errors.hpp"
 
@@ -38,6 +39,9 @@ Failure classify_current_exception() {
     return {FailureKind::kFatal, error.what()};
   } catch (const TransientError& error) {
     return {FailureKind::kTransient, error.what()};
+  } catch (const DeviceError& error) {
+    const bool busy = error.kind == DeviceError::Kind::kBusy;
+    return {busy ? FailureKind::kDeviceBusy : FailureKind::kDeviceFailed, error.what()};
   } catch (const std::bad_alloc&) {
     return {FailureKind::kOutOfMemory, "out of memory, with " +
                                            std::to_string(resident_bytes() / 1'000'000) +

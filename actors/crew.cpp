@@ -168,7 +168,13 @@ void Crew::answer(RoundResult result) {
 }
 
 JobInstance& Crew::new_job() {
-  return job_.emplace(context_->services.make_job(), self_.worker, context_->workers, post_office_);
+  std::shared_ptr<Gpu> gpu;
+  if (const auto device = context_->devices.find(self_.worker); device != context_->devices.end()) {
+    gpu = context_->services.open_gpu(device->second);
+  }
+  saboteur_.aim_at(gpu);
+  return job_.emplace(context_->services.make_job(gpu != nullptr), self_.worker, context_->workers,
+                      post_office_, gpu);
 }
 
 RoundResult Crew::load() {
@@ -290,7 +296,7 @@ WorkerOutput Crew::write_parts(const Cue& cue, bool repeats,
 void Crew::checkpoint(const Release& release, const Mailbox& mailbox) {
   const Stopwatch stopwatch;
   auto snapshot =
-      checkpoints_.capture(release.cue.round, release.committed, job_->states(), mailbox);
+      checkpoints_.capture(release.cue.round, release.committed, job_->frozen_states(), mailbox);
   post(checkpoint_thread_, [this, stopwatch, cue = release.cue, snapshot = std::move(snapshot)] {
     CheckpointWritten written{cue.round};
     saboteur_.before_checkpoint(cue.superstep);

@@ -13,7 +13,7 @@ namespace understudy::engine {
 namespace {
 
 // In the order of the enumerations.
-constexpr std::array<std::string_view, 12> kKinds{"kill",
+constexpr std::array<std::string_view, 14> kKinds{"kill",
                                                   "freeze",
                                                   "crash",
                                                   "hang",
@@ -24,7 +24,9 @@ constexpr std::array<std::string_view, 12> kKinds{"kill",
                                                   "full",
                                                   "damage-log",
                                                   "damage-checkpoint",
-                                                  "kill-root"};
+                                                  "kill-root",
+                                                  "device-lost",
+                                                  "device-busy"};
 constexpr std::array<std::string_view, 4> kMoments{"", ".replay", ".barrier", ".checkpoint"};
 
 template <class Number>
@@ -53,7 +55,7 @@ bool parse_when(std::string_view when, Drill& drill) {
 
 bool Drill::needs_processes() const {
   return kind == Kind::kKill || kind == Kind::kFreeze || kind == Kind::kCrash ||
-         kind == Kind::kHang || kind == Kind::kCutLinks;
+         kind == Kind::kHang || kind == Kind::kCutLinks || kind == Kind::kDeviceLost;
 }
 
 Drill parse_drill(std::string_view text) {

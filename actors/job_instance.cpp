@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "actors/frozen_state.hpp"
 #include "actors/superstep_journal.hpp"
 #include "messages/checksum.hpp"
 #include "understudy/aggregate.hpp"
@@ -17,6 +18,14 @@ using detail::JobAccess;
 
 // A job's own channels count from 1.
 constexpr std::uint32_t kLoadChannel = 0;
+
+// Waits for the device too, so that a kernel's failure is its own superstep's.
+template <class Work>
+void on_device(const std::shared_ptr<Gpu>& gpu, const Work& work) {
+  const DeviceScope scope(gpu.get());
+  work();
+  if (gpu) gpu->wait();
+}
 
 class ReloadingPhase final : public Reloading {
  public:
@@ -68,8 +77,9 @@ class JobInstance::LoadingPhase final : public Loading {
 };
 
 JobInstance::JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_t workers,
-                         PostOffice& post)
-    : job_(std::move(job)),
+                         PostOffice& post, std::shared_ptr<Gpu> gpu)
+    : gpu_(std::move(gpu)),
+      job_(std::move(job)),
       post_(&post),
       states_(JobAccess::all<detail::StateBase>(*job_)),
       aggregates_(JobAccess::all<detail::AggregateBase>(*job_)),
@@ -118,9 +128,11 @@ RoundResult JobInstance::superstep(const Release& release, Mailbox mailbox, Outp
   begin_round(release.cue, std::move(mailbox));
   SuperstepJournal journal(release.recorded);
   Step step(static_cast<std::int64_t>(release.cue.superstep), *post_, journal, snapshot);
-  for (detail::Member* member : JobAccess::members(*job_)) member->before_superstep(step);
-  job_->superstep(step);
-  for (detail::Member* member : JobAccess::members(*job_)) member->after_superstep(step);
+  on_device(gpu_, [&] {
+    for (detail::Member* member : JobAccess::members(*job_)) member->before_superstep(step);
+    job_->superstep(step);
+    for (detail::Member* member : JobAccess::members(*job_)) member->after_superstep(step);
+  });
 
   RoundSummary summary{.halt = step.halted(), .quiet = !post_->has_drafts()};
   // The job's own messages wait for the superstep's last round.
@@ -159,9 +171,20 @@ std::vector<StateView> JobInstance::states() const {
   return views;
 }
 
+std::vector<StateView> JobInstance::frozen_states() {
+  if (gpu_ && !courier_) courier_ = gpu_->open_another();
+  std::vector<StateView> views;
+  on_device(gpu_, [&] {
+    for (const detail::StateBase* state : states_) views.push_back(freeze(*state, courier_));
+  });
+  return views;
+}
+
 void JobInstance::prepare() {
   JobAccess::loaded(*job_) = true;
-  for (detail::Member* member : JobAccess::members(*job_)) member->before_prepare();
+  on_device(gpu_, [&] {
+    for (detail::Member* member : JobAccess::members(*job_)) member->before_prepare();
+  });
   job_->prepare();
 }
 

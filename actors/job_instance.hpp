@@ -24,6 +24,8 @@ class StateBase;
 
 namespace understudy::engine {
 
+class Gpu;
+
 struct RoundResult {
   Outbox outbox;
   RoundSummary summary;
@@ -38,8 +40,9 @@ class JobInstance {
     std::function<void(std::span<const std::byte>)> keep;
   };
 
-  /// `post` outlives this object.
-  JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_t workers, PostOffice& post);
+  /// `post` outlives this object. With a `gpu`, the job is one that was built for devices.
+  JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_t workers, PostOffice& post,
+              std::shared_ptr<Gpu> gpu = nullptr);
   JobInstance(const JobInstance&) = delete;
   JobInstance& operator=(const JobInstance&) = delete;
   ~JobInstance();
@@ -62,6 +65,8 @@ class JobInstance {
 
   /// Valid until the job next runs.
   std::vector<StateView> states() const;
+  /// The same for a checkpoint: what is on a GPU is fetched only when the checkpoint is written.
+  std::vector<StateView> frozen_states();
 
  private:
   class LoadingPhase;
@@ -70,6 +75,8 @@ class JobInstance {
   void begin_round(const Cue& cue, Mailbox mailbox);
   RoundResult end_round(RoundSummary summary, bool with_digest);
 
+  std::shared_ptr<Gpu> gpu_;
+  std::shared_ptr<Gpu> courier_;  ///< The stream of the thread that writes checkpoints.
   std::unique_ptr<Job> job_;
   PostOffice* post_;
   std::vector<detail::StateBase*> states_;

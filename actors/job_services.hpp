@@ -17,6 +17,8 @@ class Output;
 
 namespace understudy::engine {
 
+class Gpu;
+
 /// What one worker did in one round of a superstep, as checksums.
 struct Footprint {
   std::uint64_t superstep = 0;
@@ -41,7 +43,10 @@ struct Author {
 struct JobServices {
   /// A new instance, with its parameters and inputs set. Throws InputError if an input has changed
   /// since the run began.
-  std::function<std::unique_ptr<Job>()> make_job;
+  std::function<std::unique_ptr<Job>(bool for_device)> make_job;
+
+  /// A new stream on one of the run's GPUs.
+  std::function<std::shared_ptr<Gpu>(int ordinal)> open_gpu;
 
   /// Calls `write` with an output that goes to new files in `store.parts()`.
   std::function<WorkerOutput(const RunStore& store, const Author& author,

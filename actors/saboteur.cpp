@@ -7,6 +7,7 @@
 #include <new>
 #include <system_error>
 
+#include "kernels/device_kernels.hpp"
 #include "persistence/damage.hpp"
 
 namespace understudy::engine {
@@ -60,6 +61,10 @@ void Saboteur::set_off(const Drill& drill) {
     case Drill::Kind::kDamageCheckpoint:
       damage_checkpoint(context_->store, worker_);
       throw TransientError(cause);
+    case Drill::Kind::kDeviceLost: ruin_context(); break;
+    case Drill::Kind::kDeviceBusy:
+      if (gpu_) throw DeviceError(DeviceError::Kind::kBusy, "its GPU is busy: " + cause);
+      break;
     case Drill::Kind::kKillRoot:
       // The root is this process or its parent, and takes this process with it.
       if (context_->root_pid == ::getpid() || context_->root_pid == ::getppid()) {
@@ -70,6 +75,14 @@ void Saboteur::set_off(const Drill& drill) {
       context_->board->enter(worker_, drill.place);
       for (;;) ::pause();
   }
+}
+
+// A worker that has moved to the CPU has none to ruin.
+void Saboteur::ruin_context() const {
+  if (!gpu_) return;
+  const DeviceScope scope(gpu_.get());
+  gpu_->kernels().trap();
+  gpu_->wait();
 }
 
 void Saboteur::before_call(Call call, const FileSystem::Path& path) {

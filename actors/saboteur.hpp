@@ -21,12 +21,16 @@ class Saboteur {
   /// Sets off the drills of this moment that are not spent. It may throw, or never return.
   void strike(Place place, Drill::Moment moment);
 
+  /// The attempt runs on this GPU.
+  void aim_at(std::shared_ptr<Gpu> gpu) { gpu_ = std::move(gpu); }
+
   /// The checkpoint of this superstep is about to be written.
   void before_checkpoint(std::uint64_t superstep) { checkpoint_superstep_ = superstep; }
 
  private:
   bool matches(const Drill& drill, Place place, Drill::Moment moment) const;
   void set_off(const Drill& drill);
+  void ruin_context() const;
   void before_call(InterceptedFileSystem::Call call, const FileSystem::Path& path);
 
   const WorkerContext* context_;
@@ -34,6 +38,7 @@ class Saboteur {
   Epoch epoch_;
   InterceptedFileSystem files_;
   RunStore store_;
+  std::shared_ptr<Gpu> gpu_;
   std::atomic<bool> disk_full_ = false;
   std::atomic<std::uint64_t> checkpoint_superstep_ = 0;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct WorkerContext {
   std::uint64_t credit_bytes = 0;
   /// By worker: whether it reads this process's batches through shared memory.
   std::vector<bool> maps_batches;
+  /// The GPU of each worker of this process that has one.
+  std::map<WorkerId, int> devices;
 
   std::shared_ptr<Board> board;
   std::vector<Drill> drills;

@@ -63,6 +63,7 @@ Timing Contenders::understudy(const std::vector<std::string>& options) const {
   add("--workers", std::to_string(settings_.cores));
   add("--processes", std::to_string(settings_.cores));
   add("--threads", "1");
+  add("--device", "cpu");
   add("--run-dir", folder / "run");
   add("--report", folder / "report.json");
   add("-o", folder / "result.tsv");

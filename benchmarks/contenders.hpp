@@ -26,6 +26,8 @@ class Contenders {
   Contenders& operator=(const Contenders&) = delete;
   ~Contenders();
 
+  const PlainGraph& graph() const { return plain_; }
+
   /// Makes `job` the one that they run, and runs its plain loop. Returns the seconds that took.
   double plain_loop(const std::string& job);
 

@@ -35,7 +35,6 @@ CheckResult check_in_host_program(const detail::JobType& type, std::span<const s
   const std::unique_ptr<Job> job = type.make();
   const Arguments arguments = parse(job_name(type), type, *job, words);
   if (const auto& help = arguments.help()) return {.message = *help};
-  if (const auto lack = missing_device(arguments)) return cannot_check(*lack).result;
   CheckRequest request = read_check(type, *job, arguments);
   fit_to_host_program(request.run);
   const HeldWriteSignals held;
@@ -78,8 +77,7 @@ int check_command(const std::string& command, const detail::JobType& type,
     stop.press();
     stop.press();
   });
-  const std::optional<RunEnd> lack = missing_device(arguments);
-  const CheckEnd end = lack ? cannot_check(*lack) : check_crashes(request, stop);
+  const CheckEnd end = check_crashes(request, stop);
   if (end.result.verdict == CheckResult::Verdict::kCannotRun) {
     std::cerr << "understudy: error: " << end.result.message << '\n';
   } else {

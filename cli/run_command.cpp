@@ -66,8 +66,7 @@ RunEnd Invocation::launch(StopSwitch& stop, const std::function<void(RunRequest&
   try {
     RunRequest request = read_request(type_, job_, arguments_);
     if (amend) amend(request);
-    const std::optional<RunEnd> lack = missing_device(arguments_);
-    end = lack ? *lack : run(request, real_file_system(), events, stop);
+    end = run(request, real_file_system(), events, stop);
   } catch (...) {
     end = end_by_current_exception();
   }

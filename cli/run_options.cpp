@@ -195,6 +195,9 @@ RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& 
       request.parameters[parameter->name()] = *text;
     }
   }
+  if (const auto text = given(arguments, "--device")) {
+    request.device = static_cast<DeviceWish>(text->choice({"auto", "cpu", "cuda"}));
+  }
   if (const auto text = given(arguments, "--top")) {
     request.top = text->count(1, std::numeric_limits<std::int64_t>::max());
   }
@@ -205,15 +208,6 @@ RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& 
     request.drills.push_back(parse_drill(text));
   }
   return request;
-}
-
-std::optional<RunEnd> missing_device(const Arguments& arguments) {
-  const auto text = given(arguments, "--device");
-  if (!text || text->choice({"auto", "cpu", "cuda"}) != 2) return std::nullopt;
-  return RunEnd{.status = RunStatus::kUnavailable,
-                .error =
-                    "--device cuda is unavailable: this program was built without CUDA; "
-                    "use --device cpu or auto"};
 }
 
 }  // namespace understudy::engine

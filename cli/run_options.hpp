@@ -27,7 +27,4 @@ std::map<std::string, std::filesystem::path> read_outputs(const Arguments& argum
 /// `job` is an instance of `type`. Throws InputError.
 RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& arguments);
 
-/// The end of a run that demands a device which is not there. Throws InputError.
-std::optional<RunEnd> missing_device(const Arguments& arguments);
-
 }  // namespace understudy::engine

@@ -8,6 +8,6 @@ install(TARGETS understudy_api EXPORT UnderstudyTargets
         INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT UnderstudyTargets NAMESPACE Understudy:: DESTINATION "${package}")
 write_basic_package_version_file(UnderstudyConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/UnderstudyConfig.cmake cmake/Dependencies.cmake
+install(FILES cmake/UnderstudyConfig.cmake cmake/Dependencies.cmake cmake/Devices.cmake
               "${PROJECT_BINARY_DIR}/UnderstudyConfigVersion.cmake"
         DESTINATION "${package}")

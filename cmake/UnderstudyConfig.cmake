@@ -1,4 +1,5 @@
-# What `find_package(Understudy)` reads. It defines the target Understudy::understudy.
+# What `find_package(Understudy)` reads. It defines the target Understudy::understudy and the
+# function understudy_build_for_devices.
 
 if(TARGET Understudy::understudy)
   return()
@@ -12,5 +13,8 @@ function(understudy_find_dependencies)
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Dependencies.cmake")
 endfunction()
 understudy_find_dependencies()
+
+include("${CMAKE_CURRENT_LIST_DIR}/Devices.cmake")
+understudy_find_cuda()
 
 include("${CMAKE_CURRENT_LIST_DIR}/UnderstudyTargets.cmake")

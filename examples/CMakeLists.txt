@@ -2,9 +2,10 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # tests/examples checks their answers, and builds installed/ as a project of its own.
 foreach(name first_job word_count monte_carlo conjugate_gradients from_code
-             vertex_pagerank shortest_paths k_core)
+             vertex_pagerank shortest_paths k_core own_kernel)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE Understudy::understudy)
   understudy_own_code(${name})
 endforeach()
 target_link_libraries(conjugate_gradients PRIVATE Eigen3::Eigen)
+understudy_build_for_devices(own_kernel)

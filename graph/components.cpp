@@ -21,9 +21,6 @@ constexpr std::size_t kSampledEdges = 2;
 constexpr std::size_t kChunk = 4096;
 constexpr std::size_t kAhead = 12;
 
-/// The ids of two vertices in one component.
-using Bond = std::array<std::int64_t, 2>;
-
 /// The edges of each vertex from one place in its row to before another.
 struct Slice {
   std::uint64_t from;
@@ -51,16 +48,17 @@ void join_rows(const Sets sets, const detail::EdgeRows rows, std::uint32_t first
 class Contracted {
  public:
   explicit Contracted(std::span<const Bond> bonds) {
-    for (const Bond& bond : bonds) ids_.insert(ids_.end(), bond.begin(), bond.end());
+    for (const Bond& bond : bonds) ids_.insert(ids_.end(), {bond.low, bond.high});
     std::ranges::sort(ids_);
     ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
     roots_.resize(ids_.size());
     std::iota(roots_.begin(), roots_.end(), 0);
-    for (const Bond& bond : bonds) UnionFind<false>(roots_).join(place(bond[0]), place(bond[1]));
+    for (const Bond& bond : bonds) UnionFind<false>(roots_).join(place(bond.low), place(bond.high));
     flatten(roots_);
   }
 
-  /// The fewest bonds that make the same components.
+  /// The fewest bonds that make the same components: of each id, ascending, to the least in its
+  /// own.
   std::vector<Bond> forest() const {
     std::vector<Bond> bonds;
     for (std::size_t i = 0; i < ids_.size(); ++i) {
@@ -108,19 +106,36 @@ class ComponentFinder final : public Primitive {
     return phase_ == kPhases.size();
   }
 
-  View<const std::int64_t> read() const { return {labels_.data(), labels_.size()}; }
+  View<const std::int64_t> read() const { return labels_.read(); }
   void write_to(Output& output) const { output.write(name(), partition().ids, labels_); }
 
  private:
   void allocate() override {
     require(partition().counts.undirected != 0 && partition().source_ids.size() == known_count(),
             "an undirected graph with out-edges");
-    roots_ = Array<std::uint32_t>(known_count());
+    roots_.resize(known_count());
     std::iota(roots_.begin(), roots_.end(), 0);
-    labels_ = Array<std::int64_t>(std::span<const std::int64_t>(partition().ids));
+    labels_ = understudy::Array<std::int64_t>(std::span<const std::int64_t>(partition().ids));
+  }
+
+  // So that loading pays for a device's copies.
+  void before_prepare() override {
+    if (current_gpu() == nullptr || roots_.size() == 0) return;
+    device_graph();
+    known_ids();
+    roots_.read();
+    labels_.read();
   }
 
   void before_superstep(Step& step) override { ghost_roots_.open(step); }
+
+  static const ComponentKernels* on_device() {
+    return current_gpu() != nullptr ? device_kernels().components : nullptr;
+  }
+  View<const std::int64_t> known_ids() const { return for_kernels(partition().source_ids); }
+  View<const std::uint32_t> own_roots() const {
+    return roots_.read().part(first_own(), own_count());
+  }
 
   template <class Done>
   void join(Slice slice, const Done& done) {
@@ -134,7 +149,11 @@ class ComponentFinder final : public Primitive {
   }
 
   void sample() {
-    join({0, kSampledEdges}, [](std::size_t /*vertex*/) { return false; });
+    if (const ComponentKernels* device = on_device()) {
+      device->join_first(device_graph(), roots_.write(), kSampledEdges);
+    } else {
+      join({0, kSampledEdges}, [](std::size_t /*vertex*/) { return false; });
+    }
     if (own_count() == 0) return;
     const Array<std::uint32_t>& degrees = partition().out_degrees;
     std::uint32_t greatest = 0;
@@ -149,7 +168,15 @@ class ComponentFinder final : public Primitive {
     const Array<std::uint32_t>& indices = partition().sources.items;
     const auto [hub, end] =
         std::equal_range(indices.begin(), indices.end(), static_cast<std::uint32_t>(*hub_));
-    const std::uint32_t giant = hub != end ? roots_[hub - indices.data()] : known_count();
+    const std::uint32_t giant =
+        hub != end ? roots_.read().part(hub - indices.data(), 1).get().front() : known_count();
+    if (const ComponentKernels* device = on_device()) {
+      device->join_rest(device_graph(), roots_.write(), giant);
+      send_to_owners(ghost_roots_,
+                     device->joined_ghosts(device_graph(), roots_.read(), known_ids()),
+                     [&](std::uint32_t number) { return partition().source_ids[number]; });
+      return;
+    }
     std::vector<std::uint8_t> done(own_count());
     std::transform(roots_.data() + first_own(), roots_.data() + first_own() + own_count(),
                    done.begin(), [&](std::uint32_t root) { return root == giant; });
@@ -160,21 +187,30 @@ class ComponentFinder final : public Primitive {
 
   // A ghost that is alone here has nothing to tell.
   void send_roots() {
+    const View<const std::uint32_t> roots = roots_.read();
     std::vector<std::uint8_t> joined(known_count());
     for (Vertex vertex = 0, first = first_own(); vertex < own_count(); ++vertex) {
-      joined[roots_[first + vertex]] = 1;
+      joined[roots[first + vertex]] = 1;
     }
     send_to_owners<std::int64_t>(
-        ghost_roots_, [&](std::uint32_t number) { return joined[roots_[number]] != 0; },
-        [&](std::uint32_t number) { return partition().source_ids[roots_[number]]; });
+        ghost_roots_, [&](std::uint32_t number) { return joined[roots[number]] != 0; },
+        [&](std::uint32_t number) { return partition().source_ids[roots[number]]; });
   }
 
   void contract() {
     std::vector<Bond> bonds;
-    receive_as_owner<std::int64_t>(ghost_roots_, [&, first = first_own()](Vertex vertex, auto id) {
-      const Bond bond{id, partition().source_ids[roots_[first + vertex]]};
-      if (bond[0] != bond[1] && (bonds.empty() || bond != bonds.back())) bonds.push_back(bond);
-    });
+    const View<const std::uint32_t> roots = own_roots();
+    if (const ComponentKernels* device = on_device()) {
+      upload_updates<std::int64_t>(ghost_roots_, partition(), [&](const auto& theirs) {
+        for (const Bond& bond : device->bonds(roots, known_ids(), theirs)) bonds.push_back(bond);
+      });
+    } else {
+      receive_as_owner<std::int64_t>(ghost_roots_, [&](Vertex vertex, std::int64_t there) {
+        const auto [low, high] = std::minmax(there, partition().source_ids[roots[vertex]]);
+        const bool repeats = !bonds.empty() && bonds.back().low == low && bonds.back().high == high;
+        if (low != high && !repeats) bonds.push_back({low, high});
+      });
+    }
     bonds_.add(Contracted(bonds).forest());
   }
 
@@ -182,19 +218,28 @@ class ComponentFinder final : public Primitive {
     std::vector<Bond> bonds;
     for (const auto& part : *bonds_) bonds.insert(bonds.end(), part.begin(), part.end());
     Contracted contracted(bonds);
-    // An own vertex's root is itself, an earlier own vertex, or a ghost before all of those.
+    if (const ComponentKernels* device = on_device()) {
+      device->label(own_roots(), known_ids(), contracted.forest(), labels_.write());
+    } else {
+      label_in_order(contracted, roots_.read(), labels_.write());
+    }
+    roots_ = {};
+  }
+
+  // An own vertex's root is itself, an earlier own vertex, or a ghost before all of those.
+  void label_in_order(Contracted& contracted, View<const std::uint32_t> roots,
+                      View<std::int64_t> labels) const {
     const std::uint32_t first = first_own();
     Array<std::int64_t> of_ghost(first);
     for (std::uint32_t number = 0; number < first; ++number) {
-      if (roots_[number] == number)
+      if (roots[number] == number)
         of_ghost[number] = contracted.least(partition().source_ids[number]);
     }
-    for (Vertex vertex = 0; vertex < labels_.size(); ++vertex) {
-      const std::uint32_t root = roots_[first + vertex];
-      if (root == first + vertex) labels_[vertex] = contracted.least(partition().ids[vertex]);
-      labels_[vertex] = root < first ? of_ghost[root] : labels_[root - first];
+    for (Vertex vertex = 0; vertex < labels.size(); ++vertex) {
+      const std::uint32_t root = roots[first + vertex];
+      if (root == first + vertex) labels[vertex] = contracted.least(partition().ids[vertex]);
+      labels[vertex] = root < first ? of_ghost[root] : labels[root - first];
     }
-    roots_ = {};
   }
 
   Stream ghost_roots_;
@@ -202,8 +247,8 @@ class ComponentFinder final : public Primitive {
   Gather<std::vector<Bond>> bonds_;
 
   std::size_t phase_ = 0;
-  Array<std::uint32_t> roots_;  ///< By source number.
-  Array<std::int64_t> labels_;
+  understudy::Array<std::uint32_t> roots_;  ///< By source number.
+  understudy::Array<std::int64_t> labels_;
 };
 
 }  // namespace understudy::engine

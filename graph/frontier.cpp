@@ -7,6 +7,9 @@
 //
 // Threads race within a bucket, but the values at its end are a fixed point, which is unique. Every
 // decision is taken there, so nothing that is sent or stored depends on them.
+//
+// A device has no buckets, but stores and sends the same things, so either can go on from the
+// other.
 #include "understudy/frontier.hpp"
 
 #include <algorithm>
@@ -45,8 +48,8 @@ class Spread final : public Primitive {
         offers_(job, name, "offers"),
         fronts_(job, name, "fronts"),
         least_(job, "<" + name + " least>") {
-    declare("values", values_);
-    declare("keys", keys_);
+    declare("values", stored_values_);
+    declare("keys", stored_keys_);
   }
 
   void offer(Vertex vertex, T value) {
@@ -54,15 +57,17 @@ class Spread final : public Primitive {
       throw FatalError("'" + name() + "' was offered a value for vertex " + std::to_string(vertex) +
                        ", but this worker has only " + std::to_string(own_count()));
     }
-    if (detail::lower_value<false>(values_[first_ + vertex], value)) enqueue(first_ + vertex);
+    fetch();
+    lower(vertex, value);
   }
 
   void advance(const detail::EdgeOperator<T>& along) {
     offers_.require_open();
     require(along.offer != nullptr || partition().has_weights(), "weights");
     const std::size_t enough = kFewGhosts + (known_count() - own_count()) / kGhostShare;
-    for (Key key = least_key(); key != Buckets::kEnd; key = least_key()) {
-      const bool due = key <= *least_ && *least_ < Buckets::kEnd;
+    if (has_device_) return advance_on_device(along, enough);
+    for (Key key = least_key(); key != kNoBucket; key = least_key()) {
+      const bool due = key <= *least_ && *least_ < kNoBucket;
       if (!due && fallen_.size() >= enough) return;
       if (along.offer != nullptr && is_wide(drop_stale(key))) {
         // Until it is due, other workers may still add to it.
@@ -73,13 +78,13 @@ class Spread final : public Primitive {
     }
   }
 
-  bool settled() const { return started_ && *least_ >= Buckets::kEnd; }
-  View<const T> read() const { return own_part(values_); }
+  bool settled() const { return started_ && *least_ >= kNoBucket; }
+  View<const T> read() const { return stored_values_.read().part(first_, own_count()); }
 
   void write_to(Output& output) const {
     std::vector<double> column(own_count());
     for (Vertex vertex = 0; vertex < column.size(); ++vertex) {
-      const T value = values_[first_ + vertex];
+      const T value = stored_values_[first_ + vertex];
       column[vertex] = value == Frontier<T>::kUnreached ? HUGE_VAL : static_cast<double>(value);
     }
     output.write(name(), partition().ids, column);
@@ -89,13 +94,30 @@ class Spread final : public Primitive {
   void allocate() override {
     require(partition().has_out_edges(), "out-edges");
     first_ = first_own();
-    values_ = Array<T>(known_count());
+    stored_values_.resize(known_count());
+    stored_keys_.resize(known_count());
+    fetch();
     std::ranges::fill(values_, Frontier<T>::kUnreached);
-    keys_ = Array<Key>(known_count());
+  }
+
+  void fetch() {
+    values_ = stored_values_;
+    keys_ = stored_keys_;
+  }
+
+  void lower(Vertex vertex, T value) {
+    if (detail::lower_value<false>(values_[first_ + vertex], value)) enqueue(first_ + vertex);
   }
 
   void before_prepare() override {
     first_ = first_own();
+    fetch();
+    has_device_ = current_gpu() != nullptr;
+    if (has_device_) {  // So that loading pays for the copies.
+      device_graph();
+      on_device();
+      return;
+    }
     buckets_ = {};
     for (Vertex vertex = 0; vertex < own_count(); ++vertex) {
       if (keys_[first_ + vertex] != 0) buckets_.add(keys_[first_ + vertex], vertex);
@@ -106,27 +128,59 @@ class Spread final : public Primitive {
     started_ = step.number() != 0;
     offers_.open(step);
     fronts_.open(step);
-    receive_as_owner<T>(offers_, [&](Vertex vertex, T value) { offer(vertex, value); });
+    if (has_device_) {
+      upload_updates<T>(offers_, partition(), [&](const Updates<T>& offers) {
+        device_kernels().of<T>().take_offers(device_graph(), on_device(), offers);
+      });
+    } else {
+      receive_as_owner<T>(offers_, [&](Vertex vertex, T value) { lower(vertex, value); });
+    }
+    // Only a CPU sends these.
+    if (!fronts_.received().empty()) fetch();
     for (const auto& [value, front] : WideFront<T>::receive(fronts_, partition(), values_)) {
       for (const auto& found :
            WideFront<T>::pull(partition().in_edges, values_.data() + first_, front, value)) {
-        for (const Vertex vertex : found) offer(vertex, value);
+        for (const Vertex vertex : found) lower(vertex, value);
       }
     }
   }
 
   void after_superstep(Step& /*step*/) override {
-    send_offers();
-    const Key key = least_key();
+    if (!has_device_) send_offers();
+    const Key key = has_device_ ? send_from_device() : least_key();
     least_.add(key);
-    if (key != Buckets::kEnd) offers_.keep_running();
+    if (key != kNoBucket) offers_.keep_running();
+  }
+
+  detail::Lowering<T> on_device() {
+    return {stored_values_.write().data(), stored_keys_.write().data()};
+  }
+
+  void advance_on_device(const detail::EdgeOperator<T>& along, std::size_t enough) {
+    const DeviceKernels& kernels = device_kernels();
+    const auto marks = [&](std::uint32_t first, std::uint32_t end) {
+      return kernels.count_marks(stored_keys_.read().part(first, end - first));
+    };
+    while (kernels.of<T>().push(device_graph(), on_device(), along.push_on_device, along.context)) {
+      if (marks(0, first_) + marks(first_ + own_count(), known_count()) >= enough) return;
+    }
+  }
+
+  // Returns the least bucket of what is sent or still queued.
+  Key send_from_device() {
+    const ValueKernels<T>& kernels = device_kernels().of<T>();
+    const Key least = kernels.mark_buckets(device_graph(), on_device());
+    send_to_owners(offers_, kernels.take_ghosts(device_graph(), on_device()),
+                   [](std::uint32_t /*number*/) { return Frontier<T>::kUnreached; });
+    return least;
   }
 
   // Notes that a known vertex's value has fallen.
   void enqueue(std::uint32_t number) {
     if (number - first_ < own_count()) {
-      const Key key = Buckets::key_of(static_cast<double>(values_[number]));
-      if (std::exchange(keys_[number], key) != key) buckets_.add(key, number - first_);
+      const Key key = bucket_of(values_[number]);
+      if (std::exchange(keys_[number], key) != key && !has_device_)
+        buckets_.add(key, number - first_);
     } else if (std::exchange(keys_[number], 1) == 0) {
       fallen_.push_back(number);
     }
@@ -134,12 +188,12 @@ class Spread final : public Primitive {
 
   // A vertex leaves its entry behind when it moves to a lower bucket.
   Key least_key() {
-    for (Key key = buckets_.least(); key != Buckets::kEnd; key = buckets_.least()) {
+    for (Key key = buckets_.least(); key != kNoBucket; key = buckets_.least()) {
       std::vector<Vertex>& bucket = buckets_.at(key);
       while (!bucket.empty() && keys_[first_ + bucket.back()] != key) bucket.pop_back();
       if (!bucket.empty()) return key;
     }
-    return Buckets::kEnd;
+    return kNoBucket;
   }
 
   // Empties a bucket. What it returns is valid until the next call.
@@ -185,7 +239,7 @@ class Spread final : public Primitive {
       const std::span<const std::uint32_t> exports = partition().exports[peer];
       if (!exports.empty()) front.send(fronts_, peer, own.gather(exports));
     });
-    least_.add(Buckets::key_of(static_cast<double>(front.offer)));
+    least_.add(bucket_of(front.offer));
   }
 
   // Where each task starts, and then the end.
@@ -250,7 +304,7 @@ class Spread final : public Primitive {
         least = std::min(least, values_[number]);
         number -= first;
       }
-      if (!places.empty()) least_.add(Buckets::key_of(static_cast<double>(least)));
+      if (!places.empty()) least_.add(bucket_of(least));
       offers_.send<T>(peer, first_of(peer + 1) - first, places,
                       [&](std::uint32_t place) { return values_[first + place]; });
       next += std::ssize(places);
@@ -263,11 +317,15 @@ class Spread final : public Primitive {
   Min<Key> least_;  ///< Of all that is queued or under way.
 
   /// By source number. A ghost's is the least that is known of it here.
-  Array<T> values_;
+  understudy::Array<T> stored_values_;
   /// By source number: an own vertex's bucket, 1 for a ghost among `fallen_`, and else 0.
-  Array<Key> keys_;
+  understudy::Array<Key> stored_keys_;
+  /// The same on the host. A worker with a device must `fetch` them first.
+  std::span<T> values_;
+  std::span<Key> keys_;
 
   std::uint32_t first_ = 0;
+  bool has_device_ = false;
   bool started_ = false;
   Buckets buckets_;
   std::vector<std::uint32_t> fallen_;

@@ -58,6 +58,18 @@ const PullLayout& Graph::pull_layout() {
   return pull_layout_.emplace(CsrView{edges.offsets, edges.items}, partition_.source_uses);
 }
 
+// The edges go to the device only for as long as it takes to lay them out there.
+const DeviceLayout& Graph::device_layout() {
+  if (device_layout_) return *device_layout_;
+  const DeviceArray<std::uint64_t> offsets(partition_.in_edges.offsets);
+  const DeviceArray<std::uint32_t> ends(partition_.in_edges.items);
+  const DeviceArray<double> weights(partition_.in_weights);
+  const DeviceArray<std::uint32_t> uses(partition_.source_uses);
+  return device_layout_.emplace(current_gpu()->kernels().lay_out(
+      {offsets.read().data(), ends.read().data(), weights.read().data()}, partition_.ids.size(),
+      uses.read()));
+}
+
 const Array<double>& Graph::out_weights() {
   if (out_weights_) return *out_weights_;
   Array<double>& sums = out_weights_.emplace(partition_.ids.size());

@@ -8,6 +8,7 @@
 
 #include "graph/graph_input.hpp"
 #include "graph/partition.hpp"
+#include "kernels/device_kernels.hpp"
 #include "kernels/pull_layout.hpp"
 #include "understudy/graph_actor.hpp"
 
@@ -26,6 +27,7 @@ class Graph final : public detail::Member {
 
   /// Each is built when it is first asked for.
   const PullLayout& pull_layout();
+  const DeviceLayout& device_layout();
   const Array<double>& out_weights();
 
  private:
@@ -39,6 +41,7 @@ class Graph final : public detail::Member {
   Partition partition_;
   std::vector<std::unique_ptr<detail::StateBase>> states_;
   std::optional<PullLayout> pull_layout_;
+  std::optional<DeviceLayout> device_layout_;
   std::optional<Array<double>> out_weights_;
 };
 

@@ -44,29 +44,29 @@ Vertex GraphActor::own_vertices() const {
 }
 
 View<const std::int64_t> GraphActor::ids() const {
-  return {graph_->partition().ids.data(), own_vertices()};
+  return engine::for_kernels(graph_->partition().ids);
 }
 
 View<const std::uint32_t> GraphActor::out_degrees() const {
-  return {graph_->partition().out_degrees.data(), own_vertices()};
+  return engine::for_kernels(graph_->partition().out_degrees);
 }
 
 OutEdges GraphActor::out_edges() const {
   const engine::Partition& partition = graph_->partition();
   if (!needs().out_edges)
     throw FatalError("out_edges() works only if the job's needs() asks for them");
-  return {partition.out_rows(), partition.source_ids.data(), ids(),
-          partition.counts.undirected != 0};
+  return {engine::out_rows_for_kernels(partition), engine::for_kernels(partition.source_ids).data(),
+          ids(), partition.counts.undirected != 0};
 }
 
 OutWeights GraphActor::out_weights() const {
   const engine::Partition& partition = graph_->partition();
-  if (!partition.has_weights()) return {nullptr, partition.out_degrees.data()};
+  if (!partition.has_weights()) return {nullptr, out_degrees().data()};
   if (!partition.has_out_edges()) {
     throw FatalError(
         "out_weights() works only if the job's needs() asks for out-edges with its weights");
   }
-  return {graph_->out_weights().data(), partition.out_degrees.data()};
+  return {engine::for_kernels(graph_->out_weights()).data(), nullptr};
 }
 
 namespace detail {
@@ -75,20 +75,18 @@ VertexStateBase::VertexStateBase(GraphActor* job, std::string name, std::size_t 
     : StateBase(job, std::move(name)), graph_(engine::Graph::of(job)), value_bytes_(value_bytes) {}
 
 void VertexStateBase::allocate() {
-  bytes_ = ids().size() * value_bytes_;
-  pages_ = Pages(bytes_);
+  bytes_ = understudy::Array<std::byte>(ids().size() * value_bytes_);
 }
 
 std::span<const std::int64_t> VertexStateBase::ids() const { return graph_->partition().ids; }
 
 void VertexStateBase::restore(std::span<const std::byte> bytes) {
-  bytes_ = bytes.size();
-  pages_ = Pages(bytes_);
-  std::ranges::copy(bytes, values<std::byte>().begin());
+  bytes_ = understudy::Array<std::byte>(bytes.size());
+  std::ranges::copy(bytes, bytes_.begin());
 }
 
 void VertexStateBase::before_prepare() {
-  if (bytes_ != ids().size() * value_bytes_) {
+  if (bytes_.size() != ids().size() * value_bytes_) {
     throw FatalError("the stored state '" + name() + "' does not fit the type that is declared");
   }
 }

@@ -73,6 +73,8 @@ class Mirrors final : public Primitive {
   void write_to(Output& output) const { output.write({{"id", partition().ids}, {name(), read()}}); }
 
  private:
+  const char* lacks_device_code() const override { return "Mirrored"; }
+
   detail::EdgeRows directed_out_rows() const {
     return partition().counts.undirected != 0 ? detail::EdgeRows{} : partition().out_rows();
   }

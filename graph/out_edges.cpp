@@ -2,9 +2,19 @@
 
 #include <vector>
 
+#include "kernels/device.hpp"
+
 namespace understudy {
 
 void OutEdges::write_to(Output& output) const {
+  using engine::for_hooks;
+  if (engine::current_gpu() != nullptr) {
+    const OutEdges on_host(
+        {for_hooks(rows_.offsets), for_hooks(rows_.ends), for_hooks(rows_.weights)},
+        for_hooks(known_ids_), {for_hooks(ids_.data()), ids_.size()}, undirected_);
+    const engine::DeviceScope scope(nullptr);
+    return on_host.write_to(output);
+  }
   constexpr std::size_t kRows = std::size_t{1} << 16;
   std::vector<std::int64_t> sources;
   std::vector<std::int64_t> targets;

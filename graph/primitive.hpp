@@ -1,12 +1,14 @@
 // What the compiled parts of the graph primitives have in common.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "graph/device_graph.hpp"
 #include "graph/graph.hpp"
 #include "graph/stored_field.hpp"
 #include "graph/stream.hpp"
@@ -45,6 +47,10 @@ class Primitive : public detail::Member {
   }
   std::uint32_t first_own() const { return first_of(job().worker()); }
 
+  DeviceGraph device_graph() const {
+    return {out_rows_for_kernels(partition()), first_own(), own_count(), known_count()};
+  }
+
   template <class T>
   View<const T> own_part(const Array<T>& known) const {
     return {known.data() + first_own(), own_count()};
@@ -65,6 +71,23 @@ class Primitive : public detail::Member {
       const std::uint32_t all = first_of(peer + 1) - first;
       const auto places = places_where(all, [&](auto place) { return chosen(first + place); });
       stream.send<T>(peer, all, places, [&](std::uint32_t place) { return value(first + place); });
+    });
+  }
+
+  /// The same for ghosts that a device has chosen. A dense run gives the others `harmless(number)`.
+  template <class T, class Harmless>
+  void send_to_owners(Stream& stream, GhostValues<T> ghosts, const Harmless& harmless) const {
+    auto next = ghosts.numbers.begin();
+    for_each_peer([&](int peer) {
+      const std::uint32_t first = first_of(peer);
+      const std::span places(next,
+                             std::lower_bound(next, ghosts.numbers.end(), first_of(peer + 1)));
+      for (std::uint32_t& number : places) number -= first;
+      const auto end = next + std::ssize(places);
+      stream.send<T>(peer, first_of(peer + 1) - first, places, [&](std::uint32_t place) {
+        if (next == end || *next != place) return harmless(first + place);
+        return ghosts.values[next++ - ghosts.numbers.begin()];
+      });
     });
   }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/collectives.hpp"
+#include "graph/device_graph.hpp"
 #include "graph/graph.hpp"
 #include "understudy/graph_actor.hpp"
 
@@ -46,14 +47,19 @@ View<T> Published<T>::write() {
 template <class T>
 View<const T> Published<T>::incoming_sums() {
   if (!in_superstep_) throw FatalError("'" + name() + "' can be read only in a superstep");
-  if (any_arrived_ && graph_->partition().has_weights()) {
-    sum_with_weights();
-  } else if (any_arrived_) {
-    graph_->pull_layout().sum<T>(arrived_, sums_);
-  } else {
+  engine::Gpu* gpu = engine::current_gpu();
+  if (!any_arrived_ && gpu != nullptr) {
+    gpu->clear(sums_.write().data(), sums_.size() * sizeof(T));
+  } else if (!any_arrived_) {
     std::ranges::fill(sums_, T{0});
+  } else if (gpu != nullptr) {
+    gpu->kernels().of<T>().pull(graph_->device_layout(), arrived_.read(), sums_.write());
+  } else if (graph_->partition().has_weights()) {
+    sum_with_weights();
+  } else {
+    graph_->pull_layout().sum<T>(arrived_, sums_);
   }
-  return {sums_.data(), sums_.size()};
+  return sums_.read().part(0, graph_->partition().ids.size());
 }
 
 template <class T>
@@ -62,12 +68,13 @@ void Published<T>::sum_with_weights() {
   detail::parallel_chunks(sums_.size(), kRows, [&](std::size_t begin, std::size_t end) {
     const auto [offsets, sources, weights] = graph_->partition().in_rows();
     const T* values = arrived_.data();
+    T* sums = sums_.data();
     for (std::size_t row = begin; row < end; ++row) {
       T sum = 0;
       for (std::uint64_t edge = offsets[row]; edge < offsets[row + 1]; ++edge) {
         sum += static_cast<T>(static_cast<double>(values[sources[edge]]) * weights[edge]);
       }
-      sums_[row] = sum;
+      sums[row] = sum;
     }
   });
 }
@@ -78,11 +85,14 @@ void Published<T>::before_prepare() {
   if (!partition.has_in_edges()) {
     throw FatalError("'" + name() + "' works only if the job's needs() asks for in-edges");
   }
-  const bool weighted = partition.has_weights();
-  slots_ = weighted ? nullptr : graph_->pull_layout().slots().data();
-  arrived_ = detail::Array<T>(weighted ? partition.sources.items.size()
-                                       : graph_->pull_layout().slot_count());
-  sums_ = detail::Array<T>(partition.ids.size());
+  const bool on_device = engine::current_gpu() != nullptr;
+  const bool blocked = !on_device && !partition.has_weights();
+  slots_ = blocked ? graph_->pull_layout().slots().data() : nullptr;
+  arrived_.resize(blocked ? graph_->pull_layout().slot_count() : partition.sources.items.size());
+  sums_.resize(on_device ? graph_->device_layout().sum_count : partition.ids.size());
+  // So that loading pays for the copies.
+  arrived_.write();
+  sums_.write();
 }
 
 // The values are taken now, before the job can overwrite this worker's own.
@@ -98,18 +108,37 @@ void Published<T>::before_superstep(Step& step) {
 template <class T>
 void Published<T>::receive(std::span<const ReceivedBatch> batches) {
   const detail::Array<std::uint64_t>& firsts = graph_->partition().sources.offsets;
-  const bool in_order = slots_ == nullptr || graph_->pull_layout().keeps_order();
   auto batch = batches.begin();
   for (int sender = 0; sender < job().workers(); ++sender) {
     std::uint64_t source = firsts[sender];
-    for (; batch != batches.end() && batch->sender == sender; ++batch) {
-      const std::span<const T> sent = engine::items_of<T>(*batch);
-      const auto values = sender == job().worker() ? own_.read() : View(sent.data(), sent.size());
-      put_in_slots(values, slots_, in_order, source, arrived_.data());
+    const auto take = [&](std::span<const T> values) {
+      if (engine::current_gpu() != nullptr) {
+        place(detail::DeviceArray<T>(values).read(), source);
+      } else {
+        place({values.data(), values.size()}, source);
+      }
       source += values.size();
+    };
+    for (; batch != batches.end() && batch->sender == sender; ++batch) {
+      if (sender != job().worker()) {
+        take(engine::items_of<T>(*batch));
+      } else {
+        place(own_.read(), std::exchange(source, firsts[sender + 1]));
+      }
     }
-    for (; source < firsts[sender + 1]; ++source) arrived_[slot_of(slots_, source)] = 0;
+    if (source < firsts[sender + 1]) take(std::vector<T>(firsts[sender + 1] - source));
   }
+}
+
+template <class T>
+void Published<T>::place(View<const T> values, std::size_t first_source) {
+  if (engine::current_gpu() != nullptr) {
+    const auto slots = graph_->device_layout().slots.read().part(first_source, values.size());
+    engine::device_kernels().of<T>().scatter(values, slots, arrived_.write());
+    return;
+  }
+  const bool in_order = slots_ == nullptr || graph_->pull_layout().keeps_order();
+  put_in_slots(values, slots_, in_order, first_source, arrived_.data());
 }
 
 template <class T>
@@ -124,13 +153,20 @@ template <class T>
 void Published<T>::send(detail::Post& post, int to) const {
   constexpr std::size_t kBatchValues = detail::Post::kMaxBatchBytes / sizeof(T);
   const View<const T> own = own_.read();
-  for (std::span<const std::uint32_t> left = graph_->partition().exports[to]; !left.empty();) {
-    const std::size_t count = std::min(kBatchValues, left.size());
-    auto* values = reinterpret_cast<T*>(post.draft(channel(), to, count * sizeof(T)).bytes.data());
-    detail::parallel_chunks(count, kChunk, [=](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) values[i] = own[left[i]];
+  const View<const Vertex> exports = engine::exports_for_kernels(graph_->partition(), to);
+  for (std::size_t done = 0; done < exports.size(); done += kBatchValues) {
+    const auto part = exports.part(done, std::min(kBatchValues, exports.size() - done));
+    const std::span<std::byte> bytes = post.draft(channel(), to, part.size() * sizeof(T)).bytes;
+    if (engine::Gpu* gpu = engine::current_gpu()) {
+      detail::DeviceArray<T> values(part.size());
+      gpu->kernels().of<T>().gather(own, part, values.write());
+      gpu->download(bytes.data(), values.read().data(), bytes.size());
+      continue;
+    }
+    auto* values = reinterpret_cast<T*>(bytes.data());
+    detail::parallel_chunks(part.size(), kChunk, [=](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) values[i] = own[part[i]];
     });
-    left = left.subspan(count);
   }
 }
 

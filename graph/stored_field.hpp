@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <span>
 #include <string>
+#include <utility>
 
-#include "understudy/state.hpp"
+#include "understudy/array.hpp"
 
 namespace understudy::engine {
 
@@ -18,20 +19,28 @@ class StoredField final : public detail::StateBase {
       : StateBase(job, "<" + name + ">"), field_(field) {}
 
  private:
-  auto elements() const {
+  template <class Same>
+  static auto elements(Same& field) {
     if constexpr (kIsArray) {
-      return std::span(field_.data(), field_.size());
+      return std::span(field.data(), field.size());
     } else {
-      return std::span<Field>(&field_, 1);
+      return std::span<Same>(&field, 1);
     }
   }
 
   bool is_constant() const override { return kConstant; }
-  std::span<const std::byte> save() const override { return std::as_bytes(elements()); }
+  std::span<const std::byte> save() const override {
+    return std::as_bytes(elements(std::as_const(field_)));
+  }
+  std::size_t saved_bytes() const override { return away() ? away()->size() : save().size(); }
+  const detail::DeviceBytes* away() const override {
+    if constexpr (requires { field_.read(); }) return detail::ArrayAccess::residence(field_).away();
+    return nullptr;
+  }
 
   void restore(std::span<const std::byte> bytes) override {
     if constexpr (kIsArray) field_ = Field(bytes.size() / sizeof field_[0]);
-    const std::span<std::byte> target = std::as_writable_bytes(elements());
+    const std::span<std::byte> target = std::as_writable_bytes(elements(field_));
     if (target.size() != bytes.size()) {
       throw FatalError("the stored state '" + name() + "' has the wrong size");
     }

@@ -72,7 +72,8 @@ class Stream final : public detail::ChannelBase {
     return post_->draft(channel(), to, bytes).bytes.data();
   }
 
-  /// Sends `value(place)` for the ascending `places`, or else for all that are below `all`.
+  /// Sends `value(place)` for the ascending `places`, or else for all that are below `all`. It asks
+  /// for each once, in order.
   template <class T, class Value>
   void send(int to, std::size_t all, std::span<const std::uint32_t> places, const Value& value) {
     constexpr std::size_t kPair = sizeof(std::uint32_t) + sizeof(T);

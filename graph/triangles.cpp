@@ -35,6 +35,8 @@ class TriangleCounter final : public Primitive {
  private:
   static constexpr std::size_t kBatchEntries = detail::Post::kMaxBatchBytes / sizeof(std::uint32_t);
 
+  const char* lacks_device_code() const override { return "Triangles"; }
+
   void allocate() override {
     require(partition().has_in_edges() && partition().has_out_edges(), "in-edges and out-edges");
     degrees_ = Array<std::uint32_t>(known_count());

@@ -17,27 +17,25 @@ struct Heat : understudy::Actor<double> {
     return std::size_t{1} * *size * std::min(band, bands()) / bands();
   }
   std::size_t rows() const { return first_row(worker() + 1) - first_row(worker()); }
-  std::span<double> row(std::size_t index) {
-    return {&field[index * (*size + 2) + 1], std::size_t{1} * *size};
-  }
+  View<double> row(std::size_t index) { return field.write().part(index * (*size + 2) + 1, *size); }
 
   void load(Loading& /*loading*/) override {
     field.resize((rows() + 2) * (*size + 2));
-    if (worker() == 0) std::ranges::fill(row(0), 1);
+    if (worker() == 0) row(0).set(std::vector<double>(*size, 1));
   }
 
   void superstep(Step& step) override {
     if (step.number() + 1 >= *iterations) step.halt();
     if (*iterations == 0) return;
-    inbox().from(worker() - 1).copy_to(row(0).data());
-    inbox().from(worker() + 1).copy_to(row(rows() + 1).data());
+    row(0).set(inbox().from(worker() - 1));
+    row(rows() + 1).set(inbox().from(worker() + 1));
     understudy::apply_stencil(
-        field.write(), *size + 2, UNDERSTUDY_KERNEL(understudy::Neighbours<double> cell) {
+        field, *size + 2, UNDERSTUDY_KERNEL(understudy::Neighbours<double> cell) {
           return 0.25 * ((cell.above + cell.below) + (cell.left + cell.right));
         });
     if (step.halted() || rows() == 0) return;
-    if (worker() > 0) send(worker() - 1, row(1));
-    if (worker() + 1 < bands()) send(worker() + 1, row(rows()));
+    if (worker() > 0) send(worker() - 1, row(1).get());
+    if (worker() + 1 < bands()) send(worker() + 1, row(rows()).get());
   }
 
   void finish(Output& output) override {

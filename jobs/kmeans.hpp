@@ -97,7 +97,7 @@ struct KMeans : understudy::Actor<> {
     const auto dice = random.stream();
     const double mean_gap = inertia() / (2.0 * *clusters);
     for (std::size_t row = 0; row < shape->rows; ++row) {
-      if (dice(shape->first_row + row).uniform() * mean_gap < distance[row]) offer(row);
+      if (dice(shape->first_row + row).uniform() * mean_gap < distances()[row]) offer(row);
     }
     *phase = kWeigh;
   }
@@ -121,7 +121,7 @@ struct KMeans : understudy::Actor<> {
     if (*empty == k()) {
       assign(kMove);
     } else {  // The row that is farthest from its centre becomes the empty cluster's.
-      if (shape->rows > 0) offer(std::ranges::max_element(distance) - distance.begin());
+      if (shape->rows > 0) offer(std::ranges::max_element(distances()) - distances().begin());
       *phase = kRefill;
     }
     return true;
@@ -134,7 +134,7 @@ struct KMeans : understudy::Actor<> {
   }
   void offer(std::size_t row) {
     const double* first = &(*points)[row * shape->columns];
-    offered.add({distance[row], {first, first + shape->columns}});
+    offered.add({distances()[row], {first, first + shape->columns}});
   }
   std::vector<double> cluster_sizes() const {
     std::vector<double> sizes;
@@ -147,6 +147,7 @@ struct KMeans : understudy::Actor<> {
     throw understudy::InputError(input.path() +
                                  ": the squared distances overflow; scale the values down");
   }
+  const Array<double>& distances() const { return distance; }  // A GPU need not get them back.
   std::size_t k() const { return *clusters; }
   int default_starts() const {
     const double work = static_cast<double>(shape->total_rows * (shape->columns + 16)) * *clusters;

@@ -7,9 +7,11 @@
 #include <span>
 #include <vector>
 
-#include "understudy/array.hpp"
+#include "understudy/detail/array.hpp"
 
 namespace understudy::engine {
+
+using detail::Array;
 
 // The lanes fix the order of a distance's sum, and so its last bits.
 inline constexpr std::size_t kDistanceLanes = 8;

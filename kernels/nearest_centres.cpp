@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/centre_screen.hpp"
+#include "kernels/device_kernels.hpp"
 #include "understudy/clustering.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -224,6 +225,9 @@ std::vector<double> understudy::assign_to_centres(View<const double> points,
   if (columns == 0 || centres.empty() || centres.size() % columns != 0 ||
       points.size() != nearest.size() * columns || distance.size() != nearest.size()) {
     throw FatalError("assign_to_centres needs whole rows, a centre, and a result for each point");
+  }
+  if (const engine::Gpu* gpu = engine::current_gpu()) {
+    return gpu->kernels().assign_to_centres(points, centres, columns, nearest, distance);
   }
   const engine::CentreScreen screen(centres, columns);
   return detail::sum_array_chunks(nearest.size(), screen.count * (columns + 1) + 1, screen.count,

@@ -11,16 +11,22 @@
 namespace understudy::engine {
 
 enum class FailureKind : std::uint8_t {
-  kKilled,       ///< From outside: SIGKILL and the like.
-  kFrozen,       ///< No heartbeat came.
-  kOutOfMemory,  ///< std::bad_alloc, or the kernel's killer.
-  kTransient,    ///< TransientError.
-  kException,    ///< An exception of no known type.
-  kCrashed,      ///< SIGSEGV, SIGABRT and the like, or a call to exit.
-  kHung,         ///< Past --superstep-timeout.
-  kFatal,        ///< FatalError.
-  kBadInput,     ///< InputError.
+  kKilled,        ///< From outside: SIGKILL and the like.
+  kFrozen,        ///< No heartbeat came.
+  kOutOfMemory,   ///< std::bad_alloc, or the kernel's killer.
+  kTransient,     ///< TransientError.
+  kException,     ///< An exception of no known type.
+  kCrashed,       ///< SIGSEGV, SIGABRT and the like, or a call to exit.
+  kDeviceFailed,  ///< Its GPU lost its context, or has too little memory.
+  kDeviceBusy,    ///< Its GPU is not free.
+  kHung,          ///< Past --superstep-timeout.
+  kFatal,         ///< FatalError.
+  kBadInput,      ///< InputError.
 };
+
+inline bool is_of_device(FailureKind kind) {
+  return kind == FailureKind::kDeviceFailed || kind == FailureKind::kDeviceBusy;
+}
 
 /// A point in a job, as its user thinks of it.
 struct Place {

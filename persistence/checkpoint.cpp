@@ -54,7 +54,8 @@ CheckpointFiles files_of(const StoredName& name, const StateRecords& states) {
 struct WorkerCheckpoints::Snapshot {
   Round round;
   StateRecords base;  ///< The committed checkpoint's states.
-  std::vector<StateView> constants;
+  /// Those that need no copy: the constants, and what is still to be fetched.
+  std::vector<StateView> in_place;
   std::vector<NewState> changed;
   CheckpointIndex index;  ///< The unchanged states, and the batches.
   std::span<const std::byte> batch_bytes;
@@ -64,7 +65,7 @@ struct WorkerCheckpoints::Snapshot {
   ~Snapshot() { spare->give_back(std::move(buffer)); }
 
   void add(const StateView& view) {
-    if (view.constant) return constants.push_back(view);
+    if (view.constant || view.fetch) return in_place.push_back(view);
     NewState state{view, fingerprint(view.bytes)};
     const StateRecord* stored = find_unchanged(base, state);
     if (stored != nullptr && stored->size >= kLeastReferencedBytes) {
@@ -128,9 +129,12 @@ class WorkerCheckpoints::Implementation {
     CheckpointIndex index = snapshot.index;
     for (const auto& [state_name, state] : index.states) require_file(state.file);
     std::vector<NewState> states = snapshot.changed;
-    for (const StateView& view : snapshot.constants) {
-      const NewState state{view, constant_fingerprint(view)};
-      const StateRecord* stored = find_unchanged(snapshot.base, state);
+    for (StateView view : snapshot.in_place) {
+      if (view.fetch) view.bytes = view.fetch();
+      const NewState state{view,
+                           view.constant ? constant_fingerprint(view) : fingerprint(view.bytes)};
+      const bool small = !view.constant && view.bytes.size() < kLeastReferencedBytes;
+      const StateRecord* stored = small ? nullptr : find_unchanged(snapshot.base, state);
       if (stored != nullptr && best_effort([&] { open(stored->file); })) {
         index.states[view.name] = *stored;
       } else {

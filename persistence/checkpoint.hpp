@@ -21,6 +21,9 @@ struct StateView {
   std::span<const std::byte> bytes;
   /// The bytes stay as and where they are while the `WorkerCheckpoints` lives.
   bool constant = false;
+  /// If set, it stands for `bytes`. `write` calls it once, and what it gives lasts as long as it
+  /// does.
+  std::function<std::span<const std::byte>()> fetch;
 };
 
 struct WrittenCheckpoint {

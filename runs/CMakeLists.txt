@@ -1,5 +1,5 @@
 understudy_folder(runs
-  SOURCES event_stream.cpp failure_files.cpp folder_lock.cpp identity.cpp job_description.cpp
+  SOURCES devices.cpp event_stream.cpp failure_files.cpp folder_lock.cpp identity.cpp job_description.cpp
           machine.cpp own_files.cpp parts.cpp paths.cpp publisher.cpp request.cpp result_target.cpp
           run.cpp stored_run.cpp worker_output.cpp
           check.cpp crash_plan.cpp finding.cpp trace.cpp trial.cpp

@@ -21,8 +21,9 @@ struct Entry {
 // Each list is in the order of its enumeration.
 constexpr std::array kStates{"loading",      "running", "waiting", "recovering",
                              "rolling back", "done",    "failed"};
-constexpr std::array kKinds{"killed",  "frozen", "out of memory", "transient", "exception",
-                            "crashed", "hung",   "fatal",         "bad input"};
+constexpr std::array kKinds{"killed",    "frozen",  "out of memory", "transient",
+                            "exception", "crashed", "device failed", "device busy",
+                            "hung",      "fatal",   "bad input"};
 constexpr std::array kPhases{"load", "compute", "finish"};
 constexpr std::array kModes{"confined", "global", "off"};
 constexpr std::array kStatuses{"succeeded", "partial", "stopped", "failed", "failed", "failed"};
@@ -66,7 +67,10 @@ Entry about(const OfAttempt& event, const char* name, const Json& fields) {
 }
 
 Entry entry_for(const event::WorkerStarted& event) {
-  return about(event, "worker_started", {{"pid", event.pid}, {"node", host_name()}});
+  return about(event, "worker_started",
+               {{"pid", event.pid},
+                {"node", host_name()},
+                {"device", event.device ? "cuda:" + std::to_string(*event.device) : "cpu"}});
 }
 
 Entry entry_for(const event::WorkerChanged& event) {

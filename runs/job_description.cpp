@@ -10,6 +10,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include "runs/devices.hpp"
 #include "runs/paths.hpp"
 #include "runs/trace.hpp"
 #include "understudy/parameter.hpp"
@@ -191,17 +192,20 @@ std::string encode(const JobDescription& job) {
 }
 
 JobServices make_services(const detail::JobType& type, const JobDescription& job) {
-  return {.make_job =
-              [type, job] {
-                check_inputs_unchanged(job);
-                return build(type, job.parameters, job.inputs);
-              },
-          .write_parts =
-              [shapes = job.results](const RunStore& store, const Author& author,
-                                     const std::function<void(Output&)>& fill) {
-                return write_parts(store, shapes, author, fill);
-              },
-          .witness = witness_for(job.tracing)};
+  return {
+      .make_job =
+          [type, job](bool for_device) {
+            check_inputs_unchanged(job);
+            return build(for_device ? device_job(type).value().type : type, job.parameters,
+                         job.inputs);
+          },
+      .open_gpu = [type](int ordinal) { return device_job(type).value().backend->open(ordinal); },
+      .write_parts =
+          [shapes = job.results](const RunStore& store, const Author& author,
+                                 const std::function<void(Output&)>& fill) {
+            return write_parts(store, shapes, author, fill);
+          },
+      .witness = witness_for(job.tracing)};
 }
 
 JobServices make_services(std::span<const detail::JobType> jobs, const std::string& encoded) {

@@ -74,6 +74,12 @@ void check(const Drill& drill, const TreeOptions& options) {
     throw InputError(fmt::format("--fault {} strikes a worker process, but --processes 0 has none",
                                  to_string(drill)));
   }
+  const bool of_device =
+      drill.kind == Drill::Kind::kDeviceLost || drill.kind == Drill::Kind::kDeviceBusy;
+  if (of_device && options.devices.empty()) {
+    throw InputError(
+        fmt::format("--fault {} strikes a GPU, but this run is on the CPU", to_string(drill)));
+  }
   if (drill.kind == Drill::Kind::kHang && !options.superstep_timeout) {
     throw InputError(
         fmt::format("--fault {} would never end without --superstep-timeout", to_string(drill)));
@@ -87,8 +93,10 @@ std::uint32_t usable_cores(const fs::path& root) {
 }
 
 std::uint32_t choose_workers(const RunRequest& request, std::optional<std::uint64_t> input_bytes,
-                             std::uint32_t cores) {
+                             std::uint32_t cores, std::size_t gpus) {
   if (request.workers) return *request.workers;
+  // Two workers on one GPU would trade values through the host's memory for nothing.
+  if (gpus != 0) return std::max(static_cast<std::uint32_t>(gpus), request.processes.value_or(0));
   std::uint64_t useful = std::min(cores, kMostDefaultWorkers);
   if (input_bytes) useful = std::min(useful, *input_bytes / kInputBytesPerWorker);
   return std::max(
@@ -101,11 +109,16 @@ std::uint32_t tolerated_workers(const RunRequest& request, std::uint32_t workers
       std::min(percent ? amount * workers / 100 : amount, workers - 1.0));
 }
 
-TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint32_t cores) {
+TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint32_t cores,
+                    const std::vector<int>& gpus) {
   TreeOptions options = request.options;
   options.workers = workers;
-  options.processes =
-      std::min(workers, request.processes.value_or(std::max(cores, kLeastDefaultWorkers)));
+  options.devices = gpus;
+  options.falls_back_to_cpu = request.device == DeviceWish::kAuto;
+  // The kernels of two processes on one GPU would only take turns.
+  const std::uint32_t processes = gpus.empty() ? std::max(cores, kLeastDefaultWorkers)
+                                               : static_cast<std::uint32_t>(gpus.size());
+  options.processes = std::min(workers, request.processes.value_or(processes));
   options.threads = request.threads.value_or(std::max(1U, cores / std::max(1U, options.processes)));
   options.restarts.tolerated_workers = tolerated_workers(request, workers);
   for (const Drill& drill : request.drills) check(drill, options);

@@ -18,12 +18,13 @@ std::uint32_t usable_cores(const std::filesystem::path& root = "/");
 
 /// The worker count of a new run. `input_bytes` is nothing for a job without inputs.
 std::uint32_t choose_workers(const RunRequest& request, std::optional<std::uint64_t> input_bytes,
-                             std::uint32_t cores);
+                             std::uint32_t cores, std::size_t gpus = 0);
 
 /// How many of `workers` the request lets go: always fewer than all.
 std::uint32_t tolerated_workers(const RunRequest& request, std::uint32_t workers);
 
 /// The request's options, completed. Throws InputError if its drills do not fit them.
-TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint32_t cores);
+TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint32_t cores,
+                    const std::vector<int>& gpus = {});
 
 }  // namespace understudy::engine

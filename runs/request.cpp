@@ -23,6 +23,8 @@ RunEnd end_by_current_exception() {
     throw;
   } catch (const InputError& error) {
     return {.status = RunStatus::kRefused, .error = error.what()};
+  } catch (const Unavailable& error) {
+    return {.status = RunStatus::kUnavailable, .error = error.what()};
   } catch (const std::bad_alloc&) {
     return {.error = "out of memory"};
   } catch (const std::exception& error) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,15 @@ struct Tracing {
   std::uint64_t supersteps = 0;  ///< Unless it is 0, the run fails if it takes more than this.
 };
 
+/// In the order of the words of --device.
+enum class DeviceWish : std::uint8_t { kAuto, kCpu, kCuda };
+
+/// What was asked for is not there.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 struct RunRequest {
   detail::JobType job;
   std::map<std::string, std::string> parameters;         ///< Those that were given, as text.
@@ -40,6 +50,7 @@ struct RunRequest {
   std::optional<Tolerance> tolerance;
   /// The four above replace their counterparts in it.
   TreeOptions options;
+  DeviceWish device = DeviceWish::kAuto;
 
   std::filesystem::path run_folder;  ///< Empty: one in the user's state folder.
   bool fresh = false;

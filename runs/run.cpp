@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "runs/devices.hpp"
 #include "runs/failure_files.hpp"
 #include "runs/machine.hpp"
 #include "runs/publisher.hpp"
@@ -30,10 +31,12 @@ class Launch {
         events_(events),
         stop_(stop),
         job_(describe_job(request)),
+        devices_(choose_devices(request)),
         publisher_(request, job_),
         stored_(files, request, job_, publisher_.main_path(),
-                choose_workers(request, input_bytes(job_), cores_), events),
-        options_(lay_out(request, stored_.workers(), cores_)) {}
+                choose_workers(request, input_bytes(job_), cores_, devices_.ordinals.size()),
+                events),
+        options_(lay_out(request, stored_.workers(), cores_, devices_.ordinals)) {}
 
   RunEnd execute() {
     RunEnd end;
@@ -55,6 +58,7 @@ class Launch {
     const Epoch epoch = stored_.claim();
     if (options_.recovery.mode != RecoveryMode::kOff) failures_.emplace(stored_.store(), epoch);
     events_.started({job_.name, options_, stored_.folder(), request_.output, stored_.checkpoint()});
+    if (!devices_.note.empty()) events_.happened(event::Note{devices_.note});
     return {.options = options_,
             .store = stored_.store(),
             .epoch = epoch,
@@ -123,10 +127,10 @@ class Launch {
   static RunEnd conclude(const Stopped& /*stopped*/) { return {.status = RunStatus::kStopped}; }
 
   static RunEnd conclude(const Failed& failed) {
-    const bool bad_input = failed.kind == FailureKind::kBadInput;
-    return {.status = bad_input ? RunStatus::kRefused : RunStatus::kFailed,
-            .error = failed.message,
-            .stack_trace = failed.stack_trace};
+    RunStatus status = RunStatus::kFailed;
+    if (failed.kind == FailureKind::kBadInput) status = RunStatus::kRefused;
+    if (is_of_device(failed.kind)) status = RunStatus::kUnavailable;
+    return {.status = status, .error = failed.message, .stack_trace = failed.stack_trace};
   }
 
   bool worth_keeping(const RunEnd& end) const {
@@ -150,6 +154,7 @@ class Launch {
   StopSwitch& stop_;
   std::uint32_t cores_ = usable_cores();
   JobDescription job_;
+  DeviceChoice devices_;
   Publisher publisher_;
   StoredRun stored_;
   TreeOptions options_;

@@ -18,6 +18,14 @@ lint_includes() { code_files | xargs -0 awk -f scripts/check_includes.awk; }
 
 lint_shell() { project_files -name '*.sh' | xargs -0 shellcheck --external-sources dev .ci/run; }
 
+# The CUDA sources are checked as they are compiled for the emulated GPU. The GPU's baselines are
+# compiled only where there is a toolkit.
+tidy_files() {
+  local left_out='unfit_kernels\.cu'
+  grep -q gpu_baselines build/dev/compile_commands.json || left_out+='|benchmarks/gpu_'
+  code_files | grep -z -E '\.(cpp|cu)$' | grep -z -v -E "$left_out"
+}
+
 # Headers are checked through the files that include them.
 lint_tidy() {
   local generated
@@ -25,6 +33,6 @@ lint_tidy() {
   mapfile -t generated < <(ninja -C build/dev -t targets all | sed -n 's|^\([^/].*\.capnp\.h\): .*|\1|p')
   build dev "${generated[@]}" >/dev/null || return
   # shellcheck disable=SC2016  # The inner shell expands these. It keeps each file's findings together.
-  code_files | grep -z '\.cpp$' | xargs -0 -n 1 -P "$(job_count)" sh -c \
+  tidy_files | xargs -0 -n 1 -P "$(job_count)" sh -c \
     'findings=$(clang-tidy-14 -p build/dev --quiet "$1" 2>&1) || { printf "%s\n" "$findings"; exit 1; }' sh
 }

@@ -31,6 +31,7 @@ struct Prune {
 /// Start the process, and answer with `on_spawned` and, once it has dialled in, `on_connected`.
 struct Spawn {
   ProcessId process;
+  std::vector<int> devices;  ///< In place of those in the options.
 };
 
 /// Kill the process. Its end is answered with `on_exited`, like any other.

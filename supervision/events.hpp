@@ -28,6 +28,7 @@ struct WorkerStarted {
   WorkerId worker;
   Attempt attempt;
   int pid = 0;
+  std::optional<int> device;  ///< Its GPU.
 };
 
 /// Changes between running and waiting are sampled a few times a second; no other is left out.

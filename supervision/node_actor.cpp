@@ -34,7 +34,7 @@ class NodeActor final : public Supervised {
     postbox_->open(caf::actor_cast<caf::actor>(this));
     send_later(watchdog_tick(setup_.options), TickAtom::value);
     return {
-        [this](node::Spawn spawn) { start(spawn); },
+        [this](const node::Spawn& spawn) { start(spawn); },
         [this](action::Kill kill) {
           if (children_.contains(kill.process)) children_.at(kill.process).process->kill();
         },
@@ -67,10 +67,11 @@ class NodeActor final : public Supervised {
     send(root_, Failed{FailureKind::kFatal, "the node supervisor failed: " + cause});
   }
 
-  void start(node::Spawn spawn) {
+  void start(const node::Spawn& spawn) {
     ProcessSetup setup = setup_;
     setup.process = spawn.process;
     setup.incarnation = spawn.incarnation;
+    setup.options.devices = spawn.devices;
     watchdog_.watch(spawn.process);
     try {
       auto child = std::make_unique<ChildProcess>(

@@ -18,6 +18,7 @@ namespace node {
 struct Spawn {
   ProcessId process;
   Incarnation incarnation;
+  std::vector<int> devices;
 };
 
 /// Ends the actor, once no process is left. Those that have been told to quit get time to.

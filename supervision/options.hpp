@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <variant>
+#include <vector>
 
 namespace understudy::engine {
 
@@ -47,6 +48,9 @@ struct TreeOptions {
   std::uint32_t workers = 1;
   std::uint32_t processes = 1;  ///< At most `workers`. 0: the workers live in the root's process.
   std::uint32_t threads = 1;    ///< For kernels, in each process.
+  /// The ordinals of GPUs of one model. None: the CPU.
+  std::vector<int> devices;
+  bool falls_back_to_cpu = true;  ///< When all of those have failed.
   Transport transport = Transport::kSharedMemory;
   RecoveryOptions recovery;
   RestartOptions restarts;

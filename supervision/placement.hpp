@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "messages/ids.hpp"
@@ -30,6 +31,12 @@ class Placement {
       if (process_of(worker) == process) workers.push_back(worker);
     }
     return workers;
+  }
+
+  /// Spreads all workers evenly over `devices`, neighbours together.
+  std::optional<int> device_of(WorkerId worker, const std::vector<int>& devices) const {
+    if (devices.empty()) return std::nullopt;
+    return devices[worker.value * devices.size() / workers_];
   }
 
  private:

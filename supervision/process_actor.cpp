@@ -90,6 +90,8 @@ class ProcessActor final : public Supervised {
                           .cut_links = [postbox = postbox_] { postbox->send(CutAtom::value); }};
     for (WorkerId worker; worker.value < context.workers; worker = worker.next()) {
       context.maps_batches.push_back(shared && !slots_.contains(worker));
+      const std::optional<int> device = placement_.device_of(worker, options().devices);
+      if (device && slots_.contains(worker)) context.devices[worker] = *device;
     }
     return std::make_shared<const WorkerContext>(std::move(context));
   }

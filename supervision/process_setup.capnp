@@ -25,4 +25,5 @@ struct ProcessSetup {
   runFolder @15 :Data;
   drills @16 :List(Text);
   jobDescription @17 :Data;
+  devices @18 :List(Int32);
 }

@@ -32,6 +32,7 @@ std::string encode_setup(const ProcessSetup& setup) {
   auto drills = out.initDrills(static_cast<unsigned>(setup.drills.size()));
   for (unsigned i = 0; i < drills.size(); ++i) drills.set(i, to_string(setup.drills[i]));
   out.setJobDescription(data(setup.job_description));
+  out.setDevices(kj::arrayPtr(setup.options.devices.data(), setup.options.devices.size()));
   const kj::Array<capnp::word> words = capnp::messageToFlatArray(message);
   return {words.asChars().begin(), words.asChars().end()};
 }
@@ -61,6 +62,7 @@ ProcessSetup decode_setup(std::span<const std::byte> bytes) {
     setup.options.superstep_timeout.emplace(in.getSuperstepTimeout());
   for (capnp::Text::Reader drill : in.getDrills())
     setup.drills.push_back(parse_drill(drill.cStr()));
+  for (const int device : in.getDevices()) setup.options.devices.push_back(device);
   return setup;
 }
 

@@ -157,11 +157,11 @@ class RootActor final : public Supervised {
     quit();
   }
 
-  void perform(action::Spawn spawn) {
+  void perform(action::Spawn&& spawn) {
     if (own_processes()) {
       incarnations_ = incarnations_.next();
       links_.expect({spawn.process, incarnations_});
-      send(node_, node::Spawn{spawn.process, incarnations_});
+      send(node_, node::Spawn{spawn.process, incarnations_, std::move(spawn.devices)});
       return;
     }
     auto on_end = [postbox = postbox_, done = std::exchange(plan_.on_crews_cancelled, nullptr)](

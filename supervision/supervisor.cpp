@@ -33,6 +33,8 @@ Failed explain(const std::vector<WorkerId>& workers, const Failure& failure,
 
 Supervisor::Supervisor(CoordinatorPlan plan, std::uint64_t seed)
     : own_processes_(plan.options.processes > 0),
+      falls_back_to_cpu_(plan.options.falls_back_to_cpu),
+      devices_(plan.options),
       placement_(plan.options),
       processes_(placement_.processes()),
       workers_(plan.options.workers),
@@ -114,6 +116,8 @@ void Supervisor::fail(Failed failed, Seconds now) {
 void Supervisor::judge(const std::vector<WorkerId>& workers, const Failure& failure,
                        bool whole_process, Seconds now) {
   if (coordinator_.ending()) return;
+  const bool of_device = is_of_device(failure.kind);
+  if (of_device && !blame_device(workers.front(), failure, now)) return;
   const Verdict verdict = policy_.judge(workers, failure, now);
   if (verdict.kind == Verdict::Kind::kFail) {
     coordinator_.fail(explain(workers, failure, verdict.reason));
@@ -124,9 +128,11 @@ void Supervisor::judge(const std::vector<WorkerId>& workers, const Failure& fail
   const Seconds at = now + verdict.delay;
   const ProcessId process = placement_.process_of(workers.front());
   const bool escalate = verdict.kind == Verdict::Kind::kEscalate;
-  if (escalate && !whole_process && own_processes_) {
+  if ((escalate || of_device) && !whole_process && own_processes_) {
     escalate_to_process(workers.front(), failure, now);
     schedule(remaining_workers_of(process), at);
+    // The CPU could not replay what a GPU has computed to the same bits.
+    workers_[workers.front().value].with_everyone = of_device && devices_.usable().empty();
   } else {
     schedule(workers, at);
     workers_[failure.culprit.value_or(workers.front()).value].with_everyone = escalate;
@@ -135,13 +141,36 @@ void Supervisor::judge(const std::vector<WorkerId>& workers, const Failure& fail
   if (at > now) actions_.emplace_back(action::Wake{at});
 }
 
-// A new process also has new statics, a new heap and new threads.
+// Returns whether the run goes on.
+bool Supervisor::blame_device(WorkerId worker, const Failure& failure, Seconds now) {
+  if (!own_processes_) {
+    if (failure.kind == FailureKind::kDeviceBusy) return true;
+    coordinator_.fail(explain({worker}, failure, "With --processes 0 it cannot be replaced."));
+    return false;
+  }
+  const auto avoided = devices_.blame(worker, failure.kind, coordinator_.cue().round, now);
+  if (devices_.usable().empty() && !falls_back_to_cpu_) {
+    coordinator_.fail(explain({worker}, failure,
+                              "It keeps failing, and no other GPU of its model is left. With "
+                              "--device cpu or auto the run goes on without one."));
+    return false;
+  }
+  if (!avoided) return true;
+  actions_.emplace_back(Event(event::Warning{fmt::format(
+      "GPU {} keeps failing and is avoided; {}", *avoided,
+      devices_.usable().empty() ? "the run goes on on the CPU, so the last bits may change"
+                                : "its workers move to another of the same model")}));
+  return true;
+}
+
+// A new process also has new statics, a new heap, new threads and new contexts on its GPUs.
 void Supervisor::escalate_to_process(WorkerId culprit, const Failure& failure, Seconds now) {
   const ProcessId process = placement_.process_of(culprit);
-  const Failure killed{
-      FailureKind::kKilled,
-      fmt::format("its process was restarted after worker {} had failed twice", culprit.value),
-      failure.place};
+  const Failure killed{FailureKind::kKilled,
+                       fmt::format("its process was restarted after {} {} had failed{}",
+                                   is_of_device(failure.kind) ? "the GPU of worker" : "worker",
+                                   culprit.value, is_of_device(failure.kind) ? "" : " twice"),
+                       failure.place};
   for (WorkerId worker : remaining_workers_of(process)) coordinator_.lose(worker, killed, "", now);
   Process::Status& status = processes_[process.value].status;
   if (status != Process::Status::kUp) return;
@@ -164,7 +193,8 @@ void Supervisor::restart_what_is_due(Seconds now) {
     const std::vector<WorkerId> workers = remaining_workers_of(id);
     if (process.status == Process::Status::kDown && process.spawn_at <= now && !workers.empty()) {
       process.status = Process::Status::kUp;
-      actions_.emplace_back(action::Spawn{id});
+      devices_.on_spawn(id);
+      actions_.emplace_back(action::Spawn{id, devices_.usable()});
     }
     for (WorkerId worker : workers) {
       std::optional<Seconds>& at = workers_[worker.value].restart_at;
@@ -184,7 +214,8 @@ void Supervisor::announce() {
     const std::optional<int> pid = processes_[placement_.process_of(worker).value].pid;
     if (!pid) continue;
     workers_[worker.value].announced = attempt;
-    actions_.emplace_back(Event(event::WorkerStarted{worker, attempt, *pid}));
+    actions_.emplace_back(
+        Event(event::WorkerStarted{worker, attempt, *pid, devices_.device_of(worker)}));
   }
 }
 

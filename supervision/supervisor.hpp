@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "supervision/coordinator.hpp"
+#include "supervision/device_roster.hpp"
 #include "supervision/placement.hpp"
 #include "supervision/restart_policy.hpp"
 
@@ -60,6 +61,7 @@ class Supervisor {
 
   void judge(const std::vector<WorkerId>& workers, const Failure& failure, bool whole_process,
              Seconds now);
+  bool blame_device(WorkerId worker, const Failure& failure, Seconds now);
   void escalate_to_process(WorkerId culprit, const Failure& failure, Seconds now);
   void schedule(const std::vector<WorkerId>& workers, Seconds at);
   void restart_what_is_due(Seconds now);
@@ -69,6 +71,8 @@ class Supervisor {
 
   RootActions actions_;
   bool own_processes_;
+  bool falls_back_to_cpu_;
+  DeviceRoster devices_;
   Placement placement_;
   std::vector<Process> processes_;
   std::vector<Worker> workers_;

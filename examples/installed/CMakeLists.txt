@@ -9,3 +9,5 @@ find_package(Understudy 0.1 REQUIRED)
 
 add_executable(degrees degrees.cpp)
 target_link_libraries(degrees PRIVATE Understudy::understudy)
+# For GPUs too, where there is a CUDA Toolkit.
+understudy_build_for_devices(degrees)

@@ -66,7 +66,10 @@ class Column {
         read_([](const void* erased, std::size_t first, std::size_t count, detail::Cell* cells) {
           const Values& all = *static_cast<const Values*>(erased);
           for (std::size_t i = 0; i < count; ++i) cells[i] = detail::to_cell(all[first + i]);
-        }) {}
+        }) {
+    // An array that is on a GPU is fetched now, on the job's thread.
+    if (size_ != 0) static_cast<void>(values[0]);
+  }
 
   std::string_view name() const { return name_; }
   detail::CellType type() const { return type_; }

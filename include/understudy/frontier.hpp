@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "understudy/detail/edge_rows.hpp"
+#include "understudy/detail/device_edges.hpp"
 #include "understudy/output.hpp"
 
 namespace understudy {
@@ -36,9 +36,10 @@ struct Wave {
 /// A job's operator, as the compiled part of a frontier calls it.
 template <class T>
 struct EdgeOperator {
-  const void* context;
-  void (*push)(const void* context, const Wave<T>& wave);
-  T (*offer)(const void* context, T value);  ///< Null if the offer depends on the weight.
+  const void* context = nullptr;
+  void (*push)(const void* context, const Wave<T>& wave) = nullptr;
+  T (*offer)(const void* context, T value) = nullptr;  ///< Null if the offer depends on the weight.
+  void (*push_on_device)(const void* context, const DeviceWave<T>& wave) = nullptr;
 };
 
 template <bool kShared, class T>
@@ -114,25 +115,29 @@ class Frontier {
   /// targets of their edges. `along` is a kernel that gives no greater offer for a lesser value.
   ///
   /// Call it in every superstep. The run goes on until the frontier is empty, when no edge can
-  /// lower any value; how far one call gets is not fixed. Least values go first. If `along` takes
-  /// no weight and the job needs in-edges too, a wide frontier is pulled instead of pushed.
+  /// lower any value; how far one call gets is not fixed. On the CPU least values go first, and if
+  /// `along` takes no weight and the job needs in-edges too, a wide frontier is pulled instead.
   template <class Operator>
   void push(const Operator& along) {
-    const auto push_with = [](const void* context, const detail::Wave<T>& wave) {
+    detail::EdgeOperator<T> erased{.context = &along};
+    erased.push = [](const void* context, const detail::Wave<T>& wave) {
       const Operator& own = *static_cast<const Operator*>(context);
       wave.shared ? detail::push_wave<true>(wave, own) : detail::push_wave<false>(wave, own);
     };
-    if constexpr (std::is_invocable_v<Operator, T, double>) {
-      detail::compile_operator_for_device<Operator, T, double>();
-      advance({&along, push_with, nullptr});
-    } else {
+    if constexpr (!std::is_invocable_v<Operator, T, double>) {
       static_assert(std::is_invocable_r_v<T, Operator, T>,
                     "the kernel of a push takes a value, or a value and a weight");
-      detail::compile_operator_for_device<Operator, T>();
-      advance({&along, push_with, [](const void* context, T value) -> T {
-                 return (*static_cast<const Operator*>(context))(value);
-               }});
+      erased.offer = [](const void* context, T value) -> T {
+        return (*static_cast<const Operator*>(context))(value);
+      };
     }
+#ifdef UNDERSTUDY_DEVICE_CODE
+    erased.push_on_device = [](const void* context, const detail::DeviceWave<T>& wave) {
+      detail::launch(wave.edges.size,
+                     detail::PushEdge<T, Operator>{wave, *static_cast<const Operator*>(context)});
+    };
+#endif
+    advance(erased);
   }
 
   /// Whether the last superstep left the frontier empty. Every worker gets the same answer.

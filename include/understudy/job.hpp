@@ -54,6 +54,10 @@ class Job {
   /// such a job accepts `--tolerate-workers`.
   virtual bool tolerates_lost_workers() const { return false; }
 
+  /// Whether its supersteps may run on a GPU, if it is built for one: see docs/gpus.md. A job that
+  /// indexes views outside kernels must say no.
+  virtual bool runs_on_devices() const { return true; }
+
   /// This worker's number, from 0.
   int worker() const { return worker_; }
   /// How many workers the run has.
@@ -104,6 +108,9 @@ class Member {
   virtual ~Member() = default;
 
   const std::string& name() const { return name_; }
+
+  /// The name by which a user knows it, if it keeps its job on the CPU.
+  virtual const char* lacks_device_code() const { return nullptr; }
 
   /// Called on every member, in order: before the job's `prepare`, and around its `superstep`.
   virtual void before_prepare() {}

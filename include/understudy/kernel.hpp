@@ -1,4 +1,6 @@
-// Kernels: the loops of a job, written as lambdas and run on all of the process's threads.
+// Kernels: the loops of a job, written as lambdas. They run on all of the process's threads or, in
+// a superstep of a job that is built for devices, on the worker's GPU. Each kind of device adds
+// numbers up in an order of its own.
 #pragma once
 
 #include <cmath>  // Its functions are the ones that a kernel may call.
@@ -7,12 +9,10 @@
 #include <vector>
 
 #include "understudy/detail/parallel.hpp"
+#include "understudy/view.hpp"
 
-#ifdef __CUDACC__
-#define UNDERSTUDY_HOST_DEVICE __host__ __device__
-#else
-/// Marks a function that kernels may call.
-#define UNDERSTUDY_HOST_DEVICE
+#ifdef UNDERSTUDY_DEVICE_CODE
+#include "understudy/detail/device_folds.hpp"
 #endif
 
 /// Opens a kernel: `UNDERSTUDY_KERNEL(Vertex v) { twice[v] = 2 * once[v]; }`.
@@ -23,43 +23,11 @@
 #define UNDERSTUDY_KERNEL [=] UNDERSTUDY_HOST_DEVICE
 
 namespace understudy {
-
-/// An array as a kernel sees it: `View<const T>` to read, `View<T>` to write as well. It owns
-/// nothing, and is valid until the hook that took it returns.
-template <class T>
-class View {
- public:
-  View(T* data, std::size_t size) : data_(data), size_(size) {}
-
-  UNDERSTUDY_HOST_DEVICE T& operator[](std::size_t index) const { return data_[index]; }
-  UNDERSTUDY_HOST_DEVICE std::size_t size() const { return size_; }
-
- private:
-  T* data_;
-  std::size_t size_;
-};
-
 namespace detail {
 
 // These two fix the order of every sum, and so its last bits.
 inline constexpr std::size_t kKernelChunk = 8192;
 inline constexpr std::size_t kSumLanes = 4;
-
-#ifdef __CUDACC__
-template <class Index, class Kernel>
-__global__ void device_entry(Index count, Kernel kernel) {
-  const Index index = static_cast<Index>(blockIdx.x) * blockDim.x + threadIdx.x;
-  if (index < count) kernel(index);
-}
-#endif
-
-// Under nvcc, makes a kernel that could not run on a device fail to compile.
-template <class Index, class Kernel>
-void compile_for_device() {
-#ifdef __CUDACC__
-  static_cast<void>(&device_entry<Index, Kernel>);
-#endif
-}
 
 // The kernel comes by value, so that the compiler knows that no store changes its captures.
 template <class Total, class Index, class Kernel>
@@ -102,7 +70,11 @@ std::vector<double> sum_array_chunks(std::size_t count, std::size_t width, std::
 /// Calls `kernel(index)` for each index from 0 to `count - 1`.
 template <class Index, class Kernel>
 void for_each_index(Index count, const Kernel& kernel) {
-  detail::compile_for_device<Index, Kernel>();
+#ifdef UNDERSTUDY_DEVICE_CODE
+  if (detail::current_device != nullptr) {
+    return detail::launch(count, detail::Indexed<Index, Kernel>{kernel});
+  }
+#endif
   detail::parallel_chunks(count, detail::kKernelChunk, [&](std::size_t begin, std::size_t end) {
     const Kernel own = kernel;
     for (std::size_t index = begin; index < end; ++index) own(static_cast<Index>(index));
@@ -115,7 +87,12 @@ template <class Index, class Kernel>
 auto sum_over_indices(Index count, const Kernel& kernel) {
   using Total = decltype(+kernel(count));
   static_assert(std::is_arithmetic_v<Total>, "the kernel of a sum returns a number");
-  detail::compile_for_device<Index, Kernel>();
+#ifdef UNDERSTUDY_DEVICE_CODE
+  if (detail::current_device != nullptr) {
+    return detail::fold_on_device(detail::Order::kAny, count, Total{0}, detail::Add{},
+                                  detail::Indexed<Index, Kernel>{kernel});
+  }
+#endif
   std::vector<Total> parts(detail::chunk_count(count, detail::kKernelChunk));
   detail::parallel_chunks(count, detail::kKernelChunk, [&](std::size_t begin, std::size_t end) {
     parts[begin / detail::kKernelChunk] = detail::sum_chunk<Total, Index>(begin, end, kernel);
@@ -131,7 +108,12 @@ auto sum_over_indices(Index count, const Kernel& kernel) {
 template <class Index, class T, class Combine, class Kernel>
 T reduce_over_indices(Index count, T identity, const Combine& combine, const Kernel& kernel) {
   static_assert(std::is_trivially_copyable_v<T>, "a kernel reduces trivially copyable values");
-  detail::compile_for_device<Index, Kernel>();
+#ifdef UNDERSTUDY_DEVICE_CODE
+  if (detail::current_device != nullptr) {
+    return detail::fold_on_device(detail::Order::kOfIndices, count, identity, combine,
+                                  detail::Indexed<Index, Kernel>{kernel});
+  }
+#endif
   struct Part {  // A vector of bools could not be written by several threads.
     T value;
   };
@@ -151,6 +133,11 @@ T reduce_over_indices(Index count, T identity, const Combine& combine, const Ker
 /// adds to any of `width` sums. The order of the additions depends on `count` alone.
 template <class Index, class Kernel>
 std::vector<double> sum_arrays(Index count, std::size_t width, const Kernel& kernel) {
+#ifdef UNDERSTUDY_DEVICE_CODE
+  if (detail::current_device != nullptr) {
+    return detail::sum_arrays_on_device<Index>(count, width, kernel);
+  }
+#endif
   return detail::sum_array_chunks(count, width, 1,
                                   [&](std::size_t begin, std::size_t end, double* sums) {
                                     const Kernel own = kernel;

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <typeinfo>
 
+#include "understudy/detail/device.hpp"
 #include "understudy/job.hpp"
 
 namespace understudy {
@@ -20,13 +21,30 @@ struct JobType {
 };
 
 template <class T>
-JobType job_type() {
+JobType describe() {
   static_assert(std::is_base_of_v<Job, T>, "a job derives from Actor<Message> or GraphActor");
   JobType job{.type = &typeid(T),
               .make = []() -> std::unique_ptr<Job> { return std::make_unique<T>(); }};
   if constexpr (requires { T::kName; }) job.name = T::kName;
   if constexpr (requires { T::kSummary; }) job.summary = T::kSummary;
   return job;
+}
+
+// A job's source is compiled twice, since nvcc's code for the host calls each kernel through a
+// pointer. Only static initialisers run in the copy for devices, and they hand its jobs over.
+class DeviceBackend;
+const DeviceBackend& linked_backend();
+bool add_device_job(const JobType& job, const DeviceBackend& backend);
+
+template <class T>
+inline const bool kAddedForDevices = add_device_job(describe<T>(), linked_backend());
+
+template <class T>
+JobType job_type() {
+#ifdef UNDERSTUDY_DEVICE_CODE
+  static_cast<void>(&kAddedForDevices<T>);
+#endif
+  return describe<T>();
 }
 
 int run_program(int argc, char** argv, std::span<const JobType> jobs);

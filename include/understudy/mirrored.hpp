@@ -116,7 +116,8 @@ struct Pull {
 
 /// Declared state with a number for each vertex, zero at first, which its neighbours see from the
 /// next superstep on. Only changes cross between workers, and like messages they keep the run going
-/// for a superstep. `T` is `double`, `float`, `std::int64_t` or `std::int32_t`.
+/// for a superstep. `T` is `double`, `float`, `std::int64_t` or `std::int32_t`. A job that
+/// declares one runs on the CPU.
 ///
 ///     Mirrored<std::int64_t> label{this, "label"};
 template <class T>
@@ -141,7 +142,6 @@ class Mirrored {
   void pull(const Kernel& kernel) {
     static_assert(std::is_invocable_r_v<T, Kernel, T, Adjacent<T>>,
                   "the kernel of a pull takes a value and Adjacent, and returns a value");
-    detail::compile_operator_for_device<Kernel, T, Adjacent<T>>();
     const detail::Pull<T> all = begin_pull();
     detail::parallel_chunks(all.next.size(), kChunk, [&](std::size_t begin, std::size_t end) {
       const detail::Pull<T> own = all;

@@ -9,12 +9,19 @@
 #include "understudy/detail/array.hpp"
 #include "understudy/kernel.hpp"
 
+#ifdef UNDERSTUDY_DEVICE_CODE
+#include "understudy/detail/device_sort.hpp"
+#endif
+
 namespace understudy {
 
 /// Replaces each value by the sum of those before it, and returns the sum of all. The order of the
 /// additions depends on the size alone.
 template <class T>
 T exclusive_scan(View<T> values) {
+#ifdef UNDERSTUDY_DEVICE_CODE
+  if (detail::current_device != nullptr) return detail::scan_on_device(values);
+#endif
   std::vector<T> starts(detail::chunk_count(values.size(), detail::kKernelChunk));
   detail::parallel_chunks(values.size(), detail::kKernelChunk,
                           [&](std::size_t begin, std::size_t end) {
@@ -39,6 +46,9 @@ template <class T, class Key>
 void sort_by_key(View<T> values, const Key& key) {
   const std::size_t size = values.size();
   if (size == 0) return;
+#ifdef UNDERSTUDY_DEVICE_CODE
+  if (detail::current_device != nullptr) return detail::sort_on_device(values, key);
+#endif
   const auto before = [&](const T& a, const T& b) { return key(a) < key(b); };
   detail::Array<T> spare(size > detail::kKernelChunk ? size : 0);
   T* from = &values[0];

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "understudy/detail/device.hpp"
 #include "understudy/job.hpp"
 #include "understudy/storable.hpp"
 
@@ -21,6 +22,8 @@ class StateBase : public Member {
   /// About how many bytes `save` would give. It is asked after every superstep.
   virtual std::size_t saved_bytes() const { return save().size(); }
   virtual std::span<const std::byte> save() const = 0;
+  /// What `save` would give, if it would have to fetch that from a device.
+  virtual const DeviceBytes* away() const { return nullptr; }
   virtual void restore(std::span<const std::byte> bytes) = 0;
 };
 
@@ -42,7 +45,10 @@ class ValueState : public StateBase {
   T& value() { return value_; }
 
  private:
-  std::size_t saved_bytes() const override { return kInPlace ? save().size() : saved_.size(); }
+  std::size_t saved_bytes() const override {
+    if constexpr (PlainSequence<T>) return value_.size() * sizeof(*value_.data());
+    return kInPlace ? sizeof(T) : saved_.size();
+  }
 
   std::span<const std::byte> save() const override {
     if constexpr (kInPlace) {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "understudy/array.hpp"
 #include "understudy/errors.hpp"
 #include "understudy/kernel.hpp"
 
@@ -31,17 +32,61 @@ void sweep_row(const T* above, const T* old, const T* below, T* __restrict row, 
   }
 }
 
+// On a device, a thread takes a tile of one column. A warp so reads whole lines of memory, each
+// thread keeps its column in registers, and the cells to the left and right come from the cache.
+inline constexpr std::size_t kTileRows = 8;
+
+template <class T, class Kernel>
+struct SweepTile {
+  UNDERSTUDY_HOST_DEVICE void operator()(std::size_t tile) const {
+    const std::size_t column = tile % columns;
+    const std::size_t top = tile / columns * kTileRows;
+    const bool inner = column != 0 && column + 1 != columns;
+    const T* __restrict from = old + top * columns + column;
+    T* __restrict to = next + top * columns + column;
+    T cells[kTileRows + 2] = {};  // From the row above the tile to the row below it.
+    if (top != 0) cells[0] = *(from - columns);
+    for (std::size_t at = 0; at <= kTileRows; ++at) {
+      if (top + at < rows) cells[at + 1] = from[at * columns];
+    }
+    for (std::size_t at = 0; at < kTileRows; ++at, from += columns, to += columns) {
+      if (top + at == rows) return;
+      const bool changes = inner && top + at != 0 && top + at + 1 != rows;
+      *to = changes ? kernel(Neighbours<T>{cells[at + 1], cells[at], cells[at + 2], *(from - 1),
+                                           *(from + 1)})
+                    : cells[at + 1];
+    }
+  }
+
+  const T* old;
+  T* next;
+  std::size_t rows;
+  std::size_t columns;
+  Kernel kernel;
+};
+
 }  // namespace detail
 
 /// Replaces each cell of `grid`, row after row of `columns` cells, by `kernel(Neighbours<T>)`. The
 /// outermost rows and columns are only read: they hold the boundary, or another worker's halo.
 ///
-/// It works in place, so it needs no second grid, and each cell is read and written once.
+/// Each cell is read and written once: in place on the CPU, and into a second grid on a GPU. It
+/// ends all views of the array.
 template <class T, class Kernel>
-void apply_stencil(View<T> grid, std::size_t columns, const Kernel& kernel) {
-  if (columns == 0 || grid.size() % columns != 0)
+void apply_stencil(Array<T>& array, std::size_t columns, const Kernel& kernel) {
+  if (columns == 0 || array.size() % columns != 0)
     throw FatalError("apply_stencil needs whole rows");
-  if (grid.size() / columns < 3) return;
+  if (array.size() / columns < 3) return;
+  const View<T> grid = array.write();
+#ifdef UNDERSTUDY_DEVICE_CODE
+  if (detail::current_device != nullptr) {
+    detail::DeviceArray<T> next(grid.size());
+    const detail::SweepTile<T, Kernel> sweep{grid.data(), next.write().data(),
+                                             grid.size() / columns, columns, kernel};
+    detail::launch(detail::chunk_count(sweep.rows, detail::kTileRows) * columns, sweep);
+    return detail::ArrayAccess::residence(array).replace(std::move(next).take());
+  }
+#endif
   const std::size_t rows = grid.size() / columns - 2;
   const std::size_t band = std::max({detail::kLeastBandRows, detail::kKernelChunk / columns,
                                      detail::chunk_count(rows, detail::kStencilBands)});

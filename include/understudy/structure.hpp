@@ -36,7 +36,7 @@ class Components {
 };
 
 /// The triangles at each vertex. The job must need in-edges and out-edges. Self-loops and repeated
-/// edges add nothing.
+/// edges add nothing. A job that declares one runs on the CPU.
 class Triangles {
  public:
   Triangles(GraphActor* job, const std::string& name);

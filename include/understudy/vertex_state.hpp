@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "understudy/detail/array.hpp"
+#include "understudy/array.hpp"
 #include "understudy/detail/channel.hpp"
 #include "understudy/kernel.hpp"
 #include "understudy/state.hpp"
@@ -34,19 +34,44 @@ class VertexStateBase : public StateBase {
  protected:
   std::span<const std::int64_t> ids() const;
   template <class T>
-  std::span<T> values() const {
-    return {static_cast<T*>(pages_.data()), bytes_ / sizeof(T)};
+  View<const T> read_as() const {
+    return {reinterpret_cast<const T*>(bytes_.read().data()), bytes_.size() / sizeof(T)};
+  }
+  template <class T>
+  View<T> write_as() {
+    return {reinterpret_cast<T*>(bytes_.write().data()), bytes_.size() / sizeof(T)};
+  }
+  /// Without a look at where the values are, for a job that never runs on a device.
+  template <class T>
+  View<T> unchecked_as() const {
+    return {reinterpret_cast<T*>(ArrayAccess::host(bytes_)), bytes_.size() / sizeof(T)};
+  }
+  template <class T>
+  std::span<const T> on_host_as() const {
+    return {reinterpret_cast<const T*>(bytes_.data()), bytes_.size() / sizeof(T)};
   }
 
  private:
-  std::span<const std::byte> save() const override { return values<const std::byte>(); }
+  std::size_t saved_bytes() const override { return bytes_.size(); }
+  std::span<const std::byte> save() const override { return bytes_; }
+  const DeviceBytes* away() const override { return ArrayAccess::residence(bytes_).away(); }
   void restore(std::span<const std::byte> bytes) override;
   void before_prepare() override;
 
   const engine::Graph* graph_;
   std::size_t value_bytes_;
-  Pages pages_;
-  std::size_t bytes_ = 0;
+  understudy::Array<std::byte> bytes_;
+};
+
+/// The `VertexState` of a vertex program, which takes a view for every vertex that it computes.
+template <class T>
+class HostVertexState final : public VertexStateBase {
+ public:
+  HostVertexState(GraphActor* job, std::string name)
+      : VertexStateBase(job, std::move(name), sizeof(T)) {}
+
+  View<const T> read() const { return unchecked_as<const T>(); }
+  View<T> write() { return unchecked_as<T>(); }
 };
 
 }  // namespace detail
@@ -65,14 +90,14 @@ class VertexState final : public detail::VertexStateBase {
   VertexState(GraphActor* job, std::string name)
       : VertexStateBase(job, std::move(name), sizeof(T)) {}
 
-  View<const T> read() const { return {values<T>().data(), values<T>().size()}; }
-  View<T> write() { return {values<T>().data(), values<T>().size()}; }
+  View<const T> read() const { return read_as<T>(); }
+  View<T> write() { return write_as<T>(); }
 
   /// What `output.write(state)` does: one row for each vertex, in the order of the ids.
   void write_to(Output& output) const {
     static_assert(std::is_arithmetic_v<T>, "only a state of numbers can be written as rows");
     using Number = std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>;
-    const std::span<const T> own = values<const T>();
+    const std::span<const T> own = on_host_as<T>();
     if constexpr (std::is_same_v<T, Number>) {
       output.write(name(), ids(), own);
     } else {
@@ -110,14 +135,15 @@ class Published final : public detail::ChannelBase {
   void after_superstep(Step& step) override;
 
   void receive(std::span<const ReceivedBatch> batches);
+  void place(View<const T> values, std::size_t first_source);
   void send(detail::Post& post, int to) const;
   void sum_with_weights();
 
   engine::Graph* graph_;
   VertexState<T> own_;
   const std::uint32_t* slots_ = nullptr;  ///< Of each source. With weights, its number is its slot.
-  detail::Array<T> arrived_;  ///< The last superstep's values, in the slots of the pull kernel.
-  detail::Array<T> sums_;
+  Array<T> arrived_;  ///< The last superstep's values, in the slots of the pull kernel.
+  Array<T> sums_;
   bool in_superstep_ = false;
   bool written_ = false;
   bool any_arrived_ = false;

@@ -63,6 +63,13 @@ test_from_code() {
   grep "^A crash changes" "$work/out"
 }
 
+# test_own_kernel PROGRAM [DEVICE]: it reports a skip if there is no such device.
+test_own_kernel() {
+  if [[ ${2-} == cuda ]] && ! "$1" devices; then exit 77; fi
+  "$1" run --device "${2-cpu}" --workers 3 --squares 100000 --fault kill:1@0 >"$work/out"
+  printf '%s\t%s\n' 0 30000 1 60000 2 0 3 0 4 60000 5 30000 6 60000 7 0 8 0 9 60000 | diff - "$work/out"
+}
+
 # One edge a line, without repeats and self-loops, and with a weight.
 simple_graph() {
   awk '$1 != $2 && !seen[$1, $2]++ { print $1, $2, ($1 + 3 * $2) % 7 }' examples/data/kronecker.txt

@@ -23,7 +23,7 @@ target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedul
   UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
 
 # Only the state machines are relinked, and none of their shells, so that it is quick.
-set(machines batch checkpoint_ledger chronicle coordinator failure gate history incoming outgoing
+set(machines batch checkpoint_ledger chronicle coordinator device_roster failure gate history incoming outgoing
              recovery_plan restart_policy supervisor worker_protocol)
 list(JOIN machines "|" machines)
 set(link $<TARGET_OBJECTS:understudy_simulate_main> $<TARGET_OBJECTS:understudy_simulation>)

@@ -144,11 +144,11 @@ BOOST_AUTO_TEST_CASE(a_stencil_sees_only_the_values_from_before_the_sweep) {
       expected[at] = old[at] + 2 * old[at - columns] + 3 * old[at + columns] + 4 * old[at - 1] +
                      5 * old[at + 1];
     }
-    Numbers grid = old;
-    apply_stencil(view(grid), columns, [](Neighbours<double> cell) {
+    Array<double> grid(old);
+    apply_stencil(grid, columns, [](Neighbours<double> cell) {
       return cell.centre + 2 * cell.above + 3 * cell.below + 4 * cell.left + 5 * cell.right;
     });
-    BOOST_TEST((grid == expected));
+    BOOST_TEST(std::ranges::equal(grid, expected));
   }
 }
 

@@ -42,7 +42,7 @@ class Pages {
   std::size_t mapped_bytes_ = 0;  ///< 0 if the bytes are on the heap.
 };
 
-/// A run of plain values that start as zero. See understudy/array.hpp.
+/// A run of plain values that start as zero, on the host alone. Jobs use understudy/array.hpp.
 template <class T>
 class Array {
   static_assert(std::is_trivially_copyable_v<T>,
@@ -65,9 +65,6 @@ class Array {
   const T* end() const { return data() + size_; }
   T& operator[](std::size_t index) { return data()[index]; }
   const T& operator[](std::size_t index) const { return data()[index]; }
-
-  View<const T> read() const { return {data(), size_}; }
-  View<T> write() { return {data(), size_}; }
 
   void resize(std::size_t size) {
     if (size == size_) return;

@@ -28,20 +28,5 @@ inline constexpr bool kIsVertexNumber =
     std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, std::int64_t> ||
     std::is_same_v<T, std::int32_t>;
 
-#ifdef __CUDACC__
-template <class Operator, class... Operands>
-__global__ void device_call(Operator call, Operands... operands) {
-  call(operands...);
-}
-#endif
-
-// Under nvcc, makes an operator that could not run on a device fail to compile.
-template <class Operator, class... Operands>
-void compile_operator_for_device() {
-#ifdef __CUDACC__
-  static_cast<void>(&device_call<Operator, Operands...>);
-#endif
-}
-
 }  // namespace detail
 }  // namespace understudy

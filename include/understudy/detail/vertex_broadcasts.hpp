@@ -172,8 +172,8 @@ class Broadcasts final : public ChannelBase {
   }
 
   const VertexGraph* graph_;
-  VertexState<Message> messages_;
-  VertexState<bool> made_;
+  HostVertexState<Message> messages_;
+  HostVertexState<bool> made_;
 
   bool any_ = false;
   bool all_ = false;        ///< Whether one came along every in-edge.

@@ -59,6 +59,7 @@ class VertexGraph final : public StateBase {
   std::span<const std::uint32_t> source_uses;  ///< By source number: its edges to this worker.
 
  private:
+  const char* lacks_device_code() const override { return "VertexActor"; }
   bool is_constant() const override { return true; }
   std::span<const std::byte> save() const override;
   void restore(std::span<const std::byte> bytes) override;

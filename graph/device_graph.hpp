@@ -1,0 +1,42 @@
+// A partition and its batches, on their way to the kernels of a device.
+#pragma once
+
+#include <cstdint>
+
+#include "graph/partition.hpp"
+#include "graph/stream.hpp"
+#include "kernels/device_kernels.hpp"
+
+namespace understudy::engine {
+
+inline const DeviceKernels& device_kernels() { return current_gpu()->kernels(); }
+
+/// The out-edges, for this thread's kernels.
+inline detail::EdgeRows out_rows_for_kernels(const Partition& partition) {
+  return {for_kernels(partition.outgoing().offsets).data(),
+          for_kernels(partition.outgoing().items).data(),
+          for_kernels(partition.outgoing_weights()).data()};
+}
+
+inline View<const Vertex> exports_for_kernels(const Partition& partition, int to) {
+  const Grouped<std::uint32_t>& exports = partition.exports;
+  return for_kernels(exports.items).part(exports.offsets[to], exports[to].size());
+}
+
+/// Sends each batch from `Stream::send` to the device as it is, and calls `take(Updates<T>)`.
+template <class T, class Take>
+void upload_updates(const Stream& stream, const Partition& partition, const Take& take) {
+  for (const ReceivedBatch& batch : stream.received()) {
+    const auto* head = reinterpret_cast<const ValuesHead*>(batch.bytes.data());
+    if (head->count == 0) continue;
+    const DeviceArray<std::byte> body(batch.bytes.subspan(sizeof *head));
+    const auto* places = reinterpret_cast<const std::uint32_t*>(body.read().data());
+    const bool sparse = head->first == ValuesHead::kSparse;
+    take(
+        Updates<T>{exports_for_kernels(partition, batch.sender).data() + (sparse ? 0 : head->first),
+                   sparse ? places : nullptr,
+                   {reinterpret_cast<const T*>(places + head->places()), head->count}});
+  }
+}
+
+}  // namespace understudy::engine

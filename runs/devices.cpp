@@ -1,0 +1,84 @@
+#include "runs/devices.hpp"
+
+#include <fmt/format.h>
+
+#include "runs/job_description.hpp"
+
+namespace understudy::engine {
+namespace {
+
+Obstacle built_without_cuda() {
+  return {"this program was built without CUDA",
+          "install the CUDA Toolkit and build it again; a program of your own needs "
+          "understudy_build_for_devices in its CMakeLists.txt"};
+}
+
+// Results repeat only on one model, so a run takes that of the first usable device: CUDA lists the
+// fastest first.
+DeviceChoice choose_among(const Survey& survey, Obstacle& obstacle) {
+  DeviceChoice choice;
+  std::string model;
+  for (const FoundDevice& device : survey.devices) {
+    if (!device.obstacle.cause.empty()) {
+      obstacle = {fmt::format("GPU {} ({}) is unusable: {}", device.ordinal, device.model,
+                              device.obstacle.cause),
+                  device.obstacle.remedy};
+    } else if (choice.ordinals.empty() || device.model == model) {
+      model = device.model;
+      choice.ordinals.push_back(device.ordinal);
+    }
+  }
+  choice.note = fmt::format("Kernels run on GPU{} {} ({}).", choice.ordinals.size() > 1 ? "s" : "",
+                            fmt::join(choice.ordinals, ", "), model);
+  return choice;
+}
+
+}  // namespace
+
+std::optional<DeviceJob> device_job(const detail::JobType& job) {
+  // By name, since nvcc gives an anonymous namespace another one than g++ does.
+  for (const DeviceJob& built : device_jobs()) {
+    if (job_name(built.type) == job_name(job)) return built;
+  }
+  return std::nullopt;
+}
+
+Obstacle obstacle_in(const detail::JobType& job) {
+  const std::string name = job_name(job);
+  const std::unique_ptr<Job> instance = job.make();
+  if (!instance->runs_on_devices()) return {name + " declares that it runs only on the CPU"};
+  for (const detail::Member* member : detail::JobAccess::members(*instance)) {
+    if (const char* part = member->lacks_device_code()) {
+      return {fmt::format("{} uses {}, which runs only on the CPU", name, part)};
+    }
+  }
+  if (device_jobs().empty()) return built_without_cuda();
+  if (!device_job(job)) {
+    return {name + " was not built for devices", "give its source to understudy_build_for_devices"};
+  }
+  return {};
+}
+
+Survey survey_devices(bool tries) {
+  if (device_jobs().empty()) return {.obstacle = built_without_cuda()};
+  return device_jobs().front().backend->survey(tries);
+}
+
+DeviceChoice choose_devices(const RunRequest& request) {
+  if (request.device == DeviceWish::kCpu) return {};
+  Obstacle obstacle = obstacle_in(request.job);
+  if (obstacle.cause.empty()) {
+    const Survey survey = survey_devices(false);
+    obstacle = survey.obstacle;
+    DeviceChoice choice = choose_among(survey, obstacle);
+    if (!choice.ordinals.empty()) return choice;
+  }
+  if (request.device == DeviceWish::kAuto) {
+    return {.note = "Kernels run on the CPU: " + obstacle.cause + "."};
+  }
+  throw Unavailable(fmt::format("--device cuda is unavailable: {}. Use --device cpu or auto{}{}",
+                                obstacle.cause, obstacle.remedy.empty() ? "" : ", or ",
+                                obstacle.remedy));
+}
+
+}  // namespace understudy::engine

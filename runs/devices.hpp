@@ -1,0 +1,31 @@
+// Choosing where a run's kernels run.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/device.hpp"
+#include "runs/request.hpp"
+
+namespace understudy::engine {
+
+/// The same job as it was compiled for devices, if it was.
+std::optional<DeviceJob> device_job(const detail::JobType& job);
+
+/// Why a job stays on the CPU wherever it runs.
+Obstacle obstacle_in(const detail::JobType& job);
+
+/// What this program finds. See `DeviceBackend::survey`.
+Survey survey_devices(bool tries);
+
+struct DeviceChoice {
+  std::vector<int> ordinals;  ///< All of one model. None: the CPU.
+  std::string note;           ///< One line for the user; empty if the CPU was asked for.
+};
+
+/// Throws Unavailable if the request insists on a GPU and there is none for its job.
+DeviceChoice choose_devices(const RunRequest& request);
+
+}  // namespace understudy::engine

@@ -1,0 +1,67 @@
+# The CUDA back end, compiled as C++ against the emulated GPU in emulator/.
+find_path(UNDERSTUDY_THRUST_DIR thrust/version.h REQUIRED)
+add_library(understudy_emulator STATIC ${UNDERSTUDY_CUDA_SOURCES} emulator/memory.cpp emulator/runtime.cpp)
+set_source_files_properties(${UNDERSTUDY_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
+target_link_libraries(understudy_emulator PUBLIC understudy_kernels)
+target_include_directories(understudy_emulator SYSTEM PUBLIC emulator "${UNDERSTUDY_THRUST_DIR}")
+set(emulated -include "${CMAKE_CURRENT_SOURCE_DIR}/emulator/launch.hpp" -fno-gnu-unique -O1)
+target_compile_options(understudy_emulator PRIVATE ${emulated})
+understudy_own_code(understudy_emulator)
+
+# A program of the jobs in `source`, built as understudy_build_for_devices does for a real GPU.
+function(understudy_emulated_program name source)
+  add_library(${name}_device OBJECT "${source}")
+  target_link_libraries(${name}_device PRIVATE understudy_emulator)
+  target_compile_options(${name}_device PRIVATE ${emulated})
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE Understudy::understudy understudy_emulator)
+  understudy_link_hidden(${name} $<TARGET_OBJECTS:${name}_device>)
+  add_dependencies(${name} ${name}_device)
+  understudy_own_code(${name}_device)
+  understudy_own_code(${name})
+endfunction()
+understudy_emulated_program(emulated_understudy "${PROJECT_SOURCE_DIR}/jobs/main.cpp")
+understudy_emulated_program(emulated_jobs jobs.cpp)
+
+add_library(understudy_device_bench STATIC device_bench.cpp)
+target_link_libraries(understudy_device_bench PUBLIC understudy_test_bench)
+understudy_own_code(understudy_device_bench)
+add_dependencies(understudy_device_bench emulated_understudy emulated_jobs)
+
+function(understudy_test_on test program jobs)
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT
+    "DEVICE_PROGRAM=$<TARGET_FILE:${program}>" "DEVICE_JOBS=$<TARGET_FILE:${jobs}>")
+endfunction()
+
+foreach(topic device emulator)
+  understudy_test(${topic} SOURCES ${topic}_test.cpp LIBRARIES understudy_device_bench)
+  understudy_test_on(${topic} emulated_understudy emulated_jobs)
+  # The emulated GPU is never missing.
+  set_property(TEST ${topic} PROPERTY SKIP_RETURN_CODE)
+endforeach()
+
+# The same tests on a real GPU. Without one, or without a toolkit, they report a skip.
+add_executable(device_jobs jobs.cpp)
+target_link_libraries(device_jobs PRIVATE Understudy::understudy)
+understudy_own_code(device_jobs)
+understudy_build_for_devices(device_jobs)
+add_test(NAME gpu COMMAND device_test)
+understudy_test_on(gpu understudy device_jobs)
+add_test(NAME gpu_example
+  COMMAND bash "${PROJECT_SOURCE_DIR}/tests/examples/answers.sh" own_kernel $<TARGET_FILE:own_kernel> cuda)
+set_tests_properties(gpu gpu_example PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 LABELS gpu)
+
+if(TARGET Understudy::cuda)
+  function(understudy_nvcc_test name expected)
+    add_test(NAME ${name}
+      COMMAND "${UNDERSTUDY_NVCC}" -x cu -std=c++20 --extended-lambda --expt-relaxed-constexpr
+              -arch=sm_80 -Werror all-warnings "-I${PROJECT_SOURCE_DIR}/include" -ptx -o - ${ARGN})
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+  endfunction()
+  set(unfit "${CMAKE_CURRENT_SOURCE_DIR}/unfit_kernels.cu")
+  understudy_nvcc_test(a_kernel_cannot_call_the_host "error[^\n]*on_the_host" "${unfit}")
+  understudy_nvcc_test(a_kernel_cannot_capture_this "error[^\n]*this" -DCAPTURES_THIS "${unfit}")
+  understudy_nvcc_test(pagerank_has_device_code "entry[^\n]*PageRank.*div\\.rn\\.f64"
+                       "${PROJECT_SOURCE_DIR}/jobs/main.cpp")
+  set_tests_properties(pagerank_has_device_code PROPERTIES FAIL_REGULAR_EXPRESSION "[\t ](atom|red)\\.[a-z.]*\\.f(32|64)")
+endif()
