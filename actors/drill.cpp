@@ -13,7 +13,7 @@ namespace understudy::engine {
 namespace {
 
 // In the order of the enumerations.
-constexpr std::array<std::string_view, 14> kKinds{"kill",
+constexpr std::array<std::string_view, 15> kKinds{"kill",
                                                   "freeze",
                                                   "crash",
                                                   "hang",
@@ -25,6 +25,7 @@ constexpr std::array<std::string_view, 14> kKinds{"kill",
                                                   "damage-log",
                                                   "damage-checkpoint",
                                                   "kill-root",
+                                                  "kill-node",
                                                   "device-lost",
                                                   "device-busy"};
 constexpr std::array<std::string_view, 4> kMoments{"", ".replay", ".barrier", ".checkpoint"};
@@ -55,7 +56,8 @@ bool parse_when(std::string_view when, Drill& drill) {
 
 bool Drill::needs_processes() const {
   return kind == Kind::kKill || kind == Kind::kFreeze || kind == Kind::kCrash ||
-         kind == Kind::kHang || kind == Kind::kCutLinks || kind == Kind::kDeviceLost;
+         kind == Kind::kHang || kind == Kind::kCutLinks || kind == Kind::kDeviceLost ||
+         kind == Kind::kKillNode;
 }
 
 Drill parse_drill(std::string_view text) {

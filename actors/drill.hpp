@@ -23,8 +23,9 @@ struct Drill {
     kDamageLog,         ///< "damage-log": its log is damaged, and then it throws.
     kDamageCheckpoint,  ///< "damage-checkpoint": so is its newest checkpoint.
     kKillRoot,          ///< "kill-root": SIGKILL to the process that the user started.
-    kDeviceLost,        ///< "device-lost": a kernel aborts, which ruins its GPU's context.
-    kDeviceBusy,        ///< "device-busy": its GPU is reported busy.
+    kKillNode,    ///< "kill-node": SIGKILL to the process of its node, and so to all on that host.
+    kDeviceLost,  ///< "device-lost": a kernel aborts, which ruins its GPU's context.
+    kDeviceBusy,  ///< "device-busy": its GPU is reported busy.
   };
 
   enum class Moment : std::uint8_t {

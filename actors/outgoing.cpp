@@ -67,12 +67,24 @@ void Outgoing::drop_before(Round mailbox) {
   oldest_needed_ = mailbox;
   while (!retained_.empty() && retained_.begin()->first < mailbox) {
     const auto dropped = retained_.extract(retained_.begin());
-    for (const auto& [peer, stream] : dropped.mapped()) {
-      // A peer whose log lacks this mailbox may be waiting for the rest, and will not ask again.
-      const bool half_sent = 0 < stream.sent && stream.sent < stream.batches.size();
-      if (half_sent) post_(peer, dropped.key(), Gone{});
-    }
+    for (const auto& [peer, stream] : dropped.mapped()) drop(peer, dropped.key(), stream);
   }
+}
+
+void Outgoing::drop_before(Round mailbox, WorkerRange receivers) {
+  for (auto next = retained_.lower_bound(std::exchange(oldest_needed_by_some_, mailbox));
+       next != retained_.end() && next->first < mailbox; ++next) {
+    std::erase_if(next->second, [&](const auto& entry) {
+      if (receivers.contains(entry.first)) drop(entry.first, next->first, entry.second);
+      return receivers.contains(entry.first);
+    });
+  }
+}
+
+// A peer whose log lacks this mailbox may be waiting for the rest, and will not ask again.
+void Outgoing::drop(WorkerId peer, Round mailbox, const Stream& stream) {
+  const bool half_sent = 0 < stream.sent && stream.sent < stream.batches.size();
+  if (half_sent) post_(peer, mailbox, Gone{});
 }
 
 Outgoing::Stream* Outgoing::find(WorkerId peer, Round mailbox) {

@@ -29,6 +29,8 @@ class Outgoing {
 
   /// Mailboxes before this one are logged everywhere.
   void drop_before(Round mailbox);
+  /// The same for some receivers only.
+  void drop_before(Round mailbox, WorkerRange receivers);
 
   std::size_t retained_mailboxes() const { return retained_.size(); }
 
@@ -40,6 +42,7 @@ class Outgoing {
     std::uint64_t in_flight_bytes = 0;
   };
 
+  void drop(WorkerId peer, Round mailbox, const Stream& stream);
   Stream* find(WorkerId peer, Round mailbox);
   void pump(WorkerId peer, Round mailbox, Stream& stream);
 
@@ -47,6 +50,7 @@ class Outgoing {
   PostLetter post_;
   Round next_;
   Round oldest_needed_;
+  Round oldest_needed_by_some_;
   std::map<Round, std::map<WorkerId, Stream>> retained_;
   /// Requests for mailboxes that a replay has yet to produce.
   std::map<Round, std::map<WorkerId, Request>> early_requests_;

@@ -66,9 +66,12 @@ void Saboteur::set_off(const Drill& drill) {
       if (gpu_) throw DeviceError(DeviceError::Kind::kBusy, "its GPU is busy: " + cause);
       break;
     case Drill::Kind::kKillRoot:
-      // The root is this process or its parent, and takes this process with it.
-      if (context_->root_pid == ::getpid() || context_->root_pid == ::getppid()) {
-        ::kill(context_->root_pid, SIGKILL);
+    case Drill::Kind::kKillNode:
+      // The worker may have moved to a host where the drill has no target.
+      if (context_->parent_is_root != (drill.kind == Drill::Kind::kKillRoot)) break;
+      // That is this process or its parent, and takes this process with it.
+      if (context_->parent_pid == ::getpid() || context_->parent_pid == ::getppid()) {
+        ::kill(context_->parent_pid, SIGKILL);
       }
       [[fallthrough]];
     case Drill::Kind::kHang:

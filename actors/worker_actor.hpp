@@ -19,9 +19,9 @@ struct LinkRestored {
 caf::actor spawn_worker(caf::event_based_actor& supervisor, const Order& start,
                         WorkerOptions options, std::shared_ptr<Crew> crew);
 
-/// An envelope on its way out of a worker.
+/// What is on its way out of a worker.
 struct Outbound {
-  Envelope envelope;
+  std::variant<Letter, Report, AttemptFailed> body;
 };
 
 }  // namespace understudy::engine

@@ -25,7 +25,8 @@ struct WorkerContext {
 
   std::shared_ptr<Board> board;
   std::vector<Drill> drills;
-  int root_pid = 0;
+  int parent_pid = 0;
+  bool parent_is_root = true;  ///< If not, it is the process of a node.
   std::function<void()> cut_links;
 };
 

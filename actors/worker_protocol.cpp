@@ -38,7 +38,11 @@ void WorkerProtocol::on_order(const Order& order) {
     learn(WorkerId(peer), (*order.roster)[peer]);
   }
   const auto* release = std::get_if<Release>(&order.body);
-  if (release != nullptr && release->cue.round > newest_) accept(*release);
+  if (release != nullptr && release->cue.round > newest_) {
+    accept(*release);
+    // Not before: neighbours that have moved with this worker need all that it replays.
+    if (retains_for_others()) outgoing_.drop_before(newest_, *options_.neighbours);
+  }
   advance();
 }
 
@@ -101,6 +105,8 @@ void WorkerProtocol::on_computed(Outbox outbox, RoundSummary summary) {
   std::erase_if(outbox, [&](const auto& entry) { return roster_[entry.first.value] == kDropped; });
   for (const auto& [receiver, batches] : outbox) {
     running_.arrival.sent[receiver] = static_cast<std::uint32_t>(batches.size());
+    if (!retains_for_others() || options_.neighbours->contains(receiver)) continue;
+    for (const Batch& batch : batches) running_.retained_bytes += batch.payload.size();
   }
   if (auto own = outbox.extract(self_.worker)) {
     incoming_.put(self_.worker, round.next(), std::move(own.mapped()));
@@ -137,7 +143,7 @@ void WorkerProtocol::accept(const Release& release) {
   newest_ = std::max(newest_, release.cue.round);
   releases_.emplace(release.cue.round, release);
   // A release says that every worker has logged the mailboxes before it.
-  outgoing_.drop_before(newest_);
+  outgoing_.drop_before(retains_for_others() ? release.replay_from : newest_);
 }
 
 void WorkerProtocol::learn(WorkerId peer, Attempt attempt) {
@@ -219,6 +225,8 @@ void WorkerProtocol::arrive_if_done() {
   stage_ = Stage::kGathering;
   if (running_.cue.round == newest_) {
     running_.arrival.summary.figures.logged_bytes = logged_bytes_;
+    running_.arrival.logged_bytes =
+        std::max(running_.arrival.logged_bytes, running_.retained_bytes);
     report(std::move(running_.arrival));
   }
   advance();

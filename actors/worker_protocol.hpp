@@ -57,6 +57,9 @@ using WorkerAction = std::variant<Letter, Report, task::Restore, task::Compute, 
 struct WorkerOptions {
   bool log = true;
   std::uint64_t credit_bytes = 0;  ///< The same for every worker.
+  /// In a cluster: the workers that can lose their host, and with it their logs, only when this one
+  /// does. For the others it retains its batches until a checkpoint.
+  std::optional<WorkerRange> neighbours;
 };
 
 class WorkerProtocol {
@@ -99,10 +102,12 @@ class WorkerProtocol {
     bool computing = true;
     bool logging = false;
     Arrival arrival;
+    std::uint64_t retained_bytes = 0;  ///< For other hosts.
   };
 
   PostLetter poster();
   void accept(const Release& release);
+  bool retains_for_others() const { return options_.log && options_.neighbours; }
   void learn(WorkerId peer, Attempt attempt);
   void doubt(WorkerId peer);
   void on_gone(WorkerId peer, Round mailbox);

@@ -1,6 +1,7 @@
 understudy_folder(cli
   SOURCES arguments.cpp check_command.cpp devices_command.cpp embedding.cpp program.cpp run_call.cpp run_command.cpp
-          run_options.cpp side_file.cpp signals.cpp values.cpp
+          run_options.cpp cluster_options.cpp join_command.cpp launchers.cpp
+          side_file.cpp signals.cpp values.cpp
   PRIVATE understudy_runs understudy_reports CLI11::CLI11 fmt::fmt
           nlohmann_json::nlohmann_json)
 set_property(SOURCE program.cpp PROPERTY COMPILE_DEFINITIONS

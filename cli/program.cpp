@@ -9,6 +9,7 @@
 
 #include "cli/check_command.hpp"
 #include "cli/devices_command.hpp"
+#include "cli/join_command.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_options.hpp"
 #include "runs/job_description.hpp"
@@ -43,6 +44,8 @@ std::string usage(const std::string& program, Jobs jobs) {
       "Usage: {0} run {1} [INPUT] [-o FILE] [options]\n"
       "       {0} check {1} [INPUT] [options]\n"
       "       {0} run|check {1} --help\n"
+      "       {0} join ADDRESS [options]\n"
+      "       {0} keygen [FILE]\n"
       "       {0} devices\n"
       "       {0} --version\n\n"
       "check kills each worker at each superstep, and names the first difference.\n\n{2}",
@@ -84,6 +87,8 @@ int dispatch(const std::string& program, Jobs jobs, Words words) {
   if (command == "run" || command == "check") {
     return job_command(program, command, jobs, words.subspan(1));
   }
+  if (command == "join") return join_command(program + " join", words.subspan(1));
+  if (command == "keygen") return keygen_command(program + " keygen", words.subspan(1));
   if (command == "devices") return devices_command(program + " devices", jobs, words.subspan(1));
   if (command != "--version" && !asks_for_help(command)) {
     throw InputError(fmt::format("there is no command '{}'; see '{} --help'", command, program));

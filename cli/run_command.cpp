@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "cli/cluster_options.hpp"
+#include "cli/join_command.hpp"
 #include "cli/run_options.hpp"
 #include "cli/signals.hpp"
 #include "understudy/parameter.hpp"
@@ -84,11 +86,15 @@ void Invocation::hear(const std::string& line) {
 int run_command(const std::string& command, const detail::JobType& type,
                 std::span<const std::string> words) {
   const std::unique_ptr<Job> job = type.make();
-  const Arguments arguments({command, type.summary, run_options(*job), drill_help()}, words);
+  std::vector<Option> options = run_options(*job);
+  for (Option& option : cluster_options()) options.push_back(std::move(option));
+  const Arguments arguments({command, type.summary, std::move(options), drill_help()}, words);
   if (const auto& help = arguments.help()) {
     std::cout << *help;
     return 0;
   }
+  const std::optional<Launched> launched = launch_of(arguments);
+  if (launched && launched->rank != 0) return serve_as_node(read_join(arguments, launched), true);
   Invocation invocation(type, *job, arguments,
                         [](const std::string& lines) { std::fputs(lines.c_str(), stderr); });
   StopSwitch stop;
@@ -99,7 +105,8 @@ int run_command(const std::string& command, const detail::JobType& type,
     stop.press();
   });
 
-  const RunEnd end = invocation.launch(stop);
+  const RunEnd end = invocation.launch(
+      stop, [&](RunRequest& request) { read_cluster(arguments, launched, request); });
   if (end.job_may_be_running) {
     // Static destructors would pull the ground from under that thread.
     std::fflush(nullptr);

@@ -12,7 +12,6 @@ namespace {
 using detail::JobAccess;
 using detail::ParameterBase;
 
-constexpr std::uint32_t kMaxWorkers = 1024;
 constexpr std::uint32_t kMaxThreads = 1024;
 constexpr std::uint32_t kMaxRestarts = 1'000'000;
 constexpr std::uint32_t kMaxKeptCheckpoints = 1000;
@@ -24,23 +23,11 @@ constexpr const char* kOfLayout = "Layout";
 constexpr const char* kOfRecovery = "Recovery";
 constexpr const char* kOfSupervision = "Supervision";
 
-std::optional<OptionText> given(const Arguments& arguments, const std::string& option) {
-  const std::optional<std::string> text = arguments.last(option);
-  return text ? std::optional(OptionText{option, *text}) : std::nullopt;
-}
-
 std::optional<std::uint32_t> count(const Arguments& arguments, const std::string& option,
                                    std::uint32_t least, std::uint32_t most) {
   const auto text = given(arguments, option);
   if (!text) return std::nullopt;
   return static_cast<std::uint32_t>(text->count(least, most));
-}
-
-// An empty name, as from a shell variable that is not set, must not pass for a missing option.
-std::string path(const Arguments& arguments, const std::string& option) {
-  const auto text = given(arguments, option);
-  if (text && text->text.empty()) text->refuse("a path");
-  return text ? text->text : "";
 }
 
 RecoveryOptions read_recovery(const Arguments& arguments) {

@@ -97,4 +97,16 @@ void OptionText::refuse(const std::string& wanted) const {
   throw InputError(fmt::format("{} needs {}, not '{}'", option, wanted, text));
 }
 
+std::optional<OptionText> given(const Arguments& arguments, const std::string& option) {
+  const std::optional<std::string> text = arguments.last(option);
+  return text ? std::optional(OptionText{option, *text}) : std::nullopt;
+}
+
+// An empty name, as from a shell variable that is not set, must not pass for a missing option.
+std::string path(const Arguments& arguments, const std::string& option) {
+  const auto text = given(arguments, option);
+  if (text && text->text.empty()) text->refuse("a path");
+  return text ? text->text : "";
+}
+
 }  // namespace understudy::engine

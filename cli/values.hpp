@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "cli/arguments.hpp"
 #include "runs/request.hpp"
 
 namespace understudy::engine {
@@ -28,5 +29,10 @@ struct OptionText {
 
   [[noreturn]] void refuse(const std::string& wanted) const;
 };
+
+std::optional<OptionText> given(const Arguments& arguments, const std::string& option);
+
+/// Empty if the option is not given.
+std::string path(const Arguments& arguments, const std::string& option);
 
 }  // namespace understudy::engine

@@ -13,10 +13,10 @@ pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Debian ships neither a CMake package nor a pkg-config file for CAF.
-find_path(CAF_INCLUDE_DIR caf/openssl/all.hpp REQUIRED)
+find_path(CAF_INCLUDE_DIR caf/io/all.hpp REQUIRED)
 add_library(CAF::caf INTERFACE IMPORTED)
 target_include_directories(CAF::caf INTERFACE "${CAF_INCLUDE_DIR}")
-foreach(part openssl io core)
+foreach(part io core)
   find_library(CAF_${part}_LIBRARY caf_${part} REQUIRED)
   target_link_libraries(CAF::caf INTERFACE "${CAF_${part}_LIBRARY}")
 endforeach()

@@ -1,33 +1,52 @@
 #include "messages/actor_system.hpp"
 
 #include <caf/io/middleman.hpp>
-#include <caf/openssl/manager.hpp>
 
 #include <exception>
+#include <random>
 
 namespace understudy::engine {
 namespace {
 
+// CAF names a process by its pid and its host's MAC addresses, which containers can have in common,
+// and then takes two processes for one. Modules are set up in the order of their ids, so this one
+// replaces the middleman's name before anything has used it.
+class RandomName final : public caf::actor_system::module {
+ public:
+  explicit RandomName(caf::actor_system& system) : system_(&system) {}
+
+  void init(caf::actor_system_config& /*config*/) override {
+    std::random_device dice;
+    caf::node_id::default_data::host_id_type host;
+    for (std::uint8_t& byte : host) byte = static_cast<std::uint8_t>(dice());
+    const_cast<caf::node_id&>(system_->node()) = caf::make_node_id(1, host);
+  }
+  void start() override {}
+  void stop() override {}
+  id_t id() const override { return network_manager; }
+  void* subtype_ptr() override { return this; }
+
+ private:
+  caf::actor_system* system_;
+};
+
 // `parse` is not called, since it would read caf-application.ini from the user's folder.
-caf::actor_system_config& configure(caf::actor_system_config& config, const Descriptor* key) {
+caf::actor_system_config& configure(caf::actor_system_config& config, ActorSystem::Reach reach) {
   // Work stealing polls while idle, which would take time from the kernels. No handler computes, so
   // two threads are enough for one to go on while the other waits for a system call.
   config.set("scheduler.policy", caf::atom("sharing"));
   config.set("scheduler.max-threads", 2);
-  if (key == nullptr) return config;
+  if (reach == ActorSystem::Reach::kThisProcess) return config;
   config.load<caf::io::middleman>();
-  config.load<caf::openssl::manager>();
+  config.module_factories.emplace_back(
+      [](caf::actor_system& system) { return new RandomName(system); });
   config.set("middleman.workers", 0);
-  // With none of these three set, CAF's TLS would be anonymous.
-  config.openssl_certificate = key->path();
-  config.openssl_key = key->path();
-  config.openssl_cafile = key->path();
   return config;
 }
 
 }  // namespace
 
-ActorSystem::ActorSystem(const Descriptor* key) : system_(configure(config_, key)) {
+ActorSystem::ActorSystem(Reach reach) : system_(configure(config_, reach)) {
   system_.await_actors_before_shutdown(false);
 }
 

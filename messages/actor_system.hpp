@@ -14,7 +14,6 @@
 #include <mutex>
 #include <string>
 
-#include "messages/descriptor.hpp"
 #include "messages/envelope.hpp"
 
 // Within a process, messages are never serialised.
@@ -24,8 +23,9 @@ namespace understudy::engine {
 
 class ActorSystem {
  public:
-  /// With `key`, a file that holds a run's key, it can link to other processes by mutual TLS.
-  explicit ActorSystem(const Descriptor* key);
+  enum class Reach : bool { kThisProcess, kOtherProcesses };
+
+  explicit ActorSystem(Reach reach);
 
   caf::actor_system& operator*() { return system_; }
   caf::actor_system* operator->() { return &system_; }
@@ -44,10 +44,10 @@ class Postbox {
   }
   void close() { open(nullptr); }
 
-  template <class Message>
-  void send(Message message) {
+  template <class... Parts>
+  void send(Parts... message) {
     const std::scoped_lock lock(mutex_);
-    if (receiver_) caf::anon_send(receiver_, std::move(message));
+    if (receiver_) caf::anon_send(receiver_, std::move(message)...);
   }
 
  private:

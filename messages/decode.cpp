@@ -40,9 +40,21 @@ Address get(wire::Address::Reader in) {
   return {WorkerId(in.getWorker()), Attempt(in.getAttempt())};
 }
 
-Release get(wire::Release::Reader in) {
+/// What orders have in common.
+struct Shared {
+  template <class Item>
+  static const Item& at(const std::vector<Item>& items, std::uint32_t place) {
+    if (place >= items.size()) refuse("an order names a part that it lacks");
+    return items[place];
+  }
+
+  std::vector<std::shared_ptr<const Roster>> rosters;
+  std::vector<std::shared_ptr<const std::vector<std::string>>> contributions;
+};
+
+Release get(wire::Release::Reader in, const Shared& shared) {
   return {.cue = {Round(in.getRound()), get_enum(in.getPhase(), Phase::kFinish), in.getSuperstep(),
-                  std::make_shared<const std::vector<std::string>>(get(in.getContributions()))},
+                  Shared::at(shared.contributions, in.getContributions())},
           .expected = get(in.getExpected()),
           .checkpoint = in.getCheckpoint(),
           .stop = in.getStop(),
@@ -53,23 +65,37 @@ Release get(wire::Release::Reader in) {
           .repeats = in.getRepeats()};
 }
 
-Start get(wire::Start::Reader in) {
+Start get(wire::Start::Reader in, const Shared& shared) {
   Start start{.epoch = Epoch(in.getEpoch())};
   if (in.hasCheckpoint()) start.checkpoint = get(in.getCheckpoint());
-  for (auto release : in.getReleases()) start.releases.push_back(get(release));
+  for (auto release : in.getReleases()) start.releases.push_back(get(release, shared));
   return start;
 }
 
-Order get(wire::Order::Reader in) {
-  auto roster = std::make_shared<Roster>();
-  for (std::uint32_t attempt : in.getRoster()) roster->emplace_back(attempt);
+Order get(wire::Order::Reader in, const Shared& shared) {
+  const auto& roster = Shared::at(shared.rosters, in.getRoster());
   const Address to = get(in.getTo());
   switch (in.which()) {
-    case wire::Order::START: return {to, roster, get(in.getStart())};
-    case wire::Order::RELEASE: return {to, roster, get(in.getRelease())};
+    case wire::Order::START: return {to, roster, get(in.getStart(), shared)};
+    case wire::Order::RELEASE: return {to, roster, get(in.getRelease(), shared)};
     case wire::Order::ROSTER_CHANGED: return {to, roster, RosterChanged{}};
   }
   refuse("it is an unknown order");
+}
+
+Orders get(wire::Orders::Reader in) {
+  Shared shared;
+  for (auto attempts : in.getRosters()) {
+    auto roster = std::make_shared<Roster>();
+    for (std::uint32_t attempt : attempts) roster->emplace_back(attempt);
+    shared.rosters.push_back(std::move(roster));
+  }
+  for (auto list : in.getContributions()) {
+    shared.contributions.push_back(std::make_shared<const std::vector<std::string>>(get(list)));
+  }
+  Orders orders;
+  for (auto order : in.getList()) orders.list.push_back(get(order, shared));
+  return orders;
 }
 
 Part get(wire::Part::Reader in) {
@@ -138,6 +164,12 @@ Report get(wire::Report::Reader in) {
   refuse("it is an unknown report");
 }
 
+Reports get(capnp::List<wire::Report>::Reader in) {
+  Reports reports;
+  for (auto report : in) reports.list.push_back(get(report));
+  return reports;
+}
+
 Delivery get(wire::Delivery::Reader in) {
   const capnp::Data::Reader payload = in.getPayload();
   const auto bytes = std::as_bytes(std::span(payload.begin(), payload.size()));
@@ -169,7 +201,8 @@ SharedLetter get(wire::SharedLetter::Reader in) {
 }
 
 Endpoint get(wire::Endpoint::Reader in) {
-  return {ProcessId(in.getProcess()), Incarnation(in.getIncarnation()), in.getPort()};
+  return {ProcessId(in.getProcess()), Incarnation(in.getIncarnation()), in.getPort(),
+          get(in.getHost()), NodeId(in.getNode())};
 }
 
 Directory get(capnp::List<wire::Endpoint>::Reader in) {
@@ -182,26 +215,81 @@ Hello get(wire::Hello::Reader in) {
   return {get(in.getFrom()), Incarnation(in.getTo()), in.getAnswer()};
 }
 
+Place get(wire::Place::Reader in) {
+  return {get_enum(in.getPhase(), Phase::kFinish), in.getSuperstep()};
+}
+
+Failure get(wire::Failure::Reader in) {
+  Failure failure{.kind = get_enum(in.getKind(), FailureKind::kBadInput),
+                  .cause = get(in.getCause()),
+                  .place = get(in.getPlace()),
+                  .stack_trace = get(in.getStackTrace())};
+  if (const auto culprit = get(in.getCulprit())) {
+    failure.culprit = WorkerId(static_cast<std::uint32_t>(*culprit));
+  }
+  return failure;
+}
+
 AttemptFailed get(wire::AttemptFailed::Reader in) {
-  const Address address = get(in.getAddress());
-  return {address,
-          {.kind = get_enum(in.getKind(), FailureKind::kBadInput),
-           .cause = get(in.getCause()),
-           .place = {get_enum(in.getPhase(), Phase::kFinish), in.getSuperstep()},
-           .culprit = address.worker}};
+  return {get(in.getAddress()), get(in.getFailure()), get(in.getOutput())};
+}
+
+std::vector<int> get(capnp::List<std::int32_t>::Reader in) {
+  std::vector<int> numbers;
+  for (const int number : in) numbers.push_back(number);
+  return numbers;
+}
+
+node::Spawn get(wire::NodeMessage::Spawn::Reader in) {
+  return {ProcessId(in.getProcess()),
+          Incarnation(in.getIncarnation()),
+          get(in.getDevices()),
+          {WorkerId(in.getFirstNeighbour()), WorkerId(in.getEndOfNeighbours())},
+          in.hasMovedAt() ? std::optional(get(in.getMovedAt())) : std::nullopt};
+}
+
+NodeMessage get(wire::NodeMessage::Reader in) {
+  using Kind = wire::NodeMessage;
+  switch (in.which()) {
+    case Kind::JOIN:
+      return node::Join{get(in.getJoin().getBuild()), get(in.getJoin().getName()),
+                        in.getJoin().getPid()};
+    case Kind::READY:
+      return node::Ready{get(in.getReady().getTrouble()), get(in.getReady().getDevices())};
+    case Kind::SPAWNED:
+      return node::Spawned{ProcessId(in.getSpawned().getProcess()), in.getSpawned().getPid()};
+    case Kind::LINKED: return node::Linked{get(in.getLinked())};
+    case Kind::EXITED:
+      return node::Exited{ProcessId(in.getExited().getProcess()), get(in.getExited().getFailure()),
+                          get(in.getExited().getOutput())};
+    case Kind::UNREACHABLE:
+      return node::Unreachable{get(in.getUnreachable().getFrom()),
+                               get(in.getUnreachable().getTo())};
+    case Kind::LEAVING: return node::Leaving{};
+    case Kind::WELCOME:
+      return node::Welcome{get(in.getWelcome().getSetup()), get(in.getWelcome().getKey())};
+    case Kind::SPAWN: return get(in.getSpawn());
+    case Kind::KILL: return node::Kill{ProcessId(in.getKill())};
+    case Kind::DISMISSAL:
+      return node::Dismissal{get_enum(in.getDismissal().getKind(), node::Dismissal::Kind::kFailed),
+                             get(in.getDismissal().getReason())};
+    case Kind::BEAT: return node::Beat{};
+  }
+  refuse("it is an unknown message of a node");
 }
 
 Envelope get(wire::Envelope::Reader in) {
   switch (in.which()) {
     case wire::Envelope::HELLO: return get(in.getHello());
     case wire::Envelope::DIRECTORY: return get(in.getDirectory());
-    case wire::Envelope::ORDER: return get(in.getOrder());
-    case wire::Envelope::REPORT: return get(in.getReport());
+    case wire::Envelope::ORDERS: return get(in.getOrders());
+    case wire::Envelope::REPORTS: return get(in.getReports());
     case wire::Envelope::LETTER: return get(in.getLetter());
     case wire::Envelope::SHARED_LETTER: return get(in.getSharedLetter());
     case wire::Envelope::CANNOT_MAP: return CannotMap{get(in.getCannotMap())};
     case wire::Envelope::ATTEMPT_FAILED: return get(in.getAttemptFailed());
     case wire::Envelope::QUIT: return Quit{};
+    case wire::Envelope::NODE: return get(in.getNode());
   }
   refuse("it is of an unknown kind");
 }

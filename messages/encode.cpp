@@ -2,6 +2,8 @@
 #include <capnp/serialize.h>
 #include <kj/io.h>
 
+#include <algorithm>
+
 #include "messages/envelope.hpp"
 #include "messages/overloaded.hpp"
 #include "messages/wire.capnp.h"
@@ -41,11 +43,26 @@ void put(wire::Address::Builder out, Address address) {
   out.setAttempt(address.attempt.value);
 }
 
-void put(wire::Release::Builder out, const Release& release) {
+/// What orders have in common, each once.
+struct Shared {
+  template <class T>
+  static std::uint32_t place_of(const T& item, std::vector<const T*>& items) {
+    // The newest is the likeliest.
+    const auto found = std::find(items.rbegin(), items.rend(), &item);
+    if (found != items.rend()) return static_cast<std::uint32_t>(items.rend() - found - 1);
+    items.push_back(&item);
+    return count(items) - 1;
+  }
+
+  std::vector<const Roster*> rosters;
+  std::vector<const std::vector<std::string>*> contributions;
+};
+
+void put(wire::Release::Builder out, const Release& release, Shared& shared) {
   out.setRound(release.cue.round.value);
   out.setPhase(static_cast<std::uint8_t>(release.cue.phase));
   out.setSuperstep(release.cue.superstep);
-  put(out.initContributions(count(*release.cue.contributions)), *release.cue.contributions);
+  out.setContributions(Shared::place_of(*release.cue.contributions, shared.contributions));
   put(out.initExpected(count(release.expected)), release.expected);
   out.setCheckpoint(release.checkpoint);
   out.setStop(release.stop);
@@ -56,23 +73,37 @@ void put(wire::Release::Builder out, const Release& release) {
   put(out.initRecorded(count(release.recorded)), release.recorded);
 }
 
-void put(wire::Start::Builder out, const Start& start) {
+void put(wire::Start::Builder out, const Start& start, Shared& shared) {
   out.setEpoch(start.epoch.value);
   if (start.checkpoint) put(out.initCheckpoint(count(*start.checkpoint)), *start.checkpoint);
   auto releases = out.initReleases(count(start.releases));
-  for (unsigned i = 0; i < releases.size(); ++i) put(releases[i], start.releases[i]);
+  for (unsigned i = 0; i < releases.size(); ++i) put(releases[i], start.releases[i], shared);
 }
 
-void put(wire::Order::Builder out, const Order& order) {
+void put(wire::Order::Builder out, const Order& order, Shared& shared) {
   put(out.initTo(), order.to);
-  auto roster = out.initRoster(count(*order.roster));
-  for (unsigned i = 0; i < roster.size(); ++i) roster.set(i, (*order.roster)[i].value);
+  out.setRoster(Shared::place_of(*order.roster, shared.rosters));
   std::visit(Overloaded{
-                 [&](const Start& start) { put(out.initStart(), start); },
-                 [&](const Release& release) { put(out.initRelease(), release); },
+                 [&](const Start& start) { put(out.initStart(), start, shared); },
+                 [&](const Release& release) { put(out.initRelease(), release, shared); },
                  [&](RosterChanged) { out.setRosterChanged(); },
              },
              order.body);
+}
+
+void put(wire::Orders::Builder out, const Orders& orders) {
+  Shared shared;
+  auto list = out.initList(count(orders.list));
+  for (unsigned i = 0; i < list.size(); ++i) put(list[i], orders.list[i], shared);
+  auto rosters = out.initRosters(count(shared.rosters));
+  for (unsigned i = 0; i < rosters.size(); ++i) {
+    auto roster = rosters.init(i, count(*shared.rosters[i]));
+    for (unsigned j = 0; j < roster.size(); ++j) roster.set(j, (*shared.rosters[i])[j].value);
+  }
+  auto contributions = out.initContributions(count(shared.contributions));
+  for (unsigned i = 0; i < contributions.size(); ++i) {
+    put(contributions.init(i, count(*shared.contributions[i])), *shared.contributions[i]);
+  }
 }
 
 void put(wire::Part::Builder out, const Part& part) {
@@ -154,6 +185,10 @@ void put(wire::Report::Builder out, const Report& report) {
              report.body);
 }
 
+void put(capnp::List<wire::Report>::Builder out, const Reports& reports) {
+  for (unsigned i = 0; i < out.size(); ++i) put(out[i], reports.list[i]);
+}
+
 void put(wire::Delivery::Builder out, const Delivery& delivery) {
   out.setSequence(delivery.sequence);
   out.setChannel(delivery.batch.channel);
@@ -191,6 +226,8 @@ void put(wire::Endpoint::Builder out, const Endpoint& endpoint) {
   out.setProcess(endpoint.process.value);
   out.setIncarnation(endpoint.incarnation.value);
   out.setPort(endpoint.port);
+  out.setHost(as_data(endpoint.host));
+  out.setNode(endpoint.node.value);
 }
 
 void put(capnp::List<wire::Endpoint>::Builder out, const Directory& directory) {
@@ -203,12 +240,76 @@ void put(wire::Hello::Builder out, const Hello& hello) {
   out.setAnswer(hello.answer);
 }
 
+void put(wire::Place::Builder out, Place place) {
+  out.setPhase(static_cast<std::uint8_t>(place.phase));
+  out.setSuperstep(place.superstep);
+}
+
+void put(wire::Failure::Builder out, const Failure& failure) {
+  out.setKind(static_cast<std::uint8_t>(failure.kind));
+  out.setCause(as_data(failure.cause));
+  put(out.initPlace(), failure.place);
+  if (failure.culprit) put(out.initCulprit(), failure.culprit->value);
+  out.setStackTrace(as_data(failure.stack_trace));
+}
+
 void put(wire::AttemptFailed::Builder out, const AttemptFailed& failed) {
   put(out.initAddress(), failed.address);
-  out.setKind(static_cast<std::uint8_t>(failed.failure.kind));
-  out.setCause(as_data(failed.failure.cause));
-  out.setPhase(static_cast<std::uint8_t>(failed.failure.place.phase));
-  out.setSuperstep(failed.failure.place.superstep);
+  put(out.initFailure(), failed.failure);
+  out.setOutput(as_data(failed.output));
+}
+
+void put(wire::NodeMessage::Spawn::Builder out, const node::Spawn& spawn) {
+  out.setProcess(spawn.process.value);
+  out.setIncarnation(spawn.incarnation.value);
+  out.setDevices(kj::arrayPtr(spawn.devices.data(), spawn.devices.size()));
+  out.setFirstNeighbour(spawn.neighbours.first.value);
+  out.setEndOfNeighbours(spawn.neighbours.end.value);
+  if (spawn.moved_at) put(out.initMovedAt(), *spawn.moved_at);
+}
+
+void put(wire::NodeMessage::Builder out, const NodeMessage& message) {
+  const Overloaded put_body{
+      [&](const node::Join& body) {
+        auto join = out.initJoin();
+        join.setBuild(as_data(body.build));
+        join.setName(as_data(body.name));
+        join.setPid(body.pid);
+      },
+      [&](const node::Ready& body) {
+        auto ready = out.initReady();
+        ready.setTrouble(as_data(body.trouble));
+        ready.setDevices(kj::arrayPtr(body.devices.data(), body.devices.size()));
+      },
+      [&](const node::Spawned& body) {
+        out.initSpawned().setProcess(body.process.value);
+        out.getSpawned().setPid(body.pid);
+      },
+      [&](const node::Linked& body) { put(out.initLinked(), body.endpoint); },
+      [&](const node::Exited& body) {
+        auto exited = out.initExited();
+        exited.setProcess(body.process.value);
+        put(exited.initFailure(), body.failure);
+        exited.setOutput(as_data(body.output));
+      },
+      [&](const node::Unreachable& body) {
+        put(out.initUnreachable().initFrom(), body.from);
+        put(out.getUnreachable().initTo(), body.to);
+      },
+      [&](node::Leaving) { out.setLeaving(); },
+      [&](const node::Welcome& body) {
+        out.initWelcome().setSetup(as_data(body.setup));
+        out.getWelcome().setKey(as_data(body.key));
+      },
+      [&](const node::Spawn& body) { put(out.initSpawn(), body); },
+      [&](node::Kill body) { out.setKill(body.process.value); },
+      [&](const node::Dismissal& body) {
+        out.initDismissal().setKind(static_cast<std::uint8_t>(body.kind));
+        out.getDismissal().setReason(as_data(body.reason));
+      },
+      [&](node::Beat) { out.setBeat(); },
+  };
+  std::visit(put_body, message);
 }
 
 }  // namespace
@@ -221,13 +322,14 @@ std::vector<char> encode(const Envelope& envelope) {
       Overloaded{
           [&](const Hello& body) { put(out.initHello(), body); },
           [&](const Directory& body) { put(out.initDirectory(count(body.endpoints)), body); },
-          [&](const Order& body) { put(out.initOrder(), body); },
-          [&](const Report& body) { put(out.initReport(), body); },
+          [&](const Orders& body) { put(out.initOrders(), body); },
+          [&](const Reports& body) { put(out.initReports(count(body.list)), body); },
           [&](const Letter& body) { put(out.initLetter(), body); },
           [&](const SharedLetter& body) { put(out.initSharedLetter(), body); },
           [&](const CannotMap& body) { put(out.initCannotMap(), body.location); },
           [&](const AttemptFailed& body) { put(out.initAttemptFailed(), body); },
           [&](Quit) { out.setQuit(); },
+          [&](const NodeMessage& body) { put(out.initNode(), body); },
       },
       envelope);
   std::vector<char> bytes(capnp::computeSerializedSizeInWords(message) * sizeof(capnp::word));

@@ -7,21 +7,9 @@
 #include <vector>
 
 #include "messages/batch_pool.hpp"
-#include "messages/protocol.hpp"
+#include "messages/node_protocol.hpp"
 
 namespace understudy::engine {
-
-/// Counts the processes that a run has started, from 1. The root is 0.
-using Incarnation = Number<struct IncarnationTag, std::uint32_t>;
-
-inline constexpr ProcessId kRootProcess{UINT32_MAX};
-
-/// A process, and the loopback port on which it listens.
-struct Endpoint {
-  ProcessId process;
-  Incarnation incarnation;
-  std::uint16_t port = 0;
-};
 
 /// The first message each way on a link.
 struct Hello {
@@ -30,8 +18,8 @@ struct Hello {
   bool answer = false;
 };
 
-/// Each worker process dials those that are older than itself. One with port 0 has not started to
-/// listen, or has ended.
+/// News of some worker processes. Each dials those that are older than itself. One with port 0 has
+/// ended.
 struct Directory {
   std::vector<Endpoint> endpoints;
 };
@@ -47,17 +35,19 @@ struct CannotMap {
   SharedLocation location;
 };
 
-/// An attempt has ended, in a process that lives on.
-struct AttemptFailed {
-  Address address;
-  Failure failure;
+/// Orders or reports that travel together. What several orders have in common crosses once.
+struct Orders {
+  std::vector<Order> list;
+};
+struct Reports {
+  std::vector<Report> list;
 };
 
 /// The run is over.
 struct Quit {};
 
-using Envelope = std::variant<Hello, Directory, Order, Report, Letter, SharedLetter, CannotMap,
-                              AttemptFailed, Quit>;
+using Envelope = std::variant<Hello, Directory, Orders, Reports, Letter, SharedLetter, CannotMap,
+                              AttemptFailed, Quit, NodeMessage>;
 
 /// CAF copies a vector of char in bulk, and anything else one element at a time.
 std::vector<char> encode(const Envelope& envelope);

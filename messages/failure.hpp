@@ -13,6 +13,7 @@ namespace understudy::engine {
 enum class FailureKind : std::uint8_t {
   kKilled,        ///< From outside: SIGKILL and the like.
   kFrozen,        ///< No heartbeat came.
+  kNodeLost,      ///< Its host died, fell silent or left.
   kOutOfMemory,   ///< std::bad_alloc, or the kernel's killer.
   kTransient,     ///< TransientError.
   kException,     ///< An exception of no known type.

@@ -23,7 +23,20 @@ using RunId = Number<struct RunTag, std::uint64_t>;
 /// From 0.
 using WorkerId = Number<struct WorkerTag, std::uint32_t>;
 
-/// A place for a worker process on a node, from 0. Its workers stay with it over restarts.
+/// The workers from `first` to before `end`.
+struct WorkerRange {
+  constexpr bool contains(WorkerId worker) const { return first <= worker && worker < end; }
+  constexpr std::uint32_t size() const { return end.value - first.value; }
+
+  WorkerId first;
+  WorkerId end;
+};
+
+/// One stay of a host in a run. The root's is 0, and one that joins again has a new number.
+using NodeId = Number<struct NodeTag, std::uint32_t>;
+inline constexpr NodeId kRootNode{0};
+
+/// A place for a worker process, from 0. Its workers stay with it over restarts and moves.
 using ProcessId = Number<struct ProcessTag, std::uint32_t>;
 
 /// Counts one worker's starts, from 1. A rollback gives every worker a new attempt.

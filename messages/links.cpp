@@ -1,23 +1,23 @@
 #include "messages/links.hpp"
 
-#include <caf/io/middleman_actor.hpp>
-#include <caf/openssl/manager.hpp>
-#include <caf/openssl/publish.hpp>
-
 #include <algorithm>
 #include <stdexcept>
 
-#include "messages/connections.hpp"
 #include "messages/overloaded.hpp"
+#include "messages/remoting.hpp"
+
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::Caller)
 
 namespace understudy::engine {
 namespace {
 
 using namespace std::chrono_literals;
-using Duration = std::chrono::duration<double>;
+using Duration = Links::Duration;
 using RedialAtom = caf::atom_constant<caf::atom("redial")>;
+using OverdueAtom = caf::atom_constant<caf::atom("overdue")>;
 
-constexpr const char* kLoopback = "127.0.0.1";
+// In place of the number of a dial: the caller came by itself.
+constexpr std::uint64_t kGuest = 0;
 
 Envelope by_reference(Envelope envelope) {
   auto* letter = std::get_if<Letter>(&envelope);
@@ -29,10 +29,17 @@ Envelope by_reference(Envelope envelope) {
   return SharedLetter{std::move(*letter), *location};
 }
 
+// On a busy machine, many handshakes at once take their time.
+Duration time_for_dial(Duration waited) { return std::clamp<Duration>(waited, 2s, 10s); }
+
+auto whole(Duration duration) {
+  return std::chrono::duration_cast<std::chrono::microseconds>(duration);
+}
+
 }  // namespace
 
-Links::Links(caf::event_based_actor* owner, Endpoint self, Duration patience, Listener listener)
-    : owner_(owner), self_(self), patience_(patience), listener_(std::move(listener)) {
+Links::Links(caf::event_based_actor* owner, Endpoint self, Duration timeout, Listener listener)
+    : owner_(owner), self_(std::move(self)), timeout_(timeout), listener_(std::move(listener)) {
   owner_->set_down_handler([this](caf::down_msg& down) { on_down(down.source); });
 }
 
@@ -40,23 +47,43 @@ caf::message_handler Links::handlers() {
   return {
       [this](const std::vector<char>& bytes) { on_bytes(bytes); },
       [this](Envelope& envelope) { listener_.on_envelope(std::move(envelope)); },
+      [this](std::uint64_t dial, Caller& caller) { on_caller(dial, std::move(caller)); },
       [this](RedialAtom, std::uint64_t number) {
-        Peer* peer = dialled(number);
-        if (peer == nullptr) return;
-        // CAF would make a new dial wait for the connection that has stalled.
-        shut_down_connections({peer->endpoint.port});
-        dial(*peer);
+        if (Peer* peer = dialled(number)) dial(*peer);
+      },
+      [this](OverdueAtom, std::uint64_t number) {
+        if (Peer* peer = dialled(number)) give_up_dial(*peer);
       },
   };
 }
 
-const Endpoint& Links::listen() {
-  const auto port = caf::openssl::publish(caf::actor_cast<caf::actor>(owner_), 0, kLoopback);
-  if (!port) {
-    throw std::runtime_error("cannot listen on loopback: " + owner_->system().render(port.error()));
-  }
-  self_.port = *port;
+Porter& Links::porter() {
+  if (porter_) return *porter_;
+  postbox_->open(caf::actor_cast<caf::actor>(owner_));
+  return porter_.emplace(timeout_);
+}
+
+const Endpoint& Links::listen(const Key& key, const std::string& host, PortRange ports,
+                              const std::string& root_host) {
+  Descriptor socket = listen_on(host, ports);
+  key_ = key;
+  root_host_ = root_host;
+  self_.port = near_end(socket).port;
+  self_.host = is_wildcard(host) ? "" : host;
+  porter().keep_door(std::move(socket), {key}, [postbox = postbox_](Caller caller) {
+    if (caller.session) postbox->send(kGuest, std::move(caller));
+  });
   return self_;
+}
+
+void Links::keep_door(Descriptor socket, std::vector<Key> keys,
+                      std::function<void(const Caller&)> on_refused) {
+  on_refused_ = std::move(on_refused);
+  porter().keep_door(std::move(socket), std::move(keys), [postbox = postbox_](Caller caller) {
+    if (caller.session || caller.refusal != Refusal::kNoAnswer) {
+      postbox->send(kGuest, std::move(caller));
+    }
+  });
 }
 
 void Links::expect(const Endpoint& peer) {
@@ -70,6 +97,11 @@ void Links::expect(const Endpoint& peer) {
   if (dialler && peer.port != 0) dial(known);
 }
 
+void Links::join(std::shared_ptr<Session> session) {
+  Peer& root = peers_[kRootProcess] = Peer{.endpoint = {kRootProcess}, .dial = ++dials_};
+  greet(root, std::move(session));
+}
+
 void Links::attach(ProcessId process, caf::actor actor) {
   peers_[process] = Peer{.endpoint = {process}, .actor = std::move(actor)};
 }
@@ -80,67 +112,94 @@ void Links::forget(ProcessId process) {
   peer = Peer{.endpoint = {process, peer.endpoint.incarnation}, .forgotten = true};
 }
 
+void Links::close() {
+  postbox_->close();
+  porter_.reset();
+  peers_.clear();
+}
+
 void Links::send(ProcessId to, Envelope envelope) {
   const auto found = peers_.find(to);
   if (found == peers_.end() || !found->second.actor) return;
   const Peer& peer = found->second;
   if (peer.actor.node() == owner_->node()) {
     owner_->send(peer.actor, std::move(envelope));
-  } else {
-    owner_->send(peer.actor,
-                 encode(peer.shares_memory ? by_reference(std::move(envelope)) : envelope));
+    return;
   }
+  const bool near = peer.shares_memory && peer.endpoint.node == self_.node;
+  std::vector<char> bytes = encode(near ? by_reference(std::move(envelope)) : envelope);
+  traffic_ = {traffic_.messages + 1, traffic_.bytes + bytes.size()};
+  owner_->send(peer.actor, std::move(bytes));
 }
 
-Directory Links::directory() const {
-  Directory directory;
-  for (const auto& [process, peer] : peers_) directory.endpoints.push_back(peer.endpoint);
-  return directory;
+std::optional<ProcessId> Links::sender() const {
+  for (const auto& [process, peer] : peers_) {
+    if (peer.actor && peer.actor == owner_->current_sender()) return process;
+  }
+  return std::nullopt;
 }
 
-void Links::cut() {
-  std::set<std::uint16_t> ports{self_.port};
-  for (const Endpoint& endpoint : directory().endpoints) ports.insert(endpoint.port);
-  shut_down_connections(ports);
+void Links::cut() const {
+  for (const std::weak_ptr<Session>& known : sessions_) {
+    if (const auto session = known.lock()) session->shut_down();
+  }
 }
 
 void Links::dial(Peer& peer) {
-  if (peer.waited > patience_) {
+  const Endpoint& to = peer.endpoint;
+  peer.dial = ++dials_;
+  peer.dialled_at = Clock::now();
+  const Duration patience = time_for_dial(peer.waited);
+  owner_->delayed_send(owner_, whole(patience), OverdueAtom::value, peer.dial);
+  porter().dial(resolve({to.host.empty() ? root_host_ : to.host, to.port}).front(), key_.value(),
+                patience, [postbox = postbox_, number = peer.dial](Caller caller) {
+                  postbox->send(number, std::move(caller));
+                });
+}
+
+void Links::on_caller(std::uint64_t dial, Caller caller) {
+  if (dial == kGuest && !caller.session) return on_refused_(caller);
+  if (dial == kGuest) {
+    remember(caller.session);
+    return serve_remotely(*owner_, std::move(caller.session));
+  }
+  Peer* peer = dialled(dial);
+  if (peer == nullptr) return;
+  caller.session ? greet(*peer, std::move(caller.session)) : give_up_dial(*peer);
+}
+
+void Links::greet(Peer& peer, std::shared_ptr<Session> session) {
+  remember(session);
+  peer.session = session;
+  reach_remotely(*owner_, std::move(session), [this, number = peer.dial](caf::actor actor) {
+    Peer* reached = dialled(number);
+    if (reached == nullptr) return;
+    if (!actor) return give_up_dial(*reached);
+    reached->actor = std::move(actor);
+    owner_->monitor(reached->actor);
+    send(reached->endpoint.process, Hello{self_, reached->endpoint.incarnation, false});
+  });
+}
+
+// No dial counts for more than its timeout, so that a run that was suspended has not waited long.
+void Links::give_up_dial(Peer& peer) {
+  // CAF takes no second connection to a process while it has one.
+  if (const auto session = peer.session.lock()) session->shut_down();
+  peer.actor = nullptr;
+  peer.dial = ++dials_;
+  if (!is_worker_process(self_.process)) return listener_.on_lost(peer.endpoint.process);
+  const Duration pause = std::clamp<Duration>(peer.waited, 1ms, 1s);
+  peer.waited +=
+      pause + std::min<Duration>(Clock::now() - peer.dialled_at, time_for_dial(peer.waited));
+  owner_->delayed_send(owner_, whole(pause), RedialAtom::value, peer.dial);
+  // A frozen peer is replaced well before either of these.
+  if (peer.endpoint.node != self_.node && peer.waited > std::max<Duration>(2 * timeout_, 4s)) {
+    peer.waited = 1s;
+    listener_.on_unreachable(peer.endpoint);
+  } else if (peer.waited > std::max<Duration>(4 * timeout_, 60s)) {
     throw std::runtime_error("another process of the run does not answer on port " +
                              std::to_string(peer.endpoint.port));
   }
-  peer.actor = nullptr;
-  const Duration timeout = std::max<Duration>(peer.waited, 2s);
-  const std::uint64_t number = dial_later(peer, timeout);
-  const auto retry = [this, number, timeout] {
-    if (Peer* failed = dialled(number)) {
-      failed->waited -= timeout;
-      dial_later(*failed, std::clamp<Duration>(failed->waited, 2ms, 1s));
-    }
-  };
-  owner_
-      ->request(owner_->system().openssl_manager().actor_handle(), caf::infinite,
-                caf::connect_atom::value, std::string(kLoopback), peer.endpoint.port)
-      .then(
-          [this, number, retry](const caf::node_id&, caf::strong_actor_ptr& actor,
-                                const std::set<std::string>&) {
-            Peer* connected = dialled(number);
-            if (connected == nullptr) return;
-            if (!actor) return retry();
-            connected->actor = caf::actor_cast<caf::actor>(std::move(actor));
-            owner_->monitor(connected->actor);
-            send(connected->endpoint.process, Hello{self_, connected->endpoint.incarnation, false});
-          },
-          [retry](const caf::error&) { retry(); });
-}
-
-// Waits are added up rather than read off a clock, which would run on while the run is suspended.
-std::uint64_t Links::dial_later(Peer& peer, Duration delay) {
-  peer.dial = ++dials_;
-  peer.waited += delay;
-  owner_->delayed_send(owner_, std::chrono::duration_cast<std::chrono::microseconds>(delay),
-                       RedialAtom::value, peer.dial);
-  return peer.dial;
 }
 
 Links::Peer* Links::dialled(std::uint64_t dial) {
@@ -150,7 +209,13 @@ Links::Peer* Links::dialled(std::uint64_t dial) {
   return nullptr;
 }
 
+void Links::remember(const std::shared_ptr<Session>& session) {
+  std::erase_if(sessions_, [](const std::weak_ptr<Session>& known) { return known.expired(); });
+  sessions_.push_back(session);
+}
+
 void Links::on_bytes(const std::vector<char>& bytes) {
+  traffic_ = {traffic_.messages + 1, traffic_.bytes + bytes.size()};
   const auto sender = caf::actor_cast<caf::actor>(owner_->current_sender());
   Envelope envelope = decode(bytes);
   std::visit(Overloaded{
@@ -169,7 +234,10 @@ void Links::on_hello(const Hello& hello, caf::actor sender) {
   if (peer.endpoint.incarnation != hello.from.incarnation || peer.forgotten) return;
   if (hello.answer && !peer.actor) return;
   peer = {.endpoint = hello.from, .actor = std::move(sender), .shares_memory = peer.shares_memory};
-  if (!hello.answer) send(hello.from.process, Hello{self_, hello.from.incarnation, true});
+  if (!hello.answer) {
+    if (!is_worker_process(hello.from.process)) owner_->monitor(peer.actor);
+    send(hello.from.process, Hello{self_, hello.from.incarnation, true});
+  }
   listener_.on_up(hello.from.process);
 }
 
@@ -196,8 +264,8 @@ void Links::on_cannot_map(const CannotMap& failed, const caf::actor& sender) {
 void Links::on_down(const caf::actor_addr& source) {
   for (auto& [process, peer] : peers_) {
     if (!peer.actor || peer.actor != source) continue;
-    peer.actor = nullptr;
-    dial_later(peer, 1ms);
+    if (peer.dial == 0) peer.dialled_at = Clock::now();
+    return give_up_dial(peer);
   }
 }
 

@@ -4,9 +4,11 @@
 #include <chrono>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "messages/actor_system.hpp"
 #include "messages/peer_memory.hpp"
+#include "messages/porter.hpp"
 
 namespace understudy::engine {
 
@@ -14,25 +16,46 @@ namespace understudy::engine {
 /// there is no link is dropped; `on_up` comes after the last such loss in either direction.
 class Links {
  public:
+  using Duration = std::chrono::duration<double>;
+
   struct Listener {
     std::function<void(ProcessId)> on_up;
     /// Never a `Hello`, `SharedLetter` or `CannotMap`.
     std::function<void(Envelope)> on_envelope;
+    /// A link between the root and a node has ended. It is not dialled again.
+    std::function<void(ProcessId)> on_lost;
+    /// A process on another node has not answered for twice the timeout. It is still dialled.
+    std::function<void(const Endpoint&)> on_unreachable;
   };
 
-  /// It throws from a handler of `owner` when a process has not answered for `patience`.
-  Links(caf::event_based_actor* owner, Endpoint self, std::chrono::duration<double> patience,
-        Listener listener);
+  /// Envelopes and their bytes, as they have crossed.
+  struct Traffic {
+    std::uint64_t messages = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  /// A link breaks when its other end is silent for `timeout`. If a process on this node stays
+  /// silent for far longer, a handler of `owner` throws.
+  Links(caf::event_based_actor* owner, Endpoint self, Duration timeout, Listener listener);
 
   /// The handlers that the owner must add to its own.
   caf::message_handler handlers();
 
-  /// Publishes the owner on a free loopback port.
-  const Endpoint& listen();
+  /// Listens for the holders of `key`, with which it also dials. It reaches the endpoints that have
+  /// no host at `root_host`.
+  const Endpoint& listen(const Key& key, const std::string& host, PortRange ports,
+                         const std::string& root_host);
+
+  /// Listens on `socket` too. `on_refused` is called in the owner.
+  void keep_door(Descriptor socket, std::vector<Key> keys,
+                 std::function<void(const Caller&)> on_refused);
 
   /// Makes `peer` the holder of its process's place, unless a later one is known, and dials it if
   /// it is the older and has a port. Without a port, it is not dialled any more.
   void expect(const Endpoint& peer);
+
+  /// Links a node to the root, over a connection that it has dialled.
+  void join(std::shared_ptr<Session> session);
 
   /// Links to an actor in this same process, to which envelopes go as they are.
   void attach(ProcessId process, caf::actor actor);
@@ -40,31 +63,43 @@ class Links {
   /// Drops the link for good: its process has ended.
   void forget(ProcessId process);
 
-  /// Drops every link, so that no two actors keep each other alive.
-  void close() { peers_.clear(); }
+  /// Stops listening and drops every link, so that no two actors keep each other alive.
+  void close();
 
   void send(ProcessId to, Envelope envelope);
 
-  /// The newest holder of each place.
-  Directory directory() const;
+  /// The newest holder of a place.
+  const Endpoint& endpoint_of(ProcessId process) const { return peers_.at(process).endpoint; }
+  /// Within `on_envelope`: who sent it, unless its link has since been dropped.
+  std::optional<ProcessId> sender() const;
+  const Traffic& traffic() const { return traffic_; }
 
   /// Breaks every link, as a drill.
-  void cut();
+  void cut() const;
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   struct Peer {
     Endpoint endpoint;
     caf::actor actor;  ///< Null while there is no connection.
     bool forgotten = false;
-    std::uint64_t dial =
-        0;  ///< Tells the current dial's answers and timers from stale ones; 0: none.
-    std::chrono::duration<double> waited{0};
     bool shares_memory = true;
+
+    // While it is being dialled.
+    std::uint64_t dial = 0;  ///< Tells the current dial's answers and timers from stale ones.
+    Clock::time_point dialled_at;
+    std::weak_ptr<Session> session;
+    Duration waited{0};
   };
 
+  Porter& porter();
   void dial(Peer& peer);
-  std::uint64_t dial_later(Peer& peer, std::chrono::duration<double> delay);
+  void greet(Peer& peer, std::shared_ptr<Session> session);
+  void give_up_dial(Peer& peer);
   Peer* dialled(std::uint64_t dial);
+  void remember(const std::shared_ptr<Session>& session);
+  void on_caller(std::uint64_t dial, Caller caller);
   void on_bytes(const std::vector<char>& bytes);
   void on_hello(const Hello& hello, caf::actor sender);
   void on_shared(SharedLetter shared, const caf::actor& sender);
@@ -73,11 +108,19 @@ class Links {
 
   caf::event_based_actor* owner_;
   Endpoint self_;
-  std::chrono::duration<double> patience_;
+  Duration timeout_;
   Listener listener_;
+  std::function<void(const Caller&)> on_refused_;
+  std::optional<Key> key_;
+  std::string root_host_;
+
   std::map<ProcessId, Peer> peers_;
+  std::vector<std::weak_ptr<Session>> sessions_;
   std::uint64_t dials_ = 0;
+  Traffic traffic_;
   PeerMemory memory_;
+  std::shared_ptr<Postbox> postbox_ = std::make_shared<Postbox>();
+  std::optional<Porter> porter_;
 };
 
 }  // namespace understudy::engine

@@ -91,8 +91,8 @@ struct Arrival {
   Round round;
   BatchCounts sent;
   RoundSummary summary;
-  std::uint64_t logged_bytes = 0;
-  std::string log_error;  ///< If not empty, the worker arrives without its log.
+  std::uint64_t logged_bytes = 0;  ///< Or those retained for other hosts, if they are more.
+  std::string log_error;           ///< If not empty, the worker arrives without its log.
 };
 
 struct CheckpointWritten {

@@ -29,7 +29,8 @@ std::string make_run_key() {
   X509_NAME* name = X509_get_subject_name(x509);
   const auto* common_name = reinterpret_cast<const unsigned char*>("understudy run");
 
-  // The key dies with the run, so the dates only must not get in the way, whatever the clock says.
+  // A key is withdrawn by removing it, so the dates only must not get in the way, whatever the
+  // clock says.
   require(ASN1_TIME_set_string_X509(X509_getm_notBefore(x509), "19700101000000Z") == 1 &&
           ASN1_TIME_set_string_X509(X509_getm_notAfter(x509), "99991231235959Z") == 1 &&
           ASN1_INTEGER_set(X509_get_serialNumber(x509), 1) == 1 &&

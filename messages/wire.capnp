@@ -1,5 +1,6 @@
 # What the processes of a run send each other. Each struct mirrors the one of its name in
-# messages/, where its fields are explained. Both ends are always the same build.
+# messages/, where its fields are explained. Both ends are the same build, once the root has read
+# a node's Hello and Join. So those two and Dismissal may only gain fields.
 # Strings are Data, since users' text need not be UTF-8.
 @0xc3a1e0b7d5f29c41;
 
@@ -25,7 +26,7 @@ struct Release {
   round @0 :UInt64;
   phase @1 :UInt8;
   superstep @2 :UInt64;
-  contributions @3 :List(Data);
+  contributions @3 :UInt32;  # a place in Orders.contributions
   expected @4 :List(BatchCount);
   checkpoint @5 :Bool;
   stop @6 :Bool;
@@ -44,12 +45,18 @@ struct Start {
 
 struct Order {
   to @0 :Address;
-  roster @1 :List(UInt32);
+  roster @1 :UInt32;  # a place in Orders.rosters
   union {
     start @2 :Start;
     release @3 :Release;
     rosterChanged @4 :Void;
   }
+}
+
+struct Orders {
+  list @0 :List(Order);
+  rosters @1 :List(List(UInt32));
+  contributions @2 :List(List(Data));
 }
 
 struct Part {
@@ -165,6 +172,8 @@ struct Endpoint {
   process @0 :UInt32;
   incarnation @1 :UInt32;
   port @2 :UInt16;
+  host @3 :Data;
+  node @4 :UInt32;
 }
 
 struct Hello {
@@ -173,24 +182,83 @@ struct Hello {
   answer @2 :Bool;
 }
 
+struct Place {
+  phase @0 :UInt8;
+  superstep @1 :UInt64;
+}
+
+struct Failure {
+  kind @0 :UInt8;
+  cause @1 :Data;
+  place @2 :Place;
+  culprit @3 :Maybe;
+  stackTrace @4 :Data;
+}
+
 struct AttemptFailed {
   address @0 :Address;
-  kind @1 :UInt8;
-  cause @2 :Data;
-  phase @3 :UInt8;
-  superstep @4 :UInt64;
+  failure @1 :Failure;
+  output @2 :Data;
+}
+
+struct NodeMessage {
+  union {
+    join :group {
+      build @0 :Data;
+      name @1 :Data;
+      pid @2 :Int32;
+    }
+    dismissal :group {
+      kind @3 :UInt8;
+      reason @4 :Data;
+    }
+    ready :group {
+      trouble @5 :Data;
+      devices @6 :List(Int32);
+    }
+    spawned :group {
+      process @7 :UInt32;
+      pid @8 :Int32;
+    }
+    linked @9 :Endpoint;
+    exited :group {
+      process @10 :UInt32;
+      failure @11 :Failure;
+      output @12 :Data;
+    }
+    unreachable :group {
+      from @13 :Endpoint;
+      to @14 :Endpoint;
+    }
+    leaving @15 :Void;
+    welcome :group {
+      setup @16 :Data;
+      key @17 :Data;
+    }
+    spawn :group {
+      process @18 :UInt32;
+      incarnation @19 :UInt32;
+      devices @20 :List(Int32);
+      firstNeighbour @21 :UInt32;
+      endOfNeighbours @22 :UInt32;
+      movedAt @23 :Place;  # null if it has not moved
+    }
+    kill @24 :UInt32;
+    beat @25 :Void;
+  }
 }
 
 struct Envelope {
   union {
     hello @0 :Hello;
     directory @1 :List(Endpoint);
-    order @2 :Order;
-    report @3 :Report;
+    orders @2 :Orders;
+    reports @3 :List(Report);
     letter @4 :Letter;
     sharedLetter @5 :SharedLetter;
     cannotMap @6 :SharedLocation;
     attemptFailed @7 :AttemptFailed;
     quit @8 :Void;
+    node @9 :NodeMessage;
   }
 }

@@ -10,7 +10,7 @@ namespace understudy::engine {
 namespace {
 
 std::array<std::filesystem::path, 5> sub_folders(const RunStore& store) {
-  return {store.logs(), store.checkpoints(), store.manifests(), store.parts(), store.failures()};
+  return {store.notes(), store.checkpoints(), store.manifests(), store.parts(), store.failures()};
 }
 
 void remove_kinds(FileSystem& files, const std::filesystem::path& folder,
@@ -46,8 +46,9 @@ void make_run_folders(const RunStore& store) {
 }
 
 void remove_logs(const RunStore& store) {
-  remove_kinds(*store.files, store.logs(),
+  remove_kinds(*store.files, store.notes(),
                {FileKind::kLog, FileKind::kNotes, FileKind::kNotesDraft});
+  if (!store.log_folder.empty()) remove_kinds(*store.files, store.log_folder, {FileKind::kLog});
 }
 
 void remove_run_files(const RunStore& store) {

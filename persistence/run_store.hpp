@@ -15,8 +15,10 @@ struct RunStore {
   FileSystem* files = nullptr;
   std::filesystem::path folder;
   RunId run;
+  std::filesystem::path log_folder;  ///< On this host's own disk; empty if there is none.
 
-  std::filesystem::path logs() const { return folder / "logs"; }
+  std::filesystem::path notes() const { return folder / "logs"; }
+  std::filesystem::path logs() const { return log_folder.empty() ? notes() : log_folder; }
   std::filesystem::path checkpoints() const { return folder / "checkpoints"; }
   std::filesystem::path manifests() const { return folder / "manifests"; }
   std::filesystem::path parts() const { return folder / "parts"; }

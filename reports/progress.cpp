@@ -85,6 +85,10 @@ void Progress::add(std::string_view line) {
   if (name == "superstep") on_superstep(event);
   if (name == "writing") supersteps_ = number_at(event, "supersteps");
   if (name == "recovery_ended") on_recovery(event);
+  if (name == "node_joined") {
+    inform(text_at(event, "node") + " has joined" + (event.at("spare") ? " as a spare" : ""));
+  }
+  if (name == "node_lost") inform(text_at(event, "node") + " has left: " + text_at(event, "cause"));
   if (name == "note") inform(text_at(event, "text"));
   if (name == "warning") alert("warning: " + text_at(event, "text"));
   if (name == "worker_dropped") {
@@ -101,6 +105,11 @@ void Progress::on_start(const Json& event) {
   inform(fmt::format("running {} on {} in {}", text_at(event, "job"),
                      counted(workers_, "worker", "workers"),
                      processes == 0 ? "this process" : counted(processes, "process", "processes")));
+  if (const Json address = event.value("address", Json()); !address.is_null()) {
+    inform(fmt::format("starting on {}; nodes join at {}",
+                       counted(number_at(event, "nodes"), "host", "hosts"),
+                       address.get<std::string>()));
+  }
   if (!event.at("resumed_from").is_null()) {
     inform(fmt::format("resuming from the checkpoint of superstep {}; --fresh would start again",
                        number_at(event, "resumed_from")));

@@ -45,6 +45,8 @@ class Report::Implementation {
       // The checkpoint from which the run meant to resume was damaged. Null is less than a number.
       Json& resumed_from = report_["resumed_from"];
       if (event.at("checkpoint") < resumed_from) resumed_from = event.at("checkpoint");
+    } else if (name == "root_traffic") {
+      report_[name] = without_envelope(event);
     } else if (name == "warning") {
       list("warnings", event.at("text"));
     } else if (name == "run_started") {

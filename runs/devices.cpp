@@ -17,7 +17,7 @@ Obstacle built_without_cuda() {
 // fastest first.
 DeviceChoice choose_among(const Survey& survey, Obstacle& obstacle) {
   DeviceChoice choice;
-  std::string model;
+  std::string& model = choice.model;
   for (const FoundDevice& device : survey.devices) {
     if (!device.obstacle.cause.empty()) {
       obstacle = {fmt::format("GPU {} ({}) is unusable: {}", device.ordinal, device.model,
@@ -62,6 +62,16 @@ Obstacle obstacle_in(const detail::JobType& job) {
 Survey survey_devices(bool tries) {
   if (device_jobs().empty()) return {.obstacle = built_without_cuda()};
   return device_jobs().front().backend->survey(tries);
+}
+
+std::vector<int> devices_of_model(const std::string& model) {
+  std::vector<int> ordinals;
+  if (model.empty()) return ordinals;
+  for (const FoundDevice& device : survey_devices(false).devices) {
+    if (device.obstacle.cause.empty() && device.model == model) ordinals.push_back(device.ordinal);
+  }
+  if (!ordinals.empty()) return ordinals;
+  throw Unavailable("it has no usable GPU of the root's model, " + model + "; use --device cpu");
 }
 
 DeviceChoice choose_devices(const RunRequest& request) {

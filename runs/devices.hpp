@@ -22,8 +22,12 @@ Survey survey_devices(bool tries);
 
 struct DeviceChoice {
   std::vector<int> ordinals;  ///< All of one model. None: the CPU.
-  std::string note;           ///< One line for the user; empty if the CPU was asked for.
+  std::string model;
+  std::string note;  ///< One line for the user; empty if the CPU was asked for.
 };
+
+/// This host's usable GPUs of a model; none for "". Throws Unavailable if it has no such GPU.
+std::vector<int> devices_of_model(const std::string& model);
 
 /// Throws Unavailable if the request insists on a GPU and there is none for its job.
 DeviceChoice choose_devices(const RunRequest& request);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -21,9 +20,9 @@ struct Entry {
 // Each list is in the order of its enumeration.
 constexpr std::array kStates{"loading",      "running", "waiting", "recovering",
                              "rolling back", "done",    "failed"};
-constexpr std::array kKinds{"killed",    "frozen",  "out of memory", "transient",
-                            "exception", "crashed", "device failed", "device busy",
-                            "hung",      "fatal",   "bad input"};
+constexpr std::array kKinds{"killed",      "frozen",    "node lost", "out of memory",
+                            "transient",   "exception", "crashed",   "device failed",
+                            "device busy", "hung",      "fatal",     "bad input"};
 constexpr std::array kPhases{"load", "compute", "finish"};
 constexpr std::array kModes{"confined", "global", "off"};
 constexpr std::array kStatuses{"succeeded", "partial", "stopped", "failed", "failed", "failed"};
@@ -54,11 +53,6 @@ Json figures_of(const AttemptFigures& figures) {
           {"logged_bytes", figures.logged_bytes}};
 }
 
-std::string host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
-}
-
 template <class OfAttempt>
 Entry about(const OfAttempt& event, const char* name, const Json& fields) {
   Entry entry{name, {{"worker", event.worker.value}, {"attempt", event.attempt.value}}};
@@ -69,7 +63,7 @@ Entry about(const OfAttempt& event, const char* name, const Json& fields) {
 Entry entry_for(const event::WorkerStarted& event) {
   return about(event, "worker_started",
                {{"pid", event.pid},
-                {"node", host_name()},
+                {"node", event.node.empty() ? host_name() : event.node},
                 {"device", event.device ? "cuda:" + std::to_string(*event.device) : "cpu"}});
 }
 
@@ -127,6 +121,18 @@ Entry entry_for(const event::WorkerFinished& event) {
   return about(event, "worker_finished", {{"figures", figures_of(event.figures)}});
 }
 
+Entry entry_for(const event::NodeJoined& event) {
+  return {"node_joined", {{"node", event.node}, {"pid", event.pid}, {"spare", event.spare}}};
+}
+
+Entry entry_for(const event::NodeLost& event) {
+  return {"node_lost", {{"node", event.node}, {"cause", event.cause}}};
+}
+
+Entry entry_for(const event::Traffic& event) {
+  return {"root_traffic", {{"messages", event.messages}, {"bytes", event.bytes}}};
+}
+
 Entry entry_for(const event::Note& event) { return {"note", {{"text", event.text}}}; }
 Entry entry_for(const event::Warning& event) { return {"warning", {{"text", event.text}}}; }
 
@@ -151,6 +157,8 @@ void EventStream::started(const RunStart& start) {
                        {"pid", ::getpid()},
                        {"workers", start.options.workers},
                        {"processes", start.options.processes},
+                       {"nodes", start.options.cluster.value_or(ClusterOptions()).nodes},
+                       {"address", or_null(start.address)},
                        {"threads", start.options.threads},
                        {"recovery", name_in(kModes, start.options.recovery.mode)},
                        {"run_dir", start.folder.native()},

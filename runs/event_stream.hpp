@@ -20,6 +20,7 @@ struct RunStart {
   std::filesystem::path folder;
   std::filesystem::path output;
   std::optional<std::uint64_t> resumed_from;
+  std::string address;  ///< Where nodes join; empty on one host.
 };
 
 /// One thread at a time may use it. Text that is not UTF-8 gets U+FFFD for each stray byte.

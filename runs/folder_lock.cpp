@@ -13,6 +13,7 @@
 #include <set>
 #include <system_error>
 
+#include "runs/lease.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -114,8 +115,12 @@ std::optional<std::string> FolderLock::acquire() {
     if (::fcntl(fileno(file.get()), F_SETLK, &whole) != 0) {
       if (errno != EACCES && errno != EAGAIN) fail();
       if (::fcntl(fileno(file.get()), F_GETLK, &whole) != 0) fail();
-      if (whole.l_type != F_UNLCK) return fmt::format("the run in process {}", whole.l_pid);
+      if (whole.l_type == F_UNLCK) continue;
+      if (!Lease::break_if_lapsed(folder_))
+        return fmt::format("the run in process {}", whole.l_pid);
+      ::unlink((folder_ / kLockName).c_str());
     } else if (still_named(file, folder_ / kLockName)) {
+      Lease::clear(folder_);
       held().folders.insert(folder_);
       file_ = std::move(file);
       return std::nullopt;
@@ -165,7 +170,7 @@ std::unique_ptr<FolderLock> FolderLock::take_slot(FileSystem& files, const fs::p
 FolderLock::~FolderLock() {
   const std::lock_guard guard(held().mutex);
   if (file_) {
-    ::unlink((folder_ / kLockName).c_str());
+    if (still_named(file_, folder_ / kLockName)) ::unlink((folder_ / kLockName).c_str());
     file_ = nullptr;
     held().folders.erase(folder_);
   }

@@ -11,7 +11,8 @@
 
 namespace understudy::engine {
 
-/// It ends with the process that holds it, and no child of that process inherits it.
+/// It ends with the process that holds it, and no child of that process inherits it. The lock
+/// of a cluster's root also ends with its lease.
 class FolderLock {
  public:
   /// Makes the folder if need be. Throws InputError if it cannot, or if a live run holds it.

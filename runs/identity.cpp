@@ -34,7 +34,13 @@ std::string build_id_among(std::span<const unsigned char> notes, std::size_t ali
   return "";
 }
 
-// The linker's hash of the program, which survives copying and installing it.
+std::string value_in(const Identity& identity, const std::string& name) {
+  const auto found = identity.find(name);
+  return found == identity.end() ? "not given" : found->second;
+}
+
+}  // namespace
+
 std::string build_id() {
   std::string id;
   const auto read_first_object = [](dl_phdr_info* program, std::size_t /*size*/, void* result) {
@@ -52,13 +58,6 @@ std::string build_id() {
   return fmt::format("{} bytes, modified {}", file_size(program),
                      last_write_time(program).time_since_epoch().count());
 }
-
-std::string value_in(const Identity& identity, const std::string& name) {
-  const auto found = identity.find(name);
-  return found == identity.end() ? "not given" : found->second;
-}
-
-}  // namespace
 
 Identity identify(const JobDescription& job, std::uint32_t tolerated_workers) {
   Identity identity{{"the job", job.name},

@@ -125,6 +125,13 @@ JobDescription decode(const std::string& encoded) {
   return job;
 }
 
+std::string changed_input(const JobDescription& job) {
+  for (const auto& [path, first] : job.stamps) {
+    if (stamp(path) != first) return path;
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string job_name(const detail::JobType& job) {
@@ -177,10 +184,11 @@ std::optional<std::uint64_t> input_bytes(const JobDescription& job) {
 }
 
 void check_inputs_unchanged(const JobDescription& job) {
-  for (const auto& [path, first] : job.stamps) {
-    if (stamp(path) != first) throw InputError(path + " changed while the run was using it");
-  }
+  const std::string path = changed_input(job);
+  if (!path.empty()) throw InputError(path + " changed while the run was using it");
 }
+
+std::string differing_input(const std::string& encoded) { return changed_input(decode(encoded)); }
 
 std::string encode(const JobDescription& job) {
   std::ostringstream out;

@@ -40,6 +40,9 @@ std::optional<std::uint64_t> input_bytes(const JobDescription& job);
 /// Throws InputError if an input is no longer as it was stamped.
 void check_inputs_unchanged(const JobDescription& job);
 
+/// For an encoded description: a file that this host does not see as it was stamped, or "".
+std::string differing_input(const std::string& encoded);
+
 std::string encode(const JobDescription& job);
 
 JobServices make_services(const detail::JobType& type, const JobDescription& job);

@@ -8,6 +8,8 @@
 #include <limits>
 #include <thread>
 
+#include "supervision/placement.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -65,6 +67,16 @@ std::uint32_t cores_in_quota(const fs::path& root) {
   return least;
 }
 
+std::uint32_t nodes_of(const TreeOptions& options) {
+  return options.cluster.value_or(ClusterOptions()).nodes;
+}
+
+bool starts_beside_root(WorkerId worker, const TreeOptions& options) {
+  const Placement placement(options);
+  return !options.cluster ||
+         (options.cluster->root_works && placement.home_of(placement.process_of(worker)) == 0);
+}
+
 void check(const Drill& drill, const TreeOptions& options) {
   if (drill.worker.value >= options.workers) {
     throw InputError(fmt::format("--fault {} names worker {}, but the run has workers 0 to {}",
@@ -79,6 +91,11 @@ void check(const Drill& drill, const TreeOptions& options) {
   if (of_device && options.devices.empty()) {
     throw InputError(
         fmt::format("--fault {} strikes a GPU, but this run is on the CPU", to_string(drill)));
+  }
+  const bool beside_root = starts_beside_root(drill.worker, options);
+  if (drill.kind == (beside_root ? Drill::Kind::kKillNode : Drill::Kind::kKillRoot)) {
+    throw InputError(fmt::format("--fault {} needs a worker that is {}on the root's host",
+                                 to_string(drill), beside_root ? "not " : ""));
   }
   if (drill.kind == Drill::Kind::kHang && !options.superstep_timeout) {
     throw InputError(
@@ -95,12 +112,14 @@ std::uint32_t usable_cores(const fs::path& root) {
 std::uint32_t choose_workers(const RunRequest& request, std::optional<std::uint64_t> input_bytes,
                              std::uint32_t cores, std::size_t gpus) {
   if (request.workers) return *request.workers;
-  // Two workers on one GPU would trade values through the host's memory for nothing.
-  if (gpus != 0) return std::max(static_cast<std::uint32_t>(gpus), request.processes.value_or(0));
+  const std::uint32_t nodes = nodes_of(request.options);
   std::uint64_t useful = std::min(cores, kMostDefaultWorkers);
-  if (input_bytes) useful = std::min(useful, *input_bytes / kInputBytesPerWorker);
-  return std::max(
-      {static_cast<std::uint32_t>(useful), kLeastDefaultWorkers, request.processes.value_or(0)});
+  if (input_bytes) useful = std::min(useful, *input_bytes / nodes / kInputBytesPerWorker);
+  // Two workers on one GPU would trade values through the host's memory for nothing.
+  useful = gpus != 0 ? gpus : std::max<std::uint64_t>(useful, kLeastDefaultWorkers);
+  const std::uint32_t each =
+      std::max(static_cast<std::uint32_t>(useful), request.processes.value_or(0));
+  return std::min(each * nodes, kMaxWorkers);
 }
 
 std::uint32_t tolerated_workers(const RunRequest& request, std::uint32_t workers) {
@@ -118,8 +137,10 @@ TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint3
   // The kernels of two processes on one GPU would only take turns.
   const std::uint32_t processes = gpus.empty() ? std::max(cores, kLeastDefaultWorkers)
                                                : static_cast<std::uint32_t>(gpus.size());
-  options.processes = std::min(workers, request.processes.value_or(processes));
-  options.threads = request.threads.value_or(std::max(1U, cores / std::max(1U, options.processes)));
+  const std::uint32_t nodes = nodes_of(options);
+  options.processes = std::min(workers, request.processes.value_or(processes) * nodes);
+  const std::uint32_t on_a_host = std::max(1U, (options.processes + nodes - 1) / nodes);
+  options.threads = request.threads.value_or(std::max(1U, cores / on_a_host));
   options.restarts.tolerated_workers = tolerated_workers(request, workers);
   for (const Drill& drill : request.drills) check(drill, options);
   return options;

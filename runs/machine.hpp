@@ -9,7 +9,9 @@
 
 namespace understudy::engine {
 
-/// The most worker processes that a run has.
+inline constexpr std::uint32_t kMaxWorkers = 1024;
+
+/// The most worker processes that a run starts on one host.
 inline constexpr std::uint32_t kMaxProcesses = 256;
 
 /// The processors that this process may use, within its affinity and its cgroups' quotas. `root` is

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "runs/cluster.hpp"
 #include "supervision/tree.hpp"
 #include "understudy/main.hpp"
 
@@ -52,7 +53,9 @@ struct RunRequest {
   TreeOptions options;
   DeviceWish device = DeviceWish::kAuto;
 
-  std::filesystem::path run_folder;  ///< Empty: one in the user's state folder.
+  std::filesystem::path run_folder;      ///< Empty: one in the user's state folder.
+  std::filesystem::path scratch_folder;  ///< Empty: the logs are in the run directory.
+  ClusterRequest cluster;                ///< If `options` has one.
   bool fresh = false;
   std::vector<Drill> drills;
   Tracing tracing;
@@ -64,7 +67,7 @@ enum class RunStatus : std::uint8_t {
   kStopped,
   kFailed,
   kRefused,      ///< Bad usage or bad input.
-  kUnavailable,  ///< A device that was asked for is not there.
+  kUnavailable,  ///< A device or a host that was asked for is not there.
 };
 
 struct RunEnd {

@@ -4,6 +4,8 @@
 
 #include "runs/devices.hpp"
 #include "runs/failure_files.hpp"
+#include "runs/hosting.hpp"
+#include "runs/log_folder.hpp"
 #include "runs/machine.hpp"
 #include "runs/publisher.hpp"
 #include "runs/stored_run.hpp"
@@ -11,17 +13,6 @@
 
 namespace understudy::engine {
 namespace {
-
-class Connection {
- public:
-  Connection(StopSwitch& stop, Tree& tree) : stop_(stop) { stop.connect(&tree); }
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection() { stop_.connect(nullptr); }
-
- private:
-  StopSwitch& stop_;
-};
 
 /// Construction checks the request and takes the run directory; it changes nothing that is stored.
 class Launch {
@@ -36,17 +27,25 @@ class Launch {
         stored_(files, request, job_, publisher_.main_path(),
                 choose_workers(request, input_bytes(job_), cores_, devices_.ordinals.size()),
                 events),
-        options_(lay_out(request, stored_.workers(), cores_, devices_.ordinals)) {}
+        options_(lay_out(request, stored_.workers(), cores_, devices_.ordinals)) {
+    if (options_.cluster) hosting_.emplace(request, [this] { abort(); });
+    if (!request.scratch_folder.empty()) logs_.emplace(request.scratch_folder);
+  }
 
   RunEnd execute() {
     RunEnd end;
     try {
-      end = supervise(start());
+      TreePlan plan = start();
+      if (logs_) plan.store.log_folder = logs_->path();
+      if (hosting_) hosting_->open(plan, devices_.model);
+      end = supervise(std::move(plan));
     } catch (...) {
       end = end_by_current_exception();
     }
     end.job_may_be_running = options_.processes == 0 && (job_interrupted_ || !has_output(end));
-    tidy(end);
+    const bool holds_run = !hosting_ || hosting_->holds_run();
+    hosting_.reset();
+    if (holds_run) tidy(end);
     return end;
   }
 
@@ -57,7 +56,8 @@ class Launch {
     publisher_.remove_leftovers(stored_.folder());
     const Epoch epoch = stored_.claim();
     if (options_.recovery.mode != RecoveryMode::kOff) failures_.emplace(stored_.store(), epoch);
-    events_.started({job_.name, options_, stored_.folder(), request_.output, stored_.checkpoint()});
+    events_.started({job_.name, options_, stored_.folder(), request_.output, stored_.checkpoint(),
+                     hosting_ ? hosting_->address().text() : ""});
     if (!devices_.note.empty()) events_.happened(event::Note{devices_.note});
     return {.options = options_,
             .store = stored_.store(),
@@ -66,9 +66,14 @@ class Launch {
             .drills = request_.drills,
             .services = make_services(request_.job, job_),
             .job_description = encode(job_),
-            .commit = [this](const std::vector<Checkpoint>& kept) { stored_.commit(kept); },
+            .commit =
+                [this](const std::vector<Checkpoint>& kept) {
+                  require_run();
+                  stored_.commit(kept);
+                },
             .publish =
                 [this](const Snapshot& snapshot) {
+                  require_run();
                   return publisher_.publish_snapshots(stored_.store(), stored_.folder(), snapshot);
                 },
             .notify = [this](const Event& event) { observe(event); }};
@@ -76,15 +81,19 @@ class Launch {
 
   RunEnd supervise(TreePlan plan) {
     Tree tree(std::move(plan));
-    const Connection connection(stop_, tree);
+    const StopSwitch::Connection connection(stop_, [&] { tree.stop(); });
     const Outcome outcome = tree.wait();
     if (spoiled_input_) throw InputError(*spoiled_input_);
+    // A node that was turned away is the better cause than the end of its ssh.
+    const bool failed = std::holds_alternative<Failed>(outcome);
+    if (hosting_ && (!failed || !hosting_->holds_run())) hosting_->require_sound();
     return std::visit([&](const auto& one) { return conclude(one); }, outcome);
   }
 
   void observe(const Event& event) {
     const bool released = std::holds_alternative<event::Released>(event);
     if (released && !std::exchange(loaded_, true)) check_what_was_loaded();
+    if (hosting_ && std::holds_alternative<event::WorkerStarted>(event)) hosting_->on_started();
     events_.happened(event);
     if (const auto* failed = std::get_if<event::WorkerFailed>(&event)) record(*failed);
   }
@@ -95,9 +104,18 @@ class Launch {
       check_inputs_unchanged(job_);
     } catch (const InputError& error) {
       spoiled_input_ = error.what();
-      stop_.press();
-      stop_.press();
+      abort();
     }
+  }
+
+  void abort() {
+    stop_.press();
+    stop_.press();
+  }
+
+  // A root that was taken over may only just have woken, and its successor may be done.
+  void require_run() {
+    if (hosting_ && !hosting_->holds_run()) hosting_->require_sound();
   }
 
   void record(const event::WorkerFailed& failed) {
@@ -129,7 +147,8 @@ class Launch {
   static RunEnd conclude(const Failed& failed) {
     RunStatus status = RunStatus::kFailed;
     if (failed.kind == FailureKind::kBadInput) status = RunStatus::kRefused;
-    if (is_of_device(failed.kind)) status = RunStatus::kUnavailable;
+    if (is_of_device(failed.kind) || failed.kind == FailureKind::kNodeLost)
+      status = RunStatus::kUnavailable;
     return {.status = status, .error = failed.message, .stack_trace = failed.stack_trace};
   }
 
@@ -158,6 +177,8 @@ class Launch {
   Publisher publisher_;
   StoredRun stored_;
   TreeOptions options_;
+  std::optional<LogFolder> logs_;
+  std::optional<Hosting> hosting_;
   std::optional<FailureFiles> failures_;  ///< Once a run that stores anything has been claimed.
   bool loaded_ = stored_.checkpoint().has_value();
   bool job_interrupted_ = false;
@@ -170,7 +191,7 @@ void StopSwitch::press() {
   const std::lock_guard guard(mutex_);
   if (presses_ == 2) return;
   ++presses_;
-  if (tree_ != nullptr) tree_->stop();
+  if (stop_) stop_();
 }
 
 bool StopSwitch::pressed() const {
@@ -178,10 +199,10 @@ bool StopSwitch::pressed() const {
   return presses_ != 0;
 }
 
-void StopSwitch::connect(Tree* tree) {
+void StopSwitch::connect(std::function<void()> stop) {
   const std::lock_guard guard(mutex_);
-  tree_ = tree;
-  for (int press = 0; tree != nullptr && press < presses_; ++press) tree->stop();
+  stop_ = std::move(stop);
+  for (int press = 0; stop_ && press < presses_; ++press) stop_();
 }
 
 RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop) {

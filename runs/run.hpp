@@ -1,8 +1,10 @@
 // Launching a run, seeing it through and publishing its result.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include "persistence/file_system.hpp"
 #include "runs/event_stream.hpp"
@@ -14,16 +16,29 @@ namespace understudy::engine {
 /// first checkpoints at the next barrier and then stops; the second stops at once.
 class StopSwitch {
  public:
+  /// Passes on every press, earlier ones too, while it lives.
+  class Connection {
+   public:
+    Connection(StopSwitch& from, std::function<void()> to) : from_(from) {
+      from.connect(std::move(to));
+    }
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+    ~Connection() { from_.connect(nullptr); }
+
+   private:
+    StopSwitch& from_;
+  };
+
   void press();
   bool pressed() const;
 
-  /// Passes on every press, earlier ones too, until it is called with null.
-  void connect(Tree* tree);
-
  private:
+  void connect(std::function<void()> stop);
+
   mutable std::mutex mutex_;
   int presses_ = 0;
-  Tree* tree_ = nullptr;
+  std::function<void()> stop_;
 };
 
 /// Runs a job to its end, and tells `events` of all but that end. It throws nothing and installs no

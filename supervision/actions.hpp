@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "messages/protocol.hpp"
+#include "messages/node_protocol.hpp"
 #include "supervision/events.hpp"
 #include "supervision/options.hpp"
 
@@ -30,13 +30,19 @@ struct Prune {
 
 /// Start the process, and answer with `on_spawned` and, once it has dialled in, `on_connected`.
 struct Spawn {
-  ProcessId process;
-  std::vector<int> devices;  ///< In place of those in the options.
+  NodeId node;
+  node::Spawn what;  ///< But for its incarnation.
 };
 
 /// Kill the process. Its end is answered with `on_exited`, like any other.
 struct Kill {
   ProcessId process;
+};
+
+/// Send the node away. It counts as lost already.
+struct Dismiss {
+  NodeId node;
+  node::Dismissal why;
 };
 
 /// Call `on_tick` at this time, besides the regular ticks.
@@ -47,8 +53,9 @@ struct Wake {
 }  // namespace action
 
 /// An `Order` is to be sent and an `Event` told. An `Outcome` is the last action of a run.
-using RootAction = std::variant<Order, action::Commit, action::Publish, action::Prune,
-                                action::Spawn, action::Kill, action::Wake, Event, Outcome>;
+using RootAction =
+    std::variant<Order, action::Commit, action::Publish, action::Prune, action::Spawn, action::Kill,
+                 action::Dismiss, action::Wake, Event, Outcome>;
 using RootActions = std::vector<RootAction>;
 
 }  // namespace understudy::engine

@@ -37,6 +37,9 @@ class CheckpointLedger {
   /// Whether the interval calls for a checkpoint of `bytes` at the start of `superstep`.
   bool due(std::uint64_t superstep, std::uint64_t bytes, Seconds now) const;
 
+  /// Makes the next one due at once.
+  void hurry() { overdue_ = true; }
+
   void begin(Cue cue, const Roster& roster);
   void on_written(WorkerId worker, const CheckpointWritten& written);
   /// Returns the checkpoints that will count once the manifest is published.

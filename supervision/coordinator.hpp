@@ -50,6 +50,12 @@ class Coordinator {
   void stop();
   void fail(Failed failed);
 
+  /// Makes a checkpoint due at the next barrier.
+  void hurry_checkpoint() { ledger_.hurry(); }
+  bool has_checkpoint_after(Round round) const {
+    return ledger_.newest() != nullptr && ledger_.newest()->cue.round > round;
+  }
+
   /// Call it after each event.
   void advance(Seconds now);
   void sample_states() { chronicle_.sample(); }

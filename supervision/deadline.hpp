@@ -1,13 +1,26 @@
+// Waiting for what may never end.
 #pragma once
 
 #include <functional>
 #include <future>
+#include <memory>
 #include <thread>
 #include <utility>
 
 #include "supervision/options.hpp"
 
 namespace understudy::engine {
+
+/// CAF's shutdown can hang, and so can a job.
+inline constexpr Seconds kTimeToShutDown{2};
+
+/// A callback that may outlive the future that it fulfils.
+template <class Value>
+auto fulfilling(std::future<Value>& future) {
+  auto promise = std::make_shared<std::promise<Value>>();
+  future = promise->get_future();
+  return [promise](auto... value) { promise->set_value(std::move(value)...); };
+}
 
 /// Runs `task`, which may never return, on a thread of its own. Returns whether it ended within
 /// `patience`; if not, the thread is left behind.

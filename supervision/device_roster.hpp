@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "messages/envelope.hpp"
 #include "messages/failure.hpp"
 #include "supervision/options.hpp"
 

@@ -29,6 +29,24 @@ struct WorkerStarted {
   Attempt attempt;
   int pid = 0;
   std::optional<int> device;  ///< Its GPU.
+  std::string node;           ///< Empty for the root's.
+};
+
+struct NodeJoined {
+  std::string node;
+  int pid = 0;
+  bool spare = false;
+};
+
+struct NodeLost {
+  std::string node;
+  std::string cause;
+};
+
+/// All that the root has sent to other processes and had from them, at the end.
+struct Traffic {
+  std::uint64_t messages = 0;
+  std::uint64_t bytes = 0;
 };
 
 /// Changes between running and waiting are sampled a few times a second; no other is left out.
@@ -102,7 +120,8 @@ struct Warning {
 using Event = std::variant<event::WorkerStarted, event::WorkerChanged, event::Released,
                            event::CheckpointCommitted, event::WorkerFailed, event::WorkerRecovered,
                            event::RecoveryEnded, event::WorkerDropped, event::WorkerFinished,
-                           event::Note, event::Warning, event::SnapshotPublished>;
+                           event::Note, event::Warning, event::SnapshotPublished, event::NodeJoined,
+                           event::NodeLost, event::Traffic>;
 
 /// What the workers wrote in a superstep whose barrier has passed.
 struct Snapshot {

@@ -5,6 +5,8 @@
 #include <system_error>
 #include <utility>
 
+#include "messages/invariant.hpp"
+#include "messages/overloaded.hpp"
 #include "supervision/child_process.hpp"
 #include "supervision/watchdog.hpp"
 
@@ -19,10 +21,10 @@ constexpr Seconds kTimeToQuit{2};
 
 class NodeActor final : public Supervised {
  public:
-  NodeActor(caf::actor_config& config, caf::actor root, ProcessSetup setup,
+  NodeActor(caf::actor_config& config, caf::actor owner, ProcessSetup setup,
             std::shared_ptr<Board> board, std::function<void()> on_end)
       : Supervised(config),
-        root_(std::move(root)),
+        owner_(std::move(owner)),
         setup_(std::move(setup)),
         board_(std::move(board)),
         on_end_(std::move(on_end)),
@@ -34,17 +36,13 @@ class NodeActor final : public Supervised {
     postbox_->open(caf::actor_cast<caf::actor>(this));
     send_later(watchdog_tick(setup_.options), TickAtom::value);
     return {
-        [this](const node::Spawn& spawn) { start(spawn); },
-        [this](action::Kill kill) {
-          if (children_.contains(kill.process)) children_.at(kill.process).process->kill();
-        },
+        [this](Envelope& envelope) { on_envelope(std::move(envelope)); },
         [this](ProcessId ended) { reap(ended); },
-        [this](node::Inquest& inquest) { complete(std::move(inquest)); },
         [this](TickAtom) { tick(); },
-        [this](node::Shutdown shutdown) {
+        [this](Shutdown shutdown) {
           if (!shutdown.graceful || children_.empty() || shutting_down_) quit();
           shutting_down_ = true;
-          send_later(kTimeToQuit, node::Shutdown{});
+          send_later(kTimeToQuit, Shutdown{});
         },
     };
   }
@@ -53,7 +51,7 @@ class NodeActor final : public Supervised {
     postbox_->close();
     for (const auto& [id, child] : children_) child.process->kill();
     children_.clear();
-    root_ = nullptr;
+    owner_ = nullptr;
     std::exchange(on_end_, nullptr)();
   }
 
@@ -64,7 +62,30 @@ class NodeActor final : public Supervised {
   };
 
   void on_breakdown(const std::string& cause) override {
-    send(root_, Failed{FailureKind::kFatal, "the node supervisor failed: " + cause});
+    send(owner_, Failed{FailureKind::kFatal, "the node supervisor failed: " + cause});
+  }
+
+  void tell(NodeMessage message) { send(owner_, Envelope(std::move(message))); }
+
+  void on_envelope(Envelope envelope) {
+    if (auto* failed = std::get_if<AttemptFailed>(&envelope)) return complete(std::move(*failed));
+    const Overloaded handle{
+        [&](const node::Spawn& spawn) { start(spawn); },
+        [&](node::Kill kill) {
+          if (children_.contains(kill.process)) children_.at(kill.process).process->kill();
+        },
+        [](const auto&) { invariant(false, "a node supervisor is sent only what it can take"); },
+    };
+    std::visit(handle, std::get<NodeMessage>(envelope));
+  }
+
+  // Each node has a board of its own.
+  void spend_drills(const node::Spawn& spawn) {
+    const WorkerRange workers = Placement(setup_.options).range_of(spawn.process);
+    for (std::size_t at = 0; at < setup_.drills.size() && spawn.moved_at; ++at) {
+      const Drill& drill = setup_.drills[at];
+      if (workers.contains(drill.worker) && drill.place <= *spawn.moved_at) board_->spend_drill(at);
+    }
   }
 
   void start(const node::Spawn& spawn) {
@@ -72,28 +93,30 @@ class NodeActor final : public Supervised {
     setup.process = spawn.process;
     setup.incarnation = spawn.incarnation;
     setup.options.devices = spawn.devices;
+    setup.neighbours = spawn.neighbours;
+    spend_drills(spawn);
     watchdog_.watch(spawn.process);
     try {
       auto child = std::make_unique<ChildProcess>(
           std::move(setup), [postbox = postbox_, id = spawn.process] { postbox->send(id); });
-      send(root_, node::Spawned{spawn.process, child->pid()});
+      tell(node::Spawned{spawn.process, child->pid()});
       children_[spawn.process] = {std::move(child)};
     } catch (const std::system_error& error) {
-      send(root_, node::Exited{spawn.process, {FailureKind::kTransient, error.what()}});
+      tell(node::Exited{spawn.process, {FailureKind::kTransient, error.what()}});
     }
   }
 
   void reap(ProcessId id) {
     const Child child = std::move(children_.extract(id).mapped());
     const Failure end = child.process->reap();
-    send(root_, node::Exited{id, child.killed_for.value_or(end), child.process->output()});
+    tell(node::Exited{id, child.killed_for.value_or(end), child.process->output()});
     if (shutting_down_ && children_.empty()) quit();
   }
 
-  void complete(node::Inquest inquest) {
-    const ProcessId id = Placement(setup_.options).process_of(inquest.failed.address.worker);
-    if (children_.contains(id)) inquest.output = children_.at(id).process->output();
-    send(root_, std::move(inquest));
+  void complete(AttemptFailed failed) {
+    const ProcessId id = Placement(setup_.options).process_of(failed.address.worker);
+    if (children_.contains(id)) failed.output = children_.at(id).process->output();
+    send(owner_, Envelope(std::move(failed)));
   }
 
   void tick() {
@@ -105,13 +128,13 @@ class NodeActor final : public Supervised {
     }
     if (setup_.options.processes != 0) return;
     if (const std::optional<Failure> hung = watchdog_.tick(ProcessId(0))) {
-      send(root_, Failed{hung->kind, "worker " + std::to_string(hung->culprit->value) + " failed " +
-                                         describe(hung->place) + ": " + hung->cause +
-                                         ". With --processes 0 it cannot be restarted."});
+      send(owner_, Failed{hung->kind, "worker " + std::to_string(hung->culprit->value) +
+                                          " failed " + describe(hung->place) + ": " + hung->cause +
+                                          ". With --processes 0 it cannot be restarted."});
     }
   }
 
-  caf::actor root_;
+  caf::actor owner_;
   ProcessSetup setup_;
   std::shared_ptr<Board> board_;
   std::function<void()> on_end_;
@@ -123,10 +146,10 @@ class NodeActor final : public Supervised {
 
 }  // namespace
 
-caf::actor spawn_node_supervisor(caf::event_based_actor& root, ProcessSetup setup,
+caf::actor spawn_node_supervisor(caf::event_based_actor& owner, ProcessSetup setup,
                                  std::shared_ptr<Board> board, std::function<void()> on_end) {
-  return root.spawn<NodeActor>(caf::actor_cast<caf::actor>(&root), std::move(setup),
-                               std::move(board), std::move(on_end));
+  return owner.spawn<NodeActor>(caf::actor_cast<caf::actor>(&owner), std::move(setup),
+                                std::move(board), std::move(on_end));
 }
 
 }  // namespace understudy::engine

@@ -44,9 +44,15 @@ struct RestartOptions {
 /// How batches cross between processes of one host.
 enum class Transport : std::uint8_t { kSharedMemory, kTls };
 
+struct ClusterOptions {
+  std::uint32_t nodes = 1;  ///< That the run starts with. Any more are spares.
+  bool root_works = true;   ///< Whether the root's host is one of them.
+  Seconds join_timeout{60};
+};
+
 struct TreeOptions {
   std::uint32_t workers = 1;
-  std::uint32_t processes = 1;  ///< At most `workers`. 0: the workers live in the root's process.
+  std::uint32_t processes = 1;  ///< In all; at most `workers`. 0: they live in the root's process.
   std::uint32_t threads = 1;    ///< For kernels, in each process.
   /// The ordinals of GPUs of one model. None: the CPU.
   std::vector<int> devices;
@@ -56,6 +62,9 @@ struct TreeOptions {
   RestartOptions restarts;
   Seconds heartbeat_timeout{5};
   std::optional<Seconds> superstep_timeout;
+  std::optional<ClusterOptions> cluster;
+  /// How long after a signal the process may still be running.
+  std::optional<Seconds> grace;
 };
 
 }  // namespace understudy::engine

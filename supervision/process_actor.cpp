@@ -10,6 +10,7 @@
 #include "messages/invariant.hpp"
 #include "messages/links.hpp"
 #include "messages/overloaded.hpp"
+#include "supervision/combiner.hpp"
 #include "supervision/watchdog.hpp"
 
 namespace understudy::engine {
@@ -23,20 +24,21 @@ using CutAtom = caf::atom_constant<caf::atom("cut")>;
 constexpr std::uint64_t kTlsCreditBytes = std::uint64_t{4} << 20U;
 constexpr std::uint64_t kSharedCreditBytes = std::uint64_t{256} << 20U;
 
-// A frozen peer is replaced well before a dialler gives up on it.
-Seconds dialling_patience(const TreeOptions& options) {
-  return std::max(Seconds(60), 4 * options.heartbeat_timeout);
-}
-
 class ProcessActor final : public Supervised {
  public:
   ProcessActor(caf::actor_config& config, ProcessPlan plan)
       : Supervised(config),
         plan_(std::move(plan)),
         placement_(options()),
-        links_(this, {process(), plan_.setup.incarnation}, dialling_patience(options()),
+        links_(this,
+               {.process = process(),
+                .incarnation = plan_.setup.incarnation,
+                .node = plan_.setup.node},
+               options().heartbeat_timeout,
                {[this](ProcessId peer) { on_link(peer); },
-                [this](Envelope envelope) { on_envelope(std::move(envelope)); }}) {
+                [this](Envelope envelope) { on_envelope(std::move(envelope)); }, nullptr,
+                [this](const Endpoint& peer) { complain_of(peer); }}),
+        combiner_([this](Reports reports) { links_.send(parent(), std::move(reports)); }) {
     for (WorkerId worker : placement_.workers_of(process())) slots_[worker];
   }
 
@@ -45,14 +47,16 @@ class ProcessActor final : public Supervised {
     context_ = make_context();
     beat();
     if (plan_.root) {
-      links_.attach(kRootProcess, std::exchange(plan_.root, nullptr));
+      links_.attach(parent(), std::exchange(plan_.root, nullptr));
     } else {
       send(this, caf::open_atom::value);
     }
-    return links_.handlers().or_else([this](caf::open_atom) { connect(); },
-                                     [this](Outbound& out) { route(std::move(out.envelope)); },
-                                     [this](BeatAtom) { beat(); },
-                                     [this](CutAtom) { links_.cut(); });
+    return links_.handlers().or_else(
+        [this](caf::open_atom) { connect(); },
+        [this](Outbound& out) {
+          std::visit([&](auto& body) { route(std::move(body)); }, out.body);
+        },
+        [this](BeatAtom) { beat(); }, [this](CutAtom) { links_.cut(); });
   }
 
   void on_exit() override {
@@ -76,20 +80,24 @@ class ProcessActor final : public Supervised {
 
   const TreeOptions& options() const { return plan_.setup.options; }
   ProcessId process() const { return plan_.setup.process; }
+  ProcessId parent() const { return plan_.setup.parent.process; }
 
   std::shared_ptr<const WorkerContext> make_context() const {
     const bool shared = options().transport == Transport::kSharedMemory;
-    WorkerContext context{.workers = options().workers,
-                          .services = plan_.services,
-                          .store = {plan_.files, plan_.setup.run_folder, plan_.setup.run},
-                          .confined = options().recovery.mode == RecoveryMode::kConfined,
-                          .credit_bytes = shared ? kSharedCreditBytes : kTlsCreditBytes,
-                          .board = plan_.board,
-                          .drills = plan_.setup.drills,
-                          .root_pid = plan_.setup.root_pid,
-                          .cut_links = [postbox = postbox_] { postbox->send(CutAtom::value); }};
+    WorkerContext context{
+        .workers = options().workers,
+        .services = plan_.services,
+        .store = {plan_.files, plan_.setup.run_folder, plan_.setup.run, plan_.setup.log_folder},
+        .confined = options().recovery.mode == RecoveryMode::kConfined,
+        .credit_bytes = shared && !options().cluster ? kSharedCreditBytes : kTlsCreditBytes,
+        .board = plan_.board,
+        .drills = plan_.setup.drills,
+        .parent_pid = plan_.setup.parent_pid,
+        .parent_is_root = parent() == kRootProcess,
+        .cut_links = [postbox = postbox_] { postbox->send(CutAtom::value); }};
     for (WorkerId worker; worker.value < context.workers; worker = worker.next()) {
-      context.maps_batches.push_back(shared && !slots_.contains(worker));
+      context.maps_batches.push_back(shared && plan_.setup.neighbours.contains(worker) &&
+                                     !slots_.contains(worker));
       const std::optional<int> device = placement_.device_of(worker, options().devices);
       if (device && slots_.contains(worker)) context.devices[worker] = *device;
     }
@@ -99,28 +107,38 @@ class ProcessActor final : public Supervised {
   void on_breakdown(const std::string& cause) override { error_ = cause; }
 
   void connect() {
-    links_.listen();
-    links_.expect({kRootProcess, Incarnation(0), plan_.setup.root_port});
+    const ProcessSetup& setup = plan_.setup;
+    links_.listen(plan_.key.value(), setup.listen_host, setup.ports, setup.root_host);
+    links_.expect(setup.parent);
+  }
+
+  void complain_of(const Endpoint& peer) {
+    const Endpoint self{.process = process(), .node = plan_.setup.node};
+    links_.send(parent(), NodeMessage(node::Unreachable{self, peer}));
   }
 
   void beat() {
     plan_.board->beat(process());
+    combiner_.flush();
     send_later(watchdog_tick(options()) / 2, BeatAtom::value);
   }
 
   void on_link(ProcessId peer) {
     LinkRestored link;
-    if (peer != kRootProcess) link.peers = placement_.workers_of(peer);
+    if (peer != parent()) link.peers = placement_.workers_of(peer);
     for (const auto& [worker, slot] : slots_) {
       if (slot.actor) send(slot.actor, link);
-      if (slot.failed && peer == kRootProcess) links_.send(kRootProcess, *slot.failed);
+      if (slot.failed && peer == parent()) links_.send(parent(), *slot.failed);
     }
   }
 
   void on_envelope(Envelope envelope) {
     std::visit(
         Overloaded{
-            [&](Order& order) { admit(std::move(order)); },
+            [&](Orders& orders) {
+              for (const Order& order : orders.list) combiner_.on_order(order);
+              for (Order& order : orders.list) admit(std::move(order));
+            },
             [&](Letter& letter) { admit(std::move(letter)); },
             [&](Directory& directory) {
               for (const Endpoint& peer : directory.endpoints) {
@@ -133,19 +151,20 @@ class ProcessActor final : public Supervised {
         envelope);
   }
 
-  void route(Envelope envelope) {
-    if (const auto* letter = std::get_if<Letter>(&envelope)) {
-      const ProcessId to = placement_.process_of(letter->to.worker);
-      to == process() ? on_envelope(std::move(envelope)) : links_.send(to, std::move(envelope));
-      return;
-    }
-    if (const auto* failed = std::get_if<AttemptFailed>(&envelope)) {
-      Slot& slot = slots_.at(failed->address.worker);
-      if (failed->address.attempt != slot.gate.attempt()) return;
-      slot.failed = *failed;
-      slot.actor = nullptr;
-    }
-    links_.send(kRootProcess, std::move(envelope));
+  void route(Letter&& letter) {
+    const ProcessId to = placement_.process_of(letter.to.worker);
+    to == process() ? admit(std::move(letter)) : links_.send(to, std::move(letter));
+  }
+
+  void route(Report&& report) { combiner_.add(std::move(report)); }
+
+  void route(AttemptFailed&& failed) {
+    Slot& slot = slots_.at(failed.address.worker);
+    if (failed.address.attempt != slot.gate.attempt()) return;
+    slot.failed = failed;
+    slot.actor = nullptr;
+    combiner_.wait_for_nobody();
+    links_.send(parent(), std::move(failed));
   }
 
   void admit(Gate::Item&& item) {
@@ -165,8 +184,9 @@ class ProcessActor final : public Supervised {
     slot.failed.reset();
     slot.crew =
         std::make_shared<Crew>(context_, start.to, std::get<Start>(start.body).epoch, slot.crew);
-    slot.actor =
-        spawn_worker(*this, start, {context_->confined, context_->credit_bytes}, slot.crew);
+    WorkerOptions own{context_->confined, context_->credit_bytes};
+    if (options().cluster) own.neighbours = plan_.setup.neighbours;
+    slot.actor = spawn_worker(*this, start, own, slot.crew);
   }
 
   void end_attempt(Slot& slot) {
@@ -177,6 +197,7 @@ class ProcessActor final : public Supervised {
   ProcessPlan plan_;
   Placement placement_;
   Links links_;
+  Combiner combiner_;
   std::shared_ptr<Postbox> postbox_ = std::make_shared<Postbox>();
   std::shared_ptr<const WorkerContext> context_;
   std::map<WorkerId, Slot> slots_;

@@ -7,6 +7,7 @@
 
 #include "actors/crew.hpp"
 #include "messages/actor_system.hpp"
+#include "messages/tls.hpp"
 #include "supervision/process_setup.hpp"
 
 namespace understudy::engine {
@@ -18,7 +19,8 @@ struct ProcessPlan {
   JobServices services;
   FileSystem* files = nullptr;
   std::shared_ptr<Board> board;
-  /// The root, where it is in this same process. Otherwise it is dialled.
+  std::optional<Key> key;
+  /// The root, where it is in this same process. Otherwise the parent is dialled, with that key.
   caf::actor root;
   /// Called once, when the actor ends: after `Quit` with no error, or else with its cause. The
   /// crews are cancelled, and may still be running.

@@ -3,16 +3,19 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <set>
 #include <system_error>
 #include <utility>
 
 #include "actors/task_thread.hpp"
 #include "messages/invariant.hpp"
-#include "messages/links.hpp"
 #include "messages/overloaded.hpp"
 #include "persistence/checkpoint.hpp"
 #include "supervision/node_actor.hpp"
+#include "supervision/node_roll.hpp"
 #include "supervision/supervisor.hpp"
+#include "supervision/switchboard.hpp"
+#include "supervision/watchdog.hpp"
 
 namespace understudy::engine {
 
@@ -37,8 +40,35 @@ namespace {
 
 using TickAtom = caf::atom_constant<caf::atom("tick")>;
 using WakeAtom = caf::atom_constant<caf::atom("wake")>;
+using RollAtom = caf::atom_constant<caf::atom("roll")>;
+using QuitAtom = caf::atom_constant<caf::atom("quit")>;
 
 constexpr Seconds kTick{0.25};
+// For the nodes to end their processes, which might otherwise still write as the run is tidied.
+constexpr Seconds kTimeForNodesToEnd{3};
+constexpr std::size_t kMostRefusalsTold = 16;
+
+ProcessSetup pattern_for(const TreePlan& tree) {
+  return {.neighbours = {WorkerId(0), WorkerId(tree.options.workers)},
+          .parent = {kRootProcess},
+          .parent_pid = ::getpid(),
+          .listen_host = tree.reception.host,
+          .ports = tree.reception.ports,
+          .options = tree.options,
+          .run = tree.store.run,
+          .run_folder = tree.store.folder,
+          .log_folder = tree.store.log_folder,
+          .drills = tree.drills,
+          .job_description = tree.job_description,
+          .brief = tree.reception.brief};
+}
+
+node::Dismissal farewell_for(const Outcome& outcome) {
+  using Kind = node::Dismissal::Kind;
+  if (const auto* failed = std::get_if<Failed>(&outcome)) return {Kind::kFailed, failed->message};
+  if (std::holds_alternative<Stopped>(outcome)) return {Kind::kStopped, "the run was stopped"};
+  return {Kind::kSucceeded, ""};
+}
 
 CoordinatorPlan coordinator_plan(const TreePlan& tree) {
   CoordinatorPlan plan{tree.options, tree.epoch, tree.checkpoints};
@@ -53,29 +83,35 @@ class RootActor final : public Supervised {
   RootActor(caf::actor_config& config, RootPlan plan)
       : Supervised(config),
         plan_(std::move(plan)),
-        placement_(plan_.tree.options),
-        board_(std::make_shared<Board>(Board::Shape{
-            plan_.tree.options.workers, static_cast<std::uint32_t>(plan_.tree.drills.size())})),
+        setup_(pattern_for(plan_.tree)),
+        board_(std::make_shared<Board>(board_shape(setup_))),
         supervisor_(coordinator_plan(plan_.tree), plan_.tree.store.run.value),
-        links_(this, {kRootProcess}, Seconds::max(),
-               {[this](ProcessId process) { on_link(process); },
-                [this](Envelope envelope) { on_envelope(std::move(envelope)); }}) {}
+        links_(this, {kRootProcess}, setup_.options.heartbeat_timeout,
+               {[this](ProcessId link) {
+                  if (is_worker_process(link)) on_linked(switchboard_.on_link(link));
+                },
+                [this](Envelope envelope) { on_envelope(std::move(envelope)); },
+                [this](ProcessId link) { on_closed(link); }}),
+        switchboard_(links_, setup_.options),
+        roll_(
+            setup_, plan_.tree.key, plan_.tree.reception.build,
+            {[this](ProcessId link, NodeMessage message) { links_.send(link, std::move(message)); },
+             std::bind_front(&RootActor::on_ready, this),
+             std::bind_front(&RootActor::on_unfit, this),
+             [this](NodeId node, const std::string& cause) {
+               announce_ends([&](const Endpoint& endpoint) { return endpoint.node == node; });
+               tell([&] { supervisor_.on_node_lost(node, cause, now()); });
+             }}) {}
 
   caf::behavior make_behavior() override {
     postbox_->open(caf::actor_cast<caf::actor>(this));
     // CAF does not catch what this function throws, so the work begins with a message.
     send(this, caf::open_atom::value);
     return links_.handlers().or_else(
-        [this](caf::open_atom) { begin(); },
-        [this](node::Spawned spawned) {
-          tell([&] { supervisor_.on_spawned(spawned.process, spawned.pid, now()); });
-        },
-        [this](node::Exited& exited) { on_exited(std::move(exited)); },
-        [this](const node::Inquest& inquest) {
-          const AttemptFailed& failed = inquest.failed;
-          tell([&] {
-            supervisor_.on_worker_failed(failed.address, failed.failure, inquest.output, now());
-          });
+        [this](caf::open_atom) { begin(); }, [this](QuitAtom) { quit(); },
+        [this](RollAtom) {
+          send_later(watchdog_tick(setup_.options), RollAtom::value);
+          roll_.tick();
         },
         [this](const Committed& committed) {
           tell([&] { supervisor_.on_committed(committed.error, now()); });
@@ -98,12 +134,10 @@ class RootActor final : public Supervised {
     postbox_->close();
     storage_.join();
     if (!outcome_) outcome_ = Failed{FailureKind::kFatal, "the root supervisor was shut down"};
-    for (ProcessId process; process.value < placement_.processes(); process = process.next()) {
-      links_.send(process, Quit{});
-    }
+    switchboard_.send_to_all(Quit{});
     links_.close();
     const bool graceful = std::holds_alternative<Succeeded>(*outcome_);
-    if (node_) caf::anon_send(std::exchange(node_, nullptr), node::Shutdown{graceful});
+    if (node_) caf::anon_send(std::exchange(node_, nullptr), Shutdown{graceful});
     // Each of these was handed on if the child that answers for it was started.
     if (plan_.on_processes_gone) plan_.on_processes_gone();
     if (plan_.on_crews_cancelled) plan_.on_crews_cancelled({});
@@ -119,18 +153,19 @@ class RootActor final : public Supervised {
   }
 
   void begin() {
-    const TreePlan& tree = plan_.tree;
-    setup_ = {.root_pid = ::getpid(),
-              .root_port = own_processes() ? links_.listen().port : std::uint16_t{0},
-              .key_fd = plan_.key_fd,
-              .board_fd = board_->file().get(),
-              .options = tree.options,
-              .run = tree.store.run,
-              .run_folder = tree.store.folder,
-              .drills = tree.drills,
-              .job_description = tree.job_description};
+    if (own_processes()) {
+      setup_.parent = links_.listen(Key(plan_.tree.key), kLoopback, {}, kLoopback);
+      setup_.key_fd = plan_.key_fd;
+    }
+    setup_.board_fd = board_->file().get();
     node_ = spawn_node_supervisor(*this, setup_, board_,
                                   std::exchange(plan_.on_processes_gone, nullptr));
+    links_.attach(kOwnNode, node_);
+    if (Reception& reception = plan_.tree.reception; reception.socket) {
+      links_.keep_door(std::move(*reception.socket), reception.keys,
+                       std::bind_front(&RootActor::on_refused, this));
+      send(this, RollAtom::value);
+    }
     send_later(kTick, TickAtom::value);
     tell([] {});
   }
@@ -140,28 +175,55 @@ class RootActor final : public Supervised {
   void tell(Call call) {
     call();
     for (RootAction& action : supervisor_.take_actions()) {
+      if (!std::holds_alternative<Order>(action)) send_orders();
       std::visit([&](auto& asked) { perform(std::move(asked)); }, action);
+    }
+    send_orders();
+  }
+
+  /// To a node's own process, or to the node supervisor of the root's host.
+  std::optional<ProcessId> link_of(std::optional<NodeId> node) const {
+    if (node == kRootNode) return kOwnNode;
+    return node ? roll_.link_of(*node) : std::nullopt;
+  }
+
+  void send_orders() {
+    switchboard_.send(std::exchange(orders_, {}), [&](ProcessId process) {
+      const std::optional<ProcessId> link = link_of(supervisor_.fleet().berth(process).node);
+      return link == kOwnNode ? process : link;
+    });
+  }
+
+  void perform(Order&& order) { orders_.push_back(std::move(order)); }
+
+  void perform(action::Kill kill) {
+    if (const auto link = link_of(supervisor_.fleet().berth(kill.process).node)) {
+      links_.send(*link, NodeMessage(node::Kill{kill.process}));
     }
   }
 
-  void perform(Order&& order) {
-    const ProcessId process = placement_.process_of(order.to.worker);
-    links_.send(process, std::move(order));
+  void perform(action::Dismiss&& dismiss) {
+    roll_.dismiss(dismiss.node, dismiss.why);
+    announce_ends([&](const Endpoint& endpoint) { return endpoint.node == dismiss.node; });
   }
-  void perform(action::Kill kill) { send(node_, kill); }
+
   void perform(action::Wake wake) { send_later(wake.at - now(), WakeAtom::value); }
   void perform(const Event& event) const { plan_.tree.notify(event); }
 
   void perform(Outcome&& outcome) {
     outcome_ = std::move(outcome);
-    quit();
+    perform(Event(event::Traffic{links_.traffic().messages, links_.traffic().bytes}));
+    roll_.dismiss_all(farewell_for(*outcome_));
+    roll_.empty() ? quit() : send_later(kTimeForNodesToEnd, QuitAtom::value);
   }
 
   void perform(action::Spawn&& spawn) {
+    const ProcessId process = spawn.what.process;
     if (own_processes()) {
-      incarnations_ = incarnations_.next();
-      links_.expect({spawn.process, incarnations_});
-      send(node_, node::Spawn{spawn.process, incarnations_, std::move(spawn.devices)});
+      spawn.what.incarnation = incarnations_ = incarnations_.next();
+      if (spawn.node == kRootNode) return switchboard_.spawn(std::move(spawn.what));
+      if (const auto link = link_of(spawn.node))
+        links_.send(*link, NodeMessage(std::move(spawn.what)));
       return;
     }
     auto on_end = [postbox = postbox_, done = std::exchange(plan_.on_crews_cancelled, nullptr)](
@@ -169,13 +231,14 @@ class RootActor final : public Supervised {
       postbox->send(Failed{FailureKind::kFatal, error});
       done(std::move(crews));
     };
-    links_.attach(spawn.process,
-                  spawn_process_supervisor(
-                      system(), {setup_, plan_.tree.services, plan_.tree.store.files, board_,
-                                 caf::actor_cast<caf::actor>(this), std::move(on_end)}));
+    links_.attach(process, spawn_process_supervisor(
+                               system(), {setup_, plan_.tree.services, plan_.tree.store.files,
+                                          board_, std::nullopt, caf::actor_cast<caf::actor>(this),
+                                          std::move(on_end)}));
+    switchboard_.on_link(process);
     tell([&] {
-      supervisor_.on_spawned(spawn.process, ::getpid(), now());
-      supervisor_.on_connected(spawn.process, now());
+      supervisor_.on_spawned(process, ::getpid(), now());
+      supervisor_.on_connected(process, now());
     });
   }
 
@@ -212,40 +275,104 @@ class RootActor final : public Supervised {
     });
   }
 
-  void on_link(ProcessId process) {
-    send_directory();
-    tell([&] { supervisor_.on_connected(process, now()); });
+  void announce(const Directory& news) {
+    switchboard_.announce(news);
+    roll_.send_to_all([&](ProcessId link) { links_.send(link, news); });
   }
 
-  void on_exited(node::Exited exited) {
-    links_.forget(exited.process);
-    send_directory();
-    tell([&] {
-      supervisor_.on_exited(exited.process, std::move(exited.failure), exited.output, now());
-    });
+  template <class Ended>
+  void announce_ends(const Ended& ended) {
+    Directory news = switchboard_.directory();
+    std::erase_if(news.endpoints,
+                  [&](const Endpoint& one) { return one.port == 0 || !ended(one); });
+    for (Endpoint& endpoint : news.endpoints) endpoint.port = 0;
+    announce(news);
   }
 
-  void send_directory() {
-    const Directory directory = links_.directory();
-    for (const Endpoint& endpoint : directory.endpoints) links_.send(endpoint.process, directory);
+  void on_linked(const Endpoint& endpoint) {
+    announce({{endpoint}});
+    tell([&] { supervisor_.on_connected(endpoint.process, now()); });
+  }
+
+  void on_ready(NodeId node, const node::Join& join, const node::Ready& ready) {
+    links_.send(roll_.link_of(node).value(), switchboard_.directory());
+    tell([&] { supervisor_.on_node_joined(node, join.name, join.pid, ready.devices, now()); });
+  }
+
+  // It holds a key, so at the start it is one of the nodes that the run is waiting for.
+  void on_unfit(const std::string& name, const std::string& trouble) {
+    const std::string text = name + " cannot take part: " + trouble;
+    if (supervisor_.fleet().has_started()) return perform(Event(event::Warning{text}));
+    tell([&] { supervisor_.fail({FailureKind::kNodeLost, text}, now()); });
+  }
+
+  void on_refused(const Caller& caller) {
+    const std::string text = "a connection from " + caller.host + " was refused: it has " +
+                             (caller.refusal == Refusal::kNoKey ? "no key" : "the wrong key");
+    if (refusals_.size() < kMostRefusalsTold && refusals_.insert(text).second) {
+      perform(Event(event::Warning{text}));
+    }
+  }
+
+  void on_closed(ProcessId link) {
+    links_.forget(link);
+    roll_.on_closed(link);
+    if (outcome_ && roll_.empty()) quit();
   }
 
   void on_envelope(Envelope envelope) {
-    std::visit(Overloaded{
-                   [&](Report& report) { tell([&] { supervisor_.on_report(report, now()); }); },
-                   [&](AttemptFailed& failed) { send(node_, node::Inquest{std::move(failed)}); },
-                   [](auto&) { invariant(false, "the root is sent only what it can take"); },
-               },
-               envelope);
+    if (const auto* reports = std::get_if<Reports>(&envelope)) {
+      return tell([&] { supervisor_.on_reports(reports->list, now()); });
+    }
+    const std::optional<ProcessId> link = links_.sender();
+    if (!link) return;
+    if (auto* message = std::get_if<NodeMessage>(&envelope)) return on_message(*link, *message);
+    auto& failed = std::get<AttemptFailed>(envelope);
+    if (is_worker_process(*link)) return links_.send(kOwnNode, std::move(failed));
+    tell([&] {
+      supervisor_.on_worker_failed(failed.address, failed.failure, failed.output, now());
+    });
+  }
+
+  void on_message(ProcessId link, NodeMessage& message) {
+    roll_.on_heard(link);
+    if (auto* join = std::get_if<node::Join>(&message))
+      return roll_.on_join(link, std::move(*join));
+    if (const auto* ready = std::get_if<node::Ready>(&message)) return roll_.on_ready(link, *ready);
+    const std::optional<NodeId> node = link <= kOwnNode ? kRootNode : roll_.node_at(link);
+    if (!node) return;
+    const Overloaded handle{
+        [&](const node::Spawned& spawned) {
+          tell([&] { supervisor_.on_spawned(spawned.process, spawned.pid, now()); });
+        },
+        [&](const node::Linked& linked) { on_linked(linked.endpoint); },
+        [&](const node::Exited& exited) {
+          if (node == kRootNode) switchboard_.on_exited(exited.process);
+          announce_ends(
+              [&](const Endpoint& endpoint) { return endpoint.process == exited.process; });
+          tell(
+              [&] { supervisor_.on_exited(exited.process, exited.failure, exited.output, now()); });
+        },
+        [&](const node::Unreachable& dial) {
+          tell([&] { supervisor_.on_unreachable(dial.from.node, dial.to.node, now()); });
+        },
+        [&](node::Leaving) { tell([&] { supervisor_.on_node_leaving(*node, now()); }); },
+        [](node::Beat) {},
+        [](const auto&) { invariant(false, "the root is sent only what it can take"); },
+    };
+    std::visit(handle, std::as_const(message));
   }
 
   RootPlan plan_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
-  Placement placement_;
+  ProcessSetup setup_;
   std::shared_ptr<Board> board_;
   Supervisor supervisor_;
   Links links_;
-  ProcessSetup setup_;
+  Switchboard switchboard_;
+  NodeRoll roll_;
+  std::vector<Order> orders_;  ///< Those that will leave together.
+  std::set<std::string> refusals_;
   caf::actor node_;
   Incarnation incarnations_;
   std::optional<Outcome> outcome_;

@@ -32,9 +32,8 @@ Failed explain(const std::vector<WorkerId>& workers, const Failure& failure,
 }  // namespace
 
 Supervisor::Supervisor(CoordinatorPlan plan, std::uint64_t seed)
-    : own_processes_(plan.options.processes > 0),
-      falls_back_to_cpu_(plan.options.falls_back_to_cpu),
-      devices_(plan.options),
+    : options_(plan.options),
+      fleet_(plan.options),
       placement_(plan.options),
       processes_(placement_.processes()),
       workers_(plan.options.workers),
@@ -83,8 +82,8 @@ void Supervisor::on_worker_failed(Address address, const Failure& failure,
   advance(now);
 }
 
-void Supervisor::on_report(const Report& report, Seconds now) {
-  coordinator_.on_report(report);
+void Supervisor::on_reports(std::span<const Report> reports, Seconds now) {
+  for (const Report& report : reports) coordinator_.on_report(report);
   advance(now);
 }
 
@@ -99,12 +98,18 @@ void Supervisor::on_published(const std::string& error, Seconds now) {
 }
 
 void Supervisor::on_tick(Seconds now) {
+  if (stop_deadline_ && now >= *stop_deadline_) coordinator_.stop();
+  if (!coordinator_.ending()) review_nodes(now);
   if (!coordinator_.ending()) coordinator_.sample_states();
   advance(now);
 }
 
 void Supervisor::stop(Seconds now) {
+  // The rest of the grace is for ending the processes.
+  constexpr double kShareForCheckpoint = 0.8;
+  stop_deadline_ = options_.grace ? now + *options_.grace * kShareForCheckpoint : Seconds::max();
   coordinator_.stop();
+  if (!fleet_.all_have_nodes()) coordinator_.stop();
   advance(now);
 }
 
@@ -128,28 +133,30 @@ void Supervisor::judge(const std::vector<WorkerId>& workers, const Failure& fail
   const Seconds at = now + verdict.delay;
   const ProcessId process = placement_.process_of(workers.front());
   const bool escalate = verdict.kind == Verdict::Kind::kEscalate;
-  if ((escalate || of_device) && !whole_process && own_processes_) {
+  if ((escalate || of_device) && !whole_process && options_.processes > 0) {
     escalate_to_process(workers.front(), failure, now);
     schedule(remaining_workers_of(process), at);
     // The CPU could not replay what a GPU has computed to the same bits.
-    workers_[workers.front().value].with_everyone = of_device && devices_.usable().empty();
+    workers_[workers.front().value].with_everyone =
+        of_device && fleet_.node_of(process).devices.usable().empty();
   } else {
     schedule(workers, at);
     workers_[failure.culprit.value_or(workers.front()).value].with_everyone = escalate;
   }
-  processes_[process.value].spawn_at = at;
+  for (WorkerId worker : workers) processes_[placement_.process_of(worker).value].spawn_at = at;
   if (at > now) actions_.emplace_back(action::Wake{at});
 }
 
 // Returns whether the run goes on.
 bool Supervisor::blame_device(WorkerId worker, const Failure& failure, Seconds now) {
-  if (!own_processes_) {
+  if (options_.processes == 0) {
     if (failure.kind == FailureKind::kDeviceBusy) return true;
     coordinator_.fail(explain({worker}, failure, "With --processes 0 it cannot be replaced."));
     return false;
   }
-  const auto avoided = devices_.blame(worker, failure.kind, coordinator_.cue().round, now);
-  if (devices_.usable().empty() && !falls_back_to_cpu_) {
+  Fleet::Node& node = fleet_.node_of(placement_.process_of(worker));
+  const auto avoided = node.devices.blame(worker, failure.kind, coordinator_.cue().round, now);
+  if (node.devices.usable().empty() && !options_.falls_back_to_cpu) {
     coordinator_.fail(explain({worker}, failure,
                               "It keeps failing, and no other GPU of its model is left. With "
                               "--device cpu or auto the run goes on without one."));
@@ -157,9 +164,10 @@ bool Supervisor::blame_device(WorkerId worker, const Failure& failure, Seconds n
   }
   if (!avoided) return true;
   actions_.emplace_back(Event(event::Warning{fmt::format(
-      "GPU {} keeps failing and is avoided; {}", *avoided,
-      devices_.usable().empty() ? "the run goes on on the CPU, so the last bits may change"
-                                : "its workers move to another of the same model")}));
+      "GPU {}{} keeps failing and is avoided; {}", *avoided,
+      node.name.empty() ? "" : " of " + node.name,
+      node.devices.usable().empty() ? "the run goes on on the CPU, so the last bits may change"
+                                    : "its workers move to another of the same model")}));
   return true;
 }
 
@@ -191,10 +199,14 @@ void Supervisor::restart_what_is_due(Seconds now) {
   for (ProcessId id; id.value < processes_.size(); id = id.next()) {
     Process& process = processes_[id.value];
     const std::vector<WorkerId> workers = remaining_workers_of(id);
-    if (process.status == Process::Status::kDown && process.spawn_at <= now && !workers.empty()) {
+    const Fleet::Berth& berth = fleet_.berth(id);
+    if (process.status == Process::Status::kDown && process.spawn_at <= now && !workers.empty() &&
+        berth.node) {
       process.status = Process::Status::kUp;
-      devices_.on_spawn(id);
-      actions_.emplace_back(action::Spawn{id, devices_.usable()});
+      DeviceRoster& devices = fleet_.node_of(id).devices;
+      devices.on_spawn(id);
+      actions_.emplace_back(
+          action::Spawn{*berth.node, {id, {}, devices.usable(), berth.neighbours, berth.moved_at}});
     }
     for (WorkerId worker : workers) {
       std::optional<Seconds>& at = workers_[worker.value].restart_at;
@@ -214,8 +226,9 @@ void Supervisor::announce() {
     const std::optional<int> pid = processes_[placement_.process_of(worker).value].pid;
     if (!pid) continue;
     workers_[worker.value].announced = attempt;
-    actions_.emplace_back(
-        Event(event::WorkerStarted{worker, attempt, *pid, devices_.device_of(worker)}));
+    const Fleet::Node& node = fleet_.node_of(placement_.process_of(worker));
+    actions_.emplace_back(Event(
+        event::WorkerStarted{worker, attempt, *pid, node.devices.device_of(worker), node.name}));
   }
 }
 

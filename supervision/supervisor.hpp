@@ -4,12 +4,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "supervision/coordinator.hpp"
-#include "supervision/device_roster.hpp"
+#include "supervision/fleet.hpp"
 #include "supervision/placement.hpp"
 #include "supervision/restart_policy.hpp"
 
@@ -32,7 +33,16 @@ class Supervisor {
   void on_worker_failed(Address address, const Failure& failure, const std::string& output,
                         Seconds now);
 
-  void on_report(const Report& report, Seconds now);
+  /// `devices` are its GPUs.
+  void on_node_joined(NodeId node, const std::string& name, int pid, std::vector<int> devices,
+                      Seconds now);
+  /// Nothing more will be told of the node or its processes, which may live on.
+  void on_node_lost(NodeId node, const std::string& cause, Seconds now);
+  void on_node_leaving(NodeId node, Seconds now);
+  /// A process on one node keeps dialling one on another in vain.
+  void on_unreachable(NodeId from, NodeId to, Seconds now);
+
+  void on_reports(std::span<const Report> reports, Seconds now);
   /// `error` is empty on success.
   void on_committed(const std::string& error, Seconds now);
   void on_published(const std::string& error, Seconds now);
@@ -44,6 +54,7 @@ class Supervisor {
   RootActions take_actions() { return std::exchange(actions_, {}); }
 
   const Coordinator& coordinator() const { return coordinator_; }
+  const Fleet& fleet() const { return fleet_; }
 
  private:
   struct Process {
@@ -59,6 +70,12 @@ class Supervisor {
     Attempt announced;
   };
 
+  // supervisor_nodes.cpp
+  void review_nodes(Seconds now);
+  void dismiss(NodeId node, node::Dismissal::Kind kind, const std::string& cause, Seconds now);
+  void lose_node(NodeId node, const std::string& cause, Seconds now);
+
+  // supervisor.cpp
   void judge(const std::vector<WorkerId>& workers, const Failure& failure, bool whole_process,
              Seconds now);
   bool blame_device(WorkerId worker, const Failure& failure, Seconds now);
@@ -70,15 +87,16 @@ class Supervisor {
   std::vector<WorkerId> remaining_workers_of(ProcessId process) const;
 
   RootActions actions_;
-  bool own_processes_;
-  bool falls_back_to_cpu_;
-  DeviceRoster devices_;
+  TreeOptions options_;
+  Fleet fleet_;
   Placement placement_;
   std::vector<Process> processes_;
   std::vector<Worker> workers_;
   Coordinator coordinator_;
   RestartPolicy policy_;
   bool restarts_pending_ = true;
+  Seconds wanting_nodes_since_{0};
+  std::optional<Seconds> stop_deadline_;
 };
 
 }  // namespace understudy::engine

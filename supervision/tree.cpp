@@ -11,29 +11,18 @@
 #include "supervision/root_actor.hpp"
 
 namespace understudy::engine {
-namespace {
-
-constexpr Seconds kTimeToShutDown{2};
-
-/// A callback that may outlive the future that it fulfils.
-template <class Value>
-auto fulfilling(std::future<Value>& future) {
-  auto promise = std::make_shared<std::promise<Value>>();
-  future = promise->get_future();
-  return [promise](auto... value) { promise->set_value(std::move(value)...); };
-}
-
-}  // namespace
 
 class Tree::Implementation {
  public:
   explicit Implementation(TreePlan plan) {
+    using Reach = ActorSystem::Reach;
     if (plan.options.processes > 0) {
-      key_ = memory_file("understudy-key", make_run_key());
+      if (plan.key.empty()) plan.key = make_run_key();
+      key_ = memory_file("understudy-key", plan.key);
     } else {
       threads_ = share_kernel_threads(plan.options.threads);
     }
-    system_ = std::make_shared<ActorSystem>(key_ ? &key_ : nullptr);
+    system_ = std::make_shared<ActorSystem>(key_ ? Reach::kOtherProcesses : Reach::kThisProcess);
     std::future<Outcome> outcome;
     root_ = spawn_root_supervisor(**system_, {std::move(plan), key_.get(), fulfilling(outcome),
                                               fulfilling(processes_gone_), fulfilling(crews_)});
@@ -50,7 +39,6 @@ class Tree::Implementation {
     outcome_.wait();
     processes_gone_.wait();
     root_ = nullptr;
-    // CAF's shutdown can hang, and so can a job.
     run_with_deadline(kTimeToShutDown, [threads = threads_, crews = crews_.get()] {
       for (const auto& crew : crews) crew->join();
     });

@@ -9,10 +9,21 @@
 
 #include "actors/drill.hpp"
 #include "actors/job_services.hpp"
+#include "messages/tls.hpp"
 #include "supervision/events.hpp"
-#include "supervision/options.hpp"
+#include "supervision/process_setup.hpp"
 
 namespace understudy::engine {
+
+/// Where the nodes of a cluster call.
+struct Reception {
+  std::shared_ptr<Descriptor> socket;  ///< Listening; null for a run on one host.
+  std::vector<Key> keys;               ///< A node needs one of these,
+  std::string build;                   ///< and this.
+  std::string host = kLoopback;        ///< Where the root's own worker processes listen,
+  PortRange ports;                     ///< and those of every node.
+  NodeBrief brief;
+};
 
 struct TreePlan {
   TreeOptions options;
@@ -21,6 +32,8 @@ struct TreePlan {
   Epoch epoch;                          ///< Already durable.
   std::vector<Checkpoint> checkpoints;  ///< To resume from; oldest first.
   std::vector<Drill> drills;
+  std::string key;  ///< Of the worker processes. Empty: a new one.
+  Reception reception;
 
   /// For workers in this process.
   JobServices services;

@@ -19,6 +19,11 @@ Seconds watchdog_tick(const TreeOptions& options) {
   return std::max(shortest / 20, Seconds(0.002));
 }
 
+// The last beat may have come a tick before the silence was first seen, and timers run late.
+bool is_overdue(Seconds silent, const TreeOptions& options) {
+  return silent + 2 * watchdog_tick(options) >= options.heartbeat_timeout;
+}
+
 Watchdog::Watchdog(const TreeOptions& options, Board& board)
     : options_(options),
       tick_(watchdog_tick(options)),
@@ -39,8 +44,9 @@ std::optional<Failure> Watchdog::tick(ProcessId process) {
     pulse.silent += tick_;
     const Seconds limit =
         pulse.started ? options_.heartbeat_timeout : std::max(options_.heartbeat_timeout, kStartUp);
-    // The last beat may have come a tick before the silence was first seen, and timers run late.
-    if (options_.processes == 0 || pulse.silent + 2 * tick_ < limit) return std::nullopt;
+    const Seconds excused = limit - options_.heartbeat_timeout;
+    if (options_.processes == 0 || !is_overdue(pulse.silent - excused, options_))
+      return std::nullopt;
     return Failure{FailureKind::kFrozen,
                    fmt::format("frozen: no heartbeat for {} s", limit.count())};
   }

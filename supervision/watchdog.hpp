@@ -13,6 +13,9 @@ namespace understudy::engine {
 /// How often the watchdog looks. A process beats twice as often.
 Seconds watchdog_tick(const TreeOptions& options);
 
+/// Whether ticks that add up to `silent` without a heartbeat make one too many.
+bool is_overdue(Seconds silent, const TreeOptions& options);
+
 /// It counts its own ticks and reads no clock, so time in which the whole run was suspended is held
 /// against nobody.
 class Watchdog {

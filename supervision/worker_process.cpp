@@ -28,6 +28,11 @@ Descriptor inherit(int fd) {
   return Descriptor(fd);
 }
 
+Key read_key(const Descriptor& file) {
+  const Mapping pem(file, false);
+  return Key({reinterpret_cast<const char*>(pem.bytes().data()), pem.bytes().size()});
+}
+
 void disregard_signals() {
   struct sigaction action {};
   action.sa_handler = [](int) {};
@@ -45,16 +50,16 @@ void disregard_signals() {
 
 [[noreturn]] void serve(const ProcessSetup& setup, JobServices services) {
   set_kernel_threads(setup.options.threads);
-  const Board::Shape shape{setup.options.workers, static_cast<std::uint32_t>(setup.drills.size())};
-  const Descriptor key = inherit(setup.key_fd);
-  ActorSystem system(&key);
+  raise_descriptor_limit();
+  ActorSystem system(ActorSystem::Reach::kOtherProcesses);
 
   std::promise<std::pair<Crews, std::string>> ended;
   const caf::actor supervisor = spawn_process_supervisor(
       *system, {.setup = setup,
                 .services = std::move(services),
                 .files = &real_file_system(),
-                .board = std::make_shared<Board>(shape, inherit(setup.board_fd)),
+                .board = std::make_shared<Board>(board_shape(setup), inherit(setup.board_fd)),
+                .key = read_key(inherit(setup.key_fd)),
                 .on_end = [&](Crews crews, std::string error) {
                   ended.set_value({std::move(crews), std::move(error)});
                 }});

@@ -1,12 +1,29 @@
 #include "tests/end_to_end/bench.hpp"
 
 #include <algorithm>
+#include <array>
 #include <random>
 #include <set>
 
 namespace understudy::testing {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::set<std::string> sockets_of(const std::set<pid_t>& processes) {
+  std::set<std::string> sockets;
+  for (const pid_t process : processes) {
+    for (const auto& entry :
+         std::filesystem::directory_iterator("/proc/" + std::to_string(process) + "/fd")) {
+      std::error_code closed;
+      sockets.insert(read_symlink(entry, closed));
+    }
+  }
+  return sockets;
+}
+
+}  // namespace
 
 std::unique_ptr<Running> Bench::start_shell(const std::string& line) {
   const fs::path prefix = records_ / std::to_string(++runs_);
@@ -16,11 +33,11 @@ std::unique_ptr<Running> Bench::start_shell(const std::string& line) {
   return std::make_unique<Running>(folder.path(), prefix, settings + line);
 }
 
-std::unique_ptr<Running> Bench::start(const std::string& command) {
+std::unique_ptr<Running> Bench::start(const std::string& command, const std::string& through) {
   const std::size_t end_of_job = std::min(command.find(' '), command.size());
   const std::set<std::string> bundled{"pagerank", "bfs", "sssp", "wcc", "cdlp", "lcc"};
   const std::string program = bundled.contains(command.substr(0, end_of_job)) ? "\"$U\"" : "\"$T\"";
-  return start_shell("exec " + program + " run " + command.substr(0, end_of_job) +
+  return start_shell("exec " + through + " " + program + " run " + command.substr(0, end_of_job) +
                      R"( -o out.tsv --events "$RECORD.events" --report "$RECORD.report")" +
                      command.substr(end_of_job));
 }
@@ -100,6 +117,25 @@ std::vector<fs::path> Bench::files_in(const std::string& name) const {
   }
   std::ranges::sort(files);
   return files;
+}
+
+std::vector<std::uint16_t> loopback_ports_of(const std::set<pid_t>& processes) {
+  const auto sockets = sockets_of(processes);
+  std::vector<std::uint16_t> ports;
+  for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
+    std::ifstream lines(table);
+    for (std::string line; std::getline(lines, line);) {
+      std::istringstream cells(line);
+      std::array<std::string, 10> row;
+      for (std::string& cell : row) cells >> cell;
+      const bool listens = row[3] == "0A";
+      if (!listens || !sockets.contains("socket:[" + row[9] + "]")) continue;
+      BOOST_TEST_REQUIRE(row[1].starts_with("0100007F:"), row[1]);
+      ports.push_back(static_cast<std::uint16_t>(std::stoi(row[1].substr(9), nullptr, 16)));
+    }
+  }
+  BOOST_TEST_REQUIRE(!ports.empty());
+  return ports;
 }
 
 std::map<std::int64_t, double> rows_of(const std::string& text) {

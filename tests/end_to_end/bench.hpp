@@ -5,6 +5,7 @@
 #include <csignal>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,9 +20,11 @@ using Workers = std::vector<int>;
 /// else of the program in jobs.cpp. Its result goes to out.tsv unless it has a `-o` of its own.
 class Bench {
  public:
-  std::unique_ptr<Running> start(const std::string& command);
+  /// `through` is the start of a command that runs the rest, such as `env NAME=VALUE`.
+  std::unique_ptr<Running> start(const std::string& command, const std::string& through = "");
   Ended run(const std::string& command) { return start(command)->wait(); }
   /// A line for the shell, in which $U is `understudy` and $T the program in jobs.cpp.
+  std::unique_ptr<Running> start_shell(const std::string& line);
   Ended shell(const std::string& line) { return start_shell(line)->wait(); }
 
   /// Starts the command and returns once each of `workers` waits at `place`: see jobs.cpp.
@@ -53,11 +56,12 @@ class Bench {
   TemporaryFolder folder;
 
  private:
-  std::unique_ptr<Running> start_shell(const std::string& line);
-
   TemporaryFolder records_;
   int runs_ = 0;
 };
+
+/// The ports on which the processes listen. It checks that each is bound to 127.0.0.1.
+std::vector<std::uint16_t> loopback_ports_of(const std::set<pid_t>& processes);
 
 /// The rows of a TSV result.
 std::map<std::int64_t, double> rows_of(const std::string& text);

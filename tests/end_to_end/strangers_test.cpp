@@ -8,7 +8,6 @@
 
 #include <array>
 #include <list>
-#include <set>
 
 #include "tests/end_to_end/bench.hpp"
 
@@ -20,36 +19,8 @@ const std::string kMixer = "mixer --workers 4";
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-std::set<std::string> sockets_of(const std::set<pid_t>& processes) {
-  std::set<std::string> sockets;
-  for (const pid_t process : processes) {
-    for (const auto& entry :
-         std::filesystem::directory_iterator("/proc/" + std::to_string(process) + "/fd")) {
-      std::error_code closed;
-      sockets.insert(read_symlink(entry, closed));
-    }
-  }
-  return sockets;
-}
-
-/// The ports on which the run's own processes listen. Each must be bound to 127.0.0.1.
 std::vector<std::uint16_t> ports_of(Running& running) {
-  const auto sockets = sockets_of({running.pid(), running.pid_of(0), running.pid_of(3)});
-  std::vector<std::uint16_t> ports;
-  for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
-    std::ifstream lines(table);
-    for (std::string line; std::getline(lines, line);) {
-      std::istringstream cells(line);
-      std::array<std::string, 10> row;
-      for (std::string& cell : row) cells >> cell;
-      const bool listens = row[3] == "0A";
-      if (!listens || !sockets.contains("socket:[" + row[9] + "]")) continue;
-      BOOST_TEST_REQUIRE(row[1].starts_with("0100007F:"), row[1]);
-      ports.push_back(static_cast<std::uint16_t>(std::stoi(row[1].substr(9), nullptr, 16)));
-    }
-  }
-  BOOST_TEST_REQUIRE(!ports.empty());
-  return ports;
+  return loopback_ports_of({running.pid(), running.pid_of(0), running.pid_of(3)});
 }
 
 class Stranger {

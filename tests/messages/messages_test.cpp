@@ -21,6 +21,13 @@ Message sent_and_received(const Message& message) {
   return std::get<Message>(decode(encode(message)));
 }
 
+Order sent_and_received(const Order& order) {
+  return sent_and_received(Orders{{order}}).list.at(0);
+}
+Report sent_and_received(const Report& report) {
+  return sent_and_received(Reports{{report}}).list.at(0);
+}
+
 Payload filled(BatchPool& pool, int value) {
   Payload payload = pool.allocate(kLarge);
   std::ranges::fill(payload.writable_bytes(), static_cast<std::byte>(value));
@@ -76,6 +83,27 @@ BOOST_AUTO_TEST_CASE(a_start_order_arrives_whole) {
   BOOST_TEST((second.stop && !second.checkpoint && !second.committed && !second.digest));
 }
 
+BOOST_AUTO_TEST_CASE(what_orders_have_in_common_crosses_once) {
+  const Order order{kAlice, std::make_shared<Roster>(1000),
+                    Release{.cue = {.contributions = std::make_shared<std::vector<std::string>>(
+                                        1000, "12345678")}}};
+  const Orders many{std::vector<Order>(16, order)};
+  BOOST_TEST(encode(many).size() < encode(Orders{{order}}).size() + 16 * 200);
+  const Order last = sent_and_received(many).list.at(15);
+  BOOST_TEST(last.roster->size() == 1000U);
+  BOOST_TEST(std::get<Release>(last.body).cue.contributions->at(999) == "12345678");
+}
+
+BOOST_AUTO_TEST_CASE(a_failure_on_another_node_keeps_its_culprit_and_stack_trace) {
+  const Failure failure{
+      FailureKind::kCrashed, "SIGSEGV", {Phase::kCompute, 7}, WorkerId(0), "main"};
+  const auto exited = std::get<node::Exited>(
+      sent_and_received(NodeMessage(node::Exited{ProcessId(3), failure, "printed"})));
+  BOOST_TEST((exited.process == ProcessId(3) && exited.output == "printed"));
+  BOOST_TEST((exited.failure.kind == failure.kind && exited.failure.place == failure.place));
+  BOOST_TEST((exited.failure.culprit == WorkerId(0) && exited.failure.stack_trace == "main"));
+}
+
 BOOST_AUTO_TEST_CASE(a_start_from_the_input_names_no_checkpoint) {
   Order order = start_order();
   std::get<Start>(order.body).checkpoint.reset();
@@ -120,7 +148,8 @@ BOOST_AUTO_TEST_CASE(damaged_bytes_are_decoded_or_refused_and_nothing_worse) {
   std::mt19937 random(1);
   int refused = 0;
   for (int trial = 0; trial < 2000; ++trial) {
-    std::vector<char> bytes = trial % 2 == 0 ? encode(start_order()) : encode(arrival_report());
+    std::vector<char> bytes =
+        trial % 2 == 0 ? encode(Orders{{start_order()}}) : encode(Reports{{arrival_report()}});
     bytes[random() % bytes.size()] = static_cast<char>(random());
     try {
       decode(bytes);
@@ -129,7 +158,7 @@ BOOST_AUTO_TEST_CASE(damaged_bytes_are_decoded_or_refused_and_nothing_worse) {
     }
   }
   BOOST_TEST(refused > 100);
-  std::vector<char> cut = encode(start_order());
+  std::vector<char> cut = encode(Orders{{start_order()}});
   cut.resize(cut.size() / 2);
   BOOST_CHECK_THROW(decode(cut), std::runtime_error);
 }

@@ -2,7 +2,7 @@
 add_compile_options($<$<CONFIG:Debug>:-O1>)
 
 add_library(understudy_simulation STATIC
-  campaign.cpp describe.cpp faults.cpp model_job.cpp referee.cpp referee_outcome.cpp root_shell.cpp
+  campaign.cpp describe.cpp faults.cpp model_job.cpp nodes.cpp referee.cpp referee_outcome.cpp root_shell.cpp
   schedule.cpp storage.cpp worker_shell.cpp world.cpp)
 target_link_libraries(understudy_simulation PUBLIC understudy_supervision PRIVATE fmt::fmt)
 understudy_own_code(understudy_simulation)
@@ -17,14 +17,14 @@ target_link_libraries(simulate PRIVATE understudy_simulate_main)
 set(schedules 50000)
 
 understudy_test(simulator
-  SOURCES interval_test.cpp late_news_test.cpp restart_test.cpp scenario_test.cpp simulator_test.cpp
+  SOURCES cluster_test.cpp interval_test.cpp late_news_test.cpp restart_test.cpp scenario_test.cpp simulator_test.cpp
   LIBRARIES understudy_simulation)
 target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedules}
   UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
 
 # Only the state machines are relinked, and none of their shells, so that it is quick.
-set(machines batch checkpoint_ledger chronicle coordinator device_roster failure gate history incoming outgoing
-             recovery_plan restart_policy supervisor worker_protocol)
+set(machines batch checkpoint_ledger chronicle coordinator device_roster failure fleet gate history incoming outgoing
+             recovery_plan restart_policy supervisor supervisor_nodes worker_protocol)
 list(JOIN machines "|" machines)
 set(link $<TARGET_OBJECTS:understudy_simulate_main> $<TARGET_OBJECTS:understudy_simulation>)
 foreach(folder messages actors supervision)

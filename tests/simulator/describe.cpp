@@ -169,7 +169,11 @@ string line_for(const RootAction& action) {
       [](const action::Publish& publish) {
         return format("Publish the snapshot of superstep {}", publish.snapshot.superstep);
       },
-      [](action::Spawn spawn) { return "Spawn " + name_of(spawn.process); },
+      [](const action::Spawn& spawn) {
+        return "Spawn " + name_of(spawn.what.process) +
+               when(spawn.node != kRootNode, format(" on n{}", spawn.node.value));
+      },
+      [](const action::Dismiss& dismiss) { return format("Dismiss n{}", dismiss.node.value); },
       [](action::Kill kill) { return "Kill " + name_of(kill.process); },
       [](action::Wake) { return string("Wake after a backoff"); },
       [](const Order&) { return string(); },

@@ -1,5 +1,7 @@
 // What each fault does to the world.
 
+#include <algorithm>
+
 #include "tests/simulator/describe.hpp"
 #include "tests/simulator/world.hpp"
 
@@ -8,7 +10,7 @@ namespace understudy::engine::simulation {
 void World::point(const Shell* acting) {
   ++points_;
   std::vector<PlannedFault>& faults = schedule_.faults;
-  if (faults.empty() || faults.back().point > points_ || current_[kRoot.value] == nullptr) return;
+  if (faults.empty() || faults.back().point > points_ || current_[kRoot] == nullptr) return;
   const Fault fault = faults.back().fault;
   faults.pop_back();
   const WorkerId anyone(random_.below(schedule_.job.workers));
@@ -19,7 +21,8 @@ void World::point(const Shell* acting) {
 }
 
 void World::strike(Fault fault, WorkerId victim, WorkerId other) {
-  if (strike_worker(fault, victim, other) || strike_storage(fault, victim) || strike_root(fault)) {
+  if (strike_worker(fault, victim, other) || strike_storage(fault, victim) || strike_root(fault) ||
+      strike_node(fault, victim, other)) {
     const std::string name(kFaultNames.at(static_cast<std::size_t>(fault)));
     reached_.insert(name);
     if (trace_.detailed) say("!! " + name + " at w" + std::to_string(victim.value));
@@ -27,7 +30,7 @@ void World::strike(Fault fault, WorkerId victim, WorkerId other) {
 }
 
 bool World::strike_worker(Fault fault, WorkerId victim, WorkerId other) {
-  Process* process = current_[placement_.process_of(victim).value];
+  Process* process = current_[placement_.process_of(victim)];
   if (process == nullptr || !process->alive) return false;
   Shell* shell = process->shells[victim.value];
   if (fault == Fault::kThrow || fault == Fault::kThrowFatal) {
@@ -72,7 +75,7 @@ bool World::strike_storage(Fault fault, WorkerId victim) {
       return true;
     }
     case Fault::kLogError: log_errors_[victim.value] = 1; return true;
-    case Fault::kLastingLogErrors: log_errors_.fill(lasting()); return true;
+    case Fault::kLastingLogErrors: std::ranges::fill(log_errors_, lasting()); return true;
     case Fault::kCheckpointError: checkpoint_errors_[victim.value] = 1; return true;
     case Fault::kLastingCheckpointErrors: checkpoint_errors_[victim.value] = lasting(); return true;
     case Fault::kCommitError: commit_errors_ = random_.one_in(3) ? lasting() : 1; return true;
@@ -83,11 +86,11 @@ bool World::strike_storage(Fault fault, WorkerId victim) {
 }
 
 bool World::strike_root(Fault fault) {
-  if (current_[kRoot.value] == nullptr) return false;
+  if (current_[kRoot] == nullptr) return false;
   switch (fault) {
     case Fault::kStop:
       // Not at once: the root may be in the middle of a list of actions.
-      agenda_.after(0, [this, root = current_[kRoot.value]] {
+      agenda_.after(0, [this, root = current_[kRoot]] {
         if (!root->alive) return;
         referee_->on_stop();
         supervisor_->stop(root_time());
@@ -145,7 +148,7 @@ void World::fail(Shell& shell, FailureKind kind) {
 }
 
 bool World::break_link(Process& process, ProcessId other) {
-  Link* link = process.links[other.value];
+  Link* link = process.links[other];
   if (link == nullptr || !link->up || process.exit_noticed) return false;
   link->up = false;
   ++link->breaks;

@@ -1,5 +1,6 @@
 #include "tests/simulator/model_job.hpp"
 
+#include <bit>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -40,6 +41,7 @@ void absorb_aggregates(JobState& state, const Cue& cue) {
     Share share{};
     std::memcpy(&share, contribution.data(), sizeof share);
     state.value = mix(state.value, share.value);
+    if (share.worker >= kMostWorkers) continue;
     state.trails[share.worker] = {share.coins, static_cast<std::uint32_t>(cue.round.value)};
   }
 }
@@ -52,6 +54,8 @@ Outbox make_outbox(const JobShape& job, WorkerId sender, std::uint64_t value) {
     std::uint32_t count = 0;
     if (job.pattern == Pattern::kRing) {
       count = receiver == (sender.value + 1) % job.workers ? job.most_batches : 0;
+    } else if (job.pattern == Pattern::kDoubling) {
+      count = std::has_single_bit((receiver + job.workers - sender.value) % job.workers) ? 1 : 0;
     } else if (job.pattern != Pattern::kSilent) {
       const bool sends = job.pattern == Pattern::kDense || random.one_in(3);
       count = sends ? random.between(1, job.most_batches) : 0;
@@ -80,7 +84,8 @@ RoundResult run_round(const JobShape& job, WorkerId worker, JobState& state, con
   absorb_aggregates(state, cue);
   const auto round = static_cast<std::uint32_t>(cue.round.value);
   state.value = hash_of(mailbox, mix(state.value, mix(round, worker.value * 2 + (coin ? 1 : 0))));
-  Trail& trail = state.trails[worker.value];
+  Trail unkept;
+  Trail& trail = worker.value < kMostWorkers ? state.trails[worker.value] : unkept;
   trail = {trail.coins | (coin ? 1U << round : 0), round + 1};
 
   RoundResult result;
@@ -109,7 +114,7 @@ std::vector<std::uint64_t> run_serially(const JobShape& job, const Trails& trail
   std::vector<Mailbox> mailboxes(job.workers);
   for (Cue cue;;) {
     const auto takes_part = [&](WorkerId worker) {
-      return cue.round.value < trails[worker.value].rounds;
+      return worker.value >= kMostWorkers || cue.round.value < trails[worker.value].rounds;
     };
     std::vector<Mailbox> sent(job.workers);
     auto contributions = std::make_shared<std::vector<std::string>>();
@@ -118,7 +123,8 @@ std::vector<std::uint64_t> run_serially(const JobShape& job, const Trails& trail
     bool relay = false;
     for (WorkerId worker; worker.value < job.workers; worker = worker.next()) {
       if (!takes_part(worker)) continue;
-      const bool coin = ((trails[worker.value].coins >> cue.round.value) & 1U) != 0;
+      const bool coin = worker.value < kMostWorkers &&
+                        ((trails[worker.value].coins >> cue.round.value) & 1U) != 0;
       RoundResult result =
           run_round(job, worker, states[worker.value], cue, mailboxes[worker.value], coin);
       relay = result.summary.relay;

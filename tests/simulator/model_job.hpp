@@ -10,10 +10,12 @@
 
 namespace understudy::engine::simulation {
 
+/// In a job that is not deterministic, or may lose workers.
 inline constexpr std::uint32_t kMostWorkers = 5;
 
 struct JobShape {
-  enum class Pattern : std::uint8_t { kSilent, kRing, kSparse, kDense };
+  /// In the last, a worker sends to those that are 1, 2, 4 and so on further.
+  enum class Pattern : std::uint8_t { kSilent, kRing, kSparse, kDense, kDoubling };
 
   std::uint32_t workers = 2;
   std::uint32_t load_rounds = 1;

@@ -30,14 +30,17 @@ void Referee::on_failure(const std::vector<WorkerId>& workers, FailureKind kind,
                          bool whole_process) {
   if (coordinator_.ending()) return;
   ++failures_;
-  down_.insert(workers.begin(), workers.end());
   fatal_ = fatal_ || kind == FailureKind::kFatal;
   if (kind == FailureKind::kException || kind == FailureKind::kCrashed) {
     if (++bugs_ >= 2 && (whole_process || schedule_.options.processes == 0)) {
       escalating_.insert(workers.begin(), workers.end());
     }
   }
-  const Cue& cue = coordinator_.cue();
+  note_failure(workers, coordinator_.cue());
+}
+
+void Referee::note_failure(const std::vector<WorkerId>& workers, const Cue& cue) {
+  down_.insert(workers.begin(), workers.end());
   if (cue.phase == Phase::kLoad && cue.round > Round(0)) excuses_.insert(Excuse::kLoading);
   if (schedule_.options.recovery.mode == RecoveryMode::kGlobal)
     excuses_.insert(Excuse::kGlobalMode);
@@ -73,7 +76,8 @@ void Referee::on_action(const RootAction& action) {
       [&](const action::Prune&) { ++prunes_pending_; },
       [&](action::Kill kill) { on_kill(kill.process); },
       [&](action::Wake) { reached_.insert("backoff"); },
-      [&](action::Spawn) {},
+      [&](const action::Spawn&) {},
+      [&](const action::Dismiss&) {},
       [&](const action::Publish&) {},
       [&](const Event& event) { on_event(event); },
       [&](const Outcome& outcome) {

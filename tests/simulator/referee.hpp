@@ -61,6 +61,7 @@ class Referee {
 
  private:
   // referee.cpp: orders, and so confinement and checkpoints.
+  void note_failure(const std::vector<WorkerId>& workers, const Cue& cue);
   void on_kill(ProcessId process);
   void on_start(Address address, const Start& start);
   void on_rollback(const Start& start);

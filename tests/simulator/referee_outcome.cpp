@@ -22,6 +22,8 @@ void Referee::on_event(const Event& event) {
         require(failed.attempt == started_[failed.worker.value].attempt,
                 "a failure is reported for the wrong attempt");
         unrecovered_.insert(failed.worker);
+        // The root may send a node away by its own decision, so it is asked which workers that hit.
+        if (failed.failure.kind == FailureKind::kNodeLost) note_failure({failed.worker}, released_);
         if (!open_checkpoint_ || committing_) return;
         open_checkpoint_.reset();
         checkpoint_owed_ = true;
@@ -40,6 +42,7 @@ void Referee::on_event(const Event& event) {
         if (restarted_.empty() && unrecovered_.empty()) rolled_back_ = false;
         excuses_.insert(Excuse::kDroppedWorker);
       },
+      [&](const event::NodeLost&) { ++failures_; },
       [&](const event::WorkerFinished& finished) { finished_.insert(finished.worker); },
       [&](const event::Warning& warning) { warnings_.push_back(warning.text); },
       [](const auto&) {},
@@ -85,6 +88,7 @@ void Referee::check_result(const Succeeded& succeeded) const {
   }
   Trails trails = results.begin()->second.trails;
   for (const auto& [worker, state] : results) {
+    if (worker.value >= kMostWorkers) break;
     trails[worker.value] = {state.trails[worker.value].coins, UINT32_MAX};
   }
   const std::vector<std::uint64_t> expected = run_serially(schedule_.job, trails);
@@ -99,7 +103,8 @@ void Referee::on_stopped(const Stopped& stopped) {
   const bool named =
       manifest.empty() ? !stopped.checkpoint : stopped.checkpoint == manifest.back().cue.superstep;
   require(named || storage_.checkpoints.any_damage(), "a stop names the wrong checkpoint");
-  if (stopping_at_ && stops_ == 1 && failures_ == 0 && !any_checkpoint_error_) {
+  if (stopping_at_ && stops_ == 1 && failures_ == 0 && !schedule_.options.grace &&
+      !any_checkpoint_error_) {
     require(stopped.checkpoint == stopping_at_, "a stop loses work");
     reached_.insert("stop at a checkpoint");
   }

@@ -1,5 +1,6 @@
 // The shell around the supervisor: it starts and reaps processes, and commits and prunes.
 
+#include <algorithm>
 #include <cmath>
 
 #include "messages/overloaded.hpp"
@@ -10,7 +11,7 @@ namespace understudy::engine::simulation {
 
 void World::start_root() {
   if (roots_ > 0) say("!! the run is resumed");
-  current_[kRoot.value] = &processes_.emplace_back(Process{kRoot});
+  current_[kRoot] = &add_process(kRoot, kRootNode, {});
   root_began_ = agenda_.now();
   root_thread_ = 0;
   committing_ = false;
@@ -18,6 +19,7 @@ void World::start_root() {
   supervisor_.emplace(CoordinatorPlan{schedule_.options, epoch, storage_.checkpoints.manifest()},
                       schedule_.seed);
   referee_.emplace(schedule_, storage_, supervisor_->coordinator(), epoch, reached_);
+  start_nodes();
   serve_root();
 }
 
@@ -28,7 +30,7 @@ Seconds World::root_time() const {
 void World::root_receives(const Message& message) {
   if (const auto* report = std::get_if<Report>(&message)) {
     referee_->on_report(*report);
-    supervisor_->on_report(*report, root_time());
+    supervisor_->on_reports({report, 1}, root_time());
   } else {
     const auto& [from, failure] = std::get<FailureNotice>(message);
     if (referee_->is_current({from.worker, referee_->epoch(), from.attempt})) {
@@ -40,7 +42,7 @@ void World::root_receives(const Message& message) {
 }
 
 void World::serve_root() {
-  const Process& root = *current_[kRoot.value];
+  const Process& root = *current_[kRoot];
   RootActions actions = supervisor_->take_actions();
   for (const RootAction& action : actions) {
     if (trace_.print && trace_.detailed) say(line_for(action));
@@ -55,7 +57,7 @@ void World::serve_root() {
 }
 
 void World::perform(RootAction action) {
-  Process& root = *current_[kRoot.value];
+  Process& root = *current_[kRoot];
   const Overloaded act{
       [&](Order& order) {
         const ProcessId to = placement_.process_of(order.to.worker);
@@ -74,9 +76,13 @@ void World::perform(RootAction action) {
           serve_root();
         });
       },
-      [&](action::Spawn& wanted) { spawn(wanted.process); },
+      [&](action::Spawn& wanted) { spawn(wanted); },
+      [&](action::Dismiss& dismiss) {
+        cut_off(dismiss.node, random_.one_in(2));
+        give_up(dismiss.node);
+      },
       [&](action::Kill& wanted) {
-        agenda_.after(draw_delay(), [this, process = current_[wanted.process.value]] {
+        agenda_.after(draw_delay(), [this, process = current_[wanted.process]] {
           kill(*process, {FailureKind::kKilled, "killed by the root"}, true);
         });
       },
@@ -97,19 +103,35 @@ void World::perform(RootAction action) {
   std::visit(act, action);
 }
 
-void World::spawn(ProcessId id) {
-  Process& process = processes_.emplace_back(Process{id});
-  current_[id.value] = &process;
+World::Process& World::add_process(ProcessId id, NodeId node, WorkerRange neighbours) {
+  const std::uint32_t workers = schedule_.job.workers;
+  return processes_.emplace_back(Process{id, node, neighbours, ByProcess<Link>(placement_),
+                                         std::vector<Gate>(workers), std::vector<Shell*>(workers)});
+}
+
+void World::spawn(const action::Spawn& wanted) {
+  const ProcessId id = wanted.what.process;
+  Process& process = add_process(id, wanted.node, wanted.what.neighbours);
+  current_[id] = &process;
+  // The root does not know yet that the node is gone.
+  process.alive = nodes_up_.contains(wanted.node);
+  if (!process.alive) return;
+  if (wanted.what.moved_at) {
+    const bool shared = std::ranges::any_of(processes_, [&](const Process& other) {
+      return other.node == process.node && placement_.home_of(other.id) != placement_.home_of(id);
+    });
+    reached_.insert(shared ? "spread over the others" : "moved to a spare");
+  }
   connect(process);
-  agenda_.after(0, [this, id, root = current_[kRoot.value]] {
-    if (!root->alive) return;
+  agenda_.after(0, [this, id, &process] {
+    if (current_[id] != &process) return;
     supervisor_->on_spawned(id, static_cast<int>(processes_.size()), root_time());
     serve_root();
   });
 }
 
 void World::commit(action::Commit commit) {
-  const Process& root = *current_[kRoot.value];
+  const Process& root = *current_[kRoot];
   committing_ = true;
   run_on(root_thread_, root, [this, &root, commit = std::move(commit)] {
     const bool failed = fails(commit_errors_);
@@ -131,10 +153,10 @@ void World::notice_exit(Process& process, Failure failure, bool wanted) {
   if (std::exchange(process.exit_noticed, true)) return;
   agenda_.after(draw_delay(), [this, &process, failure = std::move(failure), wanted] {
     const ProcessId id = process.id;
-    if (current_[id.value] != &process) return;
+    if (current_[id] != &process || !nodes_up_.contains(process.node)) return;
     if (trace_.print) say("root          " + name_of(id) + " has exited");
-    current_[id.value] = nullptr;
-    current_[kRoot.value]->links[id.value] = nullptr;
+    current_[id] = nullptr;
+    current_[kRoot]->links[id] = nullptr;
     if (!wanted) referee_->on_failure(placement_.workers_of(id), failure.kind, true);
     supervisor_->on_exited(id, failure, "", root_time());
     serve_root();
@@ -143,11 +165,11 @@ void World::notice_exit(Process& process, Failure failure, bool wanted) {
 
 // Children that outlive the root go on computing and writing until they have nothing left to do.
 void World::end_root(bool with_children) {
-  current_[kRoot.value]->alive = false;
+  current_[kRoot]->alive = false;
   if (with_children) {
     for (Process& process : processes_) process.alive = false;
   }
-  current_ = {};
+  std::ranges::fill(current_, nullptr);
   agenda_.after(draw_delay(), [this] { start_root(); });
 }
 

@@ -14,7 +14,19 @@ rule("A sender says when a batch is gone" actors/outgoing.cpp
 rule("Unsealed batches of earlier attempts are discarded" actors/worker_protocol.cpp
   [[incoming_.discard(peer);]] "")
 rule("Senders retain a mailbox until it is logged everywhere" actors/worker_protocol.cpp
-  [[outgoing_.drop_before(newest_);]] [[outgoing_.drop_before(newest_.next());]])
+  [[release.replay_from : newest_);]] [[release.replay_from : newest_.next());]])
+
+# Losing a host, and its logs with it.
+rule("Batches for other hosts are retained until a checkpoint" actors/worker_protocol.cpp
+  [[outgoing_.drop_before(newest_, *options_.neighbours);]] [[outgoing_.drop_before(newest_);]])
+rule("A replaying worker keeps everything for those that have moved with it" actors/worker_protocol.cpp
+  [[actions_.emplace_back(task::Restore{]]
+  [[if (retains_for_others()) outgoing_.drop_before(newest_);
+    actions_.emplace_back(task::Restore{]])
+rule("Workers that are spread over the survivors are neighbours no more" supervision/fleet.cpp
+  [[if (!together) berth.neighbours = placement_.range_of(process);]] "")
+rule("Workers leave a host only all together" supervision/fleet.cpp
+  [[placement_.at_home_with(process)};]] [[{WorkerId(0), WorkerId(options_.workers)}};]])
 
 # Releases and digests.
 rule("The coordinator keeps the releases" supervision/coordinator.cpp
@@ -91,7 +103,7 @@ rule("Reports are repeated after a broken link" actors/worker_protocol.cpp
 rule("Batches wait for credit" actors/outgoing.cpp
   [[ && stream.in_flight_bytes < credit_bytes_]] "")
 rule("Senders drop what is logged everywhere" actors/worker_protocol.cpp
-  [[outgoing_.drop_before(newest_);]] "")
+  [[outgoing_.drop_before(retains_for_others() ? release.replay_from : newest_);]] "")
 rule("Logs are trimmed" actors/worker_protocol.cpp
   [[logging.emplace_back(task::TrimLog{release.replay_from});]] "")
 rule("While checkpoints fail, the oldest is dropped" supervision/coordinator.cpp

@@ -100,6 +100,20 @@ void focus(Schedule& schedule, Random& random) {
   }
 }
 
+/// Spreads the processes over nodes, and turns some of the faults against whole nodes.
+void make_cluster(Schedule& schedule, Random& random) {
+  TreeOptions& options = schedule.options;
+  options.cluster = {
+      .nodes = random.between(1, 4), .root_works = !random.one_in(3), .join_timeout = Seconds(1e9)};
+  options.grace = Seconds(random.pick({0.002, 0.05}));
+  schedule.spares = random.pick({0U, 0U, 1U, 2U});
+  for (PlannedFault& planned : schedule.faults) {
+    if (random.one_in(2)) continue;
+    planned.fault = random.pick({Fault::kKillNode, Fault::kKillNode, Fault::kCutOffNode,
+                                 Fault::kSplitNodes, Fault::kNodeLeaves});
+  }
+}
+
 }  // namespace
 
 Schedule draw_schedule(std::uint64_t seed) {
@@ -111,6 +125,7 @@ Schedule draw_schedule(std::uint64_t seed) {
   schedule.repeat_one_in = random.pick({0U, 0U, 5U, 30U});
   schedule.faults = draw_faults(random, schedule.job);
   if (random.one_in(4)) focus(schedule, random);
+  if (schedule.options.processes > 0 && random.one_in(3)) make_cluster(schedule, random);
   const bool tolerant = schedule.options.restarts.tolerated_workers > 0;
   // Only the aggregates tell the survivors how far a dropped worker came.
   if (tolerant) schedule.job.aggregates = true;

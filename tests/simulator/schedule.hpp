@@ -30,10 +30,14 @@ enum class Fault : std::uint8_t {
   kStop,
   kKillRoot,
   kPowerLoss,
+  kKillNode,
+  kCutOffNode,  ///< Its processes run on.
+  kSplitNodes,  ///< Two cannot reach each other, though both reach the root.
+  kNodeLeaves,
 };
 
 /// In the order of `Fault`.
-inline constexpr std::array<std::string_view, 16> kFaultNames{
+inline constexpr std::array<std::string_view, 20> kFaultNames{
     "kill",
     "kill-several",
     "throw",
@@ -50,6 +54,10 @@ inline constexpr std::array<std::string_view, 16> kFaultNames{
     "stop",
     "kill-root",
     "power-loss",
+    "kill-node",
+    "cut-off-node",
+    "split-nodes",
+    "node-leaves",
 };
 
 struct PlannedFault {
@@ -70,6 +78,7 @@ struct Schedule {
   std::uint64_t seed = 0;
   JobShape job;
   TreeOptions options;
+  std::uint32_t spares = 0;
   std::uint64_t credit_bytes = kUnlimitedCredit;
 
   bool steady = true;  ///< Everything takes the same time, so nothing overtakes.

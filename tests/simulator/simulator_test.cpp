@@ -18,7 +18,7 @@ std::vector<std::string> all_that_must_be_reached() {
       "confined recovery from a checkpoint", "confined recovery from the input",
       "confined recovery of several workers", "rollback to the newest checkpoint",
       "rollback to an older checkpoint", "rollback past every checkpoint",
-      "resume from a checkpoint",
+      "resume from a checkpoint", "moved to a spare", "spread over the others",
       // Each of these as the only reason.
       "rollback: global mode", "rollback: loading", "rollback: damaged checkpoint",
       "rollback: lost log", "rollback: replay differed", "rollback: cannot reload",
@@ -27,7 +27,7 @@ std::vector<std::string> all_that_must_be_reached() {
       "success", "partial success", "stop at a checkpoint", "failure: fatal error",
       "failure: recovery is off", "failure: third strike", "failure: budget spent"};
   names.insert(names.end(), kFaultNames.begin(), kFaultNames.end());
-  for (const std::string fault : {"kill while ", "throw while "}) {
+  for (const std::string fault : {"kill while ", "throw while ", "node lost while "}) {
     for (const char* moment : {"loading", "restoring", "replaying", "computing", "logging",
                                "in the barrier", "checkpointing", "committing", "finishing"}) {
       names.push_back(fault + moment);

@@ -30,8 +30,9 @@ std::uint64_t Logs::append(Owner owner, Round round, std::optional<Mailbox> mail
 }
 
 bool Logs::is_copy(const Entry& entry, Owner reader, Round round) {
-  return entry.owner.worker == reader.worker && entry.owner.epoch == reader.epoch &&
-         entry.owner.attempt < reader.attempt && entry.round == round;
+  return entry.owner.node == reader.node && entry.owner.worker == reader.worker &&
+         entry.owner.epoch == reader.epoch && entry.owner.attempt < reader.attempt &&
+         entry.round == round;
 }
 
 std::optional<Mailbox> Logs::read(Owner owner, Round round) const {

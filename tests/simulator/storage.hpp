@@ -17,6 +17,7 @@ struct Owner {
   WorkerId worker;
   Epoch epoch;
   Attempt attempt;
+  NodeId node;  ///< A log can be read only there.
 };
 
 class Logs {

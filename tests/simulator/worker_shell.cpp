@@ -20,7 +20,7 @@ const char* doing_in(const task::Compute& compute) {
 }  // namespace
 
 World::Shell::Shell(const Order& start, WorkerOptions options, Process& home)
-    : owner{start.to.worker, std::get<Start>(start.body).epoch, start.to.attempt},
+    : owner{start.to.worker, std::get<Start>(start.body).epoch, start.to.attempt, home.node},
       process(&home),
       protocol(start, options),
       rejoins_at(std::get<Start>(start.body).releases.back().cue.round),
@@ -34,7 +34,9 @@ void World::admit(Process& process, WorkerId worker, Gate::Item item) {
     if (order != nullptr && std::holds_alternative<Start>(order->body)) {
       if (shell != nullptr) shell->ended = true;
       const bool log = schedule_.options.recovery.mode == RecoveryMode::kConfined;
-      shell = &shells_.emplace_back(*order, WorkerOptions{log, schedule_.credit_bytes}, process);
+      WorkerOptions options{log, schedule_.credit_bytes};
+      if (schedule_.options.cluster) options.neighbours = process.neighbours;
+      shell = &shells_.emplace_back(*order, options, process);
     } else if (shell->ended || !process.alive) {
       continue;
     } else if (order != nullptr) {
@@ -69,7 +71,12 @@ void World::answer(Shell& shell, Answer tell) {
 }
 
 void World::serve(Shell& shell) {
-  require(shell.protocol.outgoing().retained_mailboxes() <= 2, "retained batches pile up");
+  const std::uint64_t since_checkpoint =
+      schedule_.options.cluster
+          ? shell.next_round.value - std::min(shell.next_round, shell.replay_from).value
+          : 0;
+  require(shell.protocol.outgoing().retained_mailboxes() <= 2 + since_checkpoint,
+          "retained batches pile up");
   require(shell.protocol.incoming().unsealed_mailboxes() <= 3, "unsealed mailboxes pile up");
   for (WorkerAction& action : shell.protocol.take_actions()) {
     point(&shell);
@@ -137,6 +144,7 @@ void World::perform(Shell& shell, task::Compute compute) {
   require(std::exchange(shell.next_round, cue.round.next()) == cue.round,
           "an attempt skips a round or computes it twice");
   require(compute.replay == (cue.round < shell.rejoins_at), "a replay is mistaken for new work");
+  shell.replay_from = compute.release.replay_from;
   shell.place = {cue.phase, cue.superstep};
   shell.doing = doing_in(compute);
   if (compute.release.checkpoint) {

@@ -9,7 +9,7 @@ namespace understudy::engine::simulation {
 namespace {
 
 /// Far more than the longest schedule takes.
-constexpr std::uint64_t kMostPoints = 200'000;
+constexpr std::uint64_t kMostPointsOfAWorker = 50'000;
 
 }  // namespace
 
@@ -24,7 +24,7 @@ World::World(Schedule schedule, Trace trace)
 
 void World::step() {
   require(!agenda_.empty(), "a hang");
-  require(points_ < kMostPoints, "the run never ends");
+  require(points_ < kMostPointsOfAWorker * (3 + schedule_.job.workers), "the run never ends");
   agenda_.run_next();
   if (!finished_) point();
 }
@@ -44,7 +44,7 @@ void World::run_on(Thread& thread, const Process& process, Agenda::Step work) {
 }
 
 void World::send(Process& from, ProcessId to, Message message) {
-  const Link* link = from.links[to.value];
+  const Link* link = from.links[to];
   const bool linked = link != nullptr && link->up;
   if (trace_.print) say(line_for(message) + (linked ? "" : "  [no link]"));
   if (!linked) return;
@@ -79,7 +79,7 @@ void World::receive(Process& process, Message message) {
 }
 
 void World::connect(Process& process) {
-  process.links[process.id.value] = &links_.emplace_back(Link{{&process, &process}, true});
+  process.links[process.id] = &links_.emplace_back(Link{{&process, &process}, true});
   for (Process* other : current_) {
     if (other != nullptr && other != &process)
       bring_up(links_.emplace_back(Link{{&process, other}}));
@@ -89,12 +89,12 @@ void World::connect(Process& process) {
 // Each end hears of the link in its own time.
 void World::bring_up(Link& link) {
   agenda_.after(draw_delay(), [this, &link] {
-    if (!is_current(*link.ends[0]) || !is_current(*link.ends[1])) return;
+    if (!is_current(*link.ends[0]) || !is_current(*link.ends[1]) || !can_reach(link)) return;
     link.up = true;
     for (std::size_t side = 0; side < 2; ++side) {
       Process* end = link.ends[side];
       Process* other = link.ends[1 - side];
-      end->links[other->id.value] = &link;
+      end->links[other->id] = &link;
       agenda_.after(draw_delay(), [this, end, other] { on_link_up(*end, *other); });
     }
   });
@@ -103,7 +103,7 @@ void World::bring_up(Link& link) {
 void World::on_link_up(Process& process, Process& other) {
   if (!process.alive) return;
   if (process.id == kRoot) {
-    if (current_[other.id.value] != &other) return;
+    if (current_[other.id] != &other) return;
     if (trace_.print) say("root          " + name_of(other.id) + " is connected");
     supervisor_->on_connected(other.id, root_time());
     serve_root();
@@ -129,7 +129,7 @@ void World::on_link_up(Process& process, Process& other) {
 }
 
 bool World::is_current(const Process& process) const {
-  return process.alive && current_[process.id.value] == &process;
+  return process.alive && current_[process.id] == &process;
 }
 
 void World::say(const std::string& line) const {

@@ -7,6 +7,7 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -37,12 +38,21 @@ class World {
   /// Whether the run has succeeded or failed. One that is stopped or killed is resumed.
   bool finished() const { return finished_; }
   const Reached& reached() const { return reached_; }
+  Cue cue() const { return supervisor_ ? supervisor_->coordinator().cue() : Cue(); }
 
   /// A link breaks between the two workers, or to the root if they share a process.
   void strike(Fault fault, WorkerId victim, WorkerId other);
 
  private:
-  static constexpr ProcessId kRoot{kMostWorkers};
+  static constexpr ProcessId kRoot{UINT32_MAX};
+
+  /// A pointer for each process, and last for the root.
+  template <class T>
+  struct ByProcess : std::vector<T*> {
+    explicit ByProcess(const Placement& placement) : std::vector<T*>(placement.processes() + 1) {}
+    T*& operator[](ProcessId id) { return id == kRoot ? this->back() : this->at(id.value); }
+    T* operator[](ProcessId id) const { return id == kRoot ? this->back() : this->at(id.value); }
+  };
 
   struct Link;
   struct Shell;
@@ -50,11 +60,13 @@ class World {
   /// One life of a process. Like links and shells, it stays in memory after its end.
   struct Process {
     ProcessId id;
+    NodeId node;
+    WorkerRange neighbours;
+    ByProcess<Link> links;    ///< By the other end.
+    std::vector<Gate> gates;  ///< By worker, as is the next.
+    std::vector<Shell*> shells;
     bool alive = true;
     bool exit_noticed = false;
-    std::array<Link*, kMostWorkers + 1> links{};  ///< By the other end.
-    std::array<Gate, kMostWorkers> gates;         ///< By worker, as is the next.
-    std::array<Shell*, kMostWorkers> shells{};
   };
 
   struct Link {
@@ -76,6 +88,7 @@ class World {
     WorkerProtocol protocol;
     Round rejoins_at;
     Round next_round;
+    Round replay_from = next_round;
     bool ended = false;
     std::optional<Failure> failure;
 
@@ -110,10 +123,21 @@ class World {
   void root_receives(const Message& message);
   void serve_root();
   void perform(RootAction action);
-  void spawn(ProcessId id);
+  Process& add_process(ProcessId id, NodeId node, WorkerRange neighbours);
+  void spawn(const action::Spawn& wanted);
   void commit(action::Commit commit);
   void notice_exit(Process& process, Failure failure, bool wanted);
   void end_root(bool with_children);
+
+  // nodes.cpp
+  void start_nodes();
+  void join_later(Microseconds delay);
+  void with_root_after(Microseconds delay, Agenda::Step tell);
+  bool strike_node(Fault fault, WorkerId victim, WorkerId other);
+  bool split(NodeId a, NodeId b);
+  bool can_reach(const Link& link) const;
+  void cut_off(NodeId node, bool killed);
+  void give_up(NodeId node);
 
   // worker_shell.cpp
   void admit(Process& process, WorkerId worker, Gate::Item item);
@@ -160,7 +184,10 @@ class World {
   std::list<Link> links_;
   std::list<Shell> shells_;
   /// The processes that the root counts on, and the root's own.
-  std::array<Process*, kMostWorkers + 1> current_{};
+  ByProcess<Process> current_{placement_};
+  std::set<NodeId> nodes_up_;  ///< Those that can be reached.
+  NodeId last_node_;
+  std::optional<std::pair<NodeId, NodeId>> split_;  ///< These two cannot reach each other.
 
   std::optional<Supervisor> supervisor_;
   std::optional<Referee> referee_;
@@ -170,8 +197,8 @@ class World {
   bool committing_ = false;
 
   /// How many of the next writes fail.
-  std::array<std::uint32_t, kMostWorkers> log_errors_{};
-  std::array<std::uint32_t, kMostWorkers> checkpoint_errors_{};
+  std::vector<std::uint32_t> log_errors_ = std::vector<std::uint32_t>(schedule_.job.workers);
+  std::vector<std::uint32_t> checkpoint_errors_ = log_errors_;
   std::uint32_t commit_errors_ = 0;
 };
 

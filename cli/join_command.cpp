@@ -1,0 +1,104 @@
+#include "cli/join_command.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <thread>
+#include <utility>
+
+#include "cli/cluster_options.hpp"
+#include "cli/signals.hpp"
+
+namespace understudy::engine {
+namespace {
+
+std::string read_key_from_input() {
+  std::string key;
+  for (std::string line; std::getline(std::cin, line);) {
+    key += line + '\n';
+    if (line.starts_with("-----END PRIVATE KEY")) return key;
+  }
+  throw InputError("--from-ssh needs a key on standard input");
+}
+
+// The root sends nothing after the key, so whatever comes is the end.
+void stop_at_end_of_input(const std::stop_token& done, StopSwitch& stop) {
+  constexpr int kPauseMilliseconds = 50;
+  for (pollfd input{STDIN_FILENO, POLLIN, 0}; !done.stop_requested();) {
+    if (::poll(&input, 1, kPauseMilliseconds) <= 0) continue;
+    stop.press();
+    stop.press();
+    return;
+  }
+}
+
+void say(const std::string& line) { std::cerr << "understudy: " + line + "\n"; }
+
+}  // namespace
+
+int serve_as_node(JoinRequest request, bool quiet, bool ends_with_input) {
+  request.inform = [quiet](const std::string& text) {
+    if (!quiet) say(text);
+  };
+  request.warn = [](const std::string& text) { say("warning: on " + host_name() + ", " + text); };
+  StopSwitch stop;
+  const StopSignals signals([&] { stop.press(); });
+  std::jthread watcher;
+  if (ends_with_input) watcher = std::jthread(stop_at_end_of_input, std::ref(stop));
+  const RunEnd end = join(std::move(request), stop);
+  if (!quiet && end.status == RunStatus::kSucceeded) say("the run is done");
+  if (!quiet && end.status == RunStatus::kStopped) say("stopped");
+  return exit_status(end.status);
+}
+
+int join_command(const std::string& command, std::span<const std::string> words) {
+  std::vector<Option> options{
+      {"ADDRESS", "HOST:PORT", "Where the root listens", "The run"},
+      {"--run-dir", "DIR", "The root's, to take the key from", "The run"},
+      {"--from-ssh", "",
+       "As --hosts starts it: take the key from standard input, and end with that", "The run"},
+      {"--quiet", "", "Show only warnings and errors", "The run"}};
+  for (Option& option : node_options()) options.push_back(std::move(option));
+  const Arguments arguments({command, "Lends this host to a run, until that ends.", options, ""},
+                            words);
+  if (const auto& help = arguments.help()) {
+    std::cout << *help;
+    return 0;
+  }
+  JoinRequest request = read_join(arguments, std::nullopt);
+  const bool from_ssh = arguments.flag("--from-ssh");
+  std::string& host = request.cluster.address.host;
+  if (from_ssh) request.key = read_key_from_input();
+  if (from_ssh && host.empty()) {
+    const std::string connection = variable("SSH_CONNECTION");
+    host = connection.substr(0, connection.find(' '));
+  }
+  if (host.empty()) throw InputError("the address needs the root's host, as in host:7420");
+  return serve_as_node(std::move(request), arguments.flag("--quiet"), from_ssh);
+}
+
+int keygen_command(const std::string& command, std::span<const std::string> words) {
+  const Arguments arguments(
+      {command,
+       "Makes a key for hosts that share no folder to keep it in. Whoever has it can join your "
+       "runs.",
+       {{"FILE", "FILE", "Where to write it (default: where run and join look)", "The key"}},
+       ""},
+      words);
+  if (const auto& help = arguments.help()) {
+    std::cout << *help;
+    return 0;
+  }
+  const auto named = arguments.last("FILE");
+  const std::filesystem::path file = named ? std::filesystem::path(*named) : home_key_file();
+  if (!create_key(file)) {
+    throw InputError(file.native() + " exists already; remove it first to replace it");
+  }
+  fmt::print("Wrote {}. Copy it to every host{}.\n", file.native(),
+             named ? ", and name it with --key" : ", into the same place");
+  return 0;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,68 @@
+// TCP addresses and sockets. Every socket is closed on exec, and none blocks.
+#pragma once
+
+#include <sys/socket.h>
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "messages/descriptor.hpp"
+
+namespace understudy::engine {
+
+inline constexpr const char* kLoopback = "127.0.0.1";
+/// As a host to listen on: every interface, in IPv6 and IPv4 as far as the machine has them.
+inline constexpr const char* kEveryInterface = "::";
+
+struct HostPort {
+  /// As it is typed: "host:7070" or "[::1]:7070".
+  std::string text() const;
+
+  std::string host;
+  std::uint16_t port = 0;
+};
+
+/// With both 0, any free port.
+struct PortRange {
+  std::uint16_t first = 0;
+  std::uint16_t last = 0;
+};
+
+struct SocketAddress {
+  /// Numeric. An IPv4 address is given as such, even from an IPv6 socket.
+  HostPort name() const;
+
+  sockaddr_storage storage{};
+  socklen_t size = sizeof storage;
+};
+
+/// Never empty; throws std::runtime_error. Only a name, and no number, can keep it waiting.
+std::vector<SocketAddress> resolve(const HostPort& address);
+
+bool is_numeric(const std::string& host);
+bool is_loopback(const std::string& host);
+inline bool is_wildcard(const std::string& host) { return host == "::" || host == "0.0.0.0"; }
+
+/// This machine's name.
+std::string host_name();
+
+/// Listens on the first free port of the range. Throws std::runtime_error.
+Descriptor listen_on(const std::string& host, PortRange ports);
+
+/// Starts to connect. The socket becomes writable when that has ended; it is null, with `errno`
+/// set, if it has failed already.
+Descriptor start_connecting(const SocketAddress& address);
+
+/// Has the kernel break the connection when its other end has not answered for this long.
+void break_when_silent(const Descriptor& socket, std::chrono::duration<double> timeout);
+
+/// The two ends of a socket.
+HostPort near_end(const Descriptor& socket);
+HostPort far_end(const Descriptor& socket);
+
+/// Lets this process have as many sockets as it may ask for.
+void raise_descriptor_limit();
+
+}  // namespace understudy::engine

@@ -1,0 +1,57 @@
+// What the root does so that other hosts can join its run.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "runs/lease.hpp"
+#include "runs/request.hpp"
+#include "runs/ssh_nodes.hpp"
+
+namespace understudy::engine {
+
+class Hosting {
+ public:
+  /// Reads or makes the keys, and listens. It changes nothing in the run directory. `abort` must
+  /// end the run at once, from any thread. Throws InputError or Unavailable.
+  Hosting(const RunRequest& request, std::function<void()> abort);
+
+  /// Takes the lease, completes the plan, and calls the nodes. The run has been claimed.
+  void open(TreePlan& plan, const std::string& device_model);
+
+  /// What to tell a node.
+  const HostPort& address() const { return address_; }
+
+  /// From now on the run can do without a node.
+  void on_started() { started_ = true; }
+
+  /// Whether no other root has taken the run over.
+  bool holds_run() const { return !lease_ || lease_->is_held(); }
+
+  /// Throws the reason for `abort`, if there is one by now.
+  void require_sound();
+
+ private:
+  void start_nodes();
+
+  const RunRequest& request_;
+  const ClusterRequest& cluster_;
+  std::function<void()> abort_;
+  std::string run_key_;
+  Reception reception_;
+  HostPort address_;
+
+  std::atomic<bool> started_ = false;
+  std::mutex mutex_;
+  std::string ssh_trouble_;
+
+  std::optional<Lease> lease_;
+  std::optional<PostedFile> key_file_;
+  std::optional<PostedFile> address_file_;
+  std::optional<SshNodes> ssh_nodes_;
+};
+
+}  // namespace understudy::engine

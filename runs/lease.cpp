@@ -1,0 +1,70 @@
+#include "runs/lease.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <sstream>
+
+#include "messages/sockets.hpp"
+#include "persistence/stored_name.hpp"
+
+namespace understudy::engine {
+namespace {
+
+// It has two lines: the term in seconds, a random number, the host and the pid; and a count.
+constexpr const char* kLeaseName = "understudy.lease";
+
+constexpr int kRenewalsInTerm = 10;
+
+}  // namespace
+
+Lease::Lease(const std::filesystem::path& folder, Seconds term, std::function<void()> on_lost)
+    : mark_(fmt::format("{} {:016x} {} {}\n", term.count(), random_number(), host_name(),
+                        ::getpid())),
+      file_(folder / kLeaseName, mark_),
+      renewer_([this, term, on_lost = std::move(on_lost)](const std::stop_token& stop) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any pause;
+        for (std::uint64_t count = 0; !stop.stop_requested(); ++count) {
+          if (!is_held()) return on_lost();
+          renew(count);
+          pause.wait_for(lock, stop, term / kRenewalsInTerm, [] { return false; });
+        }
+      }) {}
+
+// Closing the file is what shows the change to other NFS clients. The mark is read again, in case a
+// successor has put its own file there meanwhile.
+void Lease::renew(std::uint64_t count) const {
+  const Descriptor file(::open(file_.path().c_str(), O_RDWR | O_CLOEXEC));
+  std::string found(mark_.size(), '\0');
+  if (::read(file.get(), found.data(), found.size()) < 0 || found != mark_) return;
+  write_all(file.get(), fmt::format("{}\n", count));
+}
+
+bool Lease::is_visible(const std::filesystem::path& folder, const std::string& mark) {
+  return read_small_file(folder / kLeaseName).value_or("").starts_with(mark);
+}
+
+bool Lease::break_if_lapsed(const std::filesystem::path& folder) {
+  const std::filesystem::path path = folder / kLeaseName;
+  const std::optional<std::string> first = read_small_file(path);
+  double term = 0;
+  if (!first || !(std::istringstream(*first) >> term)) return false;
+  constexpr int kLooks = 4 * kRenewalsInTerm;
+  for (int look = 0; look < kLooks; ++look) {
+    std::this_thread::sleep_for(Seconds(term) / kLooks);
+    if (read_small_file(path) != first) return false;
+  }
+  return ::unlink(path.c_str()) == 0;
+}
+
+void Lease::clear(const std::filesystem::path& folder) {
+  for (const char* name : {kLeaseName, kRunKeyName, kAddressName})
+    ::unlink((folder / name).c_str());
+}
+
+}  // namespace understudy::engine

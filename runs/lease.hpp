@@ -1,0 +1,51 @@
+// The sign of life that the root of a cluster keeps in its run directory.
+//
+// A host that dies, freezes or is cut off keeps its lock on a shared file system, for minutes or
+// for good. So another root may take the directory once the lease has stopped changing. The
+// manifests make that safe for checkpoints, and the lease tells the old root to leave the rest
+// alone.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <thread>
+
+#include "runs/private_files.hpp"
+#include "supervision/options.hpp"
+
+namespace understudy::engine {
+
+/// What the root of a cluster puts in a run directory, beside its lease.
+inline constexpr const char* kRunKeyName = "understudy.key";
+inline constexpr const char* kAddressName = "understudy.address";
+
+class Lease {
+ public:
+  /// It lapses `term` after its last renewal. `on_lost` is called on another thread, at most once.
+  /// Throws std::system_error.
+  Lease(const std::filesystem::path& folder, Seconds term, std::function<void()> on_lost);
+
+  /// What no other lease has.
+  const std::string& mark() const { return mark_; }
+  bool is_held() const { return file_.is_own(); }
+
+  /// Whether this host sees that very lease in `folder`.
+  static bool is_visible(const std::filesystem::path& folder, const std::string& mark);
+
+  /// Watches the folder's lease until it is renewed or lapses. Returns whether it has lapsed and
+  /// this call has removed it; false at once if there is none.
+  static bool break_if_lapsed(const std::filesystem::path& folder);
+
+  /// Removes what an earlier root has left, for the new holder of the folder's lock.
+  static void clear(const std::filesystem::path& folder);
+
+ private:
+  void renew(std::uint64_t count) const;
+
+  std::string mark_;
+  PostedFile file_;
+  std::jthread renewer_;
+};
+
+}  // namespace understudy::engine

@@ -1,0 +1,28 @@
+// A folder for one host's mailbox logs, on its own disk.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "runs/folder_lock.hpp"
+
+namespace understudy::engine {
+
+/// It takes over, and empties, one that a run has left behind. Logs are of no use to a later run.
+class LogFolder {
+ public:
+  /// Throws InputError.
+  explicit LogFolder(const std::filesystem::path& parent);
+  LogFolder(const LogFolder&) = delete;
+  LogFolder& operator=(const LogFolder&) = delete;
+  ~LogFolder();
+
+  const std::filesystem::path& path() const { return lock_->folder(); }
+
+ private:
+  void empty() const;
+
+  std::unique_ptr<FolderLock> lock_;
+};
+
+}  // namespace understudy::engine

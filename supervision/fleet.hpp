@@ -1,0 +1,68 @@
+// The nodes of a run, and which of them each process is on.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "supervision/device_roster.hpp"
+#include "supervision/placement.hpp"
+
+namespace understudy::engine {
+
+class Fleet {
+ public:
+  /// A node's notice that it will soon be gone.
+  struct Notice {
+    Seconds time;
+    Round round;
+  };
+
+  struct Node {
+    std::string name;  ///< Empty for the root's.
+    DeviceRoster devices;
+    std::optional<Notice> notice;
+    std::uint32_t complaints = 0;  ///< Dials between it and another node that came to nothing.
+  };
+
+  struct Berth {
+    std::optional<NodeId> node;  ///< Nothing while it waits for one.
+    /// The workers that will leave that node only if this process's do.
+    WorkerRange neighbours;
+    std::optional<Place> moved_at;
+  };
+
+  /// It has the root's node, unless that is to have no workers.
+  explicit Fleet(const TreeOptions& options);
+
+  /// No process has a node until as many have come as the run is to start with.
+  void add(NodeId id, std::string name, std::vector<int> devices);
+
+  /// Moves all of a node's processes to a spare, or else spreads them over the others, and returns
+  /// them. The run is at `place`.
+  std::vector<ProcessId> remove(NodeId id, Place place);
+
+  std::map<NodeId, Node>& nodes() { return nodes_; }
+  const Berth& berth(ProcessId process) const { return berths_[process.value]; }
+  /// The node that a process is on, which it must be.
+  Node& node_of(ProcessId process) { return nodes_.at(berth(process).node.value()); }
+
+  bool has_started() const { return started_; }
+  bool all_have_nodes() const;
+  bool is_spare(NodeId id) const { return started_ && load_of(id) == 0; }
+
+ private:
+  std::uint32_t load_of(NodeId id) const;
+  std::optional<NodeId> least_loaded() const;
+  void place_the_homeless();
+
+  TreeOptions options_;
+  Placement placement_;
+  std::map<NodeId, Node> nodes_;
+  std::vector<Berth> berths_;
+  bool started_ = false;
+};
+
+}  // namespace understudy::engine

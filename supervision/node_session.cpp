@@ -1,0 +1,218 @@
+#include "supervision/node_session.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <caf/logger.hpp>
+
+#include <future>
+#include <random>
+#include <utility>
+
+#include "messages/invariant.hpp"
+#include "messages/overloaded.hpp"
+#include "supervision/combiner.hpp"
+#include "supervision/deadline.hpp"
+#include "supervision/node_actor.hpp"
+#include "supervision/switchboard.hpp"
+#include "supervision/watchdog.hpp"
+
+namespace understudy::engine {
+namespace {
+
+using TickAtom = caf::atom_constant<caf::atom("tick")>;
+using StopAtom = caf::atom_constant<caf::atom("stop")>;
+using Kind = node::Dismissal::Kind;
+
+ProcessId draw_link() {
+  std::random_device dice;
+  return ProcessId(std::uniform_int_distribution(kOwnNode.value + 1, kRootProcess.value - 1)(dice));
+}
+
+class RelayActor final : public Supervised {
+ public:
+  RelayActor(caf::actor_config& config, NodePlan plan, std::function<void(node::Dismissal)> on_end,
+             std::function<void()> on_processes_gone)
+      : Supervised(config),
+        plan_(std::move(plan)),
+        on_end_(std::move(on_end)),
+        on_processes_gone_(std::move(on_processes_gone)),
+        links_(
+            this, {draw_link()}, setup_.options.heartbeat_timeout,
+            {[this](ProcessId link) { on_link(link); },
+             [this](Envelope envelope) { on_envelope(std::move(envelope)); },
+             [this](ProcessId) { end(Kind::kGivenUp, "its connection to the root has ended"); }}),
+        combiner_([this](Reports reports) { links_.send(kRootProcess, std::move(reports)); }) {}
+
+  caf::behavior make_behavior() override {
+    send(this, caf::open_atom::value);
+    send(this, TickAtom::value);
+    return links_.handlers().or_else(
+        [this](caf::open_atom) { links_.join(plan_.root); }, [this](TickAtom) { tick(); },
+        [this](const Failed& failed) { end(Kind::kFailed, failed.message); },
+        [this](StopAtom) {
+          if (!node_ || std::exchange(leaving_, true))
+            return end(Kind::kStopped, "it was told to stop");
+          tell_root(node::Leaving{});
+        });
+  }
+
+  void on_exit() override {
+    const bool graceful = dismissal_.kind == Kind::kSucceeded;
+    if (switchboard_) switchboard_->send_to_all(Quit{});
+    links_.close();
+    node_ ? caf::anon_send(std::exchange(node_, nullptr), Shutdown{graceful})
+          : on_processes_gone_();
+    on_end_(dismissal_);
+  }
+
+ private:
+  void on_breakdown(const std::string& cause) override { dismissal_ = {Kind::kFailed, cause}; }
+
+  void end(Kind kind, std::string reason) {
+    dismissal_ = {kind, std::move(reason)};
+    quit();
+  }
+
+  void tell_root(NodeMessage message) { links_.send(kRootProcess, std::move(message)); }
+
+  void tick() {
+    send_later(watchdog_tick(setup_.options), TickAtom::value);
+    tell_root(node::Beat{});
+    combiner_.flush();
+    silent_ += watchdog_tick(setup_.options);
+    if (!is_overdue(silent_, setup_.options)) return;
+    end(Kind::kGivenUp, fmt::format("no heartbeat from the root for {} s",
+                                    setup_.options.heartbeat_timeout.count()));
+  }
+
+  void on_link(ProcessId link) {
+    if (link == kRootProcess) return tell_root(node::Join{plan_.build, host_name(), ::getpid()});
+    Endpoint endpoint = switchboard_->on_link(link);
+    tell_root(node::Linked{std::move(endpoint)});
+  }
+
+  void begin(const node::Welcome& welcome) {
+    setup_ = decode_setup(std::as_bytes(std::span(welcome.setup)));
+    node::Ready ready = plan_.prepare(setup_);
+    if (ready.trouble.empty()) start_node_supervisor(welcome.key);
+    tell_root(std::move(ready));
+  }
+
+  void start_node_supervisor(const std::string& key) {
+    const Descriptor& socket = plan_.root->socket();
+    break_when_silent(socket, setup_.options.heartbeat_timeout);
+    // The other nodes reach this one where the root does. If that is on loopback, this is the
+    // root's own host, and is reached like it.
+    setup_.root_host = far_end(socket).host;
+    const std::string near = near_end(socket).host;
+    if (!is_loopback(near) || !is_wildcard(setup_.listen_host)) setup_.listen_host = near;
+
+    key_ = memory_file("understudy-key", key);
+    const auto board = std::make_shared<Board>(board_shape(setup_));
+    setup_.parent = links_.listen(Key(key), kLoopback, {}, kLoopback);
+    setup_.parent.node = setup_.node;
+    setup_.parent_pid = ::getpid();
+    setup_.key_fd = key_.get();
+    setup_.board_fd = board->file().get();
+    switchboard_.emplace(links_, setup_.options);
+    node_ = spawn_node_supervisor(*this, setup_, board, on_processes_gone_);
+    links_.attach(kOwnNode, node_);
+  }
+
+  void on_envelope(Envelope envelope) {
+    const std::optional<ProcessId> from = links_.sender();
+    if (from == kRootProcess) silent_ = Seconds(0);
+    const Overloaded handle{
+        [&](Orders& orders) {
+          for (const Order& order : orders.list) combiner_.on_order(order);
+          switchboard_->send(std::move(orders.list), [](ProcessId process) { return process; });
+        },
+        [&](Reports& reports) {
+          for (Report& report : reports.list) combiner_.add(std::move(report));
+        },
+        [&](AttemptFailed& failed) {
+          combiner_.wait_for_nobody();
+          links_.send(from == kOwnNode ? kRootProcess : kOwnNode, std::move(failed));
+        },
+        [&](Directory& news) { switchboard_->announce(news); },
+        [&](NodeMessage& message) { on_message(std::move(message)); },
+        [](auto&) { invariant(false, "a node is sent only what it can take"); },
+    };
+    std::visit(handle, envelope);
+  }
+
+  void on_message(NodeMessage message) {
+    const Overloaded handle{
+        [&](node::Welcome& welcome) { begin(welcome); },
+        [&](node::Spawn& spawn) { switchboard_->spawn(std::move(spawn)); },
+        [&](node::Kill) { links_.send(kOwnNode, std::move(message)); },
+        [&](node::Dismissal& dismissal) { end(dismissal.kind, std::move(dismissal.reason)); },
+        [&](node::Beat) {},
+        [&](node::Exited& exited) {
+          combiner_.wait_for_nobody();
+          switchboard_->on_exited(exited.process);
+          tell_root(std::move(message));
+        },
+        [&](auto& /*for_the_root*/) { tell_root(std::move(message)); },
+    };
+    std::visit(handle, message);
+  }
+
+  NodePlan plan_;
+  std::function<void(node::Dismissal)> on_end_;
+  std::function<void()> on_processes_gone_;
+  ProcessSetup setup_;
+  Links links_;
+  Combiner combiner_;
+  std::optional<Switchboard> switchboard_;
+  Descriptor key_;
+  caf::actor node_;
+  Seconds silent_{0};
+  bool leaving_ = false;
+  node::Dismissal dismissal_{Kind::kFailed, "the node was shut down"};
+};
+
+}  // namespace
+
+class NodeSession::Implementation {
+ public:
+  explicit Implementation(NodePlan plan) : root_(plan.root) {
+    std::future<node::Dismissal> dismissal;
+    relay_ = (*system_)->spawn<RelayActor>(std::move(plan), fulfilling(dismissal),
+                                           fulfilling(processes_gone_));
+    dismissal_ = dismissal.share();
+    caf::logger::set_current_actor_system(nullptr);
+  }
+  Implementation(const Implementation&) = delete;
+  Implementation& operator=(const Implementation&) = delete;
+
+  ~Implementation() {
+    stop();
+    stop();
+    dismissal_.wait();
+    processes_gone_.wait();
+    relay_ = nullptr;
+    root_->shut_down();
+    run_with_deadline(kTimeToShutDown, [system = std::move(system_)] {});
+  }
+
+  void stop() { caf::anon_send(relay_, StopAtom::value); }
+  node::Dismissal wait() { return dismissal_.get(); }
+
+ private:
+  std::shared_ptr<Session> root_;
+  std::shared_ptr<ActorSystem> system_ =
+      std::make_shared<ActorSystem>(ActorSystem::Reach::kOtherProcesses);
+  caf::actor relay_;
+  std::shared_future<node::Dismissal> dismissal_;
+  std::future<void> processes_gone_;
+};
+
+NodeSession::NodeSession(NodePlan plan)
+    : implementation_(std::make_unique<Implementation>(std::move(plan))) {}
+NodeSession::~NodeSession() = default;
+void NodeSession::stop() { implementation_->stop(); }
+node::Dismissal NodeSession::wait() { return implementation_->wait(); }
+
+}  // namespace understudy::engine

@@ -1,0 +1,94 @@
+#include <boost/test/unit_test.hpp>
+
+#include "supervision/combiner.hpp"
+#include "tests/simulator/world.hpp"
+
+namespace understudy::engine::simulation {
+namespace {
+
+TreeOptions cluster_of(std::uint32_t workers, std::uint32_t processes, std::uint32_t nodes) {
+  return {.workers = workers, .processes = processes, .cluster = ClusterOptions{.nodes = nodes}};
+}
+
+Fleet fleet_of(const TreeOptions& options, std::uint32_t present) {
+  Fleet fleet(options);
+  for (std::uint32_t node = 1; node < present; ++node) fleet.add(NodeId(node), "", {});
+  return fleet;
+}
+
+std::vector<std::uint32_t> nodes_of(const Fleet& fleet, std::uint32_t processes) {
+  std::vector<std::uint32_t> nodes;
+  for (ProcessId process; process.value < processes; process = process.next()) {
+    nodes.push_back(fleet.berth(process).node.value().value);
+  }
+  return nodes;
+}
+
+BOOST_AUTO_TEST_SUITE(clusters)
+
+BOOST_AUTO_TEST_CASE(a_thousand_workers_on_64_nodes_lose_three_and_nobody_else_computes_again) {
+  Schedule schedule{.seed = 7, .options = cluster_of(1024, 128, 64), .spares = 1, .steady = false};
+  schedule.job = {.workers = 1024, .supersteps = 7, .pattern = JobShape::Pattern::kDoubling};
+  schedule.options.recovery.interval = EverySupersteps{3};
+  World world(schedule, {});
+  const auto run_to = [&](std::uint64_t superstep) {
+    while (world.cue().superstep < superstep) world.step();
+  };
+  run_to(2);
+  world.strike(Fault::kKillNode, WorkerId(500), {});
+  run_to(5);
+  world.strike(Fault::kCutOffNode, WorkerId(20), {});
+  world.strike(Fault::kKillNode, WorkerId(1023), {});
+  while (!world.finished()) world.step();
+  for (const char* name : {"success", "confined recovery from the input", "moved to a spare",
+                           "confined recovery from a checkpoint", "spread over the others"}) {
+    BOOST_TEST(world.reached().contains(name), name);
+  }
+  for (const std::string& name : world.reached()) BOOST_TEST(!name.starts_with("rollback"));
+}
+
+BOOST_AUTO_TEST_CASE(no_process_has_a_node_until_all_nodes_are_there) {
+  Fleet fleet = fleet_of(cluster_of(12, 6, 3), 2);
+  BOOST_TEST(!fleet.berth(ProcessId(0)).node.has_value());
+  fleet.remove(NodeId(1), {});
+  fleet.add(NodeId(2), "", {});
+  BOOST_TEST(!fleet.has_started());
+  fleet.add(NodeId(3), "", {});
+  BOOST_TEST(nodes_of(fleet, 6) == (std::vector<std::uint32_t>{0, 0, 2, 2, 3, 3}));
+}
+
+BOOST_AUTO_TEST_CASE(a_spare_takes_all_of_a_lost_node_and_survivors_take_a_share_each) {
+  Fleet fleet = fleet_of(cluster_of(12, 6, 3), 4);
+  fleet.remove(NodeId(1), {});
+  BOOST_TEST(nodes_of(fleet, 6) == (std::vector<std::uint32_t>{0, 0, 3, 3, 2, 2}));
+  BOOST_TEST(fleet.berth(ProcessId(2)).neighbours.size() == 4U);
+  fleet.remove(NodeId(2), {});
+  BOOST_TEST(nodes_of(fleet, 6) == (std::vector<std::uint32_t>{0, 0, 3, 3, 3, 0}));
+  BOOST_TEST(fleet.berth(ProcessId(4)).neighbours.size() == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(arrivals_leave_together_unless_a_worker_fails_or_takes_long) {
+  std::vector<std::size_t> sizes;
+  Combiner combiner([&](const Reports& reports) { sizes.push_back(reports.list.size()); });
+  const auto release_three = [&] {
+    for (const std::uint32_t worker : {0, 1, 2})
+      combiner.on_order({{WorkerId(worker)}, {}, Release{}});
+  };
+  const auto arrive = [&](std::uint32_t worker) { combiner.add({{WorkerId(worker)}, Arrival{}}); };
+  release_three();
+  for (const std::uint32_t worker : {2, 0, 1}) arrive(worker);
+  release_three();
+  arrive(1);
+  combiner.flush();
+  for (const std::uint32_t worker : {0, 2}) arrive(worker);
+  release_three();
+  arrive(0);
+  combiner.wait_for_nobody();
+  arrive(1);
+  BOOST_TEST(sizes == (std::vector<std::size_t>{3, 1, 2, 1, 1}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace understudy::engine::simulation
