@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "actors/blame.hpp"
+#include "actors/memory_use.hpp"
 #include "messages/checksum.hpp"
 #include "persistence/load_notes.hpp"
 #include "understudy/job.hpp"
@@ -284,6 +285,8 @@ void Crew::finish(const Cue& cue, Mailbox mailbox) {
     job_->finish(cue, std::move(mailbox), output);
     saboteur_.strike({Phase::kFinish}, Moment::kWork);
   });
+  figures_.process_bytes = unmapped_bytes();
+  figures_.state_bytes = job_->state_bytes();
   answer({.summary = std::move(summary)});
 }
 

@@ -163,6 +163,14 @@ void JobInstance::finish(const Cue& cue, Mailbox mailbox, Output& output) {
   job_->finish(output);
 }
 
+std::map<std::string, std::int64_t> JobInstance::state_bytes() const {
+  std::map<std::string, std::int64_t> sizes;
+  for (const detail::StateBase* state : states_) {
+    if (const std::size_t bytes = state->saved_bytes()) sizes[state->name()] = bytes;
+  }
+  return sizes;
+}
+
 std::vector<StateView> JobInstance::states() const {
   std::vector<StateView> views;
   for (const detail::StateBase* state : states_) {

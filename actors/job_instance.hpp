@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -62,6 +63,9 @@ class JobInstance {
   bool relaying() const { return unfinished_.has_value(); }
   RoundResult relay(Mailbox mailbox, bool with_digest);
   void finish(const Cue& cue, Mailbox mailbox, Output& output);
+
+  /// About what a checkpoint would hold of each state that is not empty.
+  std::map<std::string, std::int64_t> state_bytes() const;
 
   /// Valid until the job next runs.
   std::vector<StateView> states() const;

@@ -72,6 +72,7 @@ Timing Contenders::understudy(const std::vector<std::string>& options) const {
   Timing timing{.whole = time_program(command, folder / "log")};
   plain_.check(folder / "result.tsv", expected_);
   const auto report = nlohmann::json::parse(std::ifstream(folder / "report.json"));
+  timing.report = report.dump();
   timing.load = report.at("seconds").at("load");
   timing.compute = report.at("seconds").at("compute");
   timing.recoveries = report.at("recoveries").size();

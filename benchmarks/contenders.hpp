@@ -17,6 +17,7 @@ struct Timing {
   double whole = 0;       ///< From the start of the program to its exit.
   double recovering = 0;  ///< What the slowest restarted worker spent on its restore and replay.
   std::size_t recoveries = 0;
+  std::string report;  ///< Understudy's.
 };
 
 class Contenders {
@@ -30,6 +31,8 @@ class Contenders {
 
   /// Makes `job` the one that they run, and runs its plain loop. Returns the seconds that took.
   double plain_loop(const std::string& job);
+
+  void set_rounds(int rounds) { settings_.rounds = rounds; }
 
   /// Throws unless its result is the plain loop's.
   Timing understudy(const std::vector<std::string>& options) const;

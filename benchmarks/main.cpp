@@ -6,6 +6,7 @@
 
 #include "benchmarks/generators.hpp"
 #include "benchmarks/kmeans.hpp"
+#include "benchmarks/scaling.hpp"
 #include "benchmarks/suite.hpp"
 
 namespace understudy::benchmarks {
@@ -51,7 +52,15 @@ void add_benchmarks(CLI::App& app, Settings& settings) {
   }
   CLI::App* recovery = app.add_subcommand("recovery", "Measure what a killed worker costs");
   recovery->callback([&] { measure_recovery(settings); });
-  for (CLI::App* command : {pagerank, jobs, recovery}) {
+  CLI::App* memory =
+      app.add_subcommand("memory", "Measure a worker's memory as processes are added");
+  memory->callback([&] { measure_memory(settings); });
+  CLI::App* nodes = app.add_subcommand("nodes", "Count the root's messages as nodes are added");
+  nodes->callback([&] { measure_traffic(settings); });
+  for (CLI::App* command : {memory, nodes}) {
+    command->add_option("--most", settings.most, "Processes or nodes")->check(CLI::Range(2, 64));
+  }
+  for (CLI::App* command : {pagerank, jobs, recovery, memory, nodes}) {
     command->add_option("--program", settings.program, "The understudy program");
     command->add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
     command->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);

@@ -15,6 +15,7 @@ struct Settings {
   int rounds = 20;      ///< Of PageRank.
   int cdlp_rounds = 10;
   int turns = 5;
+  int most = 32;  ///< Processes or nodes, where they are added.
   std::vector<std::string> jobs{"pagerank", "bfs", "sssp", "wcc", "cdlp", "lcc"};
 };
 

@@ -109,11 +109,17 @@ Part get(wire::Part::Reader in) {
           .width = in.getWidth()};
 }
 
+std::map<std::string, std::int64_t> get(capnp::List<wire::WorkerOutput::Count>::Reader in) {
+  std::map<std::string, std::int64_t> counts;
+  for (auto count : in) counts[get(count.getName())] = count.getValue();
+  return counts;
+}
+
 WorkerOutput get(wire::WorkerOutput::Reader in) {
   WorkerOutput output;
   for (auto part : in.getParts()) output.parts.push_back(get(part));
   for (auto result : in.getResults()) output.results[get(result.getName())] = result.getValue();
-  for (auto count : in.getCounts()) output.counts[get(count.getName())] = count.getValue();
+  output.counts = get(in.getCounts());
   return output;
 }
 
@@ -124,7 +130,9 @@ AttemptFigures get(wire::AttemptFigures::Reader in) {
           .replay_seconds = in.getReplaySeconds(),
           .compute_seconds = in.getComputeSeconds(),
           .sent_bytes = in.getSentBytes(),
-          .logged_bytes = in.getLoggedBytes()};
+          .logged_bytes = in.getLoggedBytes(),
+          .process_bytes = in.getProcessBytes(),
+          .state_bytes = get(in.getStateBytes())};
 }
 
 Arrival get(wire::Arrival::Reader in) {

@@ -141,6 +141,8 @@ void put(wire::AttemptFigures::Builder out, const AttemptFigures& figures) {
   out.setComputeSeconds(figures.compute_seconds);
   out.setSentBytes(figures.sent_bytes);
   out.setLoggedBytes(figures.logged_bytes);
+  out.setProcessBytes(figures.process_bytes);
+  put(out.initStateBytes(count(figures.state_bytes)), figures.state_bytes);
 }
 
 void put(wire::Arrival::Builder out, const Arrival& arrival) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -57,6 +58,9 @@ struct AttemptFigures {
   double compute_seconds = 0;  ///< In supersteps that were not replayed.
   std::uint64_t sent_bytes = 0;
   std::uint64_t logged_bytes = 0;  ///< As stored.
+  // Only once it has finished.
+  std::uint64_t process_bytes = 0;  ///< What its process has in memory, mapped files aside.
+  std::map<std::string, std::int64_t> state_bytes;
 };
 
 }  // namespace understudy::engine

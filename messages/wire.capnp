@@ -94,6 +94,8 @@ struct AttemptFigures {
   computeSeconds @4 :Float64;
   sentBytes @5 :UInt64;
   loggedBytes @6 :UInt64;
+  processBytes @7 :UInt64;
+  stateBytes @8 :List(WorkerOutput.Count);
 }
 
 struct Arrival {

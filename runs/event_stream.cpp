@@ -50,7 +50,9 @@ Json figures_of(const AttemptFigures& figures) {
           {"replay_seconds", rounded(Seconds(figures.replay_seconds))},
           {"compute_seconds", rounded(Seconds(figures.compute_seconds))},
           {"sent_bytes", figures.sent_bytes},
-          {"logged_bytes", figures.logged_bytes}};
+          {"logged_bytes", figures.logged_bytes},
+          {"process_bytes", figures.process_bytes},
+          {"state_bytes", figures.state_bytes}};
 }
 
 template <class OfAttempt>
