@@ -5,7 +5,6 @@
 #include <kj/io.h>
 
 #include <array>
-#include <limits>
 
 #include "persistence/stored.capnp.h"
 
@@ -25,12 +24,15 @@ std::vector<std::byte> build(Fill fill) {
 
 template <class Root, class Read>
 auto parse(std::span<const std::byte> bytes, Read read) {
-  capnp::ReaderOptions options;
-  options.traversalLimitInWords = std::numeric_limits<std::int64_t>::max();
-  capnp::FlatArrayMessageReader message(
-      {reinterpret_cast<const capnp::word*>(bytes.data()), bytes.size() / sizeof(capnp::word)},
-      options);
-  return read(message.getRoot<Root>());
+  const kj::ArrayPtr words(reinterpret_cast<const capnp::word*>(bytes.data()),
+                           bytes.size() / sizeof(capnp::word));
+  try {
+    // Each part is read once, so this stops only a record that claims more than it holds.
+    capnp::FlatArrayMessageReader message(words, {.traversalLimitInWords = 8 * words.size()});
+    return read(message.getRoot<Root>());
+  } catch (const kj::Exception& error) {
+    throw DamagedFile(std::string("a stored record is damaged: ") + error.getDescription().cStr());
+  }
 }
 
 template <class Container>

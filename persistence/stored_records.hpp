@@ -1,5 +1,6 @@
 // The records of stored.capnp as plain values, so that only one file includes Cap'n Proto.
-// Decoding takes bytes that are aligned to 8 and have passed their checksum.
+// Decoding takes bytes that are aligned to 8 and have passed their checksum, and throws
+// DamagedFile if they are no record all the same.
 #pragma once
 
 #include <cstddef>
