@@ -4,6 +4,7 @@ project(Understudy VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Fault-tolerant bulk-synchronous computing with actors")
 
 option(UNDERSTUDY_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(UNDERSTUDY_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 option(UNDERSTUDY_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
@@ -31,4 +32,7 @@ if(UNDERSTUDY_BUILD_TESTS)
   foreach(folder benchmarks examples tests)
     add_subdirectory(${folder})
   endforeach()
+elseif(UNDERSTUDY_FUZZ)
+  enable_testing()
+  add_subdirectory(tests/fuzz)
 endif()

@@ -8,6 +8,7 @@
 #include "messages/checksum.hpp"
 #include "understudy/aggregate.hpp"
 #include "understudy/detail/channel.hpp"
+#include "understudy/parameter.hpp"
 #include "understudy/state.hpp"
 
 namespace understudy::engine {
@@ -82,6 +83,9 @@ JobInstance::~JobInstance() = default;
 RoundResult JobInstance::load(const LoadHooks& hooks) {
   LoadingPhase loading(*this, hooks);
   job_->load(loading);
+  for (const Input* input : JobAccess::all<Input>(*job_)) {
+    if (job_->worker() == 0 && !input->note().empty()) loading.note(input->note());
+  }
   prepare();
   RoundResult result = loading.end_round(true);
   if (!result.outbox.empty())

@@ -1,6 +1,6 @@
 add_executable(understudy_benchmark
   contenders.cpp generators.cpp kmeans.cpp main.cpp measure.cpp plain_graph.cpp plain_jobs.cpp
-  suite.cpp)
+  load.cpp suite.cpp)
 target_link_libraries(understudy_benchmark PRIVATE
   understudy_formats CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 target_compile_definitions(understudy_benchmark PRIVATE
@@ -17,3 +17,6 @@ foreach(name pagerank jobs recovery)
   add_test(NAME benchmark_${name} COMMAND understudy_benchmark ${name} "${graph}" --turns 1)
   set_tests_properties(benchmark_${name} PROPERTIES FIXTURES_REQUIRED benchmark_graph)
 endforeach()
+add_test(NAME benchmark_load COMMAND understudy_benchmark load "${graph}" --turns 1
+         --folder "${CMAKE_CURRENT_BINARY_DIR}/load")
+set_tests_properties(benchmark_load PROPERTIES FIXTURES_REQUIRED benchmark_graph)

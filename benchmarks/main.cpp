@@ -6,6 +6,7 @@
 
 #include "benchmarks/generators.hpp"
 #include "benchmarks/kmeans.hpp"
+#include "benchmarks/load.hpp"
 #include "benchmarks/suite.hpp"
 
 namespace understudy::benchmarks {
@@ -58,6 +59,15 @@ void add_benchmarks(CLI::App& app, Settings& settings) {
   }
 }
 
+void add_load(CLI::App& app, Settings& settings, LoadSettings& load) {
+  CLI::App* command = app.add_subcommand("load", "Compare the loading of numbers and of text ids");
+  command->add_option("--folder", load.folder, "Where to write the other graphs")->required();
+  command->add_option("--baseline", load.baseline, "Another build of the understudy program");
+  command->add_option("--program", settings.program, "The understudy program");
+  command->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);
+  command->callback([&] { compare_loads(settings, load); });
+}
+
 void add_kmeans(CLI::App& app, Settings& settings, KMeansSettings& table) {
   CLI::App* kmeans = app.add_subcommand("kmeans", "Compare a k-means round with scikit-learn's");
   kmeans->add_option("folder", table.folder, "Where to write the table")->required();
@@ -79,6 +89,8 @@ int run(int argc, char** argv) {
   app.require_subcommand(1);
   add_generators(app, settings, shape);
   add_benchmarks(app, settings);
+  LoadSettings load;
+  add_load(app, settings, load);
   for (CLI::App* command : app.get_subcommands({})) {
     command->add_option("graph", settings.graph, "The edge list")->required();
     command->add_option("--cores", settings.cores)->check(CLI::Range(1, 1024));

@@ -1,6 +1,6 @@
 understudy_folder(cli
-  SOURCES arguments.cpp check_command.cpp embedding.cpp program.cpp run_call.cpp run_command.cpp
-          run_options.cpp side_file.cpp signals.cpp values.cpp
+  SOURCES arguments.cpp check_command.cpp embedding.cpp inspect_command.cpp program.cpp
+          read_options.cpp run_call.cpp run_command.cpp run_options.cpp side_file.cpp signals.cpp values.cpp
   PRIVATE understudy_runs understudy_reports CLI11::CLI11 fmt::fmt
           nlohmann_json::nlohmann_json)
 set_property(SOURCE program.cpp PROPERTY COMPILE_DEFINITIONS

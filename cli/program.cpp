@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "cli/check_command.hpp"
+#include "cli/inspect_command.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_options.hpp"
 #include "runs/job_description.hpp"
@@ -42,8 +43,10 @@ std::string usage(const std::string& program, Jobs jobs) {
       "Usage: {0} run {1} [INPUT] [-o FILE] [options]\n"
       "       {0} check {1} [INPUT] [options]\n"
       "       {0} run|check {1} --help\n"
+      "       {0} inspect FILE [options]\n"
       "       {0} --version\n\n"
-      "check kills each worker at each superstep, and names the first difference.\n\n{2}",
+      "check kills each worker at each superstep, and names the first difference.\n"
+      "inspect says how a file will be read, and shows its first rows.\n\n{2}",
       program, jobs.size() == 1 ? "[JOB]" : "JOB", list_of(jobs));
 }
 
@@ -82,6 +85,7 @@ int dispatch(const std::string& program, Jobs jobs, Words words) {
   if (command == "run" || command == "check") {
     return job_command(program, command, jobs, words.subspan(1));
   }
+  if (command == "inspect") return inspect_command(program + " inspect", words.subspan(1));
   if (command != "--version" && !asks_for_help(command)) {
     throw InputError(fmt::format("there is no command '{}'; see '{} --help'", command, program));
   }

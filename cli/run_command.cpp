@@ -8,6 +8,7 @@
 
 #include "cli/run_options.hpp"
 #include "cli/signals.hpp"
+#include "formats/part_files.hpp"
 #include "understudy/parameter.hpp"
 
 namespace understudy::engine {
@@ -17,7 +18,13 @@ std::vector<std::string> files_read_by(Job& job, const Arguments& arguments) {
   std::vector<std::string> files;
   const auto paths = read_inputs(job, arguments);
   files.reserve(paths.size());
-  for (const auto& [name, path] : paths) files.push_back(path == "-" ? "/dev/stdin" : path);
+  for (const auto& [name, path] : paths) {
+    try {
+      std::ranges::copy(files_at(path == "-" ? "/dev/stdin" : path), std::back_inserter(files));
+    } catch (const InputError&) {
+      // The run refuses such a folder, and its report says why.
+    }
+  }
   for (Input* input : detail::JobAccess::all<Input>(job)) {
     if (!paths.contains(input->name())) continue;
     input->set_path(paths.at(input->name()));
@@ -30,6 +37,7 @@ std::vector<std::string> files_read_by(Job& job, const Arguments& arguments) {
 void check_side_files(Job& job, const Arguments& arguments) {
   std::vector<std::string> taken = files_read_by(job, arguments);
   taken.push_back(arguments.last("-o").value_or("-"));
+  if (const auto list = arguments.last("--bad-records")) taken.push_back(*list);
   for (const auto& [name, path] : read_outputs(arguments)) taken.push_back(path);
   for (const char* option : {"--events", "--report"}) {
     const std::optional<std::string> path = arguments.last(option);

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "cli/read_options.hpp"
 #include "cli/values.hpp"
 #include "runs/machine.hpp"
 #include "understudy/parameter.hpp"
@@ -84,6 +85,22 @@ Option option_for(const ParameterBase& parameter) {
   return option;
 }
 
+// A job that reads nothing has none, and its own parameter of such a name takes an option's place.
+std::vector<Option> unless_declared(Job& job, std::vector<Option> options) {
+  if (JobAccess::all<Input>(job).empty()) return {};
+  for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
+    std::erase_if(options,
+                  [&](const Option& option) { return option.name == "--" + parameter->name(); });
+  }
+  return options;
+}
+
+std::vector<Option> listing_options(Job& job) {
+  return unless_declared(
+      job, {{"--bad-records", "FILE", "The list of skipped lines (default: beside the result)",
+             kOfOutput}});
+}
+
 template <class Declared>
 std::string listed(const std::vector<Declared*>& files) {
   std::string lines;
@@ -152,6 +169,8 @@ std::vector<Option> job_options(Job& job) {
   for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
     options.push_back(option_for(*parameter));
   }
+  for (Option& option : unless_declared(job, reading_options()))
+    options.push_back(std::move(option));
   return options;
 }
 
@@ -161,6 +180,7 @@ std::vector<Option> run_options(Job& job) {
     options.push_back({"--output", "NAME=FILE", "A further output:" + listed(outputs), kOfJob});
   }
   for (Option& option : common_run_options()) options.push_back(std::move(option));
+  for (Option& option : listing_options(job)) options.push_back(std::move(option));
   return options;
 }
 
@@ -180,16 +200,19 @@ std::map<std::string, std::filesystem::path> read_outputs(const Arguments& argum
 }
 
 RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& arguments) {
-  RunRequest request{.job = type,
-                     .inputs = read_inputs(job, arguments),
-                     .output = path(arguments, "-o"),
-                     .outputs = read_outputs(arguments),
-                     .workers = count(arguments, "--workers", 1, kMaxWorkers),
-                     .processes = count(arguments, "--processes", 0, kMaxProcesses),
-                     .threads = count(arguments, "--threads", 1, kMaxThreads),
-                     .options = read_tree_options(arguments),
-                     .run_folder = path(arguments, "--run-dir"),
-                     .fresh = arguments.flag("--fresh")};
+  RunRequest request{
+      .job = type,
+      .inputs = read_inputs(job, arguments),
+      .reading = given_texts(unless_declared(job, reading_options()), arguments),
+      .bad_records = listing_options(job).empty() ? "" : path(arguments, "--bad-records"),
+      .output = path(arguments, "-o"),
+      .outputs = read_outputs(arguments),
+      .workers = count(arguments, "--workers", 1, kMaxWorkers),
+      .processes = count(arguments, "--processes", 0, kMaxProcesses),
+      .threads = count(arguments, "--threads", 1, kMaxThreads),
+      .options = read_tree_options(arguments),
+      .run_folder = path(arguments, "--run-dir"),
+      .fresh = arguments.flag("--fresh")};
   for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
     if (const auto text = arguments.last("--" + parameter->name())) {
       request.parameters[parameter->name()] = *text;

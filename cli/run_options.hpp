@@ -12,7 +12,7 @@ namespace understudy::engine {
 /// Those that every job has.
 std::vector<Option> common_run_options();
 
-/// The job's inputs and parameters.
+/// The job's inputs and parameters, and the options on reading those inputs.
 std::vector<Option> job_options(Job& job);
 
 /// Those, its further outputs, and then the common options.

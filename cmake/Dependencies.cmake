@@ -11,6 +11,8 @@ find_package(Boost REQUIRED COMPONENTS stacktrace_backtrace)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Debian ships neither a CMake package nor a pkg-config file for CAF.
 find_path(CAF_INCLUDE_DIR caf/openssl/all.hpp REQUIRED)

@@ -1,7 +1,18 @@
 understudy_folder(formats
   SOURCES
-    edge_list.cpp escapes.cpp foreign_formats.cpp mapped_file.cpp plain_lines.cpp result_encoder.cpp
-    result_format.cpp
+    # From files to plain bytes.
+    compression.cpp content.cpp draft_file.cpp encodings.cpp foreign_formats.cpp mapped_file.cpp
+    part_files.cpp source.cpp unpack.cpp
+    # Lines, records and cells.
+    bad_records.cpp cells.cpp delimiter.cpp detection.cpp dialect.cpp numpy_array.cpp records.cpp
     text_lines.cpp
-    cells.cpp input.cpp matrix_market.cpp table_dialect.cpp table_reader.cpp table_rows.cpp
-  PRIVATE understudy_kernels FastFloat::fast_float fmt::fmt)
+    # Graphs.
+    edge_dialect.cpp edge_list.cpp edge_names.cpp entry_headers.cpp entry_list.cpp graph_files.cpp
+    graph_reader.cpp id_census.cpp metis.cpp numpy_edges.cpp plain_lines.cpp
+    # Tables and matrices.
+    input.cpp inspection.cpp numpy_table.cpp sparse_matrix.cpp table_dialect.cpp table_reader.cpp
+    table_rows.cpp
+    # Results.
+    escapes.cpp id_columns.cpp result_encoder.cpp result_format.cpp
+  PRIVATE understudy_kernels FastFloat::fast_float fmt::fmt PkgConfig::lz4 PkgConfig::xxhash
+          PkgConfig::zlib PkgConfig::zstd)

@@ -7,6 +7,8 @@
 #include <array>
 #include <cmath>
 
+#include "formats/text_lines.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -28,30 +30,66 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
   return end != nullptr && end == cell.data() + cell.size() ? std::optional(number) : std::nullopt;
 }
 
-bool stands_for_no_number(std::string_view cell) {
-  static constexpr auto kWords = std::to_array<std::string_view>(
-      {"NA",  "N/A",      "n/a",     "#N/A",    "<NA>",  "?",    "-",   ".",
-       "nan", "NaN",      "NAN",     "null",    "NULL",  "None", "inf", "Inf",
-       "INF", "Infinity", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"});
-  if (cell.size() > 1 && (cell.starts_with('-') || cell.starts_with('+'))) cell.remove_prefix(1);
-  return std::ranges::find(kWords, cell) != kWords.end();
+bool is_number(std::string_view cell) { return parse_number(cell) || parse_number(cell, ','); }
+
+bool groups_thousands(std::string_view cell, char mark) {
+  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+  const auto take_digits = [&] {
+    const std::size_t digits = std::ranges::find_if_not(cell, is_digit) - cell.begin();
+    cell.remove_prefix(digits);
+    return digits;
+  };
+  if (cell.starts_with('0')) return false;
+  const std::size_t leading = take_digits();
+  if (leading == 0 || leading > 3 || !cell.starts_with(mark)) return false;
+  while (cell.starts_with(mark)) {
+    cell.remove_prefix(1);
+    if (take_digits() != 3) return false;
+  }
+  return cell.empty() || ((cell.front() == '.' || cell.front() == ',') && is_number(cell));
 }
 
-std::string cell_text(std::string_view field, std::string_view line) {
-  const std::string_view before = line.substr(0, field.data() - line.data());
-  const std::size_t last = before.find_last_not_of(" \t");
-  if (last == std::string_view::npos || before[last] != '"') return std::string(field);
-  std::string text;
-  for (std::size_t at = 0; at < field.size(); at += field.substr(at).starts_with("\"\"") ? 2 : 1) {
-    text += field[at];
+bool stands_for_no_number(std::string_view cell) {
+  static constexpr auto kWords = std::to_array<std::string_view>(
+      {"NA",   "N/A",  "n/a", "<NA>", "?",   "-",        ".",        "nan", "NaN",  "NAN", "null",
+       "NULL", "None", "inf", "Inf",  "INF", "Infinity", "infinity", "na",  "none", "\\N"});
+  if (cell.size() > 1 && (cell.starts_with('-') || cell.starts_with('+'))) cell.remove_prefix(1);
+  return std::ranges::find(kWords, cell) != kWords.end() || starts_with_spreadsheet_error(cell);
+}
+
+bool starts_with_spreadsheet_error(std::string_view text) {
+  constexpr std::array kErrors{"#N/A",  "#REF!",  "#VALUE!", "#DIV/0!", "#NAME?",
+                               "#NUM!", "#NULL!", "#SPILL!", "#CALC!",  "#ERROR!"};
+  return text.starts_with('#') &&
+         std::ranges::any_of(kErrors, [&](const char* error) { return text.starts_with(error); });
+}
+
+std::optional<double> NumberStyle::read(std::string_view cell) const {
+  if (const auto number = parse_number(cell, decimal_mark)) return number;
+  const char other = decimal_mark == '.' ? ',' : '.';
+  if (!groups_thousands(cell, other)) return seen ? std::nullopt : parse_number(cell, other);
+  if (!given) return std::nullopt;
+  std::string digits(cell);
+  std::erase(digits, other);
+  return parse_number(digits, decimal_mark);
+}
+
+const char* NumberStyle::doubt_about(std::string_view cell) const {
+  if (decimal_mark == ',' && (parse_number(cell) || groups_thousands(cell, '.'))) {
+    return "has a point, in a file with decimal commas; give --decimal comma if points mark "
+           "thousands, or --decimal point";
   }
-  return text;
+  if (decimal_mark == '.' && (parse_number(cell, ',') || groups_thousands(cell, ','))) {
+    return "has a comma that may mark decimals or thousands; give --decimal comma for decimals, or "
+           "--decimal point";
+  }
+  return nullptr;
 }
 
 std::string label_text(std::string text, char decimal_mark) {
   // A code such as "007", or an id with more digits than a double has, must stay what it is.
   constexpr double kExactBelow = 1e15;
-  const bool code = text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
+  const bool code = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
   const std::optional<double> number = code ? std::nullopt : parse_number(text, decimal_mark);
   if (!number || std::abs(*number) >= kExactBelow) return text;
   return fmt::format("{}", *number == 0 ? 0 : *number);

@@ -1,4 +1,4 @@
-// The cells of a table: numbers, and text in quotes.
+// The numbers in the cells of a file.
 #pragma once
 
 #include <optional>
@@ -14,11 +14,29 @@ const char* take_number(std::string_view text, double& number);
 /// The finite number that is all of `cell`. `decimal_mark` is a point or a comma.
 std::optional<double> parse_number(std::string_view cell, char decimal_mark = '.');
 
+/// Whether it is one with either mark.
+bool is_number(std::string_view cell);
+
+/// Whether it could be a number with `mark` between its thousands, as "1,234" and "1,234.5" could.
+bool groups_thousands(std::string_view cell, char mark);
+
 /// Whether the cell is how programs write a missing or infinite value, such as "NA" or "nan".
 bool stands_for_no_number(std::string_view cell);
 
-/// A field of `line` as text: where it was in quotes, two quotes stand for one.
-std::string cell_text(std::string_view field, std::string_view line);
+/// Whether it starts with what a spreadsheet shows where a formula failed, such as "#REF!".
+bool starts_with_spreadsheet_error(std::string_view text);
+
+/// How a file writes its numbers.
+struct NumberStyle {
+  /// The value of a cell, if it is a finite number in this style.
+  std::optional<double> read(std::string_view cell) const;
+  /// If the cell is none for the sake of a point or a comma: why, and the option that settles it.
+  const char* doubt_about(std::string_view cell) const;
+
+  char decimal_mark = '.';
+  bool seen = true;    ///< If not, the other mark is decimal too, where it cannot mark thousands.
+  bool given = false;  ///< By the user, so that the other mark is known to be one for thousands.
+};
 
 /// `text` in its shortest form if it is a number, and otherwise as it is.
 std::string label_text(std::string text, char decimal_mark);

@@ -2,231 +2,287 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <cmath>
-#include <initializer_list>
 
-#include "formats/foreign_formats.hpp"
-#include "formats/plain_lines.hpp"
-#include "understudy/errors.hpp"
+#include "formats/encodings.hpp"
 
 namespace understudy::engine {
 namespace {
 
-using Fields = std::vector<std::string_view>;
-
-constexpr std::size_t kNowhere = std::string_view::npos;
-
-// An old Mac file would otherwise be one long line, with one edge and many further columns.
-bool has_bare_return(std::string_view line) { return line.find('\r') != kNowhere; }
-
-// Moves `text` to its first line that is data, or an error.
-void skip_to_data(std::string_view& text) {
-  for (std::string_view rest = text; !rest.empty(); text = rest) {
-    const std::string_view line = take_line(rest);
-    if (!holds_no_data(line) || has_bare_return(line)) return;
-  }
+// Such as "007", "+7" or "7.0", while a double holds it exactly.
+std::optional<std::int64_t> whole_value(std::string_view cell, const NumberStyle& style) {
+  if (const auto count = parse_count(cell); count && *count <= INT64_MAX) return *count;
+  const bool doubtful = !style.given && groups_thousands(cell, '.');
+  const std::optional<double> value = doubtful ? std::nullopt : style.read(cell);
+  if (!value || *value != std::trunc(*value) || std::abs(*value) >= 0x1p53) return std::nullopt;
+  return static_cast<std::int64_t>(*value);
 }
 
-std::string_view first_line(std::string_view text) { return take_line(text); }
-
-std::optional<std::size_t> find_name(const Fields& header,
-                                     std::initializer_list<std::string_view> names) {
-  for (std::size_t column = 0; column < header.size(); ++column) {
-    std::string letters;
-    for (const unsigned char character : header[column]) {
-      if (std::isalpha(character) != 0) letters += static_cast<char>(std::tolower(character));
-    }
-    for (const std::string_view suffix : {"id", "node", "vertex"}) {
-      if (letters.ends_with(suffix)) letters.resize(letters.size() - suffix.size());
-    }
-    if (std::ranges::find(names, letters) != names.end()) return column;
-  }
-  return std::nullopt;
+bool is_stray(IdKind kind, const IdRules& rules, std::size_t end) {
+  return kind != IdKind::kNumber &&
+         (!rules.text || (kind != IdKind::kCode && rules.digits_only[end]));
 }
 
-bool is_header(const Fields& fields) {
-  return std::ranges::all_of(fields, [](std::string_view field) {
-    return field.empty() || std::string_view("+-.0123456789").find(field.front()) == kNowhere;
-  });
-}
-
-std::string why_no_id(std::string_view field, std::size_t column) {
-  if (field.empty())
-    return fmt::format("column {} is empty, but must hold a vertex id", column + 1);
-  const std::string_view digits = field.substr(field.starts_with('-') ? 1 : 0);
-  const char* cause = "is not a whole number, and text is not read as a vertex id";
-  if (!digits.empty() && digits.find_first_not_of("0123456789") == kNowhere) {
-    cause = digits.starts_with('0') ? "has a leading zero, which a numeric vertex id would lose"
-                                    : "is too large for a vertex id, a signed number of 64 bits";
-  }
-  return fmt::format("{} in column {} {}", quoted_excerpt(field), column + 1, cause);
+std::string_view id_text(const Field& field, EdgeBatch& batch) {
+  const bool recoded = !is_utf8(field.text);
+  if (!recoded && (field.escape == 0 || field.text.find(field.escape) == kNowhere))
+    return field.text;
+  batch.findings.recoded_ids += recoded ? 1 : 0;
+  return batch.rewritten.emplace_back(field.value());
 }
 
 }  // namespace
 
-Columns parse_columns(std::string_view text) {
-  Fields fields;
-  std::vector<std::size_t> columns;
-  split_fields(text, Delimiter::kComma, fields);
-  for (const std::string_view field : fields) {
-    if (const std::int64_t number = parse_id(field).value_or(0); number > 0) {
-      columns.push_back(number - 1);
+EdgeList::EdgeList(const Content& content, const GraphNeeds& needs) : GraphReader(content, needs) {
+  if (!content.options().format) read_konect_comments();
+  dialect_ = find_edge_dialect(content, weighted());
+  used_fields_ = 1 + std::max(std::ranges::max(dialect_.columns.ends),
+                              weighted() ? dialect_.columns.weight : 0);
+  set_body(dialect_.body);
+  choose_fast_paths();
+}
+
+EdgeList::EdgeList(const Content& content, const EdgeList& edges) : GraphReader(content, {}) {
+  dialect_.syntax = edges.dialect_.syntax;
+  dialect_.ids_look_like_comments = edges.dialect_.ids_look_like_comments;
+  dialect_.columns.ends = {0, 0};
+  set_body(content.bytes());
+}
+
+// A KONECT file opens with "% sym unweighted", and perhaps "% EDGES VERTICES VERTICES".
+void EdgeList::read_konect_comments() {
+  std::string_view text = content().bytes();
+  const auto take_comment = [&] {
+    count_line_ = take_line(text);
+    return first_words(count_line_.starts_with('%') ? count_line_.substr(1) : "", 4);
+  };
+  const std::vector<std::string_view> kind = take_comment();
+  if (kind.empty() || !is_among(kind[0], {"sym", "asym", "bip"})) return;
+  if (kind[0] == "sym") declare_undirected();
+  if (kind[0] == "bip") {
+    content().refuse(count_line_,
+                     "the two sides of a bipartite KONECT graph use the same ids for different "
+                     "vertices; renumber one side and give --format edges");
+  }
+  const std::vector<std::string_view> counts = take_comment();
+  if (counts.size() == 3) declared_edges_ = parse_count(counts[0]).value_or(0);
+}
+
+std::uint64_t EdgeList::edges_in_comment() const {
+  constexpr std::string_view kLabel = " Edges: ";
+  for (std::string_view text = content().bytes(); text.starts_with('#');) {
+    std::string_view line = take_line(text);
+    if (!line.starts_with("# Nodes: ") || line.find(kLabel) == kNowhere) continue;
+    line.remove_prefix(line.find(kLabel) + kLabel.size());
+    return parse_count(take_word(line)).value_or(0);
+  }
+  return 0;
+}
+
+void EdgeList::choose_fast_paths() {
+  const EdgeColumns& columns = dialect_.columns;
+  if (columns.ends[0] != 0 || columns.ends[1] != 1) return;
+  if (weighted() && (columns.weight != 2 || dialect_.numbers.decimal_mark != '.')) return;
+  const char delimiter = dialect_.syntax.delimiter;
+  const bool weight_is_last = weighted() && delimiter == ',' && dialect_.width == 3;
+  plain_numbers_ = {delimiter, weighted(), !weight_is_last};
+  if (dialect_.syntax.comment_marks) return;
+  plain_words_ = {delimiter, weighted(), weighted() ? !weight_is_last : dialect_.text_follows_ids};
+}
+
+std::size_t EdgeList::record_start(const Piece& within, std::size_t offset,
+                                   const GraphRules& rules) const {
+  if (!rules.spans_lines) return GraphReader::record_start(within, offset, rules);
+  return within.begin + next_record_start(text_of(within), offset - within.begin, dialect_.syntax);
+}
+
+void EdgeList::check_whole(const Findings& findings) const {
+  if (findings.records >= declared_edges_) return;
+  check_count(findings.records, declared_edges_, "edges (--format edges overlooks this count)",
+              count_line_);
+}
+
+std::string EdgeList::describe() const {
+  const EdgeColumns& columns = dialect_.columns;
+  const auto name = [&](std::size_t field) {
+    const bool named = field < dialect_.header.size() && !dialect_.header[field].empty();
+    return named ? quoted_excerpt(dialect_.header[field]) : "column " + std::to_string(field + 1);
+  };
+  return fmt::format("an edge list with {}, from {} to {}{}", dialect_.describe(),
+                     name(columns.ends[0]), name(columns.ends[1]),
+                     weighted() ? ", weighted by " + name(columns.weight) : "");
+}
+
+void EdgeList::read(const Piece& piece, const GraphRules& rules, EdgeBatch& batch) const {
+  Records records(text_of(piece), dialect_.syntax, content().bytes());
+  while (true) {
+    if (rules.ids.text && plain_words_)
+      records.skip_to(read_plain_words(records.rest(), rules.ids, batch));
+    if (!rules.ids.text && plain_numbers_)
+      records.skip_to(read_plain_numbers(records.rest(), batch));
+    if (!records.next()) break;
+    if (dialect_.is_header_of_part(records.text())) continue;
+    if (Fault fault = read_record(records, rules.ids, batch)) {
+      batch.add_bad(content().offset_of(records.text()), std::move(*fault));
     }
   }
-  if (columns.size() != fields.size() || columns.size() < 2 || columns.size() > 3 ||
-      columns[0] == columns[1]) {
-    throw InputError("--columns needs the numbers of two different columns, counted from 1 as in " +
-                     fmt::format("2,3, not {}", quoted_excerpt(text)));
-  }
-  if (columns.size() == 2) return {columns[0], columns[1]};
-  return {columns[0], columns[1], columns[2]};
+  batch.findings.records = batch.size + batch.findings.bad;
+  batch.findings.open_quotes = records.met_open_quote() ? 1 : 0;
 }
 
-std::optional<std::string> vertex_list_path(const std::string& path) {
-  if (!path.ends_with(".e")) return std::nullopt;
-  return path.substr(0, path.size() - 1) + "v";
+const char* EdgeList::read_plain_numbers(std::string_view text, EdgeBatch& batch) const {
+  const std::size_t before = batch.size;
+  const char* rest = parse_plain_lines(text.begin(), text.end(), *plain_numbers_, batch);
+  for (const std::size_t end : {0, 1})
+    batch.findings.census.count(end, IdKind::kNumber, batch.size - before);
+  return rest;
 }
 
-EdgeList::EdgeList(const std::string& path, std::optional<Columns> columns, const GraphNeeds& needs)
-    : file_(path),
-      body_(without_byte_order_mark(file_.text())),
-      columns_(columns.value_or(Columns{})),
-      needs_(needs) {
-  refuse_foreign_formats(path, body_);
-  if (!columns) refuse_adjacency_lists(path, body_);
-  read_comments();
-  read_header(!columns);
-  delimiter_ = guess_delimiter(first_line(body_));
-}
-
-// A KONECT file opens with a comment such as "% sym unweighted".
-void EdgeList::read_comments() {
-  const std::string_view line = first_line(body_);
-  if (line.starts_with('%')) {
-    Fields words;
-    split_fields(line.substr(1), Delimiter::kBlanks, words);
-    const std::string_view kind = words.empty() ? "" : words.front();
-    undirected_ = kind == "sym";
-    if (kind == "bip") {
-      throw InputError(file_.path(), 1,
-                       "the two sides of a bipartite KONECT graph use the same ids for different "
-                       "vertices; renumber one side and remove this line");
+const char* EdgeList::read_plain_words(std::string_view text, const IdRules& rules,
+                                       EdgeBatch& batch) const {
+  const std::string_view header = dialect_.header.empty() ? std::string_view() : dialect_.header[0];
+  const char* at = text.begin();
+  PlainWords words;
+  while (const char* next = parse_plain_words(at, text.end(), *plain_words_, words)) {
+    const std::array kinds{kind_of_id(words.ids[0]), kind_of_id(words.ids[1])};
+    if (is_stray(kinds[0], rules, 0) || is_stray(kinds[1], rules, 1) ||
+        at == dialect_.second_header || words.ids[0] == header) {
+      break;
     }
-  }
-  skip_to_data(body_);
-}
-
-// A header is text above numbers. Text above text is a first edge, and will be refused as one.
-void EdgeList::read_header(bool may_name_columns) {
-  std::string_view rest = body_;
-  const std::string_view line = take_line(rest);
-  skip_to_data(rest);
-  const Delimiter delimiter = guess_delimiter(rest.empty() ? line : first_line(rest));
-  Fields header;
-  Fields below;
-  if (!split_fields(line, delimiter, header) || !is_header(header) || has_bare_return(line)) return;
-  split_fields(first_line(rest), delimiter, below);
-
-  const auto source = find_name(header, {"source", "src", "from"});
-  const auto target = find_name(header, {"target", "dst", "dest", "destination", "to"});
-  if (!(source && target) && is_header(below)) return;
-  body_ = rest;
-  if (!columns_.weight) columns_.weight = find_name(header, {"weight"});
-  if (!may_name_columns) return;
-  if (source && target) {
-    columns_.source = *source;
-    columns_.target = *target;
-    if (weighted() && !columns_.weight && header.size() > 3) {
-      throw InputError(file_.path(), line_number(file_.text(), line.data()),
-                       "the header names no weight; give three numbers with --columns");
+    for (const std::size_t end : {0, 1}) {
+      batch.findings.census.count(end, kinds[end]);
+      batch.texts.push_back(words.ids[end]);
     }
-  } else if (const auto named = std::ranges::count_if(header, &std::string_view::size); named > 2) {
-    throw InputError(file_.path(), line_number(file_.text(), line.data()),
-                     "the header names no source and target; give their numbers with --columns");
-  }
-}
-
-EdgeList::Parsed EdgeList::parse(std::string_view lines, IdEdge* edges, double* weights) const {
-  const bool plain =
-      columns_.source == 0 && columns_.target == 1 && (!weighted() || weight_column() == 2);
-  const char* end = lines.data() + lines.size();
-  IdEdge* next = edges;
-  Fields fields;
-  Parsed parsed;
-  while (!parsed.bad_line) {
-    if (plain) {
-      lines = {weighted() ? parse_plain_lines(lines.data(), end, delimiter_, next, weights)
-                          : parse_plain_lines(lines.data(), end, delimiter_, next),
-               end};
+    if (batch.findings.first_text == kNoRecord &&
+        kinds != std::array{IdKind::kNumber, IdKind::kNumber}) {
+      batch.findings.first_text = content().offset_of(words.ids[0]);
     }
-    if (lines.empty()) break;
-    const std::string_view line = take_line(lines);
-    if (parse_any_line(line, fields, next, weights)) parsed.bad_line = line.data() - body_.data();
+    if (weighted()) batch.weights[batch.size] = words.weight;
+    ++batch.size;
+    at = next;
   }
-  parsed.edges = next - edges;
-  return parsed;
+  return at;
 }
 
-std::optional<std::string> EdgeList::parse_any_line(std::string_view line, Fields& fields,
-                                                    IdEdge*& edges, double*& weights) const {
-  if (has_bare_return(line)) return "a carriage return stands alone; end the lines with LF or CRLF";
-  if (holds_no_data(line)) return std::nullopt;
-  if (!split_fields(line, delimiter_, fields)) return "a quoted field is not closed on this line";
-  const std::size_t needed = std::max(columns_.source, columns_.target) + 1;
-  if (fields.size() < needed) {
-    return fmt::format("an edge needs {} columns, but {} has {}", needed, quoted_excerpt(line),
-                       fields.size());
+// What is counted in the census must not depend on the rules, since they are made from it.
+EdgeList::Fault EdgeList::read_record(Records& record, const IdRules& rules,
+                                      EdgeBatch& batch) const {
+  if (record.may_be_comment() && !dialect_.ids_look_like_comments) {
+    if (!rules.text || record.fields().size() != std::max(dialect_.width, used_fields_))
+      return std::nullopt;
+    return fmt::format("{} may be a comment or an edge; give --comment '{}' or --comment none",
+                       quoted_excerpt(record.text()), trim(record.text()).front());
   }
-  const std::optional<std::int64_t> source = parse_id(fields[columns_.source]);
-  const std::optional<std::int64_t> target = parse_id(fields[columns_.target]);
-  if (!source) return why_no_id(fields[columns_.source], columns_.source);
-  if (!target) return why_no_id(fields[columns_.target], columns_.target);
-  if (weighted()) {
-    if (auto fault = parse_weight(fields, *weights)) return fault;
-    ++weights;
+  Fault fault = check_shape(record);
+  if (!fault) fault = read_ids(record, rules, batch);
+  if (!fault && rules.text) fault = check_text(record);
+  if (!fault && weighted()) fault = read_weight(record.fields(), batch.weights[batch.size]);
+  if (fault) return fault;
+  for (std::size_t end = 0; rules.text && end < 2; ++end) {
+    batch.texts.push_back(id_text(record.fields()[dialect_.columns.ends[end]], batch));
   }
-  *edges++ = {*source, *target};
+  ++batch.size;
   return std::nullopt;
 }
 
-std::size_t EdgeList::weight_column() const {
-  return columns_.weight.value_or(std::max(columns_.source, columns_.target) + 1);
+EdgeList::Fault EdgeList::check_shape(Records& record) const {
+  if (Fault fault = record.fault(used_fields_)) return fault;
+  const std::vector<Field>& fields = record.fields();
+  bool repeats_header = !dialect_.header.empty();
+  for (const std::size_t field : dialect_.columns.ends) {
+    const std::string_view cell = field < fields.size() ? fields[field].bare() : "";
+    if (cell.empty() || starts_with_spreadsheet_error(cell)) {
+      return fmt::format("an endpoint is missing: {} is {} in {}", dialect_.column_words(field),
+                         cell.empty() ? "empty" : quoted_excerpt(cell),
+                         quoted_excerpt(record.text()));
+    }
+    if (cell.size() > kMostIdBytes) {
+      return fmt::format("the id in {} is longer than the limit of {} bytes",
+                         dialect_.column_words(field), kMostIdBytes);
+    }
+    repeats_header = repeats_header && field < dialect_.header.size() &&
+                     cell == dialect_.header[field] && !is_number(cell);
+  }
+  if (!repeats_header && record.text().data() != dialect_.second_header) return std::nullopt;
+  return quoted_excerpt(record.text()) +
+         " looks like a repeated header; remove it, or give --no-header --ids text if it is an "
+         "edge";
 }
 
-std::optional<std::string> EdgeList::parse_weight(const Fields& fields, double& weight) const {
-  const std::size_t column = weight_column();
-  if (column >= fields.size() || fields[column].empty()) {
-    return fmt::format("the job needs a weight in column {}, but this line has none", column + 1);
+// An id with the delimiter in it, but no quotes, would be read as two.
+EdgeList::Fault EdgeList::check_text(Records& record) const {
+  const std::vector<Field>& fields = record.fields();
+  for (const std::size_t field : dialect_.columns.ends) {
+    if (fields[field].text.find('\0') == kNowhere) continue;
+    return fmt::format("{} in {} holds a zero byte", quoted_excerpt(fields[field].text),
+                       dialect_.column_words(field));
   }
-  std::string text(fields[column].substr(fields[column].starts_with('+') ? 1 : 0));
-  // Spreadsheets part their columns with semicolons where the comma is the decimal mark.
-  if (delimiter_ == Delimiter::kSemicolon) std::ranges::replace(text, ',', '.');
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), weight);
-  const char* cause = nullptr;
-  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(weight)) {
-    cause = "is not a finite number";
-  } else if (weight < 0 && !needs_.negative_weights) {
-    cause = "is negative, which this job does not allow";
+  const std::size_t after = std::ranges::max(dialect_.columns.ends) + 1;
+  if (weighted() || dialect_.text_follows_ids || fields.size() <= std::max(after, dialect_.width) ||
+      !content().options().columns.empty()) {
+    return std::nullopt;
   }
-  if (weight == 0) weight = 0;  // The order of repeats must not decide between the two zeros.
+  const std::string_view next = fields[after].bare();
+  if (next.empty() || is_number(next) || next.starts_with('#') || next.starts_with('{'))
+    return std::nullopt;
+  return fmt::format(
+      "{} has {} fields where other lines have {}; put an id that holds the delimiter "
+      "in quotes, or give --delimiter or --columns",
+      quoted_excerpt(record.text()), fields.size(), std::max(after, dialect_.width));
+}
+
+EdgeList::Fault EdgeList::read_ids(Records& record, const IdRules& rules, EdgeBatch& batch) const {
+  Fault fault;
+  std::array<std::int64_t, 2> ids{};
+  for (const std::size_t end : {0, 1}) {
+    const std::string_view cell = record.fields()[dialect_.columns.ends[end]].bare();
+    std::optional<std::int64_t> id = parse_id(cell);
+    const IdKind kind = id ? IdKind::kNumber : kind_of_id(cell);
+    if (end == 0 || used_fields_ > 1) batch.findings.census.count(end, kind);
+    if (!id) {
+      batch.findings.first_text =
+          std::min(batch.findings.first_text, content().offset_of(record.text()));
+      if (content().options().text_ids == false) id = whole_value(cell, dialect_.numbers);
+    }
+    // A list of vertices has only a source.
+    if (!id && !fault && is_stray(kind, rules, used_fields_ > 1 ? end : 0))
+      fault = why_stray(cell, end);
+    ids[end] = id.value_or(0);
+  }
+  if (!fault) batch.edges[batch.size] = {ids[0], ids[1]};
+  return fault;
+}
+
+std::string EdgeList::why_stray(std::string_view cell, std::size_t end) const {
+  const std::optional<std::int64_t> value = whole_value(cell, dialect_.numbers);
+  return fmt::format(
+      "{} in {} is not a whole number in plain digits, as other ids are; give {}--ids text if it "
+      "is a name",
+      quoted_excerpt(cell), dialect_.column_words(dialect_.columns.ends[end]),
+      value ? fmt::format("--ids numbers if it means {}, or ", *value) : "");
+}
+
+EdgeList::Fault EdgeList::read_weight(const std::vector<Field>& fields, double& weight) const {
+  const std::size_t column = dialect_.columns.weight;
+  if (column >= fields.size() || fields[column].bare().empty()) {
+    return fmt::format("the job needs a weight in {}, but this line has none",
+                       dialect_.column_words(column));
+  }
+  const std::string_view cell = fields[column].bare();
+  if (dialect_.syntax.delimiter == ',' && column + 1 == dialect_.width &&
+      fields.size() > dialect_.width && parse_count(cell.substr(cell.starts_with('-') ? 1 : 0)) &&
+      is_number(fields[column + 1].bare())) {
+    return fmt::format(
+        "a comma may have cut the weight {} in two, for other lines end with it; "
+        "write it with a point alone",
+        quoted_excerpt(std::string_view(cell.begin(), fields[column + 1].text.end())));
+  }
+  const std::optional<double> number = dialect_.numbers.read(cell);
+  const char* cause = accept_weight(number, weight);
   if (cause == nullptr) return std::nullopt;
-  return fmt::format("the weight {} in column {} {}", quoted_excerpt(fields[column]), column + 1,
-                     cause);
-}
-
-void EdgeList::refuse(std::size_t bad_line) const {
-  const std::string_view line = first_line(body_.substr(bad_line));
-  Fields fields;
-  IdEdge edge{};
-  IdEdge* place = &edge;
-  double weight = 0;
-  double* weight_place = &weight;
-  throw InputError(file_.path(), line_number(file_.text(), line.data()),
-                   parse_any_line(line, fields, place, weight_place)
-                       .value_or("the file changed as it was read"));
+  const char* doubt = number ? nullptr : dialect_.numbers.doubt_about(cell);
+  return fmt::format("the weight {} in {} {}", quoted_excerpt(cell), dialect_.column_words(column),
+                     doubt != nullptr ? doubt : cause);
 }
 
 }  // namespace understudy::engine

@@ -1,83 +1,54 @@
-// An edge list in a text file, of which any run of lines can be read on its own.
+// A graph as delimited text, with an edge in each record.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "formats/mapped_file.hpp"
-#include "formats/text_lines.hpp"
-#include "understudy/graph_needs.hpp"
+#include "formats/edge_dialect.hpp"
+#include "formats/graph_reader.hpp"
+#include "formats/plain_lines.hpp"
 
 namespace understudy::engine {
 
-struct IdEdge {
-  std::int64_t source;
-  std::int64_t target;
-};
-
-/// Which fields of a line are the ends of its edge and its weight, from 0.
-struct Columns {
-  std::size_t source = 0;
-  std::size_t target = 1;
-  std::optional<std::size_t> weight;  ///< By default, the one after both ends.
-};
-
-/// Reads "A,B" or "A,B,C", which count from 1, or throws InputError. C is the weight's column.
-Columns parse_columns(std::string_view text);
-
-/// The file that lists the vertices of the edge list `path`, if its name calls for one.
-std::optional<std::string> vertex_list_path(const std::string& path);
-
-class EdgeList {
+class EdgeList final : public GraphReader {
  public:
-  /// Reads the head of the file, to learn its form. Without `columns` they are the first two, or
-  /// those that a header names. Throws InputError if the file is no edge list.
-  EdgeList(const std::string& path, std::optional<Columns> columns, const GraphNeeds& needs = {});
+  /// Reads the head of the file, to learn its form. Throws InputError.
+  EdgeList(const Content& content, const GraphNeeds& needs);
+  /// A list of the vertices of `edges`, which is read as edges from each to itself.
+  EdgeList(const Content& content, const EdgeList& edges);
 
-  bool weighted() const { return needs_.weights; }
+  std::size_t record_start(const Piece& within, std::size_t offset,
+                           const GraphRules& rules) const override;
+  void check_whole(const Findings& findings) const override;
+  std::string describe() const override;
 
-  /// Whether the file itself says that its edges have no direction.
-  bool declares_undirected() const { return undirected_; }
-
-  /// The lines after the header. See `share_of_lines`.
-  std::string_view body() const { return body_; }
-
-  /// How many edges can start within so many bytes, and one to spare.
-  static constexpr std::size_t most_edges(std::size_t bytes) { return bytes / 2 + 2; }
-
-  struct Parsed {
-    std::size_t edges = 0;
-    std::optional<std::size_t> bad_line;  ///< Where it starts in the body. It ends the parsing.
-  };
-
-  /// Reads whole lines of the body into `edges`, which has room for `most_edges`, as has `weights`
-  /// if the list is `weighted`.
-  Parsed parse(std::string_view lines, IdEdge* edges, double* weights = nullptr) const;
-
-  /// Throws the InputError for a line that `parse` found bad.
-  [[noreturn]] void refuse(std::size_t bad_line) const;
+  /// The count in a comment like SNAP's "# Nodes: 7115 Edges: 103689", or 0. Samples of such files
+  /// keep the comment, so it does not bind.
+  std::uint64_t edges_in_comment() const;
 
  private:
-  void read_comments();
-  void read_header(bool may_name_columns);
-  /// Returns what is wrong with the line, or nothing.
-  std::optional<std::string> parse_any_line(std::string_view line,
-                                            std::vector<std::string_view>& fields, IdEdge*& edges,
-                                            double*& weights) const;
-  std::optional<std::string> parse_weight(const std::vector<std::string_view>& fields,
-                                          double& weight) const;
-  std::size_t weight_column() const;
+  using Fault = std::optional<std::string>;
 
-  MappedFile file_;
-  std::string_view body_;
-  Columns columns_;
-  GraphNeeds needs_;
-  Delimiter delimiter_ = Delimiter::kBlanks;
-  bool undirected_ = false;
+  void read_konect_comments();
+  void choose_fast_paths();
+  void read(const Piece& piece, const GraphRules& rules, EdgeBatch& batch) const override;
+  const char* read_plain_numbers(std::string_view text, EdgeBatch& batch) const;
+  const char* read_plain_words(std::string_view text, const IdRules& rules, EdgeBatch& batch) const;
+  Fault read_record(Records& record, const IdRules& rules, EdgeBatch& batch) const;
+  Fault check_shape(Records& record) const;
+  Fault check_text(Records& record) const;
+  Fault read_ids(Records& record, const IdRules& rules, EdgeBatch& batch) const;
+  Fault read_weight(const std::vector<Field>& fields, double& weight) const;
+  std::string why_stray(std::string_view cell, std::size_t end) const;
+
+  EdgeDialect dialect_;
+  std::size_t used_fields_ = 1;
+  std::optional<PlainForm> plain_numbers_;
+  std::optional<PlainForm> plain_words_;
+  std::string_view count_line_;  ///< KONECT's, if there is one.
+  std::uint64_t declared_edges_ = 0;
 };
 
 }  // namespace understudy::engine

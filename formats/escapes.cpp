@@ -2,23 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "formats/encodings.hpp"
+
 namespace understudy::engine {
 namespace {
-
-// The bytes of the UTF-8 character with which `text` begins, or 0: table 3-7 of Unicode.
-std::size_t character_bytes(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return 1;
-  const std::size_t bytes = 2U + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return 0;
-  for (const char follower : text.substr(1, bytes - 1)) {
-    if ((static_cast<unsigned char>(follower) & 0xc0U) != 0x80) return 0;
-  }
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xe0 && second < 0xa0) || (lead == 0xf0 && second < 0x90);
-  const bool no_character = (lead == 0xed && second > 0x9f) || (lead == 0xf4 && second > 0x8f);
-  return overlong || no_character ? 0 : bytes;
-}
 
 // Spaces are passed over since a spreadsheet may trim them, and apostrophes so that a reader can
 // tell the added one from the user's own.

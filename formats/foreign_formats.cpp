@@ -1,122 +1,108 @@
 #include "formats/foreign_formats.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cctype>
-#include <set>
-#include <vector>
 
 #include "formats/text_lines.hpp"
-#include "understudy/errors.hpp"
 
 namespace understudy::engine {
 namespace {
 
-constexpr std::size_t kHeadBytes = std::size_t{64} << 10;
+using namespace std::string_view_literals;
 
 struct Signature {
-  std::string_view start;
-  std::string_view what;
+  std::string_view bytes;
+  const char* what;
+  std::size_t offset = 0;
 };
 
+constexpr const char* kExcel =
+    "an Excel workbook; save the sheet as CSV, or convert it with "
+    "pandas.read_excel(FILE).to_csv('data.csv', index=False)";
+
+// Each that starts with letters has a byte or more that a line of text would not.
 constexpr std::array kSignatures{
-    Signature{"\x1f\x8b", "compressed with gzip; unpack it first"},
-    Signature{"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
-    Signature{"\x04\x22\x4d\x18", "compressed with LZ4; unpack it first"},
-    Signature{"BZh", "compressed with bzip2; unpack it first"},
-    Signature{"\xfd\x37\x7a\x58\x5a", "compressed with xz; unpack it first"},
-    Signature{"PK\x03\x04", "a ZIP archive or an Excel workbook; unpack it, or save it as CSV"},
-    Signature{"PAR1", "a Parquet file; export it as CSV"},
-    Signature{"\x93NUMPY", "a NumPy array; write it with numpy.savetxt"},
-    Signature{"\xff\xfe", "UTF-16 text; save it as UTF-8"},
-    Signature{"\xfe\xff", "UTF-16 text; save it as UTF-8"},
+    Signature{"PAR1\x15",
+              "a Parquet file; convert it with "
+              "pandas.read_parquet(FILE).to_csv('data.csv', index=False)"},
+    Signature{"\xd0\xcf\x11\xe0", kExcel},
+    Signature{"ARROW1\0"sv, "an Arrow or Feather file; export it as CSV"},
+    Signature{"\x89HDF", "an HDF5 file; export it as CSV or .npy"},
+    Signature{"SQLite format 3\0"sv, "an SQLite database; export it with sqlite3 -csv"},
+    Signature{"1AY&SY", "compressed with bzip2; pipe it in, as in: bzcat FILE | ... -", 4},
+    Signature{"\xfd\x37zXZ", "compressed with xz; pipe it in, as in: xzcat FILE | ... -"},
+    Signature{"\x02\x21\x4c\x18", "in LZ4's legacy format; pipe it in, as in: lz4cat FILE | ... -"},
+    Signature{"7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
+    Signature{"ustar\0"sv, "a tar archive; unpack it, and name one of its files", 257},
+    Signature{"ustar  \0"sv, "a tar archive; unpack it, and name one of its files", 257},
 };
 
-[[noreturn]] void refuse(const std::string& path, std::string_view what) {
-  throw InputError(path + ": this is " + std::string(what));
+const char* what_zip_holds(std::string_view start) {
+  const auto names = [&](std::string_view part) { return start.find(part) != kNowhere; };
+  if (names("[Content_Types].xml") || names("xl/") || names("docProps/")) return kExcel;
+  if (names("opendocument.spreadsheet")) return "an OpenDocument spreadsheet; save it as CSV";
+  if (names(".npy")) return "a NumPy .npz archive; save one of its arrays with numpy.save";
+  return "a ZIP archive or an Excel workbook; unpack it, or save the sheet as CSV";
 }
 
-[[noreturn]] void refuse_format(const std::string& path, const std::string& format) {
-  refuse(path, "a " + format + " file, and only edge lists are read: one 'source target' a line");
-}
-
-bool starts_in_any_case(std::string_view text, std::string_view lower) {
-  return std::ranges::equal(text.substr(0, lower.size()), lower,
-                            [](unsigned char a, char b) { return std::tolower(a) == b; });
-}
-
-bool all_ids(const std::vector<std::string_view>& fields) {
-  return std::ranges::all_of(fields, [](std::string_view id) { return parse_id(id).has_value(); });
-}
-
-// The numbers of fields in the first lines that hold only whole numbers, parted by blanks.
-std::set<std::size_t> first_widths(std::string_view text) {
-  std::set<std::size_t> widths;
-  std::vector<std::string_view> fields;
-  for (text = text.substr(0, kHeadBytes); text.find('\n') != std::string_view::npos;) {
-    if (split_fields(take_line(text), Delimiter::kBlanks, fields) && all_ids(fields)) {
-      widths.insert(fields.size());
-    }
+const char* language_of(std::string_view text) {
+  std::string start = lower_case(text.substr(0, 200));
+  std::ranges::replace_if(
+      start, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+  std::vector<std::string_view> words = first_words(start, 3);
+  words.resize(3);
+  const auto opens = [](std::string_view word) { return word.find('{') != kNowhere; };
+  if (words[0] == "*vertices" || words[0] == "*network") return "a Pajek file";
+  for (const std::string_view tag : {"<?xml", "<graphml", "<gexf", "<!doctype", "<html"}) {
+    if (words[0].starts_with(tag)) return "XML or HTML, such as GraphML, GEXF or a web page";
   }
-  return widths;
-}
-
-// A METIS file opens with "vertices edges [format]" and then has one line for each vertex, in which
-// every edge shows twice.
-bool is_metis(const std::string& path, std::string_view header, std::string_view rest) {
-  std::vector<std::string_view> fields;
-  split_fields(header, Delimiter::kBlanks, fields);
-  if (fields.size() < 2 || fields.size() > 4 || !all_ids(fields)) return false;
-  const bool named = path.ends_with(".graph") || path.ends_with(".metis");
-  if (!named && first_widths(rest).size() < 2) return false;
-
-  std::int64_t vertices = *parse_id(fields[0]);
-  const std::int64_t edges = *parse_id(fields[1]);
-  std::int64_t numbers = 0;
-  while (!rest.empty()) {
-    const std::string_view line = take_line(rest);
-    if (line.starts_with('%')) continue;
-    if (!trim(line).empty()) {
-      if (vertices <= 0) return false;
-      split_fields(line, Delimiter::kBlanks, fields);
-      numbers += std::ssize(fields);
-    }
-    if (vertices > 0) --vertices;
+  if ((words[0] == "graph" && words[1] == "[") || words[0] == "graph[" ||
+      (words[0] == "creator" && words[1].starts_with('"'))) {
+    return "a GML file";
   }
-  return named ? numbers / 2 >= edges : vertices == 0 && numbers / 2 == edges;
+  if (is_among(words[0].substr(0, words[0].find('{')), {"graph", "digraph", "strict"}) &&
+      std::ranges::any_of(words, opens)) {
+    return "a Graphviz file";
+  }
+  const bool json = is_among(words[0], {"{", "[", "[{"}) || words[0].starts_with("{\"") ||
+                    words[0].starts_with("[{\"") || words[0].starts_with("[[");
+  return json ? "JSON" : nullptr;
 }
 
 }  // namespace
 
-void refuse_binary_formats(const std::string& path, std::string_view text) {
-  for (const Signature& signature : kSignatures) {
-    if (text.starts_with(signature.start)) refuse(path, signature.what);
+bool is_numpy(std::string_view start) { return start.starts_with("\x93NUMPY"); }
+
+std::optional<std::string> foreign_signature(std::string_view start) {
+  if (start.starts_with("PK\x03\x04")) return std::string("this is ") + what_zip_holds(start);
+  for (const auto& [bytes, what, offset] : kSignatures) {
+    if (offset < start.size() && start.substr(offset).starts_with(bytes)) {
+      return std::string("this is ") + what;
+    }
   }
-  if (text.substr(0, 64).find('\0') != std::string_view::npos) {
-    refuse(path, "binary data or UTF-16 text; save it as UTF-8 text");
-  }
+  const bool parquet = start.starts_with("PAR1") && (binary_data(start) || start.ends_with("PAR1"));
+  return parquet ? std::optional(std::string("this is ") + kSignatures[0].what) : std::nullopt;
 }
 
-void refuse_foreign_formats(const std::string& path, std::string_view text) {
-  refuse_binary_formats(path, text);
-  std::string_view line;
-  while (!text.empty() && holds_no_data(line)) {
-    line = trim(take_line(text));
-    const std::string_view banner =
-        line.substr(std::min(line.find_first_not_of("% "), line.size()));
-    if (starts_in_any_case(banner, "matrixmarket")) refuse_format(path, "Matrix Market");
-  }
-  if (path.ends_with(".mtx")) refuse_format(path, "Matrix Market");
-  if (starts_in_any_case(line, "*vertices")) refuse_format(path, "Pajek");
-  if (is_metis(path, line, text)) refuse_format(path, "METIS");
-  while (!text.empty() && (line.empty() || line.starts_with('c'))) line = trim(take_line(text));
-  if (line.starts_with("p sp") || line.starts_with("p edge")) refuse_format(path, "DIMACS");
+std::optional<std::string> binary_data(std::string_view start) {
+  const std::size_t controls = std::ranges::count_if(start, [](unsigned char byte) {
+    return byte < ' ' && "\t\n\r\f\x1a\x1b"sv.find(static_cast<char>(byte)) == kNowhere;
+  });
+  if (controls < 2 || controls * 32 <= start.size()) return std::nullopt;
+  return "this is binary data in a format that is not read; if it is text, give its --encoding";
 }
 
-void refuse_adjacency_lists(const std::string& path, std::string_view text) {
-  if (first_widths(text).size() < 3) return;
-  throw InputError(path + ": the lines differ in length like lists of neighbours, and only edge " +
-                   "lists are read; if each line is one edge, say so with --columns 1,2");
+std::optional<std::string> foreign_language(std::string_view text) {
+  for (std::string_view rest = text; !rest.empty(); text = rest) {
+    const std::string_view line = trim(take_line(rest));
+    if (line.starts_with("version https://git-lfs")) {
+      return "this is a Git LFS pointer, and not the file; fetch that with git lfs pull";
+    }
+    if (!line.empty() && !line.starts_with('%') && !line.starts_with('#')) break;
+  }
+  const char* language = language_of(text);
+  if (language == nullptr) return std::nullopt;
+  return std::string("this is ") + language +
+         ", which is not read; export it as CSV, or give --format csv if it is that";
 }
 
 }  // namespace understudy::engine

@@ -1,20 +1,24 @@
-// Files that hold a graph in another form than a plain edge list. Several would parse as one, and
-// give a wrong graph.
+// Files in formats that are not read. Several would parse as an edge list, and give a wrong graph.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace understudy::engine {
 
-/// Throws InputError, naming the format, if `text` is compressed, binary or UTF-16.
-void refuse_binary_formats(const std::string& path, std::string_view text);
+/// So much of the start of a file tells what kind of bytes it holds.
+inline constexpr std::size_t kSignatureBytes = 4096;
 
-/// Throws InputError, naming the format, if `text` is compressed, binary, or in a known format
-/// that is not an edge list.
-void refuse_foreign_formats(const std::string& path, std::string_view text);
+bool is_numpy(std::string_view start);
 
-/// Throws InputError if the first lines of `text` are lists of neighbours, of many lengths.
-void refuse_adjacency_lists(const std::string& path, std::string_view text);
+/// If the start of a file is that of a binary format that is not read: which, and what to do.
+std::optional<std::string> foreign_signature(std::string_view start);
+
+/// The same for any other bytes that are no text.
+std::optional<std::string> binary_data(std::string_view start);
+
+/// The same for text in a language such as GraphML or JSON.
+std::optional<std::string> foreign_language(std::string_view text);
 
 }  // namespace understudy::engine

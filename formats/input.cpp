@@ -1,7 +1,7 @@
 // The compiled side of `Input`.
+#include <fmt/format.h>
+
 #include "formats/foreign_formats.hpp"
-#include "formats/mapped_file.hpp"
-#include "formats/matrix_market.hpp"
 #include "formats/table_reader.hpp"
 #include "formats/text_lines.hpp"
 #include "understudy/parameter.hpp"
@@ -12,6 +12,18 @@ namespace {
 std::pair<std::size_t, std::size_t> share_of(const Job& job, Input::Part part) {
   if (part == Input::kWhole) return {0, 1};
   return {job.worker(), job.workers()};
+}
+
+// Every worker learns of all bad records, and one lists them.
+engine::Source source_of(const Input& input, const Job& job) {
+  engine::Source source = engine::make_source(input.path(), input.setup());
+  if (job.worker() != 0) source.bad_list.clear();
+  return source;
+}
+
+std::string rows_and_columns(const Shape& shape) {
+  return engine::counted(shape.total_rows, "row", "rows") + " and " +
+         engine::counted(shape.columns, "column", "columns");
 }
 
 }  // namespace
@@ -30,26 +42,36 @@ Lines::Iterator Lines::begin() const {
 }
 
 Lines Input::lines(Part part) const {
-  const auto file = std::make_shared<const engine::MappedFile>(path_);
-  const std::string_view text = engine::without_byte_order_mark(file->text());
-  engine::refuse_binary_formats(path_, text);
+  const auto content = std::make_shared<const engine::Content>(source_of(*this, job()));
+  const std::string_view text = content->bytes();
+  if (engine::is_numpy(text)) content->refuse("this is a NumPy array, and the job reads text");
   const auto [index, count] = share_of(job(), part);
+  const std::size_t begin =
+      engine::next_line_start(text, engine::share_start(text.size(), index, count));
+  const std::size_t end =
+      engine::next_line_start(text, engine::share_start(text.size(), index + 1, count));
   Lines lines;
-  lines.file_ = file;
-  lines.text_ = engine::share_of_lines(text, index, count);
-  lines.lines_before_ =
-      static_cast<std::int64_t>(engine::line_number(text, lines.text_.data())) - 1;
+  lines.file_ = content;
+  lines.text_ = text.substr(begin, end - begin);
+  lines.lines_before_ = static_cast<std::int64_t>(engine::count_line_ends(text.substr(0, begin)));
+  note_ = content->note(engine::counted(text.size(), "byte", "bytes"), "lines of text");
   return lines;
 }
 
 Table Input::table(std::string_view label, Part part) const {
+  const engine::Content content(source_of(*this, job()));
   const auto [index, count] = share_of(job(), part);
-  return engine::read_table(path_, label, index, count);
+  engine::Described<Table> table = engine::read_table(content, label, index, count);
+  note_ = content.note(rows_and_columns(table.data.shape), table.form);
+  return std::move(table.data);
 }
 
 SparseMatrix Input::sparse_matrix(Part part) const {
+  const engine::Content content(source_of(*this, job()));
   const auto [index, count] = share_of(job(), part);
-  return engine::read_matrix_market(path_, index, count);
+  engine::Described<SparseMatrix> matrix = engine::read_sparse_matrix(content, index, count);
+  note_ = content.note(rows_and_columns(matrix.data.shape), matrix.form);
+  return std::move(matrix.data);
 }
 
 }  // namespace understudy

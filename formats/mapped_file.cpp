@@ -24,11 +24,7 @@ namespace {
 std::size_t size_of_regular_file(const std::string& path) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) refuse(path, errno);
-  if (S_ISDIR(status.st_mode)) throw InputError(path + ": this is a folder; name a file in it");
-  if (!S_ISREG(status.st_mode)) {
-    throw InputError(path + ": a pipe or device cannot be read again after a crash; " +
-                     "save its content in a file first");
-  }
+  if (!S_ISREG(status.st_mode)) throw InputError(path + ": this is not a regular file");
   return status.st_size;
 }
 

@@ -2,9 +2,10 @@
 
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cstring>
 #include <limits>
+
+#include "formats/cells.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -16,12 +17,14 @@ constexpr std::uint64_t kEachByte = 0x0101010101010101;
 // No read goes further than this from the start of a line, but for the loop over its rest.
 constexpr std::ptrdiff_t kLookAhead = 64;
 
-// Eight characters, with each digit turned into its value.
-std::uint64_t load_digits(const char* text) {
+std::uint64_t load_word(const char* text) {
   std::uint64_t word = 0;
   std::memcpy(&word, text, sizeof word);
-  return word ^ ('0' * kEachByte);
+  return word;
 }
+
+// Eight characters, with each digit turned into its value.
+std::uint64_t load_digits(const char* text) { return load_word(text) ^ ('0' * kEachByte); }
 
 unsigned count_digits(std::uint64_t word) {
   return std::countr_zero(((word + 0x76 * kEachByte) | word) & (0x80 * kEachByte)) / 8;
@@ -63,8 +66,8 @@ const char* parse_long_id(const char* text, std::int64_t& id) {
 }
 
 // Returns the start of the next line, or null.
-const char* skip_rest(const char* text, const char* end, char delimiter) {
-  if (*text == delimiter) {
+const char* skip_rest(const char* text, const char* end, PlainForm form) {
+  if (*text == form.delimiter && form.more_fields) {
     while (end - text > 2 && *text != '\n' && *text != '\r' && *text != '"') ++text;
   }
   if (*text == '\r') ++text;
@@ -80,43 +83,78 @@ const char* parse_plain_weight(const char* text, const char* end, double& weight
     weight = static_cast<double>(value_of(word, count));
     return text + count;
   }
-  const auto [next, error] = std::from_chars(text, end, weight);
-  return error == std::errc{} && end - next > 2 ? next : nullptr;
+  const char* next = take_number({text, end}, weight);
+  return next != nullptr && end - next > 2 ? next : nullptr;
+}
+
+const char* parse_weighted(const char* text, const char* end, PlainForm form, EdgeBatch& batch) {
+  IdEdge* edge = batch.edges.data() + batch.size;
+  for (double* weight = batch.weights.data() + batch.size; end - text >= kLookAhead;
+       ++edge, ++weight) {
+    const char* next = parse_plain_id(text, edge->source);
+    if (next == nullptr || *next != form.delimiter) break;
+    next = parse_plain_id(next + 1, edge->target);
+    if (next == nullptr || *next != form.delimiter) break;
+    next = parse_plain_weight(next + 1, end, *weight);
+    if (next != nullptr) next = skip_rest(next, end, form);
+    if (next == nullptr) break;
+    text = next;
+  }
+  batch.size = edge - batch.edges.data();
+  return text;
+}
+
+const char* parse_pairs(const char* text, const char* end, PlainForm form, EdgeBatch& batch) {
+  IdEdge* edge = batch.edges.data() + batch.size;
+  for (; end - text >= kLookAhead; ++edge) {
+    const char* next = parse_plain_id(text, edge->source);
+    if (next == nullptr || *next != form.delimiter) break;
+    next = parse_plain_id(next + 1, edge->target);
+    if (next == nullptr) break;
+    next = *next == '\n' ? next + 1 : skip_rest(next, end, form);
+    if (next == nullptr) break;
+    text = next;
+  }
+  batch.size = edge - batch.edges.data();
+  return text;
+}
+
+// The end of a run of ASCII that holds no delimiter, and nothing that comes before '$' as blanks,
+// quotes and '#' do. It is null if the run is empty, long, or near to `end`.
+[[gnu::always_inline]] inline const char* find_plain_word(const char* text, const char* end,
+                                                          char delimiter) {
+  constexpr std::ptrdiff_t kLongest = 256;
+  const std::uint64_t delimiters = static_cast<unsigned char>(delimiter) * kEachByte;
+  for (const char* at = text; end - at >= kLookAhead && at - text < kLongest; at += 8) {
+    const std::uint64_t word = load_word(at);
+    // A borrow can only mark a byte after one that is marked rightly.
+    const std::uint64_t marks =
+        (word | (word - '$' * kEachByte) | ((word ^ delimiters) - kEachByte)) & (0x80 * kEachByte);
+    if (marks == 0) continue;
+    at += std::countr_zero(marks) / 8;
+    return at != text ? at : nullptr;
+  }
+  return nullptr;
 }
 
 }  // namespace
 
-const char* parse_plain_lines(const char* text, const char* end, Delimiter delimiter,
-                              IdEdge*& edges, double*& weights) {
-  const char mark = static_cast<char>(delimiter);
-  for (; end - text >= kLookAhead; ++edges, ++weights) {
-    const char* next = parse_plain_id(text, edges->source);
-    if (next == nullptr || *next != mark) break;
-    next = parse_plain_id(next + 1, edges->target);
-    if (next == nullptr || *next != mark) break;
-    next = parse_plain_weight(next + 1, end, *weights);
-    if (next != nullptr) next = skip_rest(next, end, mark);
-    if (next == nullptr) break;
-    text = next;
-  }
-  return text;
+const char* parse_plain_lines(const char* text, const char* end, PlainForm form, EdgeBatch& batch) {
+  return form.weighted ? parse_weighted(text, end, form, batch)
+                       : parse_pairs(text, end, form, batch);
 }
 
-const char* parse_plain_lines(const char* text, const char* end, Delimiter delimiter,
-                              IdEdge*& edges) {
-  const char mark = static_cast<char>(delimiter);
-  IdEdge* edge = edges;
-  for (; end - text >= kLookAhead; ++edge) {
-    const char* next = parse_plain_id(text, edge->source);
-    if (next == nullptr || *next != mark) break;
-    next = parse_plain_id(next + 1, edge->target);
-    if (next == nullptr) break;
-    next = *next == '\n' ? next + 1 : skip_rest(next, end, mark);
-    if (next == nullptr) break;
-    text = next;
+const char* parse_plain_words(const char* text, const char* end, PlainForm form,
+                              PlainWords& words) {
+  const char* middle = find_plain_word(text, end, form.delimiter);
+  if (middle == nullptr || *middle != form.delimiter || *text == '%') return nullptr;
+  const char* next = find_plain_word(middle + 1, end, form.delimiter);
+  if (next == nullptr) return nullptr;
+  words.ids = {std::string_view(text, middle), std::string_view(middle + 1, next)};
+  if (form.weighted) {
+    next = *next == form.delimiter ? parse_plain_weight(next + 1, end, words.weight) : nullptr;
   }
-  edges = edge;
-  return text;
+  return next != nullptr ? skip_rest(next, end, form) : nullptr;
 }
 
 }  // namespace understudy::engine

@@ -1,18 +1,30 @@
-// The fast path of the edge list reader, for the lines that nearly all big files consist of.
+// The fast paths of the graph readers, for the lines that nearly all big files consist of. A line
+// that is in any way unusual, or too near to the end, is left to the general reader.
 #pragma once
 
-#include "formats/edge_list.hpp"
+#include <array>
+#include <string_view>
+
+#include "formats/graph_reader.hpp"
 
 namespace understudy::engine {
 
-/// Reads lines of the form "DIGITS delimiter DIGITS [delimiter MORE]" from `text`, and appends
-/// their edges at `edges`. Returns the start of the first line that is in any way unusual, or too
-/// near to `end`; such lines are left to the general reader.
-const char* parse_plain_lines(const char* text, const char* end, Delimiter delimiter,
-                              IdEdge*& edges);
+/// "ID delimiter ID [delimiter WEIGHT] [delimiter MORE]", where a weight starts with a digit.
+struct PlainForm {
+  char delimiter = kBlanks;
+  bool weighted = false;
+  bool more_fields = false;
+};
 
-/// Does the same for lines with a third field that is an unsigned number, which goes to `weights`.
-const char* parse_plain_lines(const char* text, const char* end, Delimiter delimiter,
-                              IdEdge*& edges, double*& weights);
+/// Appends the edges of such lines, with ids that are plain digits. Returns where it stopped.
+const char* parse_plain_lines(const char* text, const char* end, PlainForm form, EdgeBatch& batch);
+
+struct PlainWords {
+  std::array<std::string_view, 2> ids;
+  double weight = 0;
+};
+
+/// Reads one such line, with ids that are plain ASCII. Returns the start of the next, or null.
+const char* parse_plain_words(const char* text, const char* end, PlainForm form, PlainWords& words);
 
 }  // namespace understudy::engine

@@ -2,18 +2,16 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "formats/result_format.hpp"
+#include "formats/stage.hpp"
 #include "understudy/column.hpp"
 
 namespace understudy::engine {
-
-using ByteSink = std::function<void(std::string_view bytes)>;
 
 class ResultEncoder {
  public:

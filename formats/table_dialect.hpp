@@ -1,39 +1,42 @@
-// How a table is written. All that is inferred about a file is inferred here, from its head alone,
-// so that every worker reads its share in the same way.
+// What the head of a table says: which line is its header, and what each column is.
 #pragma once
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "formats/mapped_file.hpp"
-#include "formats/text_lines.hpp"
+#include "formats/dialect.hpp"
 
 namespace understudy::engine {
 
-struct TableDialect {
-  /// Whether a line of the body is neither blank nor a comment.
-  bool is_row(std::string_view line) const;
-  /// Whether the field, from 0, is one of the table's columns of numbers.
-  bool holds_numbers(std::size_t field) const {
-    return field != label && !(row_names && field == 0);
-  }
+/// What the fields of a row are for.
+struct TableColumns {
+  /// `label` is a column's name, its number from 1, or empty. Throws InputError if there is no such
+  /// column, or none is left for numbers.
+  TableColumns(const Content& content, std::span<const std::string> header, std::size_t width,
+               std::string_view label);
+  TableColumns() = default;
 
-  std::string_view body;  ///< The lines from the first row on.
-  bool libsvm = false;    ///< If so, the members below mean nothing.
+  bool holds_numbers(std::size_t field) const { return field < used.size() && used[field] != 0; }
 
-  Delimiter delimiter = Delimiter::kComma;
-  char decimal_mark = '.';
-  std::size_t fields = 0;            ///< In each row, without trailing empty ones.
-  std::optional<std::size_t> label;  ///< Its field, from 0.
-  bool row_names = false;           ///< The first field numbers the rows, as pandas and R write it.
-  std::vector<std::string> header;  ///< A name for each field, or none.
+  std::optional<std::size_t> label;
+  std::vector<char> used;          ///< For each field: whether it is a column of the table.
+  std::vector<std::string> names;  ///< Of those that are.
 };
 
-/// `label` is a column's name, its number from 1, or empty. Throws InputError if the file is no
-/// table or has no such column.
-TableDialect find_dialect(const MappedFile& file, std::string_view label);
+struct TableDialect : Dialect {
+  /// Whether a record of the body is neither a comment nor the header of a part.
+  bool is_row(Records& record) const;
+
+  bool libsvm = false;  ///< If so, only the syntax and the body mean anything.
+  TableColumns columns;
+  const char* totals_row = nullptr;
+};
+
+/// Throws InputError if the content is no such table, or lacks the `label`.
+TableDialect find_table_dialect(const Content& content, Format format, std::string_view label);
 
 }  // namespace understudy::engine

@@ -5,142 +5,166 @@
 #include <algorithm>
 #include <vector>
 
+#include "formats/bad_records.hpp"
+#include "formats/detection.hpp"
 #include "formats/table_rows.hpp"
 #include "understudy/detail/parallel.hpp"
-#include "understudy/errors.hpp"
 
 namespace understudy::engine {
 namespace {
 
-constexpr std::size_t kPieceBytes = std::size_t{256} << 10;
+constexpr std::size_t kRunBytes = std::size_t{256} << 10;
 
 // A LIBSVM table is held with its zeros, so a small file could ask for any amount of memory.
-constexpr std::int64_t kMostIndex = 1'000'000;
 constexpr double kMostCellsOfAnyFile = 0x1p28;
 constexpr double kMostCellsPerByte = 16;
 
-/// Lines that one thread takes at a time.
-struct Piece {
+/// Records that one thread takes at a time.
+struct Run {
   std::string_view text;
   std::size_t rows = 0;
   std::size_t first_row = 0;
   IndexRange indices;
-  std::string_view bad_row;
-  std::optional<std::string> cause;
+  std::vector<std::uint64_t>
+      bad;  ///< Offsets: of all, if they are to be skipped, else of the first.
 };
 
 class TableReader {
  public:
-  TableReader(const std::string& path, std::string_view label)
-      : file_(path), dialect_(find_dialect(file_, label)) {}
+  TableReader(const Content& content, Format format, std::string_view label)
+      : content_(content), dialect_(find_table_dialect(content, format, label)) {}
 
-  Table read(std::size_t part, std::size_t parts) {
-    const std::string_view own = share_of_lines(dialect_.body, part, parts);
-    std::vector<Piece> before = skim({dialect_.body.begin(), own.begin()});
+  Described<Table> read(std::size_t part, std::size_t parts) {
+    const std::string_view body = dialect_.body;
+    const auto bound = [&](std::size_t index) {
+      return body.begin() +
+             next_record_start(body, share_start(body.size(), index, parts), dialect_.syntax);
+    };
+    const std::string_view own(bound(part), bound(part + 1));
+    std::vector<Run> before = skim({body.begin(), own.begin()});
     table_.shape.first_row = table_.shape.total_rows;
-    std::vector<Piece> pieces = skim(own);
+    std::vector<Run> runs = skim(own);
     table_.shape.rows = table_.shape.total_rows - table_.shape.first_row;
-    skim({own.end(), dialect_.body.end()});
+    skim({own.end(), body.end()});
+    if (!skipped_.empty()) judge(skipped_.size(), skipped_.front());
     name_columns();
 
     table_.values.resize(table_.shape.rows * table_.shape.columns);
-    if (dialect_.libsvm || dialect_.label) table_.labels.resize(table_.shape.rows);
-    const Piece* bad = parse(pieces, true);
-    if (bad == nullptr) return std::move(table_);
-    // An earlier bad row is another worker's, and both must name the same one.
-    if (const Piece* earlier = parse(before, false)) bad = earlier;
-    throw InputError(file_.path(), line_number(file_.text(), bad->bad_row.data()), *bad->cause);
+    if (dialect_.libsvm || dialect_.columns.label) table_.labels.resize(table_.shape.rows);
+    detail::parallel_for(runs.size(), [&](std::size_t index) { fill(runs[index]); });
+    if (!skips_bad()) refuse_first_bad(before, runs);
+    list_bad_records(content_, skipped_, [this](std::size_t offset) { return cause_at(offset); });
+    return {std::move(table_), dialect_.libsvm ? name_of(Format::kLibsvm) : dialect_.describe()};
   }
 
  private:
-  std::vector<Piece> skim(std::string_view text) {
-    std::vector<Piece> pieces(detail::chunk_count(text.size(), kPieceBytes));
-    detail::parallel_for(pieces.size(), [&](std::size_t index) {
-      Piece& piece = pieces[index];
-      piece.text = share_of_lines(text, index, pieces.size());
-      for (std::string_view rest = piece.text; !rest.empty();) {
-        const std::string_view line = take_line(rest);
-        if (!dialect_.is_row(line)) continue;
-        ++piece.rows;
-        if (dialect_.libsvm) piece.indices.include(line);
-      }
-    });
-    for (Piece& piece : pieces) {
-      piece.first_row = table_.shape.total_rows;
-      table_.shape.total_rows += piece.rows;
-      indices_.include(piece.indices);
+  bool skips_bad() const { return content_.options().bad_records.has_value(); }
+
+  std::vector<Run> skim(std::string_view text) {
+    std::vector<Run> runs;
+    for (; !text.empty(); text.remove_prefix(runs.back().text.size())) {
+      runs.push_back({text.substr(0, next_record_start(text, kRunBytes, dialect_.syntax))});
     }
-    return pieces;
+    detail::parallel_for(runs.size(), [&](std::size_t index) { count(runs[index], skips_bad()); });
+    for (Run& run : runs) {
+      run.first_row = table_.shape.total_rows;
+      table_.shape.total_rows += run.rows;
+      indices_.include(run.indices);
+      skipped_.insert(skipped_.end(), run.bad.begin(), run.bad.end());
+    }
+    return runs;
+  }
+
+  void count(Run& run, bool checks) const {
+    RowParser parser(dialect_, {});
+    for (Records record(run.text, dialect_.syntax, dialect_.body); record.next();) {
+      if (!dialect_.is_row(record)) continue;
+      if (checks && parser.check(record)) {
+        run.bad.push_back(content_.offset_of(record.text()));
+        if (!skips_bad()) return;
+        continue;
+      }
+      ++run.rows;
+      if (dialect_.libsvm) run.indices.include(record.text());
+    }
   }
 
   void name_columns() {
-    if (table_.shape.total_rows == 0)
-      throw InputError(file_.path() + ": the table has no rows of numbers");
+    if (table_.shape.total_rows == 0) content_.refuse("the table has no rows of numbers");
+    table_.names = dialect_.columns.names;
     if (dialect_.libsvm) {
       refuse_too_sparse();
       for (std::int64_t index = indices_.first; index <= indices_.last; ++index) {
         table_.names.push_back(std::to_string(index));
       }
     }
-    for (std::size_t field = 0; field < dialect_.fields; ++field) {
-      if (!dialect_.holds_numbers(field)) continue;
-      const bool named = !dialect_.header.empty() && !dialect_.header[field].empty();
-      table_.names.push_back(named ? dialect_.header[field] : std::to_string(field + 1));
-    }
     table_.shape.columns = table_.names.size();
-    if (table_.names.empty())
-      throw InputError(file_.path() + ": the table has no column of numbers");
+    if (table_.names.empty()) content_.refuse("the table has no column of numbers");
   }
 
   void refuse_too_sparse() const {
     const double cells =
         static_cast<double>(table_.shape.total_rows) * static_cast<double>(indices_.last);
-    const double most =
-        std::max(kMostCellsOfAnyFile, kMostCellsPerByte * static_cast<double>(file_.text().size()));
-    if (indices_.last <= kMostIndex && cells <= most) return;
-    throw InputError(
-        fmt::format("{}: {} rows with indices up to {} are too sparse for a table, which is held "
-                    "with its zeros; "
-                    "renumber the features, or keep fewer",
-                    file_.path(), table_.shape.total_rows, indices_.last));
+    const double most = std::max(kMostCellsOfAnyFile,
+                                 kMostCellsPerByte * static_cast<double>(content_.bytes().size()));
+    if (static_cast<std::size_t>(indices_.last) <= kMostFields && cells <= most) return;
+    content_.refuse(
+        fmt::format("{} rows with indices up to {} are too sparse for a table, which is "
+                    "held with its zeros; renumber the features, or keep fewer",
+                    table_.shape.total_rows, indices_.last));
   }
 
-  /// Returns the first piece with a bad row, or null.
-  const Piece* parse(std::vector<Piece>& pieces, bool keep) {
-    detail::parallel_for(pieces.size(), [&](std::size_t index) { parse(pieces[index], keep); });
-    const auto bad =
-        std::ranges::find_if(pieces, [](const Piece& piece) { return piece.cause.has_value(); });
-    return bad == pieces.end() ? nullptr : &*bad;
-  }
-
-  void parse(Piece& piece, bool keep) {
-    const std::size_t columns = table_.shape.columns;
-    RowParser parser(dialect_, indices_);
-    std::vector<double> spare_values(keep ? 0 : columns);
-    std::string spare_label;
-    std::size_t row = piece.first_row - table_.shape.first_row;
-    for (std::string_view rest = piece.text; !rest.empty() && !piece.cause;) {
-      const std::string_view line = take_line(rest);
-      if (!dialect_.is_row(line)) continue;
-      double* values = keep ? &table_.values[row * columns] : spare_values.data();
-      std::string& label = keep && !table_.labels.empty() ? table_.labels[row] : spare_label;
-      piece.cause = parser.parse(line, {values, columns}, label);
-      piece.bad_row = line;
+  void fill(Run& run) {
+    const RowParser parser(dialect_, indices_);
+    std::string no_label;
+    std::size_t row = run.first_row - table_.shape.first_row;
+    const std::size_t end = row + run.rows;
+    for (Records record(run.text, dialect_.syntax, dialect_.body); row < end && record.next();) {
+      const std::uint64_t offset = content_.offset_of(record.text());
+      if (!dialect_.is_row(record) || std::ranges::binary_search(run.bad, offset)) continue;
+      if (parser.parse(record, &table_.values[row * table_.shape.columns],
+                       table_.labels.empty() ? no_label : table_.labels[row])) {
+        return run.bad.push_back(offset);
+      }
       ++row;
     }
   }
 
-  MappedFile file_;
+  // An earlier bad row is another worker's, and both must name the same one.
+  void refuse_first_bad(std::vector<Run>& before, const std::vector<Run>& own) const {
+    const auto is_bad = [](const Run& run) { return !run.bad.empty(); };
+    const auto bad = std::ranges::find_if(own, is_bad);
+    if (bad == own.end()) return;
+    detail::parallel_for(before.size(), [&](std::size_t index) { count(before[index], true); });
+    const auto earlier = std::ranges::find_if(before, is_bad);
+    judge(1, (earlier != before.end() ? *earlier : *bad).bad.front());
+  }
+
+  void judge(std::size_t bad, std::size_t first) const {
+    check_bad_records(content_, bad, table_.shape.total_rows + bad, first,
+                      [this](std::size_t offset) { return cause_at(offset); });
+  }
+
+  std::string cause_at(std::size_t offset) const {
+    Records record(content_.bytes().substr(offset), dialect_.syntax);
+    record.next();
+    return RowParser(dialect_, {}).check(record).value_or("the file changed as it was read");
+  }
+
+  const Content& content_;
   TableDialect dialect_;
   IndexRange indices_;
+  std::vector<std::uint64_t> skipped_;
   Table table_;
 };
 
 }  // namespace
 
-Table read_table(const std::string& path, std::string_view label, std::size_t part,
-                 std::size_t parts) {
-  return TableReader(path, label).read(part, parts);
+Described<Table> read_table(const Content& content, std::string_view label, std::size_t part,
+                            std::size_t parts) {
+  const Format format = find_format(content, Purpose::kTable);
+  if (format == Format::kNumpy) return read_numpy_table(content, label, part, parts);
+  return TableReader(content, format, label).read(part, parts);
 }
 
 }  // namespace understudy::engine

@@ -1,16 +1,33 @@
-// A share of a table's rows. No worker needs another for it, so a restarted one can read it alone.
+// A share of a table's or a matrix's rows. No worker needs another for it, so a restarted one can
+// read it alone.
 #pragma once
 
 #include <cstddef>
 #include <string>
 #include <string_view>
 
+#include "formats/content.hpp"
 #include "understudy/input_data.hpp"
 
 namespace understudy::engine {
 
-/// See `Input::table`. It parses only its share, and skims the other lines to count the rows.
-Table read_table(const std::string& path, std::string_view label, std::size_t part,
-                 std::size_t parts);
+template <class Data>
+struct Described {
+  Data data;
+  std::string form;  ///< How the file was read, in a few words.
+};
+
+/// See `Input::table`. It parses only its share, and skims the other lines to count the rows,
+/// unless bad ones may be skipped.
+Described<Table> read_table(const Content& content, std::string_view label, std::size_t part,
+                            std::size_t parts);
+
+/// What that does for a NumPy array.
+Described<Table> read_numpy_table(const Content& content, std::string_view label, std::size_t part,
+                                  std::size_t parts);
+
+/// See `Input::sparse_matrix`. A row's entries may be anywhere in the file, so it reads them all.
+Described<SparseMatrix> read_sparse_matrix(const Content& content, std::size_t part,
+                                           std::size_t parts);
 
 }  // namespace understudy::engine

@@ -9,16 +9,6 @@
 namespace understudy::engine {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
-std::string_view take_word(std::string_view& text) {
-  const auto is_padding = [](char letter) { return letter == ' ' || letter == '\t'; };
-  const char* begin = std::ranges::find_if_not(text, is_padding);
-  const char* end = std::find_if(begin, text.end(), is_padding);
-  text = {end, text.end()};
-  return {begin, end};
-}
-
 // Returns the label, and leaves the pairs in `row`.
 std::string_view take_libsvm_label(std::string_view& row) {
   row = trim(row.substr(0, row.find('#')));
@@ -46,75 +36,83 @@ void IndexRange::include(const IndexRange& other) {
   last = std::max(last, other.last);
 }
 
-std::optional<std::string> RowParser::parse(std::string_view row, std::span<double> values,
-                                            std::string& label) {
-  if (dialect_->libsvm) return parse_libsvm(row, values.data(), label);
-  if (parse_plain(row, values.data(), label)) return std::nullopt;
-  return parse_delimited(row, values.data(), label);
+std::optional<std::string> RowParser::parse(Records& row, double* values,
+                                            std::string& label) const {
+  if (row.text().size() > kMostLineBytes) return kLineTooLong;
+  if (dialect_->libsvm) return parse_libsvm(row.text(), values, label);
+  if (row.text().data() == dialect_->totals_row) {
+    return quoted_excerpt(row.text()) + " looks like a line of totals, and no row; remove it";
+  }
+  if (parse_plain(row.text(), values, label)) return std::nullopt;
+  return parse_delimited(row, values, label);
+}
+
+std::optional<std::string> RowParser::check(Records& row) {
+  std::string label;
+  spare_values_.resize(dialect_->columns.names.size());
+  return parse(row, spare_values_.data(), label);
 }
 
 // The quick way, for rows with no quotes or padding.
 bool RowParser::parse_plain(std::string_view row, double* values, std::string& label) const {
-  if (dialect_->decimal_mark != '.') return false;
-  const char mark = static_cast<char>(dialect_->delimiter);
-  for (std::size_t field = 0; field < dialect_->fields; ++field) {
+  if (dialect_->numbers.decimal_mark != '.') return false;
+  const char mark = dialect_->syntax.delimiter;
+  for (std::size_t field = 0; field < dialect_->width; ++field) {
     if (field > 0) {
       if (!row.starts_with(mark)) return false;
       row.remove_prefix(1);
     }
-    if (dialect_->holds_numbers(field)) {
+    if (dialect_->columns.holds_numbers(field)) {
       const char* end = take_number(row, *values++);
       if (end == nullptr) return false;
       row = {end, row.end()};
       continue;
     }
     const std::string_view cell = row.substr(0, row.find(mark));
-    if (cell.empty() || cell != trim(cell) || cell.find_first_of("\"\t\r") != kNowhere)
-      return false;
-    if (field == dialect_->label) label = label_text(std::string(cell), '.');
+    if (cell.empty() || cell != trim(cell) || cell.find_first_of("\"\t") != kNowhere) return false;
+    if (field == dialect_->columns.label) label = label_text(Field{cell}.value(), '.');
     row.remove_prefix(cell.size());
   }
   return row.empty();
 }
 
-std::optional<std::string> RowParser::parse_delimited(std::string_view row, double* values,
-                                                      std::string& label) {
-  if (row.find('\r') != kNowhere)
-    return "a carriage return stands alone; end the lines with LF or CRLF";
-  if (!split_fields(row, dialect_->delimiter, fields_))
-    return "a quoted field is not closed on this line";
-  while (fields_.size() > dialect_->fields && fields_.back().empty()) fields_.pop_back();
-  if (fields_.size() != dialect_->fields) {
-    return fmt::format("the table has {} columns, but {} has {}", dialect_->fields,
-                       quoted_excerpt(row), fields_.size());
+std::optional<std::string> RowParser::parse_delimited(Records& row, double* values,
+                                                      std::string& label) const {
+  const TableColumns& columns = dialect_->columns;
+  std::size_t used = dialect_->width;
+  while (!columns.holds_numbers(used - 1) && used - 1 != columns.label) --used;
+  if (auto fault = row.fault(used)) return fault;
+  const std::vector<Field>& fields = row.fields();
+  const bool ends_in_empty_cells = trim(row.text()).ends_with(dialect_->syntax.delimiter) ||
+                                   row.text().ends_with('\t') || row.text().ends_with("\"\"");
+  if ((fields.size() < used && !ends_in_empty_cells) ||
+      (fields.size() > used && used == dialect_->width)) {
+    return fmt::format("the table has {} columns, but {} has {}", dialect_->width,
+                       quoted_excerpt(row.text()), fields.size());
   }
-  for (std::size_t field = 0; field < fields_.size(); ++field) {
-    if (field == dialect_->label) {
-      label = label_text(cell_text(fields_[field], row), dialect_->decimal_mark);
-    } else if (dialect_->holds_numbers(field)) {
-      const std::optional<double> number = parse_number(fields_[field], dialect_->decimal_mark);
-      if (!number) return why_no_number(field);
+  for (std::size_t field = 0; field < used; ++field) {
+    const Field cell = field < fields.size() ? fields[field] : Field{};
+    if (field == columns.label) {
+      label = label_text(std::string(trim(cell.value())), dialect_->numbers.decimal_mark);
+    } else if (columns.holds_numbers(field)) {
+      const std::optional<double> number = dialect_->numbers.read(cell.bare());
+      if (!number) return why_no_number(cell.bare(), field);
       *values++ = *number;
     }
   }
   return std::nullopt;
 }
 
-std::string RowParser::why_no_number(std::size_t field) const {
-  const std::string_view cell = fields_[field];
-  std::string column = fmt::format("column {}", field + 1);
-  if (!dialect_->header.empty()) column += " (" + quoted_excerpt(dialect_->header[field]) + ")";
+std::string RowParser::why_no_number(std::string_view cell, std::size_t field) const {
+  const std::string column = dialect_->column_words(field);
   if (cell.empty()) return column + " is empty, but must hold a number";
-  const char* cause = "is not a number";
+  const char* cause = dialect_->numbers.doubt_about(cell);
   if (stands_for_no_number(cell)) {
     cause = "is not a finite number; fill it in or remove the row";
-  } else if (dialect_->decimal_mark == ',' && parse_number(cell)) {
-    cause = "has a point, in a table with decimal commas; write numbers with no thousands mark";
-  } else if (parse_number(cell, ',')) {
-    cause =
-        "has a comma that may mark decimals or thousands; write numbers with a decimal point alone";
-  } else if (!dialect_->label) {
+  } else if (cause == nullptr && !dialect_->columns.label) {
     cause = "is not a number; if the column holds labels, give it as the label";
+  } else if (cause == nullptr) {
+    cause = "is not a number; --columns chooses the columns to read";
   }
   return fmt::format("{} in {} {}", quoted_excerpt(cell), column, cause);
 }

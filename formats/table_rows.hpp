@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,20 +29,21 @@ class RowParser {
 
   /// Fills `values`, which start as zero, and `label` if the table has labels. Returns what is
   /// wrong with the row, or nothing.
-  std::optional<std::string> parse(std::string_view row, std::span<double> values,
-                                   std::string& label);
+  std::optional<std::string> parse(Records& row, double* values, std::string& label) const;
+  /// Returns the same, and keeps nothing. There must be no indices.
+  std::optional<std::string> check(Records& row);
 
  private:
   bool parse_plain(std::string_view row, double* values, std::string& label) const;
-  std::optional<std::string> parse_delimited(std::string_view row, double* values,
-                                             std::string& label);
+  std::optional<std::string> parse_delimited(Records& row, double* values,
+                                             std::string& label) const;
   std::optional<std::string> parse_libsvm(std::string_view row, double* values,
                                           std::string& label) const;
-  std::string why_no_number(std::size_t field) const;
+  std::string why_no_number(std::string_view cell, std::size_t field) const;
 
   const TableDialect* dialect_;
   IndexRange indices_;
-  std::vector<std::string_view> fields_;
+  std::vector<double> spare_values_;
 };
 
 }  // namespace understudy::engine

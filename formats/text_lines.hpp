@@ -1,54 +1,77 @@
-// Lines and fields of delimited text.
+// Lines and words of text. A line ends with LF, CRLF or CR, which may be mixed.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/limits.hpp"
+
 namespace understudy::engine {
 
-/// What parts the fields of a line. `kBlanks` is any run of spaces and tabs; with the others, two
-/// in a row have an empty field between them.
-enum class Delimiter : char {
-  kBlanks = ' ',
-  kTab = '\t',
-  kComma = ',',
-  kSemicolon = ';',
-  kBar = '|'
-};
+inline constexpr std::size_t kNowhere = std::string_view::npos;
 
 std::string_view without_byte_order_mark(std::string_view text);
 
 /// Takes the first line off `text`, and returns it without its line end.
 std::string_view take_line(std::string_view& text);
+inline std::string_view first_line(std::string_view text) { return take_line(text); }
 
-/// Cuts `text` into `parts` runs of whole lines, of about equal size, and returns one of them.
-std::string_view share_of_lines(std::string_view text, std::size_t part, std::size_t parts);
+/// Where the first line starts that starts at or after `offset`, or else the size of `text`.
+std::size_t next_line_start(std::string_view text, std::size_t offset);
 
-/// The number, from 1, of the line of `text` that holds `place`.
-std::uint64_t line_number(std::string_view text, const char* place);
+/// Where the part `index` starts, if `size` is cut into `parts` that are about equal.
+constexpr std::size_t share_start(std::size_t size, std::size_t index, std::size_t parts) {
+  return size / parts * index + size % parts * index / parts;
+}
 
-std::string_view trim(std::string_view text);
+/// `text` ends at the start of a line, or within one.
+std::uint64_t count_line_ends(std::string_view text);
 
-/// Whether the line is a comment or holds nothing but padding and delimiters.
-bool holds_no_data(std::string_view line);
+constexpr bool is_padding(char letter) { return letter == ' ' || letter == '\t'; }
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-/// The delimiter of a file, going by one of its lines.
-Delimiter guess_delimiter(std::string_view line);
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_padding(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_padding(text.back())) text.remove_suffix(1);
+  return text;
+}
 
-/// Replaces `fields` by those of `line`, without their padding and quotes. Returns false if a
-/// quoted field is still open at the end of the line.
-bool split_fields(std::string_view line, Delimiter delimiter,
-                  std::vector<std::string_view>& fields);
+/// Takes the first run of anything but padding off `text`. It is empty if there is none.
+constexpr std::string_view take_word(std::string_view& text) {
+  const char* begin = std::ranges::find_if_not(text, is_padding);
+  const char* end = std::find_if(begin, text.end(), is_padding);
+  text = {end, text.end()};
+  return {begin, end};
+}
+
+/// The first words of a line, `most` at most.
+std::vector<std::string_view> first_words(std::string_view line, std::size_t most);
+
+inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// With small letters for the capitals of ASCII.
+std::string lower_case(std::string_view text);
 
 /// A plain decimal of 64 bits. One with a plus sign or a leading zero is none, since it would not
 /// be written as it was read.
 std::optional<std::int64_t> parse_id(std::string_view field);
 
-/// `text` in quotes for a message: cut short, and with control characters spelled out.
-std::string quoted_excerpt(std::string_view text);
+/// A whole number from 0 up, which may have a plus sign or leading zeros.
+std::optional<std::uint64_t> parse_count(std::string_view word);
+
+/// `text` for a terminal: cut short, and with control characters and stray bytes spelled out.
+std::string excerpt(std::string_view text);
+inline std::string quoted_excerpt(std::string_view text) { return "'" + excerpt(text) + "'"; }
+
+/// Such as "1 vertex" or "2 vertices".
+std::string counted(std::uint64_t count, const std::string& one, const std::string& many);
 
 }  // namespace understudy::engine

@@ -47,6 +47,24 @@ std::vector<T> gather_each(const Team& team, const T& item) {
   return gather_all(team, std::span(&item, 1));
 }
 
+/// Every worker's `items`, however many, grouped by worker.
+template <class T>
+Grouped<T> gather_long(const Team& team, std::span<const T> items) {
+  constexpr std::size_t kPerRound = Loading::kMaxBatchBytes / sizeof(T);
+  const std::vector<std::uint64_t> sizes = gather_each<std::uint64_t>(team, items.size());
+  Grouped<T> all{Array<std::uint64_t>(sizes.size() + 1)};
+  std::partial_sum(sizes.begin(), sizes.end(), all.offsets.begin() + 1);
+  all.items = Array<T>(all.offsets[sizes.size()]);
+  for (std::size_t done = 0, most = std::ranges::max(sizes); done < most; done += kPerRound) {
+    const std::span<const T> left = items.subspan(std::min(done, items.size()));
+    send_items(team, Loading::kEveryone, left.first(std::min(kPerRound, left.size())));
+    for (const ReceivedBatch& batch : team.loading.exchange()) {
+      std::ranges::copy(items_of<T>(batch), &all.items[all.offsets[batch.sender] + done]);
+    }
+  }
+  return all;
+}
+
 /// Sends each worker its group of `items`, and returns what came, grouped by sender. The groups
 /// go in rounds, so that a few megabytes at most are under way from one worker.
 template <class T>

@@ -109,7 +109,10 @@ class ComponentFinder final : public Primitive {
   }
 
   View<const std::int64_t> read() const { return {labels_.data(), labels_.size()}; }
-  void write_to(Output& output) const { output.write(name(), partition().ids, labels_); }
+  void write_to(Output& output) const {
+    output.holds_ids(name());
+    output.write(name(), partition().ids, labels_);
+  }
 
  private:
   void allocate() override {

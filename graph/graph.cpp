@@ -19,12 +19,10 @@ std::vector<std::string> companions(const std::string& path) {
 
 Graph::Graph(Job* job)
     : Member(job, "<graph>"),
-      input_(job, "graph", "An edge list: the ids of a source and a target on each line",
+      input_(job, "graph", "An edge list, or a Matrix Market, METIS, DIMACS or .npy file",
              companions),
       undirected_(job, "undirected", false, "Let every edge lead both ways"),
-      multigraph_(job, "multigraph", false, "Keep repeated edges and self-loops"),
-      columns_(job, "columns", std::nullopt,
-               "The columns of source, target and any weight, such as 2,3") {
+      multigraph_(job, "multigraph", false, "Keep repeated edges and self-loops") {
   const auto declare = [&]<class Field>(const std::string& name, Field& field) {
     states_.push_back(std::make_unique<StoredField<Field, true>>(job, "graph " + name, field));
   };
@@ -34,14 +32,12 @@ Graph::Graph(Job* job)
 
 GraphOptions Graph::options(const GraphNeeds& needs) const {
   GraphOptions options{.path = input_.path(),
+                       .setup = input_.setup(),
                        .undirected = *undirected_,
                        .multigraph = *multigraph_,
                        .needs = needs};
   if (!detail::JobAccess::all<detail::VertexGraph>(job()).empty()) {
     options.needs.in_edges = options.needs.out_edges = true;
-  }
-  if (const std::optional<std::string>& columns = *columns_) {
-    options.columns = parse_columns(*columns);
   }
   return options;
 }
@@ -68,7 +64,12 @@ const Array<double>& Graph::out_weights() {
   return sums;
 }
 
+void Graph::before_superstep(Step& step) {
+  detail::OutputAccess::set_id_texts(step.snapshot(), partition_.texts());
+}
+
 void Graph::before_finish(Output& output) {
+  detail::OutputAccess::set_id_texts(output, partition_.texts());
   const GraphCounts& counts = partition_.counts;
   output.result("vertices", static_cast<double>(counts.vertices));
   output.result("edges", static_cast<double>(counts.edges));

@@ -29,12 +29,12 @@ class Graph final : public detail::Member {
   const Array<double>& out_weights();
 
  private:
+  void before_superstep(Step& step) override;
   void before_finish(Output& output) override;
 
   Input input_;
   Parameter<bool> undirected_;
   Parameter<bool> multigraph_;
-  Parameter<std::optional<std::string>> columns_;
 
   Partition partition_;
   std::vector<std::unique_ptr<detail::StateBase>> states_;

@@ -15,7 +15,7 @@ GraphActor::~GraphActor() = default;
 
 void GraphActor::load(Loading& loading) {
   // A missing id is refused before a big graph is read in vain.
-  for (const auto* vertex : detail::JobAccess::all<VertexParameter>(*this)) vertex->id();
+  for (const auto* vertex : detail::JobAccess::all<VertexParameter>(*this)) vertex->text();
   graph_->set_partition(
       engine::load_partition({loading, worker(), workers()}, graph_->options(needs())));
   for (auto* view : detail::JobAccess::all<detail::VertexGraph>(*this)) view->gather_ids(loading);
@@ -46,6 +46,8 @@ Vertex GraphActor::own_vertices() const {
 View<const std::int64_t> GraphActor::ids() const {
   return {graph_->partition().ids.data(), own_vertices()};
 }
+
+std::string GraphActor::id_text(std::int64_t id) const { return graph_->partition().id_text(id); }
 
 View<const std::uint32_t> GraphActor::out_degrees() const {
   return {graph_->partition().out_degrees.data(), own_vertices()};

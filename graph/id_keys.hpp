@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "formats/edge_list.hpp"
+#include "formats/graph_reader.hpp"
 #include "graph/partition.hpp"
 
 namespace understudy::engine {

@@ -5,11 +5,11 @@
 #include <string>
 #include <utility>
 
+#include "formats/text_lines.hpp"
 #include "graph/load_note.hpp"
 #include "graph/numbering.hpp"
 #include "graph/routing.hpp"
 #include "graph/share.hpp"
-#include "understudy/errors.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -104,16 +104,10 @@ GraphCounts count_graph(const Team& team, const GraphNeeds& needs, const GraphCo
   return all;
 }
 
-std::string counted(std::uint64_t count, const std::string& one, const std::string& many) {
-  return fmt::format("{} {}", count, count == 1 ? one : many);
-}
-
-std::string describe(const GraphOptions& options, const GraphInput& input,
-                     const GraphCounts& counts) {
+std::string describe(const GraphInput& input, const GraphCounts& counts) {
   const std::string kind = input.needs.undirected ? "undirected" : "directed";
-  std::string line = fmt::format("read {}: {} and {}", options.path,
-                                 counted(counts.vertices, "vertex", "vertices"),
-                                 counted(counts.edges, kind + " edge", kind + " edges"));
+  std::string line = counted(counts.vertices, "vertex", "vertices") + " and " +
+                     counted(counts.edges, kind + " edge", kind + " edges");
   if (counts.repeated_edges + counts.self_loops == 0) return line;
   const bool keeps_repeats = input.needs.repeats == GraphNeeds::kKeepRepeats;
   const char* other_verb = keeps_repeats ? "dropped " : "kept ";
@@ -129,9 +123,8 @@ Partition load_partition(const Team& team, const GraphOptions& options) {
   const GraphInput input(options);
   Share share(team, input);
   Numbering numbering = number_vertices(team, share.count_ids());
-  if (numbering.cuts[team.workers] == 0) {
-    throw InputError(options.path + ": the graph is empty: no line holds an edge");
-  }
+  const Content& content = input.files.edges().content();
+  if (numbering.cuts[team.workers] == 0) content.refuse(kEmptyGraph);
 
   Partition partition{.cuts = std::move(numbering.cuts)};
   const GraphNeeds& needs = input.needs;
@@ -143,7 +136,7 @@ Partition load_partition(const Team& team, const GraphOptions& options) {
                .cuts = partition.cuts,
                .both_ways = needs.undirected,
                .self_loops = needs.self_loops,
-               .weighted = input.edges.weighted()},
+               .weighted = needs.weights},
               builder);
   GraphCounts own{.vertices = partition.ids.size(), .self_loops = share.self_loops()};
   own.repeated_edges = builder.finish();
@@ -151,8 +144,13 @@ Partition load_partition(const Team& team, const GraphOptions& options) {
 
   trade_sources(team, needs, partition);
   partition.counts = count_graph(team, needs, own);
-  team.loading.keep(encode_note(partition, room));
-  if (team.worker == 0) team.loading.note(describe(options, input, partition.counts));
+  if (team.worker == 0) partition.id_texts = share.take_id_texts();
+  team.loading.keep(encode_note(partition, room, share.outcome().rules));
+  if (team.worker != 0) partition.id_texts = share.take_id_texts();
+  if (team.worker == 0) {
+    team.loading.note(
+        content.note(describe(input, partition.counts), input.files.describe(share.outcome())));
+  }
   return partition;
 }
 

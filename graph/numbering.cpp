@@ -1,19 +1,16 @@
 #include "graph/numbering.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <numeric>
-#include <queue>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "graph/sample_sort.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
 namespace {
-
-constexpr std::size_t kSamples = 64;
 
 // What a superstep spends on a vertex, measured in edges.
 constexpr std::uint64_t kWorkPerVertex = 8;
@@ -22,51 +19,25 @@ std::uint64_t work_of(const CountedId& vertex) {
   return kWorkPerVertex + vertex.in_edges + vertex.out_edges;
 }
 
-// Where each registrar's ids start in `seen`, and then its end.
-std::vector<std::uint64_t> group_by_registrar(const Team& team, std::span<const CountedId> seen) {
-  std::vector<std::int64_t> samples(std::min(kSamples, seen.size()));
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    samples[i] = seen[i * seen.size() / samples.size()].id;
-  }
-  samples = gather_all<std::int64_t>(team, samples);
-  std::ranges::sort(samples);
-
-  std::vector<std::uint64_t> offsets(team.workers + 1, seen.size());
-  for (int registrar = 0; registrar < team.workers && !seen.empty(); ++registrar) {
-    const std::int64_t first = samples[registrar * samples.size() / team.workers];
-    offsets[registrar] = std::ranges::lower_bound(seen, first, {}, &CountedId::id) - seen.begin();
-  }
-  return offsets;
-}
-
 struct Register {
   Array<CountedId> vertices;
   Array<std::uint32_t> places;  ///< Of each reported id among the vertices.
 };
 
 Register merge(const Grouped<CountedId>& reports) {
-  using Head = std::pair<std::int64_t, std::size_t>;  // An id, and who reported it.
-  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
-  std::vector<std::uint64_t> next(reports.offsets.begin(), reports.offsets.end());
-  const auto offer = [&](std::size_t from) {
-    if (next[from] < reports.offsets[from + 1]) heads.emplace(reports.items[next[from]].id, from);
-  };
-  for (std::size_t from = 0; from < reports.groups(); ++from) offer(from);
-
   Register merged{Array<CountedId>(reports.items.size()),
                   Array<std::uint32_t>(reports.items.size())};
   std::size_t count = 0;
-  while (!heads.empty()) {
-    const auto [id, from] = heads.top();
-    heads.pop();
-    if (count == 0 || merged.vertices[count - 1].id != id) merged.vertices[count++].id = id;
+  const auto add = [&](std::size_t index, bool is_new) {
+    const CountedId& report = reports.items[index];
+    if (is_new) merged.vertices[count++].id = report.id;
     CountedId& vertex = merged.vertices[count - 1];
-    const CountedId& report = reports.items[next[from]];
     vertex.in_edges = as_degree(std::uint64_t{vertex.in_edges} + report.in_edges);
     vertex.out_edges = as_degree(std::uint64_t{vertex.out_edges} + report.out_edges);
-    merged.places[next[from]++] = static_cast<std::uint32_t>(count - 1);
-    offer(from);
-  }
+    merged.places[index] = static_cast<std::uint32_t>(count - 1);
+  };
+  merge_groups(
+      reports.offsets, [&](std::size_t index) { return reports.items[index].id; }, add);
   merged.vertices.shrink(count);
   return merged;
 }
@@ -98,7 +69,8 @@ std::vector<std::uint64_t> group_by_owner(std::span<const CountedId> vertices, i
 }  // namespace
 
 Numbering number_vertices(const Team& team, std::span<const CountedId> seen) {
-  const Grouped<CountedId> reports = trade(team, group_by_registrar(team, seen), seen);
+  const auto groups = group_by_registrar(team, seen, [](const CountedId& one) { return one.id; });
+  const Grouped<CountedId> reports = trade(team, groups, seen);
   Register merged = merge(reports);
 
   Totals own{.vertices = merged.vertices.size()};

@@ -1,7 +1,6 @@
 // Gives every id its index and every worker its range, while no worker sees all the ids.
 //
-// It is a sample sort. Each worker is the registrar of a range of ids, and merges what all have
-// seen of that range. From the registrars' totals, each knows its ids' indices and owners.
+// It is a sample sort. From the registrars' totals, each knows its ids' indices and owners.
 #pragma once
 
 #include <cstdint>

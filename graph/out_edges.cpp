@@ -9,6 +9,7 @@ void OutEdges::write_to(Output& output) const {
   std::vector<std::int64_t> sources;
   std::vector<std::int64_t> targets;
   std::vector<double> weights;
+  for (const char* column : {"source", "target"}) output.holds_ids(column);
   const auto flush = [&] {
     if (rows_.weights != nullptr) {
       output.write({{"source", sources}, {"target", targets}, {"weight", weights}});

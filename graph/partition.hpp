@@ -10,16 +10,16 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 
+#include "formats/limits.hpp"
 #include "kernels/pull_layout.hpp"
 #include "understudy/detail/array.hpp"
 #include "understudy/detail/edge_rows.hpp"
 #include "understudy/errors.hpp"
+#include "understudy/output.hpp"
 
 namespace understudy::engine {
-
-/// Indices have 32 bits, with room left for the padding of the pull kernel.
-inline constexpr std::uint64_t kMostVertices = 4'000'000'000;
 
 /// Throws InputError if a vertex has more edges than 32 bits can count.
 inline std::uint32_t as_degree(std::uint64_t edges) {
@@ -85,6 +85,8 @@ struct Partition {
   Array<std::int64_t> first_ids;
 
   Array<std::int64_t> ids;
+  /// If the file's ids are text: those of the whole graph, by index. See `detail::IdTexts`.
+  Grouped<char> id_texts;
   Array<std::uint32_t> out_degrees;
   /// For each own vertex, the source numbers of its in-edges, ascending.
   Grouped<std::uint32_t> in_edges;
@@ -121,6 +123,11 @@ struct Partition {
     return {outgoing().offsets.data(), outgoing().items.data(), outgoing_weights().data()};
   }
 
+  detail::IdTexts texts() const { return {id_texts.offsets, id_texts.items.data()}; }
+  std::string id_text(std::int64_t id) const {
+    return texts().has(id) ? std::string(texts().of(id)) : std::to_string(id);
+  }
+
   /// The worker that has the vertex with this id, if any has.
   int owner_of_id(std::int64_t id) const {
     const auto next = std::ranges::upper_bound(first_ids, std::max(id, first_ids[0]));
@@ -139,6 +146,8 @@ struct Partition {
     visit("cuts", self.cuts);
     visit("first ids", self.first_ids);
     visit("ids", self.ids);
+    visit("id text offsets", self.id_texts.offsets);
+    visit("id texts", self.id_texts.items);
     visit("out-degrees", self.out_degrees);
     visit("in-edge offsets", self.in_edges.offsets);
     visit("in-edges", self.in_edges.items);

@@ -5,6 +5,7 @@
 #include "graph/id_keys.hpp"
 #include "graph/load.hpp"
 #include "graph/load_note.hpp"
+#include "graph/text_keys.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -13,34 +14,48 @@ namespace {
 class IndexFinder {
  public:
   IndexFinder(Reloading& reloading, const Partition& partition)
-      : keys_(4 * partition.counts.vertices) {
+      : keys_(4 * partition.counts.vertices), texts_(partition.texts()) {
     Array<Edge> by_index(partition.counts.vertices);
-    std::vector<IdEdge> loops;
     for (int worker = 0; worker + 1 < static_cast<int>(partition.cuts.size()); ++worker) {
       const LoadNote note = decode_note(reloading.kept(worker));
-      loops.clear();
-      for (const std::int64_t id : note.partition.ids) loops.push_back({id, id});
-      keys_.convert(loops, by_index.data() + partition.cuts[worker]);
+      add(note.partition.ids, by_index.data() + partition.cuts[worker]);
     }
-    index_of_key_ = Array<std::uint32_t>(keys_.table_size());
+    index_of_key_ = Array<std::uint32_t>(texts_.empty() ? keys_.table_size() : text_keys_.size());
     for (std::uint32_t index = 0; index < by_index.size(); ++index) {
       index_of_key_[by_index[index].source] = index;
     }
   }
 
   /// An id that is unknown, in a file that has changed, gets index 0.
-  std::vector<Edge> convert(std::span<const IdEdge> edges) {
+  std::vector<Edge> convert(const EdgeBatch& batch) {
     const auto index = [&](std::uint32_t key) {
       return key < index_of_key_.size() ? index_of_key_[key] : 0;
     };
-    std::vector<Edge> converted(edges.size());
-    keys_.convert(edges, converted.data());
+    std::vector<Edge> converted(batch.size);
+    if (texts_.empty()) {
+      keys_.convert({batch.edges.data(), batch.size}, converted.data());
+    } else {
+      text_keys_.convert(batch.texts, converted.data());
+    }
     for (Edge& edge : converted) edge = {index(edge.source), index(edge.target)};
     return converted;
   }
 
  private:
+  void add(std::span<const std::int64_t> ids, Edge* converted) {
+    std::vector<IdEdge> loops;
+    std::vector<std::string_view> texts;
+    for (const std::int64_t id : ids) {
+      if (texts_.empty()) loops.push_back({id, id});
+      if (!texts_.empty()) texts.insert(texts.end(), 2, texts_.of(id));
+    }
+    keys_.convert(loops, converted);
+    text_keys_.convert(texts, converted);
+  }
+
   IdKeys keys_;
+  TextKeys text_keys_;
+  detail::IdTexts texts_;
   Array<std::uint32_t> index_of_key_;
 };
 
@@ -81,20 +96,23 @@ Partition reload_partition(Reloading& reloading, int worker, const GraphOptions&
   const GraphInput input(options);
   LoadNote note = decode_note(reloading.kept(worker));
   Partition& partition = note.partition;
+  if (note.rules.ids.text && worker != 0) {
+    partition.id_texts = std::move(decode_note(reloading.kept(0)).partition.id_texts);
+  }
   IndexFinder finder(reloading, partition);
   PartitionBuilder builder(note.room, input.needs, partition, worker);
-  const auto add = input.edges.weighted() ? add_edges_into<WeightedEdge> : add_edges_into<Edge>;
-  const auto bad_line =
-      read_in_pieces(input.edges, input.edges.body(), [&](auto piece, auto weights) {
-        std::vector<Edge> listed = finder.convert(piece);
-        builder.for_each_side([&](EdgeBuilder& side, bool reversed) {
-          if (reversed) {
-            for (Edge& edge : listed) std::swap(edge.source, edge.target);
-          }
-          add(listed, weights.data(), input.needs, &partition.cuts[worker], side);
-        });
-      });
-  if (bad_line) input.edges.refuse(*bad_line);
+  const GraphReader& reader = input.files.edges();
+  const auto add = reader.weighted() ? add_edges_into<WeightedEdge> : add_edges_into<Edge>;
+  const auto take = [&](const EdgeBatch& batch) {
+    std::vector<Edge> listed = finder.convert(batch);
+    builder.for_each_side([&](EdgeBuilder& side, bool reversed) {
+      if (reversed) {
+        for (Edge& edge : listed) std::swap(edge.source, edge.target);
+      }
+      add(listed, batch.weights.data(), input.needs, &partition.cuts[worker], side);
+    });
+  };
+  judge(reader, note.rules, read_in_pieces(reader, reader.body(), note.rules, take));
   builder.finish();
   if (input.needs.out_edges) find_source_ids(reloading, partition);
   return std::move(partition);

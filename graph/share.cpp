@@ -2,22 +2,16 @@
 
 #include <algorithm>
 #include <atomic>
-#include <limits>
 
+#include "formats/text_lines.hpp"
 #include "graph/partition_builder.hpp"
+#include "graph/text_numbering.hpp"
 #include "understudy/detail/parallel.hpp"
 
 namespace understudy::engine {
 namespace {
 
-constexpr std::uint64_t kNoLine = std::numeric_limits<std::uint64_t>::max();
 constexpr std::size_t kChunkEdges = std::size_t{1} << 16;
-
-struct Outcome {
-  std::uint64_t bad_edge_line = kNoLine;
-  std::uint64_t bad_vertex_line = kNoLine;
-  std::uint64_t edges = 0;
-};
 
 // Looks before it stores, so that threads do not fight over the lines of popular ids.
 void mark(std::uint8_t& seen) {
@@ -27,42 +21,86 @@ void mark(std::uint8_t& seen) {
 
 }  // namespace
 
-// A table of four bytes a key may take about as much memory as this worker's share of the text.
-Share::Share(const Team& team, const GraphInput& input)
-    : input_(input), keys_(input.edges.body().size() / team.workers / 4) {
-  Outcome own{.bad_edge_line = read(team, input.edges, edges_), .edges = edges_.size()};
-  if (input.vertices) own.bad_vertex_line = read(team, *input.vertices, vertices_);
-
-  Outcome first;
-  for (const Outcome& outcome : gather_each(team, own)) {
-    first.bad_edge_line = std::min(first.bad_edge_line, outcome.bad_edge_line);
-    first.bad_vertex_line = std::min(first.bad_vertex_line, outcome.bad_vertex_line);
-    most_edges_ = std::max(most_edges_, outcome.edges);
-  }
-  if (first.bad_edge_line != kNoLine) input.edges.refuse(first.bad_edge_line);
-  if (input.vertices && first.bad_vertex_line != kNoLine) {
-    input.vertices->refuse(first.bad_vertex_line);
-  }
+Share::Share(const Team& team, const GraphInput& input) : input_(input) {
+  outcome_ = input.files.settle([&](const GraphRules& rules) { return read_all(team, rules); });
+  if (outcome_.findings.edges.bad != 0) list_bad(team);
+  if (input.files.edges().declared_vertices() != 0) add_declared_vertices(team);
+  if (!text_keys_) return;
+  TextNumbering numbering = number_texts(team, *text_keys_);
+  id_texts_ = std::move(numbering.texts);
+  seen_ = std::move(numbering.seen);
 }
 
-std::uint64_t Share::read(const Team& team, const EdgeList& list, Array<Edge>& edges) {
-  const std::string_view lines = share_of_lines(list.body(), team.worker, team.workers);
-  edges = Array<Edge>(EdgeList::most_edges(lines.size()));
-  if (list.weighted()) weights_ = Array<double>(edges.size());
+GraphFindings Share::read_all(const Team& team, const GraphRules& rules) {
+  const GraphReader& edges = input_.files.edges();
+  text_keys_.reset();
+  if (rules.ids.text) text_keys_.emplace();
+  // A table of four bytes a key may take about as much memory as this worker's share of the file.
+  keys_.emplace(
+      std::max(edges.content().bytes().size() / team.workers / 4, edges.declared_vertices() + 1));
+  bad_.clear();
+
+  struct Read {
+    GraphFindings findings;
+    std::uint64_t edges;
+  };
+  Read own{{read(team, edges, rules, edges_)}, edges_.size()};
+  if (const GraphReader* vertices = input_.files.vertices()) {
+    own.findings.vertices = read(team, *vertices, rules, vertices_);
+  }
+  GraphFindings all;
+  most_edges_ = 0;
+  for (const Read& other : gather_each(team, own)) {
+    all.add(other.findings);
+    most_edges_ = std::max(most_edges_, other.edges);
+  }
+  return all;
+}
+
+Findings Share::read(const Team& team, const GraphReader& reader, const GraphRules& rules,
+                     Array<Edge>& edges) {
+  const Piece share = share_of(reader, team.worker, team.workers, rules);
+  edges = Array<Edge>(reader.most_edges(share));
+  if (reader.weighted()) weights_ = Array<double>(edges.size());
   std::atomic<std::size_t> used = 0;
-  const auto bad_line = read_in_pieces(list, lines, [&](auto piece, auto weights) {
-    const std::size_t first = used.fetch_add(piece.size());
-    keys_.convert(piece, edges.data() + first);
-    if (list.weighted()) std::ranges::copy(weights, weights_.data() + first);
-  });
+  const auto take = [&](const EdgeBatch& batch) {
+    const std::size_t first = used.fetch_add(batch.size);
+    if (text_keys_) {
+      text_keys_->convert(batch.texts, edges.data() + first);
+    } else {
+      keys_->convert({batch.edges.data(), batch.size}, edges.data() + first);
+    }
+    if (reader.weighted()) std::copy_n(batch.weights.data(), batch.size, weights_.data() + first);
+  };
+  const Findings findings = read_in_pieces(reader, share, rules, take, &bad_);
   edges.shrink(used);
-  if (list.weighted()) weights_.shrink(used);
-  return bad_line.value_or(kNoLine);
+  if (reader.weighted()) weights_.shrink(used);
+  return findings;
+}
+
+void Share::add_declared_vertices(const Team& team) {
+  const std::uint64_t all = input_.files.edges().declared_vertices();
+  const std::size_t first = share_start(all, team.worker, team.workers);
+  vertices_ = Array<Edge>(share_start(all, team.worker + 1, team.workers) - first);
+  detail::parallel_chunks(vertices_.size(), kChunkEdges, [&](std::size_t begin, std::size_t end) {
+    std::vector<IdEdge> loops;
+    for (auto id = static_cast<std::int64_t>(first + begin + 1); loops.size() < end - begin; ++id) {
+      loops.push_back({id, id});
+    }
+    keys_->convert(loops, &vertices_[begin]);
+  });
+}
+
+void Share::list_bad(const Team& team) const {
+  std::vector<std::uint64_t> all_to_first(team.workers + 1, bad_.size());
+  all_to_first[0] = 0;
+  list_bad_records(input_.files.edges(), outcome_.rules,
+                   trade<std::uint64_t>(team, all_to_first, bad_).items);
 }
 
 Array<CountedId> Share::count_ids() {
-  Array<std::uint8_t> seen(keys_.table_size());
-  Tally in_edges(keys_.table_size());
+  Array<std::uint8_t> seen(key_count());
+  Tally in_edges(key_count());
   std::atomic<std::uint64_t> all_loops = 0;
   for (const Edge vertex : vertices_) seen[vertex.source] = 1;
   detail::parallel_chunks(edges_.size(), kChunkEdges, [&](std::size_t begin, std::size_t end) {
@@ -79,11 +117,12 @@ Array<CountedId> Share::count_ids() {
   });
   self_loops_ = all_loops;
 
-  seen_ = keys_.sorted([&](std::uint32_t key) { return (seen[key] | in_edges[key]) != 0; });
+  if (!text_keys_)
+    seen_ = keys_->sorted([&](std::uint32_t key) { return (seen[key] | in_edges[key]) != 0; });
   Array<CountedId> counted(seen_.size());
   const bool in = stores_in_edges(input_.needs);
   const bool out = stores_out_edges(input_.needs);
-  Tally out_edges(out ? keys_.table_size() : 0);
+  Tally out_edges(out ? key_count() : 0);
   if (out) count_out_edges(out_edges);
   for (std::size_t i = 0; i < seen_.size(); ++i) {
     const auto [id, key] = seen_[i];
@@ -103,7 +142,7 @@ void Share::count_out_edges(Tally& out_edges) const {
 }
 
 Array<std::uint32_t> Share::index_by_key(std::span<const std::uint32_t> indices) const {
-  Array<std::uint32_t> table(keys_.table_size());
+  Array<std::uint32_t> table(key_count());
   for (std::size_t i = 0; i < seen_.size(); ++i) table[seen_[i].key] = indices[i];
   return table;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "formats/text_lines.hpp"
 #include "graph/collectives.hpp"
 #include "graph/graph.hpp"
 #include "graph/load_note.hpp"
@@ -22,21 +23,8 @@ VertexGraph::VertexGraph(GraphActor* job)
     : StateBase(job, "<all ids>"), graph_(engine::Graph::of(job)) {}
 
 void VertexGraph::gather_ids(Loading& loading) {
-  constexpr std::size_t kRoundIds = Loading::kMaxBatchBytes / sizeof(std::int64_t);
-  const engine::Partition& partition = graph_->partition();
   const engine::Team team{loading, job().worker(), job().workers()};
-  ids = Array<std::int64_t>(partition.counts.vertices);
-  std::span<const std::int64_t> left = partition.ids;
-  for (std::size_t done = 0, known = 0; known < ids.size(); done += kRoundIds) {
-    const std::size_t count = std::min(kRoundIds, left.size());
-    engine::send_items(team, Loading::kEveryone, left.first(count));
-    left = left.subspan(count);
-    for (const ReceivedBatch& batch : loading.exchange()) {
-      const std::span<const std::int64_t> sent = engine::items_of<std::int64_t>(batch);
-      std::ranges::copy(sent, &ids[partition.cuts[batch.sender] + done]);
-      known += sent.size();
-    }
-  }
+  ids = engine::gather_long<std::int64_t>(team, graph_->partition().ids).items;
 }
 
 void VertexGraph::gather_ids(Reloading& reloading) {
@@ -54,8 +42,11 @@ std::uint32_t VertexGraph::index_of(std::int64_t id, Vertex by, const char* deed
   if (guess < ids.size() && ids[guess] == id) return static_cast<std::uint32_t>(guess);
   const std::int64_t* place = std::ranges::lower_bound(ids, id);
   if (place == ids.end() || *place != id) {
-    throw FatalError(
-        fmt::format("vertex {} {} vertex {}, which is not in the graph", id_of(by), deed, id));
+    const engine::Partition& partition = graph_->partition();
+    throw FatalError(fmt::format(
+        "vertex {} {} vertex {}, which is not in the graph{}",
+        engine::excerpt(partition.id_text(id_of(by))), deed, id,
+        partition.texts().empty() ? "" : ": its ids are text, which a VertexParameter can name"));
   }
   return static_cast<std::uint32_t>(place - ids.begin());
 }

@@ -22,5 +22,8 @@ struct Cdlp : understudy::GraphActor {
     }
     step.halt();
   }
-  void finish(Output& output) override { output.write(label); }
+  void finish(Output& output) override {
+    output.holds_ids("label");
+    output.write(label);
+  }
 };

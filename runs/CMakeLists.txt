@@ -1,7 +1,7 @@
 understudy_folder(runs
   SOURCES event_stream.cpp failure_files.cpp folder_lock.cpp identity.cpp job_description.cpp
           machine.cpp own_files.cpp parts.cpp paths.cpp publisher.cpp request.cpp result_target.cpp
-          run.cpp stored_run.cpp worker_output.cpp
+          bad_lists.cpp run.cpp staged_inputs.cpp stored_run.cpp worker_output.cpp
           check.cpp crash_plan.cpp finding.cpp trace.cpp trial.cpp
   PUBLIC understudy_formats understudy_persistence understudy_supervision
   PRIVATE Boost::headers fmt::fmt PkgConfig::xxhash nlohmann_json::nlohmann_json)

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runs/finding.hpp"
+#include "runs/job_description.hpp"
 #include "runs/machine.hpp"
 #include "runs/trial.hpp"
 
@@ -28,6 +29,11 @@ class Checker {
   }
 
   CheckEnd check() {
+    if (!describe_job(request_.run).piped.empty()) {
+      throw InputError(
+          "a check reads its input many times, which a pipe does not allow; save it to a file "
+          "first");
+    }
     reference_ = trial(std::nullopt, *request_.run.threads);
     if (reference_.end.status != RunStatus::kSucceeded) return cannot_check(reference_.end);
     supersteps_ = reference_.trace.back().superstep + 1;

@@ -68,6 +68,10 @@ Identity identify(const JobDescription& job, std::uint32_t tolerated_workers) {
   for (const auto& [name, path] : job.inputs) {
     identity["the input '" + name + "'"] = std::filesystem::weakly_canonical(path);
   }
+  for (const auto& [name, setup] : job.setups)
+    identity.insert(setup.options.begin(), setup.options.end());
+  for (const auto& [name, hash] : job.piped)
+    identity[std::string(kFile) + "piped in as '" + name + "'"] = hash;
   for (const auto& [path, stamp] : job.stamps) identity[std::string(kFile) + path] = stamp;
   return identity;
 }
@@ -96,7 +100,8 @@ std::string command_key(const RunRequest& request, const JobDescription& job,
                         const std::filesystem::path& output) {
   JobDescription command{.name = job.name, .parameters = job.parameters};
   for (const auto& [name, path] : job.inputs) {
-    command.inputs[name] = std::filesystem::weakly_canonical(path);
+    command.inputs[name] = job.piped.contains(name) ? "-" : std::filesystem::weakly_canonical(path);
+    command.setups[name].options = job.setups.at(name).options;
   }
   // A descriptor's number may differ the next time that the same command is given.
   const std::string target = output.parent_path() == "/dev/fd" ? "/dev/stdout" : output.native();

@@ -10,6 +10,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include "formats/part_files.hpp"
+#include "formats/source.hpp"
 #include "runs/paths.hpp"
 #include "runs/trace.hpp"
 #include "understudy/parameter.hpp"
@@ -20,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 using detail::JobAccess;
 using Texts = std::map<std::string, std::string>;
+using Setups = std::map<std::string, detail::InputSetup>;
 
 // The time of the last change of status is there because programs can set the other one back.
 std::string stamp(const std::string& path) {
@@ -30,18 +33,25 @@ std::string stamp(const std::string& path) {
                      status.st_ctim.tv_nsec);
 }
 
-// Returns a path by which the worker processes reach the file too.
-std::string checked_input(const std::string& given) {
+// Returns a path by which the worker processes reach the file too, or nothing for a pipe.
+std::optional<std::string> checked_input(const std::string& given) {
   const std::string path = given == "-" ? "/dev/stdin" : given;
-  if (::access(path.c_str(), R_OK) != 0) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  const bool is_open = !error && follow(path).descriptor;
+  if (!is_open && ::access(path.c_str(), R_OK) != 0) {
     throw InputError(fmt::format("cannot read {}: {}", given, last_error()));
   }
-  if (fs::is_directory(path)) throw InputError(given + " is a folder, not a file");
-  if (!fs::is_regular_file(path)) {
-    throw InputError(given + " is a pipe or a device, which workers cannot share or read again; " +
-                     "save it to a file first");
+  if (is_character_file(status) || is_block_file(status)) {
+    throw InputError((given == "-" ? "standard input" : given) +
+                     " is a terminal or a device; name a file, or pipe the data in");
   }
-  return follow(path).descriptor ? fs::canonical(path).string() : path;
+  if (!is_regular_file(status) && !is_directory(status)) return std::nullopt;
+  if (!is_open) return path;
+  // A here-document is a file with no name, and a script may have read the first lines of a file.
+  const fs::path name = fs::canonical(path, error);
+  const bool from_start = ::lseek(*follow(path).descriptor, 0, SEEK_CUR) <= 0;
+  return !error && from_start ? std::optional(name.string()) : std::nullopt;
 }
 
 template <class Kind>
@@ -53,30 +63,62 @@ Kind& declared(Job& job, const std::string& name, const char* kind) {
 }
 
 std::unique_ptr<Job> build(const detail::JobType& type, const Texts& parameters,
-                           const Texts& inputs) {
+                           const Texts& inputs, const Setups& setups = {}) {
   std::unique_ptr<Job> job = type.make();
   for (const auto& [name, text] : parameters) {
     declared<detail::ParameterBase>(*job, name, "parameter").parse(text);
   }
   for (const auto& [name, path] : inputs) declared<Input>(*job, name, "input").set_path(path);
+  for (const auto& [name, setup] : setups) declared<Input>(*job, name, "input").set_setup(setup);
   return job;
 }
 
-void describe_inputs(Job& job, JobDescription& description) {
+void add_stamps(const Input& input, JobDescription& description) {
+  std::vector<std::string> files = files_at(input.path());
+  std::ranges::copy(input.companions(), std::back_inserter(files));
+  for (const std::string& file : files) {
+    const fs::path place = fs::absolute(file);
+    description.stamps[fs::weakly_canonical(place.parent_path()) / place.filename()] = stamp(file);
+  }
+}
+
+// The format and the columns are those of one file. The other options tell of a user's habits.
+detail::InputSetup setup_for(const RunRequest& request, const std::string& name, bool is_first) {
+  detail::InputSetup setup{.options = request.reading};
+  if (!is_first)
+    std::erase_if(setup.options, [](const auto& option) {
+      return option.first == "--format" || option.first == "--columns";
+    });
+  if (!parse_read_options(setup.options).bad_records) return setup;
+  fs::path list = request.bad_records;
+  if (list.empty()) {
+    const bool beside = !follow(request.output).descriptor &&
+                        (!fs::exists(request.output) || fs::is_regular_file(request.output));
+    list = beside ? request.output.native() + ".bad-records.csv" : "understudy-bad-records.csv";
+  }
+  if (!is_first) list.replace_extension(name + list.extension().native());
+  setup.bad_list = list;
+  return setup;
+}
+
+void describe_inputs(Job& job, const RunRequest& request, JobDescription& description) {
   for (Input* input : JobAccess::all<Input>(job)) {
-    if (input->path().empty()) {
+    const std::string given = input->path();
+    if (given.empty()) {
       throw InputError(fmt::format("{} needs its input '{}' ({})", description.name, input->name(),
                                    input->help()));
     }
-    input->set_path(checked_input(input->path()));
-    description.inputs[input->name()] = input->path();
-    std::vector<std::string> files = input->companions();
-    files.push_back(input->path());
-    for (const std::string& file : files) {
-      const fs::path place = fs::absolute(file);
-      description.stamps[fs::weakly_canonical(place.parent_path()) / place.filename()] =
-          stamp(file);
+    detail::InputSetup setup = setup_for(request, input->name(), description.inputs.empty());
+    if (const std::optional<std::string> path = checked_input(given)) {
+      input->set_path(*path);
+      add_stamps(*input, description);
+    } else {
+      input->set_path(given == "-" ? "/dev/stdin" : given);
+      setup.name = input->path() == "/dev/stdin" ? "standard input" : given;
+      description.piped[input->name()];
     }
+    description.inputs[input->name()] = input->path();
+    description.setups[input->name()] = std::move(setup);
   }
 }
 
@@ -113,11 +155,33 @@ void read(std::istream& in, ResultShapes& shapes) {
   }
 }
 
+void write(std::ostream& out, const Setups& setups) {
+  out << ' ' << setups.size();
+  for (const auto& [name, setup] : setups) {
+    for (const std::string& text : {name, setup.name, setup.unpacked, setup.bad_list})
+      out << std::quoted(text);
+    write(out, setup.options);
+  }
+}
+
+void read(std::istream& in, Setups& setups) {
+  std::size_t count = 0;
+  for (in >> count; count > 0 && in; --count) {
+    std::string name;
+    in >> std::quoted(name);
+    detail::InputSetup& setup = setups[name];
+    for (std::string* text : {&setup.name, &setup.unpacked, &setup.bad_list})
+      in >> std::quoted(*text);
+    read(in, setup.options);
+  }
+}
+
 JobDescription decode(const std::string& encoded) {
   JobDescription job;
   std::istringstream in(encoded);
   in >> std::quoted(job.name);
   read(in, job.results);
+  read(in, job.setups);
   for (Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) read(in, *texts);
   in >> std::quoted(job.tracing.file) >> job.tracing.supersteps;
   if (!in) throw FatalError("a worker process could not read the description of its job");
@@ -164,14 +228,16 @@ JobDescription describe_job(const RunRequest& request) {
     declared<NamedOutput>(*job, name, "output");
     description.results[name].format = result_format_for(path);
   }
-  describe_inputs(*job, description);
+  describe_inputs(*job, request, description);
   description.tracing = request.tracing;
   return description;
 }
 
 std::optional<std::uint64_t> input_bytes(const JobDescription& job) {
   std::optional<std::uint64_t> bytes;
-  for (const auto& [name, path] : job.inputs) bytes = bytes.value_or(0) + fs::file_size(path);
+  for (const auto& [name, path] : job.inputs) {
+    for (const std::string& file : files_at(path)) bytes = bytes.value_or(0) + fs::file_size(file);
+  }
   return bytes;
 }
 
@@ -185,6 +251,7 @@ std::string encode(const JobDescription& job) {
   std::ostringstream out;
   out << std::quoted(job.name);
   write(out, job.results);
+  write(out, job.setups);
   for (const Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) write(out, *texts);
   out << std::quoted(job.tracing.file) << job.tracing.supersteps;
   return out.str();
@@ -194,7 +261,7 @@ JobServices make_services(const detail::JobType& type, const JobDescription& job
   return {.make_job =
               [type, job] {
                 check_inputs_unchanged(job);
-                return build(type, job.parameters, job.inputs);
+                return build(type, job.parameters, job.inputs, job.setups);
               },
           .write_parts =
               [shapes = job.results](const RunStore& store, const Author& author,

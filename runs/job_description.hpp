@@ -12,13 +12,17 @@
 #include "runs/request.hpp"
 #include "runs/worker_output.hpp"
 #include "supervision/tree.hpp"
+#include "understudy/input_data.hpp"
 
 namespace understudy::engine {
 
 struct JobDescription {
   std::string name;
-  std::map<std::string, std::string> parameters;  ///< All that have a value, defaults too.
-  std::map<std::string, std::string> inputs;      ///< Paths, by name.
+  std::map<std::string, std::string> parameters;     ///< All that have a value, defaults too.
+  std::map<std::string, std::string> inputs;         ///< Paths, by name.
+  std::map<std::string, detail::InputSetup> setups;  ///< Likewise.
+  /// The inputs that are pipes. Once they have been copied, each has the hash of its bytes.
+  std::map<std::string, std::string> piped;
   /// Size and times, by absolute path, of the inputs and their companions.
   std::map<std::string, std::string> stamps;
   ResultShapes results;

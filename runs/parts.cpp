@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -16,8 +16,6 @@ namespace {
 
 constexpr std::size_t kBlockBytes = ResultEncoder::kBlockBytes;
 
-// With --top the root must compare rows, so parts hold them as the plain records of this format.
-constexpr ResultFormat kRecords = ResultFormat::kNumpy;
 // The types of the rows among which --top can choose.
 constexpr std::string_view kIdAndDouble = "id";
 constexpr std::string_view kIdAndInteger = "ii";
@@ -72,17 +70,21 @@ void add_to(TopRows<Value>& top, std::span<const Column> columns) {
   }
 }
 
-template <class Value>
-std::size_t encode(TopRows<Value>& top, ResultEncoder& encoder) {
-  std::vector<std::int64_t> ids;
-  std::vector<Value> values;
-  for (const auto& [id, value] : top.take()) {
-    ids.push_back(id);
-    values.push_back(value);
-  }
-  encoder.append(std::vector<Column>{{"", ids}, {"", values}});
-  return ids.size();
+// With --top the root must compare rows, so a part holds them as they are in memory. After them,
+// each id among them that has a text is there with the length of that text and its bytes.
+template <class Plain>
+void put_plain(std::string& bytes, const Plain& value) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
+
+template <class Plain>
+Plain take_plain(std::string_view& bytes) {
+  Plain value{};
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&value), sizeof value));
+  return value;
+}
+
+bool is_text(char type) { return type == static_cast<char>(detail::CellType::kText); }
 
 void read_part(const RunStore& store, const Part& part, const ByteSink& sink) {
   if (part.file.empty()) return;
@@ -106,19 +108,34 @@ void read_part(const RunStore& store, const Part& part, const ByteSink& sink) {
 
 template <class Value>
 void join_top(const RunStore& store, std::span<const Part> parts, std::uint64_t count,
-              ResultEncoder encoder) {
-  ResultRow<Value> row;
-  static_assert(kBlockBytes % sizeof row == 0);
+              const ResultLayout& layout, ResultEncoder encoder) {
   TopRows<Value> top(count);
+  std::map<std::int64_t, std::string> texts;
   for (const Part& part : parts) {
-    read_part(store, part, [&](std::string_view block) {
-      for (; block.size() >= sizeof row; block.remove_prefix(sizeof row)) {
-        std::memcpy(&row, block.data(), sizeof row);
-        top.add(row);
-      }
-    });
+    std::string bytes;
+    read_part(store, part, [&](std::string_view block) { bytes += block; });
+    std::string_view rest = bytes;
+    for (std::uint64_t row = 0; row < part.rows; ++row) top.add(take_plain<ResultRow<Value>>(rest));
+    while (!rest.empty()) {
+      std::string& text = texts[take_plain<std::int64_t>(rest)];
+      const auto length = take_plain<std::size_t>(rest);
+      rest.remove_prefix((text = rest.substr(0, length)).size());
+    }
   }
-  encode(top, encoder);
+  std::vector<std::int64_t> ids;
+  std::vector<Value> values;
+  for (const auto& [id, value] : top.take()) {
+    ids.push_back(id);
+    values.push_back(value);
+  }
+  const auto text_of = [&](std::int64_t id) {
+    return texts.contains(id) ? std::optional<std::string_view>(texts.at(id)) : std::nullopt;
+  };
+  const std::vector<Column> columns{{"", ids}, {"", values}};
+  encoder.append(
+      IdColumns(
+          columns, [&](std::size_t place) { return is_text(layout.types[place]); }, text_of)
+          .columns());
   encoder.finish();
 }
 
@@ -133,11 +150,18 @@ std::vector<Part> parts_of(std::span<const WorkerOutput> workers, const std::str
 
 }  // namespace
 
+bool TextIds::are_in(const Column& column) const {
+  const bool integers =
+      column.type() == detail::CellType::kInteger || column.type() == detail::CellType::kUnsigned;
+  return !texts.empty() && integers && columns.contains(column.name());
+}
+
 PartWriter::PartWriter(const RunStore& store, std::string output, const std::string& file,
-                       const ResultShape& shape)
+                       const ResultShape& shape, TextIds ids)
     : files_(*store.files),
       path_(store.parts() / file),
       shape_(shape),
+      ids_(std::move(ids)),
       top_(shape.top.value_or(0), shape.top.value_or(0)),
       part_{.output = std::move(output)} {}
 
@@ -147,26 +171,49 @@ PartWriter::~PartWriter() {
 
 void PartWriter::append(std::span<const Column> columns, std::size_t width) {
   const std::size_t rows = rows_in(columns, width);
-  if (!encoder_) begin(layout_of(columns, width));
-  if (!fits(layout_, columns, width)) {
-    refuse_mixture(part_.output, layout_, layout_of(columns, width));
-  }
+  if (!encoder_) begin(columns, width);
+  if (!fits(given_, columns, width))
+    refuse_mixture(part_.output, given_, layout_of(columns, width));
   check_no_gap();
   if (!shape_.top) {
-    encoder_->append(columns);
+    const auto holds_ids = [&](std::size_t place) {
+      return layout_.types[place] != given_.types[place];
+    };
+    encoder_->append(layout_.types == given_.types
+                         ? columns
+                         : IdColumns(columns, holds_ids, std::cref(ids_)).columns());
     part_.rows += rows;
-  } else if (layout_.types == kIdAndDouble) {
+  } else if (given_.types == kIdAndDouble) {
     add_to(std::get<TopRows<double>>(top_), columns);
   } else {
     add_to(std::get<TopRows<std::int64_t>>(top_), columns);
   }
 }
 
-Part PartWriter::finish() {
-  if (encoder_ && shape_.top) {
-    part_.rows = encode(std::get<TopRows<double>>(top_), *encoder_) +
-                 encode(std::get<TopRows<std::int64_t>>(top_), *encoder_);
+template <class Value>
+void PartWriter::store_top(TopRows<Value>& top) {
+  std::string bytes;
+  std::set<std::int64_t> ids;
+  for (const ResultRow<Value>& row : top.take()) {
+    put_plain(bytes, row);
+    ++part_.rows;
+    if (is_text(layout_.types[0])) ids.insert(row.id);
+    if (is_text(layout_.types[1])) ids.insert(static_cast<std::int64_t>(row.value));
   }
+  for (const std::int64_t id : ids) {
+    if (!ids_.texts.has(id)) continue;
+    put_plain(bytes, id);
+    put_plain(bytes, ids_.texts.of(id).size());
+    bytes += ids_.texts.of(id);
+  }
+  for (std::size_t done = 0; done < bytes.size(); done += kBlockBytes) {
+    store(std::string_view(bytes).substr(done, kBlockBytes));
+  }
+}
+
+Part PartWriter::finish() {
+  store_top(std::get<TopRows<double>>(top_));
+  store_top(std::get<TopRows<std::int64_t>>(top_));
   if (encoder_) encoder_->finish();
   check_no_gap();
   if (file_) part_.file = path_.filename();
@@ -177,7 +224,8 @@ Part PartWriter::finish() {
   return part_;
 }
 
-void PartWriter::begin(ResultLayout layout) {
+void PartWriter::begin(std::span<const Column> columns, std::size_t width) {
+  ResultLayout layout = layout_of(columns, width);
   const std::set<std::string> names(layout.columns.begin(), layout.columns.end());
   if (layout.width == 0 && (names.size() != layout.columns.size() || names.contains(""))) {
     throw FatalError("each column needs a name of its own, but the job wrote " + describe(layout));
@@ -187,8 +235,12 @@ void PartWriter::begin(ResultLayout layout) {
     throw InputError("--top needs rows of an id and a value, but the job writes " +
                      describe(layout));
   }
-  encoder_.emplace(shape_.top ? kRecords : shape_.format, layout,
-                   [this](std::string_view block) { store(block); });
+  given_ = layout;
+  for (std::size_t place = 0; place < columns.size(); ++place) {
+    if (ids_.are_in(columns[place]))
+      layout.types[place] = static_cast<char>(detail::CellType::kText);
+  }
+  encoder_.emplace(shape_.format, layout, [this](std::string_view block) { store(block); });
   layout_ = std::move(layout);
 }
 
@@ -223,10 +275,10 @@ std::uint64_t join_parts(const RunStore& store, std::span<const WorkerOutput> wo
   sink(result_header(shape.format, layout, rows));
   if (!shape.top) {
     for (const Part& part : parts) read_part(store, part, sink);
-  } else if (layout.types == kIdAndDouble) {
-    join_top<double>(store, parts, rows, {shape.format, layout, sink});
+  } else if (layout.types[1] == kIdAndDouble[1]) {
+    join_top<double>(store, parts, rows, layout, {shape.format, layout, sink});
   } else {
-    join_top<std::int64_t>(store, parts, rows, {shape.format, layout, sink});
+    join_top<std::int64_t>(store, parts, rows, layout, {shape.format, layout, sink});
   }
   return rows;
 }

@@ -3,14 +3,17 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <tuple>
 
+#include "formats/id_columns.hpp"
 #include "formats/result_encoder.hpp"
 #include "formats/result_top.hpp"
 #include "messages/records.hpp"
 #include "persistence/run_store.hpp"
+#include "understudy/output.hpp"
 
 namespace understudy::engine {
 
@@ -20,12 +23,23 @@ struct ResultShape {
   std::optional<std::uint64_t> top;
 };
 
+/// Which columns of an output are written as the texts of vertex ids.
+struct TextIds {
+  bool are_in(const Column& column) const;
+  std::optional<std::string_view> operator()(std::int64_t id) const {
+    return texts.has(id) ? std::optional(texts.of(id)) : std::nullopt;
+  }
+
+  detail::IdTexts texts;
+  std::set<std::string, std::less<>> columns{"id"};
+};
+
 /// Its file is removed with it, unless `finish` has returned.
 class PartWriter {
  public:
   /// `output` is the output's name, and `file` the part's in `store.parts()`.
   PartWriter(const RunStore& store, std::string output, const std::string& file,
-             const ResultShape& shape);
+             const ResultShape& shape, TextIds ids);
   PartWriter(const PartWriter&) = delete;
   PartWriter& operator=(const PartWriter&) = delete;
   ~PartWriter();
@@ -35,14 +49,18 @@ class PartWriter {
   Part finish();
 
  private:
-  void begin(ResultLayout layout);
+  void begin(std::span<const Column> columns, std::size_t width);
+  template <class Value>
+  void store_top(TopRows<Value>& top);
   void store(std::string_view block);
   void check_no_gap() const;
 
   FileSystem& files_;
   std::filesystem::path path_;
   ResultShape shape_;
-  ResultLayout layout_;
+  TextIds ids_;
+  ResultLayout given_;   ///< As the job writes it.
+  ResultLayout layout_;  ///< With text for its ids.
   std::optional<ResultEncoder> encoder_;
   std::tuple<TopRows<double>, TopRows<std::int64_t>> top_;
   std::unique_ptr<File> file_;

@@ -27,9 +27,11 @@ struct Tracing {
 
 struct RunRequest {
   detail::JobType job;
-  std::map<std::string, std::string> parameters;         ///< Those that were given, as text.
-  std::map<std::string, std::string> inputs;             ///< Paths, by name.
-  std::filesystem::path output;                          ///< Empty: standard output.
+  std::map<std::string, std::string> parameters;  ///< Those that were given, as text.
+  std::map<std::string, std::string> inputs;      ///< Paths, by name.
+  std::map<std::string, std::string> reading;  ///< The options on reading them, such as "--format".
+  std::filesystem::path bad_records;           ///< Where to list them; empty: beside the output.
+  std::filesystem::path output;                ///< Empty: standard output.
   std::map<std::string, std::filesystem::path> outputs;  ///< Further ones, by name.
   std::optional<std::uint64_t> top;
 

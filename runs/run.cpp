@@ -2,9 +2,11 @@
 
 #include <system_error>
 
+#include "runs/bad_lists.hpp"
 #include "runs/failure_files.hpp"
 #include "runs/machine.hpp"
 #include "runs/publisher.hpp"
+#include "runs/staged_inputs.hpp"
 #include "runs/stored_run.hpp"
 #include "supervision/tree.hpp"
 
@@ -31,9 +33,13 @@ class Launch {
         stop_(stop),
         job_(describe_job(request)),
         publisher_(request, job_),
-        stored_(files, request, job_, publisher_.main_path(),
-                choose_workers(request, input_bytes(job_), cores_), events),
-        options_(lay_out(request, stored_.workers(), cores_)) {}
+        lock_(lock_run_folder(files, request, job_, publisher_.main_path())),
+        staged_(lock_->folder(), job_, [&stop] { return stop.pressed(); }),
+        stored_(files, request, job_, *lock_, choose_workers(request, input_bytes(job_), cores_),
+                events),
+        options_(lay_out(request, stored_.workers(), cores_)) {
+    check_bad_lists(request, job_);
+  }
 
   RunEnd execute() {
     RunEnd end;
@@ -53,6 +59,7 @@ class Launch {
   TreePlan start() {
     publisher_.remove_leftovers(stored_.folder());
     const Epoch epoch = stored_.claim();
+    if (!stored_.checkpoint()) remove_bad_lists(job_);
     if (options_.recovery.mode != RecoveryMode::kOff) failures_.emplace(stored_.store(), epoch);
     events_.started({job_.name, options_, stored_.folder(), request_.output, stored_.checkpoint()});
     return {.options = options_,
@@ -112,6 +119,7 @@ class Launch {
       end.results.insert(output.results.begin(), output.results.end());
       for (const auto& [name, count] : output.counts) end.counters[name] += count;
     }
+    report_bad_lists(job_, events_, end);
     const Publisher::Delivered published = publisher_.publish(
         stored_.store(), stored_.folder(), succeeded.outputs, [this] { return stop_.pressed(); });
     for (const Event& event : published.events) events_.happened(event);
@@ -151,6 +159,8 @@ class Launch {
   std::uint32_t cores_ = usable_cores();
   JobDescription job_;
   Publisher publisher_;
+  std::unique_ptr<FolderLock> lock_;
+  StagedInputs staged_;
   StoredRun stored_;
   TreeOptions options_;
   std::optional<FailureFiles> failures_;  ///< Once a run that stores anything has been claimed.
@@ -182,6 +192,8 @@ void StopSwitch::connect(Tree* tree) {
 RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop) {
   try {
     return Launch(request, files, events, stop).execute();
+  } catch (const StoppedAtPipe&) {
+    return {.status = RunStatus::kStopped};
   } catch (...) {
     return end_by_current_exception();
   }

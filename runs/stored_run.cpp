@@ -20,13 +20,6 @@ void clear(const RunStore& store) {
   remove_run_files(store);
 }
 
-std::unique_ptr<FolderLock> lock_folder(FileSystem& files, const RunRequest& request,
-                                        const JobDescription& job,
-                                        const std::filesystem::path& output) {
-  if (!request.run_folder.empty()) return FolderLock::take(files, request.run_folder);
-  return FolderLock::take_slot(files, default_runs_folder(), command_key(request, job, output));
-}
-
 std::string difference(const Manifest& stored, const RunRequest& request,
                        const JobDescription& job) {
   Identity before = stored.identity;
@@ -48,11 +41,17 @@ std::optional<std::string> trouble_with(const Removal& removal) {
 
 }  // namespace
 
+std::unique_ptr<FolderLock> lock_run_folder(FileSystem& files, const RunRequest& request,
+                                            const JobDescription& job,
+                                            const std::filesystem::path& output) {
+  if (!request.run_folder.empty()) return FolderLock::take(files, request.run_folder);
+  return FolderLock::take_slot(files, default_runs_folder(), command_key(request, job, output));
+}
+
 StoredRun::StoredRun(FileSystem& files, const RunRequest& request, const JobDescription& job,
-                     const std::filesystem::path& output, std::uint32_t new_workers,
-                     EventStream& events)
+                     const FolderLock& lock, std::uint32_t new_workers, EventStream& events)
     : recorded_(request.options.recovery.mode != RecoveryMode::kOff),
-      lock_(lock_folder(files, request, job, output)),
+      lock_(&lock),
       store_{.files = &files, .folder = recorded_ ? folder() : folder() / kUnrecordedFolder},
       manifest_{.run = RunId(random_number()),
                 .identity = identify(job, tolerated_workers(request, new_workers)),

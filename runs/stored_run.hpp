@@ -13,13 +13,19 @@
 
 namespace understudy::engine {
 
+/// Takes the directory that the request names, or else one for its command. Throws InputError if it
+/// is in use.
+std::unique_ptr<FolderLock> lock_run_folder(FileSystem& files, const RunRequest& request,
+                                            const JobDescription& job,
+                                            const std::filesystem::path& output);
+
 class StoredRun {
  public:
-  /// Locks the directory and finds out whether the run in it is to be resumed; `new_workers` is the
-  /// worker count if not. It changes nothing that is stored. Throws InputError if the directory is
-  /// in use, or holds a run that is neither this one nor to be given up.
+  /// Finds out whether the run in the locked directory is to be resumed; `new_workers` is the
+  /// worker count if not. It changes nothing that is stored. Throws InputError if the directory
+  /// holds a run that is neither this one nor to be given up.
   StoredRun(FileSystem& files, const RunRequest& request, const JobDescription& job,
-            const std::filesystem::path& output, std::uint32_t new_workers, EventStream& events);
+            const FolderLock& lock, std::uint32_t new_workers, EventStream& events);
 
   /// Clears away what will not be used, and returns an epoch that is durably this root's.
   Epoch claim();
@@ -42,7 +48,7 @@ class StoredRun {
   void find_earlier_run(const RunRequest& request, const JobDescription& job, EventStream& events);
 
   bool recorded_;  ///< Whether there are manifests: not with --recovery off.
-  std::unique_ptr<FolderLock> lock_;
+  const FolderLock* lock_;
   RunStore store_;
   Manifest manifest_;
   std::optional<ManifestChain> chain_;

@@ -90,6 +90,7 @@ Trial run_trial(RunRequest request, const std::optional<Crash>& crash, StopSwitc
   const ScratchFolder folder;
   ask_for_every_output(request, folder);
   request.run_folder = folder / "run";
+  request.bad_records = folder / "bad-records.csv";
   request.tracing.file = folder / "trace";
   arrange(request, crash);
 

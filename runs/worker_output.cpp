@@ -18,6 +18,7 @@ struct Desk {
   const Author& author;
   std::map<std::string, std::unique_ptr<PartOutput>> further;
   WorkerOutput written;
+  detail::IdTexts texts;
 };
 
 // One is made for every superstep, so it does nothing until it is written to.
@@ -37,6 +38,8 @@ class PartOutput final : public Output {
 
   bool wanted() const override { return !desk_.author.repeats && desk_.shapes.contains(name_); }
 
+  void holds_ids(std::string_view column) override { id_columns_.emplace_back(column); }
+
   void finish() {
     if (writer_) desk_.written.parts.push_back(writer_->finish());
   }
@@ -47,7 +50,10 @@ class PartOutput final : public Output {
       if (!wanted()) return;
       const auto shape = desk_.shapes.find(name_);
       const std::string file = part_name(desk_.author, std::distance(desk_.shapes.begin(), shape));
-      writer_ = std::make_unique<PartWriter>(desk_.store, name_, file, shape->second);
+      TextIds ids{desk_.texts};
+      ids.columns.insert(id_columns_.begin(), id_columns_.end());
+      writer_ =
+          std::make_unique<PartWriter>(desk_.store, name_, file, shape->second, std::move(ids));
     }
     writer_->append(columns, width);
   }
@@ -56,8 +62,11 @@ class PartOutput final : public Output {
     desk_.written.counts[std::string(name)] += amount;
   }
 
+  void set_id_texts(detail::IdTexts texts) override { desk_.texts = texts; }
+
   Desk& desk_;
   std::string name_;
+  std::vector<std::string> id_columns_;
   std::unique_ptr<PartWriter> writer_;
 };
 

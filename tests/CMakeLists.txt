@@ -18,7 +18,7 @@ function(understudy_test name)
 endfunction()
 
 foreach(folder messages kernels formats tables persistence actors supervision graph runs reports
-               simulator kit vertex examples end_to_end)
+               simulator kit vertex examples end_to_end fuzz)
   add_subdirectory(${folder})
 endforeach()
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "understudy/detail/names.hpp"
 #include "understudy/frontier.hpp"
@@ -17,7 +18,7 @@
 namespace understudy {
 
 /// The base for graph analytics. It reads the command's INPUT as a graph, with the options
-/// `--undirected`, `--multigraph` and `--columns`, and gives each worker a range of the vertices
+/// `--undirected` and `--multigraph`, and gives each worker a range of the vertices
 /// with the edges that `needs` asks for. A subclass declares members of the types named below and
 /// runs kernels (see kernel.hpp) over them. Its hooks are
 ///
@@ -62,8 +63,10 @@ class GraphActor : public Job, public detail::Names {
   /// How many of them this worker has. It may have none.
   Vertex own_vertices() const;
 
-  /// Each vertex's id in the input.
+  /// Each vertex's id in the input. Ids that are text are known by numbers in the same order.
   View<const std::int64_t> ids() const;
+  /// Any vertex's id, as the input spells it.
+  std::string id_text(std::int64_t id) const;
   /// How many edges leave each vertex. An undirected edge leaves both of its ends.
   View<const std::uint32_t> out_degrees() const;
   /// The sum of their weights. With weights, the job must need out-edges.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,6 +14,17 @@
 #include "understudy/array.hpp"
 
 namespace understudy {
+namespace detail {
+
+/// What a run tells the readers of one of its inputs.
+struct InputSetup {
+  std::map<std::string, std::string> options;  ///< Those on reading, such as "--format".
+  std::string name;                            ///< For messages, if not the path.
+  std::string unpacked;                        ///< Where an archive is unpacked for all workers.
+  std::string bad_list;                        ///< Where skipped records are listed.
+};
+
+}  // namespace detail
 
 struct Line {
   std::string_view text;    ///< Without its line end. It is valid while its `Lines` lives.

@@ -15,7 +15,26 @@ namespace understudy {
 class NamedOutput;
 namespace detail {
 struct OutputAccess;
-}
+
+/// The ids of a graph whose file has text for them. The job knows them as numbers that count up
+/// from `kFirst`, in the order of the texts, and so are far from any that a user would type.
+struct IdTexts {
+  static constexpr std::int64_t kFirst = 1'000'000'000'000'000;
+
+  bool empty() const { return offsets.size() < 2; }
+  std::size_t size() const { return empty() ? 0 : offsets.size() - 1; }
+  bool has(std::int64_t id) const {
+    return id >= kFirst && static_cast<std::size_t>(id - kFirst) < size();
+  }
+  std::string_view of(std::int64_t id) const {
+    return {bytes + offsets[id - kFirst], bytes + offsets[id - kFirst + 1]};
+  }
+
+  std::span<const std::uint64_t> offsets;
+  const char* bytes = nullptr;
+};
+
+}  // namespace detail
 
 /// One worker's part of an output. The run joins the parts in the order of the workers, in the
 /// format that the file's name asks for. An output is one table or one array: every call, on every
@@ -66,6 +85,12 @@ class Output {
     append({&all, 1}, width);
   }
 
+  /// In a graph job, says before the first row that a column of integers holds vertex ids, as the
+  /// column "id" always does. If the graph's ids are text, they are then written as that text.
+  ///
+  ///     output.holds_ids("parent");
+  virtual void holds_ids(std::string_view /*column*/) {}
+
   /// Puts a figure under "result" in the run's report. Of several workers that give one name, the
   /// lowest counts. In a snapshot it does nothing.
   virtual void result(std::string_view name, double value) = 0;
@@ -89,6 +114,7 @@ class Output {
   /// With a `width`, the one column holds the rows of an array.
   virtual void append(std::span<const Column> columns, std::size_t width) = 0;
   virtual void count(std::string_view name, std::int64_t amount) = 0;
+  virtual void set_id_texts(detail::IdTexts /*texts*/) {}
 };
 
 namespace detail {
@@ -98,6 +124,8 @@ struct OutputAccess {
   static void count(Output& output, std::string_view name, std::int64_t amount) {
     output.count(name, amount);
   }
+  /// They hold for the job's further outputs too, and outlive them all.
+  static void set_id_texts(Output& output, IdTexts texts) { output.set_id_texts(texts); }
 };
 
 }  // namespace detail

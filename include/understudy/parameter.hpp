@@ -148,17 +148,22 @@ class Input final : public detail::Member {
   ///     for (const auto& [text, number] : input.lines()) ...
   Lines lines(Part part = kShare) const;
 
-  /// The rows of a CSV, TSV or LIBSVM file. `label` is the column of labels, if there is one: its
-  /// name, or its number from 1. All other cells must be numbers. The shares are of about equal
+  /// The rows of a CSV, TSV, LIBSVM or .npy file. `label` is the column of labels, if there is one:
+  /// its name, or its number from 1. All other cells must be numbers. The shares are of about equal
   /// bytes.
   Table table(std::string_view label = "", Part part = kShare) const;
 
   /// The entries of a Matrix Market file. The shares are of about equally many rows.
   SparseMatrix sparse_matrix(Part part = kShare) const;
 
-  /// The path as the user gave it.
+  /// The path as the user gave it or, for a pipe, that of a copy of its bytes. Only the calls
+  /// above unpack an archive or join the files of a folder.
   const std::string& path() const { return path_; }
   void set_path(std::string path) { path_ = std::move(path); }
+  const detail::InputSetup& setup() const { return setup_; }
+  void set_setup(detail::InputSetup setup) { setup_ = std::move(setup); }
+  /// One line on what the last of those calls read, which the run shows.
+  const std::string& note() const { return note_; }
 
   const std::string& help() const { return help_; }
   std::vector<std::string> companions() const {
@@ -169,6 +174,8 @@ class Input final : public detail::Member {
   std::string help_;
   Companions companions_;
   std::string path_;
+  detail::InputSetup setup_;
+  mutable std::string note_;
 };
 
 /// A further file that the job can write, if the user asks with `--output NAME=FILE`. The job

@@ -23,16 +23,20 @@ class VertexParameter final : public detail::Member {
 
   /// The vertex, on the one worker that has it, and nothing on the others.
   std::optional<Vertex> own() const;
+  /// Its id as the job knows it, on every worker, from `prepare` on.
+  std::int64_t id() const { return id_; }
 
  private:
   friend class GraphActor;
 
-  /// Throws InputError if there is none.
-  std::int64_t id() const;
-  void before_prepare() override { own(); }
+  /// Each throws InputError if there is none.
+  const std::string& text() const;
+  std::int64_t find_id() const;
+  void before_prepare() override;
 
   const engine::Graph* graph_;
   Parameter<std::optional<std::string>> text_;
+  std::int64_t id_ = 0;
 };
 
 }  // namespace understudy

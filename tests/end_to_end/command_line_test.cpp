@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(an_input_that_cannot_be_read_is_named) {
   expect_error(run("pagerank"), 2, {"needs its input"});
   expect_error(run("pagerank absent.txt"), 2, {"absent.txt", "No such file"});
   expect_error(run("pagerank ."), 2, {"is a folder"});
-  expect_error(run("pagerank pipe"), 2, {"is a pipe"});
+  expect_error(run("pagerank /dev/zero"), 2, {"is a terminal or a device"});
   expect_error(run("pagerank --input roads=pipe"), 2, {"no input named 'roads'"});
 }
 

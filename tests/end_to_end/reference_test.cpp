@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <regex>
+#include <set>
 
 #include "tests/end_to_end/bench.hpp"
 
@@ -74,10 +76,9 @@ BOOST_FIXTURE_TEST_CASE(graphalytics_cases_pass_with_any_number_of_workers, Benc
   }
 }
 
-BOOST_FIXTURE_TEST_CASE(real_edge_lists_give_their_known_figures, Bench) {
+BOOST_FIXTURE_TEST_CASE(real_graphs_give_their_known_figures, Bench) {
   int found = 0;
   for (const auto& row : read_table("real/figures.tsv")) {
-    if (row.at(0).ends_with(".gr") || row.at(0).ends_with(".graph")) continue;
     ++found;
     for (const char* workers : {" --workers 1", " --workers 2", " --workers 5"}) {
       BOOST_TEST_INFO_SCOPE(row.at(0) << workers);
@@ -108,7 +109,74 @@ BOOST_FIXTURE_TEST_CASE(real_edge_lists_give_their_known_figures, Bench) {
       BOOST_TEST(std::abs(sum / std::stod(row.at(2)) - std::stod(row.at(6))) < 1e-6);
     }
   }
-  BOOST_TEST(found == 5);
+  BOOST_TEST(found == 7);
+}
+
+BOOST_FIXTURE_TEST_CASE(the_roads_of_rome_have_their_known_lengths, Bench) {
+  BOOST_TEST_REQUIRE(run(job_on("sssp", "real/rome99.gr") + " --source 1 --top 1").status == 0);
+  BOOST_TEST(output() == "2966\t69102\n");
+}
+
+BOOST_FIXTURE_TEST_CASE(each_format_gives_its_figures_or_its_refusal, Bench) {
+  const auto table = read_table("formats/figures.tsv");
+  BOOST_TEST(table.size() == 23U);
+  for (const auto& row : table) {
+    BOOST_TEST_INFO_SCOPE(row.at(0));
+    const Ended ended = run(job_on("pagerank", "formats/" + row.at(0)) + " --workers 3");
+    if (row.at(1).starts_with("refuse")) {
+      std::smatch cause;
+      BOOST_TEST_REQUIRE(
+          std::regex_search(row.at(1), cause, std::regex("not square|complex|array|vector")));
+      expect_error(ended, 2, {row.at(0), cause.str()});
+      continue;
+    }
+    BOOST_TEST(ended.report.at("result").at("vertices") == std::stod(row.at(1)));
+    BOOST_TEST(ended.report.at("result").at("edges") == std::stod(row.at(2)));
+    BOOST_TEST_REQUIRE(run(job_on("wcc", "formats/" + row.at(0))).status == 0);
+    std::set<double> labels;
+    for (const auto& [id, label] : rows_of(output())) labels.insert(label);
+    BOOST_TEST(labels.size() == std::stoul(row.at(3)));
+    remove(folder / "out.tsv");
+  }
+}
+
+// Ids and labels are equal as text. Only fractions may differ, and a little.
+void expect_same_rows(const std::string& result, const std::string& expected) {
+  std::istringstream got(result);
+  std::istringstream wanted(expected);
+  BOOST_TEST(std::ranges::count(result, '\n') == std::ranges::count(expected, '\n'));
+  for (std::string one, other; std::getline(got, one) && std::getline(wanted, other);) {
+    if (one == other) continue;
+    const std::size_t value = other.find('\t') + 1;
+    BOOST_TEST_REQUIRE(
+        (one.substr(0, value) == other.substr(0, value) && contains(other.substr(value), ".")),
+        one << " is not " << other);
+    BOOST_TEST(std::stod(one.substr(value)) == std::stod(other.substr(value)),
+               boost::test_tools::tolerance(1e-6));
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(each_input_case_gives_its_result_or_its_refusal, Bench) {
+  int found = 0;
+  for (const std::filesystem::path& files :
+       std::filesystem::directory_iterator(data_folder() / "../cases")) {
+    if (!is_directory(files)) continue;
+    ++found;
+    const auto line_of = [&](const char* name) {
+      const std::string text = read_text(files / name);
+      return text.substr(0, text.find('\n'));
+    };
+    for (const char* workers : {"1", "2", "7"}) {
+      BOOST_TEST_INFO_SCOPE(files << ", " << workers << " workers");
+      const Ended ended = shell("cd '" + files.string() + "' && exec \"$U\" run " +
+                                line_of("args") + " --workers " + workers);
+      BOOST_TEST(ended.status == (exists(files / "refusal") ? 2 : 0), ended.messages);
+      BOOST_TEST(
+          std::regex_search(ended.messages, std::regex(line_of("refusal"), std::regex::icase)));
+      expect_same_rows(ended.standard_output, read_text(files / "expected"));
+    }
+  }
+  BOOST_TEST(found >= 15);
 }
 
 BOOST_FIXTURE_TEST_CASE(wiki_vote_survives_a_kill_with_the_same_bytes, Bench) {

@@ -1,5 +1,6 @@
-understudy_test(graph SOURCES algorithms_test.cpp job_test.cpp load_test.cpp
-  LIBRARIES understudy_actors understudy_graph Threads::Threads)
+understudy_test(graph SOURCES algorithms_test.cpp forms_test.cpp job_test.cpp load_test.cpp
+  LIBRARIES understudy_actors understudy_graph understudy_test_packing Threads::Threads)
+set_property(SOURCE forms_test.cpp PROPERTY COMPILE_OPTIONS -O0)
 
 # Where there is nvcc, the bundled jobs' kernels must compile for a device, and unfit ones must not.
 find_program(UNDERSTUDY_NVCC nvcc PATHS /usr/local/cuda/bin)

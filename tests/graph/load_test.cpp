@@ -1,90 +1,10 @@
-#include "graph/load.hpp"
-
-#include <algorithm>
-#include <array>
-#include <boost/test/unit_test.hpp>
-
-#include "tests/graph/loading_threads.hpp"
-#include "tests/graph/plain_graph.hpp"
+#include "tests/graph/loaded.hpp"
 #include "tests/kernels/kernel_threads.hpp"
 #include "tests/support/temporary_folder.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::testing {
 namespace {
-
-using engine::GraphOptions;
-using engine::Partition;
-
-struct Loaded {
-  Loaded(int workers, const GraphOptions& options)
-      : partitions(workers), loading(workers, [&](Loading& seat, int worker) {
-          partitions[worker] = engine::load_partition({seat, worker, workers}, options);
-        }) {}
-
-  /// What every worker threw.
-  std::string error() const {
-    for (const std::string& error : loading.errors()) BOOST_TEST(error == loading.errors()[0]);
-    return loading.errors()[0];
-  }
-
-  PlainGraph whole() const {
-    BOOST_REQUIRE_EQUAL(error(), "");
-    std::vector<std::int64_t> ids;
-    for (const Partition& part : partitions)
-      ids.insert(ids.end(), part.ids.begin(), part.ids.end());
-    BOOST_TEST((std::ranges::adjacent_find(ids, std::greater_equal{}) == ids.end()));
-    PlainGraph graph;
-    for (const Partition& part : partitions) {
-      for (std::size_t vertex = 0; vertex < part.ids.size(); ++vertex) {
-        graph.out_degrees[part.ids[vertex]] = part.out_degrees[vertex];
-        auto& sources = graph.sources[part.ids[vertex]];
-        for (const auto source : part.in_edges[vertex]) {
-          sources.insert(ids.at(part.sources.items[source]));
-        }
-      }
-    }
-    return graph;
-  }
-
-  /// From the out-edges, or else from the in-edges.
-  WeightedEdges weighted_edges(bool out) const {
-    BOOST_REQUIRE_EQUAL(error(), "");
-    WeightedEdges edges;
-    for (const Partition& part : partitions) {
-      const auto& rows = out ? part.outgoing() : part.in_edges;
-      const double* weight = (out ? part.outgoing_weights() : part.in_weights).data();
-      for (std::size_t vertex = 0; vertex < part.ids.size(); ++vertex) {
-        for (const auto other : rows[vertex]) {
-          const std::array ends{part.source_ids[other], part.ids[vertex]};
-          edges.emplace_back(ends[out ? 1 : 0], ends[out ? 0 : 1], *weight++);
-        }
-      }
-    }
-    if (!out) std::ranges::sort(edges);
-    return edges;
-  }
-
-  std::vector<Partition> partitions;
-  LoadingThreads loading;
-};
-
-std::string bytes_of(const Partition& partition) {
-  std::string bytes;
-  Partition::for_each_array(partition, [&](const std::string& name, const auto& array) {
-    bytes += name;
-    for (const std::byte byte : std::as_bytes(std::span(array))) bytes += static_cast<char>(byte);
-  });
-  return bytes;
-}
-
-void check_reload(Loaded& loaded, const GraphOptions& options) {
-  for (int worker = 0; worker < std::ssize(loaded.partitions); ++worker) {
-    const Partition again = engine::reload_partition(loaded.loading, worker, options);
-    BOOST_TEST((bytes_of(again) == bytes_of(loaded.partitions[worker])));
-    BOOST_TEST((again.counts == loaded.partitions[worker].counts));
-  }
-}
 
 BOOST_FIXTURE_TEST_SUITE(loading, TemporaryFolder)
 
@@ -140,14 +60,16 @@ BOOST_AUTO_TEST_CASE(a_bad_weight_is_named_with_its_line) {
   const auto error = [&](const std::string& line, const GraphNeeds& needs) {
     const std::string path = write("graph.txt", "1 2 3\n" + line + "\n" + good);
     const std::string all = Loaded(2, {.path = path, .needs = needs}).error();
-    return all.starts_with(path) ? all.substr(path.size()) : all;
+    return all.starts_with(path) ? all.substr(path.size(), all.rfind(" (") - path.size()) : all;
   };
   BOOST_TEST(error("2 3", {.weights = true, .negative_weights = true}) ==
              ":2: the job needs a weight in column 3, but this line has none");
-  for (const std::string text : {"nan", "inf", "1e999", "heavy", "1,5", "2kg"}) {
+  for (const std::string text : {"nan", "inf", "1e999", "heavy", "2kg"}) {
     BOOST_TEST(error("2 3 " + text, {.weights = true, .negative_weights = true}) ==
                ":2: the weight '" + text + "' in column 3 is not a finite number");
   }
+  BOOST_TEST(error("2 3 1,5", {.weights = true})
+                 .starts_with(":2: the weight '1,5' in column 3 has a comma"));
   BOOST_TEST(error("2 3 -1", {.weights = true}) ==
              ":2: the weight '-1' in column 3 is negative, which this job does not allow");
   BOOST_TEST(error("2 3 -1", {.weights = true, .negative_weights = true}) == "");
@@ -155,15 +77,15 @@ BOOST_AUTO_TEST_CASE(a_bad_weight_is_named_with_its_line) {
 }
 
 BOOST_AUTO_TEST_CASE(the_weight_is_where_a_header_or_the_user_says) {
-  const auto weight = [&](const std::string& text, std::optional<engine::Columns> columns = {}) {
+  const auto weight = [&](const std::string& text, const detail::InputSetup& setup = {}) {
     const GraphNeeds needs{.out_edges = true, .weights = true};
-    const Loaded loaded(1, {.path = write("g.csv", text), .columns = columns, .needs = needs});
+    const Loaded loaded(1, {.path = write("g.csv", text), .setup = setup, .needs = needs});
     return std::get<2>(loaded.weighted_edges(true).at(0));
   };
   BOOST_TEST(weight("Weight,Source,Target,Year\n+2.5,1,2,1999\n") == 2.5);
   BOOST_TEST(weight("from;to;distance\n1;2;0,75\n") == 0.75);
-  BOOST_TEST(weight("9,1,2,1e-3,7\n", engine::parse_columns("2,3")) == 1e-3);
-  BOOST_TEST(weight("9,1,2,1e-3,7\n", engine::parse_columns("2,3,1")) == 9);
+  BOOST_TEST(weight("9,1,2,1e-3,7\n", {{{"--columns", "2,3"}}}) == 1e-3);
+  BOOST_TEST(weight("9,1,2,1e-3,7\n", {{{"--columns", "2,3,1"}}}) == 9);
 }
 
 BOOST_AUTO_TEST_CASE(a_graph_of_several_rounds_loads_the_same_with_more_threads) {
@@ -209,13 +131,28 @@ BOOST_AUTO_TEST_CASE(a_vertex_list_adds_vertices_without_edges) {
   check_reload(loaded, options);
 }
 
+BOOST_AUTO_TEST_CASE(one_text_in_the_vertex_list_makes_all_ids_text) {
+  write("graph.v", "10\n9\n010\n");
+  const GraphOptions options{write("graph.e", "10 9\n")};
+  Loaded loaded(2, options);
+  BOOST_TEST(std::string(loaded.partitions[1].id_texts.items.data(), 6) == "010109");
+  check_reload(loaded, options);
+}
+
 BOOST_AUTO_TEST_CASE(one_line_tells_what_was_read) {
   const std::string path = write("graph.txt", "% sym unweighted\n1 2\n2 1\n2 3\n3 3\n4 4\n");
   const std::string read = "read " + path + ": 4 vertices and ";
-  BOOST_TEST(Loaded(3, {path}).loading.notes() ==
-             std::vector{read + "2 undirected edges; dropped 1 repeated edge and 2 self-loops"});
+  const std::string how = " (an edge list with blanks, no header, from column 1 to column 2)";
+  BOOST_TEST(
+      Loaded(3, {path}).loading.notes() ==
+      std::vector{read + "2 undirected edges; dropped 1 repeated edge and 2 self-loops" + how});
   BOOST_TEST(Loaded(3, {.path = path, .multigraph = true}).loading.notes() ==
-             std::vector{read + "5 undirected edges; kept 1 repeated edge and 2 self-loops"});
+             std::vector{read + "5 undirected edges; kept 1 repeated edge and 2 self-loops" + how});
+  write("graph.txt", "# Nodes: 3 Edges: 2\n1 2\n");
+  BOOST_TEST(Loaded(3, {path}).loading.notes().at(0).ends_with("its comment speaks of 2 edges)"));
+  write("graph.txt", "1 2\n2 x\n");
+  BOOST_TEST(Loaded(3, {path}).loading.notes().at(0).find("text ids because of '2 x' at " + path +
+                                                          ":2") != std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(every_worker_names_the_first_bad_line) {

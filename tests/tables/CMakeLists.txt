@@ -1,5 +1,5 @@
 understudy_test(tables SOURCES input_test.cpp numeric_test.cpp
-  LIBRARIES understudy_formats understudy_kernels PkgConfig::hwy)
+  LIBRARIES understudy_formats understudy_kernels understudy_test_packing PkgConfig::hwy)
 understudy_test(numeric_jobs SOURCES empty_cluster_test.cpp jobs_test.cpp
   LIBRARIES understudy_test_bench Understudy::understudy)
 

@@ -1,6 +1,7 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
+#include "tests/formats/packing.hpp"
 #include "tests/kernels/kernel_threads.hpp"
 #include "tests/support/temporary_folder.hpp"
 #include "understudy/parameter.hpp"
@@ -9,9 +10,10 @@ namespace understudy::testing {
 namespace {
 
 struct Reading : Job {
-  Reading(const std::string& path, int worker, int workers) {
+  Reading(const std::string& path, int worker, int workers, const detail::InputSetup& setup = {}) {
     detail::JobAccess::place(*this, worker, workers);
     input.set_path(path);
+    input.set_setup(setup);
   }
   void superstep(Step& /*step*/) override {}
 
@@ -28,7 +30,7 @@ struct Files {
     std::size_t count = 0;
     for (int worker = 0; worker < workers; ++worker) {
       try {
-        const Table share = Reading(path, worker, workers).input.table(label);
+        const Table share = Reading(path, worker, workers, setup).input.table(label);
         names.clear();
         for (const std::string& name : share.names) names += name + " ";
         for (std::size_t at = 0; at < share.values.size(); ++at) {
@@ -80,6 +82,7 @@ struct Files {
   }
 
   TemporaryFolder folder;
+  detail::InputSetup setup;
 };
 
 BOOST_FIXTURE_TEST_SUITE(input, Files)
@@ -91,6 +94,7 @@ BOOST_AUTO_TEST_CASE(a_table_reads_the_same_however_it_was_saved) {
            "x\ty\tkind\n1.5\t-2\ta\n\n\n+3\t2.5E-1\tb\n\t\t\n",
            "sep=;\nx;y;kind\n1,5;-2;a\n3;0,25;b\n",
            "x\ty\tkind\n1,5\t-2\ta\n3\t0,25\tb\n",
+           "x,y,kind\r1.5,-2,a\r3,0.25,b\r",
            "x|y|kind\n1.5|-2|a\n3|0.25|b\n",
            "  x    y kind\n1.5   -2    a\n  3 0.25    b\n",
            "x , y , kind\n 1.5 , -2 , a\n3, 0.25, b \n",
@@ -101,6 +105,42 @@ BOOST_AUTO_TEST_CASE(a_table_reads_the_same_however_it_was_saved) {
        }) {
     for (const char* label : {"kind", "KIND", "3"}) reads(text, label, "x y | 1.5 -2=a; 3 0.25=b;");
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_table_may_be_packed_or_in_another_encoding) {
+  const std::string text = "größe,k\n1,é\n2,\"b\n3,c\"\n";
+  for (const std::string& bytes :
+       {text, gzip(text), zstd(encoded(text, "UTF-16")), encoded(text, "CP1252")}) {
+    reads(bytes, "k", "größe | 1=é; 2=b\n3,c;");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(options_choose_the_columns_and_the_header) {
+  setup.options = {{"--columns", "y,2"}};
+  reads("name,x,y,note\nann,1,2,\"open\nbob,3,4\ncy,5,6,a,b\n", "", "x y | 1 2; 3 4; 5 6;");
+  setup.options = {{"--header", "true"}, {"--delimiter", ":"}};
+  reads("2019:2020\n1:2\n", "", "2019 2020 | 1 2;");
+  setup.options = {{"--no-header", "true"}};
+  reads("0,1\n0.5,2\n", "", "1 2 | 0 1; 0.5 2;");
+}
+
+BOOST_AUTO_TEST_CASE(bad_rows_are_skipped_and_listed_once) {
+  setup = {.options = {{"--max-bad-records", "2"}}, .bad_list = folder / "bad.csv"};
+  reads("1,2\n3,NaN\n5,6\n=7\n", "", "1 2 | 1 2; 5 6;");
+  const std::string list = read_text(setup.bad_list);
+  BOOST_TEST(std::ranges::count(list, '\n') == 3);
+  BOOST_TEST(list.find("/t,2,") != std::string::npos);
+  BOOST_TEST(list.ends_with("/t,4,\"the table has 2 columns, but '=7' has 1\",'=7\n"), list);
+  reads("1 1:4\n0 9:1 2:1\n0 2:5\n", "", "1 2 | 4 0=1; 0 5=0;");
+  reads(npy<double>("'<f8'", "(3,)", {1, HUGE_VAL, 3}), "", "1 | 1; 3;");
+  refuses("1,2\n,3\n,4\n,5\n", "", ":2: column 1 is empty, but must hold a number (3 of 4 records");
+}
+
+BOOST_AUTO_TEST_CASE(a_numpy_array_is_a_table) {
+  reads(npy<float>("'<f4'", "(2, 3)", {1.5, -2, 1, 3, 0.25, 0}), "3", "1 2 | 1.5 -2=1; 3 0.25=0;");
+  reads(npy<std::int32_t>("'>i4'", "(2, 2)", {1, 3, -2, 4}, true), "", "1 2 | 1 -2; 3 4;");
+  reads(npy<double>("[('k', '<f8'), ('x', '<f8')]", "(2,)", {1, 2, 0, 4}), "k", "x | 2=1; 4=0;");
+  refuses(npy<double>("'<f8'", "(3,)", {1, HUGE_VAL, HUGE_VAL}), "", ": row 2: inf in column 1");
 }
 
 BOOST_AUTO_TEST_CASE(a_first_line_is_a_header_only_if_it_is_no_row) {
@@ -145,10 +185,11 @@ BOOST_AUTO_TEST_CASE(every_worker_names_the_first_bad_line) {
   refuses("1,2\n3,\n5,6\n", "", ":2: column 2 is empty");
   refuses("1,2\n3,4,5\n", "", ":2: the table has 2 columns, but '3,4,5' has 3");
   refuses("x,y\n1,2\nx,y\n3,4\n", "", ":3: 'x' in column 1");
-  refuses("1,a\n2,\"b\nc\"\n", "2", ":2: a quoted field is not closed");
+  refuses("1,a\n2,\"b\nc\n", "2", ":2: a quoted field is not closed");
+  refuses("k,x\na,1\nb,2\nTotal,3\n", "k", ":4: 'Total,3' looks like a line of totals");
   refuses("1,234\t5\n2,500\t6\n", "", ":1: '1,234' in column 1 has a comma that may mark");
   refuses("1,5;2,5\n1.000;3\n", "", ":2: '1.000' in column 1 has a point");
-  refuses("1,2\r3,4\r", "", ":1: a carriage return stands alone");
+  refuses("1,2\r3,x\r", "", ":2: 'x' in column 2");
 }
 
 BOOST_AUTO_TEST_CASE(a_table_without_the_wanted_parts_is_refused) {
@@ -160,7 +201,7 @@ BOOST_AUTO_TEST_CASE(a_table_without_the_wanted_parts_is_refused) {
   refuses("x,x,y\n1,2,3\n", "x", ": several columns are named 'x'");
   refuses("1,2\n", "3", ": there is no column 3");
   refuses("1,2\n", "0", ": there is no column 0");
-  refuses("\x1f\x8b", "", ": this is compressed with gzip");
+  refuses("\x1f\x8b", "", ": the gzip archive is cut off");
 }
 
 BOOST_AUTO_TEST_CASE(a_large_table_is_the_same_for_any_workers_and_threads) {
@@ -212,8 +253,8 @@ BOOST_AUTO_TEST_CASE(other_matrices_are_refused_by_name) {
            {"matrix coordinate real hermitian\n", ":1: the file says 'hermitian'"},
            {"vector coordinate real general\n", ":1: the file says 'vector'"},
            {"matrix coordinate real symmetric\n2 3 0\n", ":2: a symmetric or skew-symmetric"},
-           {real + "2 2 1000000000000\n1 1 1\n", ":3: the file ends after 1 of its"},
-           {real + "2 2 1\n1 1 1\n2 2 1\n", ":4: the file declares 1 entries"},
+           {real + "2 2 1000000000000\n1 1 1\n", ":2: the file ends after 1 of its"},
+           {real + "2 2 1\n1 1 1\n2 2 1\n", ":2: the file declares 1 entries"},
            {real + "2 2 1\n0 1 1\n", ":3: row 0, column 1 is outside"},
            {real + "2 2 1\n1 1 nan\n", ":3: 'nan' is not a finite number"},
            {real + "2 2 1\n1 1\n", ":3: an entry is a row, a column and a value"}}) {

@@ -1,0 +1,17 @@
+// How long a graph takes to load: with numbers and with text for ids, and at two sizes.
+#pragma once
+
+#include <string>
+
+#include "benchmarks/suite.hpp"
+
+namespace understudy::benchmarks {
+
+struct LoadSettings {
+  std::string folder;    ///< For the rewritten graphs and the runs' files.
+  std::string baseline;  ///< Another build of `understudy`, or "".
+};
+
+void compare_loads(const Settings& settings, const LoadSettings& load);
+
+}  // namespace understudy::benchmarks

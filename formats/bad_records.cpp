@@ -1,0 +1,41 @@
+#include "formats/bad_records.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/draft_file.hpp"
+#include "formats/escapes.hpp"
+#include "formats/foreign_formats.hpp"
+#include "formats/text_lines.hpp"
+
+namespace understudy::engine {
+
+void check_bad_records(const Content& content, std::uint64_t bad, std::uint64_t all,
+                       std::size_t first, const CauseAt& cause_at) {
+  if (bad == 0) return;
+  const std::optional<ReadOptions::Allowance>& allowance = content.options().bad_records;
+  if (!allowance) content.refuse(first, cause_at(first) + " (--max-bad-records skips bad lines)");
+  const double most = allowance->amount * (allowance->percent ? static_cast<double>(all) : 100);
+  if (100 * static_cast<double>(bad) <= most && bad < all) return;
+  content.refuse(
+      first, fmt::format("{} ({} of {} records are bad, which is {})", cause_at(first), bad, all,
+                         bad < all ? "more than --max-bad-records allows" : "all"));
+}
+
+void list_bad_records(const Content& content, std::span<const std::uint64_t> offsets,
+                      const CauseAt& cause_at) {
+  constexpr std::size_t kLongestText = 4096;
+  if (offsets.empty() || content.source().bad_list.empty()) return;
+  DraftFile list(content.source().bad_list, "name another file with --bad-records");
+  list.append("file,line,cause,text\n");
+  Content::Place place;
+  for (const std::uint64_t offset : offsets) {
+    place = content.locate(offset, place);
+    const std::string_view text =
+        is_numpy(content.bytes()) ? "" : first_line(content.bytes().substr(offset, kLongestText));
+    list.append(fmt::format("{},{},{},{}\n", csv_cell(tsv_cell(content.parts()[place.part].name)),
+                            place.line, csv_cell(cause_at(offset)), csv_cell(text)));
+  }
+  list.publish();
+}
+
+}  // namespace understudy::engine

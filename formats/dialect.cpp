@@ -1,0 +1,230 @@
+#include "formats/dialect.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace understudy::engine {
+namespace {
+
+constexpr std::size_t kHeadRows = 1000;
+constexpr std::size_t kHeadBytes = std::size_t{1} << 20;
+// If the rows are long, so many are still looked at, within the greater size.
+constexpr std::size_t kLeastHeadRows = 20;
+constexpr std::size_t kMostHeadBytes = std::size_t{4} << 20;
+constexpr std::size_t kNamesShown = 20;
+
+// Takes Excel's hint, such as "sep=;", off `text`.
+std::optional<char> take_delimiter_hint(std::string_view& text) {
+  std::string_view line = first_line(text);
+  if (line.starts_with('"')) line.remove_prefix(1);
+  if (line.size() < 5 || lower_case(line.substr(0, 4)) != "sep=") return std::nullopt;
+  if (std::string_view(",;|:\t ").find(line[4]) == kNowhere) return std::nullopt;
+  take_line(text);
+  return line[4];
+}
+
+struct Marks {
+  void add(std::string_view cell) {
+    const bool point = cell.find('.') != kNowhere;
+    const bool comma = cell.find(',') != kNowhere;
+    points += point ? 1 : 0;
+    commas += comma ? 1 : 0;
+    sure_point = sure_point || (point && !groups_thousands(cell, '.'));
+    sure_comma = sure_comma || (comma && !groups_thousands(cell, ','));
+  }
+
+  std::size_t points = 0;
+  std::size_t commas = 0;
+  bool sure_point = false;
+  bool sure_comma = false;
+};
+
+// Decimals of a fixed length are in every cell of a column, and marks for thousands only in some.
+const Row* row_with_point_among_whole_numbers(std::span<const Row> rows, std::size_t field) {
+  const auto pointed = std::ranges::find_if(
+      rows, [&](const Row& row) { return groups_thousands(row.cell(field), '.'); });
+  const bool whole = std::ranges::any_of(
+      rows, [&](const Row& row) { return parse_id(row.cell(field)).value_or(0) != 0; });
+  return whole && pointed != rows.end() ? &*pointed : nullptr;
+}
+
+}  // namespace
+
+std::size_t Row::numbers() const {
+  return std::ranges::count_if(fields, [](const Field& field) { return is_number(field.bare()); });
+}
+
+std::vector<Row> first_rows(std::string_view text, const Syntax& syntax) {
+  std::vector<Row> rows;
+  Records records(text, syntax);
+  for (std::size_t bytes = 0;
+       rows.size() < kHeadRows &&
+       bytes < (rows.size() < kLeastHeadRows ? kMostHeadBytes : kHeadBytes) && records.next();
+       bytes += records.text().size()) {
+    const std::vector<Field>& fields = records.fields();
+    const bool whole = fields.size() <= kMostFields && records.text().size() <= kMostLineBytes;
+    rows.push_back({records.text(), fields, records.may_be_comment(), whole});
+    if (!whole) break;
+  }
+  return rows;
+}
+
+bool Dialect::is_header_of_part(std::string_view record) const {
+  return std::ranges::binary_search(part_headers, record.data());
+}
+
+std::string Dialect::column_words(std::size_t field) const {
+  const bool named = field < header.size() && !header[field].empty();
+  return fmt::format("column {}{}", field + 1,
+                     named ? " (" + quoted_excerpt(header[field]) + ")" : "");
+}
+
+std::string Dialect::describe() const {
+  const std::map<char, std::string> names{
+      {kBlanks, "blanks"}, {'\t', "tabs"}, {',', "commas"}, {';', "semicolons"}};
+  const char mark = syntax.delimiter;
+  return fmt::format("{}, {}{}", names.contains(mark) ? names.at(mark) : quoted_excerpt({&mark, 1}),
+                     header.empty() ? "no header" : "a header",
+                     numbers.decimal_mark == ',' && numbers.seen ? ", decimal commas" : "");
+}
+
+Head::Head(const Content& file) : content(file) {
+  const ReadOptions& options = content.options();
+  dialect.body = content.bytes();
+  const std::optional<char> hint = take_delimiter_hint(dialect.body);
+  Syntax& syntax =
+      dialect.syntax = {.comment_marks = options.comment_marks, .quotes = options.quotes};
+  const std::optional<char> known = options.delimiter ? options.delimiter : hint;
+  syntax.delimiter = known ? *known : find_delimiter(content, dialect.body, syntax);
+  rows = first_rows(dialect.body, syntax);
+  if (rows.empty() || rows.back().is_whole) return;
+  Records records(rows.back().text, syntax);
+  records.next();
+  content.refuse(rows.back().text, records.fault(0).value_or(kLineTooLong));
+}
+
+void Head::find_width(const std::function<bool(const Row&)>& counted) {
+  std::map<std::size_t, std::size_t> counts;
+  dialect.width = rows.empty() ? 0 : rows.back().width();
+  for (const Row& row : rows) {
+    if (!counted(row)) continue;
+    const std::size_t count = ++counts[row.width()];
+    if (count > counts[dialect.width]) dialect.width = row.width();
+  }
+}
+
+// R leaves out the name of the first column, and a last column may have a name but no values.
+bool Head::fits_as_header(std::size_t row, std::size_t first_data_row) const {
+  const std::size_t width = rows[row].width();
+  const bool from_r = width > 1 && width + 1 == dialect.width && rows[row].text.starts_with('"') &&
+                      row + 1 < rows.size() && rows[row + 1].text.starts_with('"');
+  const bool wider = width > dialect.width && row + 1 == first_data_row &&
+                     dialect.syntax.delimiter != kBlanks && dialect.width > 1;
+  return width == dialect.width || from_r || wider;
+}
+
+bool Head::has_gap(std::size_t upper, std::size_t lower) const {
+  return count_line_ends({rows[upper].text.end(), rows[lower].text.begin()}) > 1;
+}
+
+void Head::start_at(std::size_t row) {
+  if (row == 0) return;
+  dialect.body = {rows[row - 1].text.end(), dialect.body.end()};
+  take_line(dialect.body);
+  rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(row));
+}
+
+void Head::take_header(std::size_t row) {
+  dialect.header = values_of(rows[row].fields);
+  if (dialect.header.size() < dialect.width && fits_as_header(row, row + 1)) {
+    dialect.header.insert(dialect.header.begin(), "");
+  }
+  dialect.width = std::max(dialect.width, dialect.header.size());
+  dialect.header.resize(dialect.width);
+  find_part_headers(rows[row]);
+  start_at(row + 1);
+}
+
+// A part starts with the header, or with a row. Most rows share no value with the header.
+void Head::find_part_headers(const Row& header) {
+  const std::vector<std::string> names = values_of(header.fields);
+  for (const Content::Part& part : content.parts()) {
+    if (part.offset <= content.offset_of(header.text)) continue;
+    Records records(content.bytes().substr(std::min(part.offset, content.bytes().size())),
+                    dialect.syntax);
+    if (!records.next()) break;
+    const std::vector<std::string> values = values_of(records.fields());
+    const auto is_name = [&](const std::string& value) {
+      return find_name(names, value).has_value();
+    };
+    if (values == names) {
+      dialect.part_headers.push_back(records.text().data());
+    } else if (values.size() <= kHeadRows && std::ranges::count_if(values, is_name) > 1 &&
+               header.numbers() == 0) {
+      content.refuse(records.text(),
+                     "this part has another header than the first; give all parts "
+                     "the same columns");
+    }
+  }
+}
+
+void Head::find_number_style(const std::function<bool(std::size_t)>& hold_numbers) {
+  if (const std::optional<char> mark = content.options().decimal_mark) {
+    dialect.numbers = {.decimal_mark = *mark, .given = true};
+    return;
+  }
+  Marks marks;
+  for (const Row& row : rows) {
+    for (std::size_t field = 0; field < row.width(); ++field) {
+      if (hold_numbers(field) && is_number(row.cell(field))) marks.add(row.cell(field));
+    }
+  }
+  // Spreadsheets part their columns with semicolons where the comma is the decimal mark.
+  const bool semicolons = dialect.syntax.delimiter == ';';
+  const bool comma = (marks.sure_comma || semicolons) && marks.commas >= marks.points;
+  dialect.numbers = {comma ? ',' : '.', marks.points + marks.commas != 0};
+  if (!semicolons || comma || marks.sure_point) return;
+  for (std::size_t field = 0; field < dialect.width; ++field) {
+    const Row* row =
+        hold_numbers(field) ? row_with_point_among_whole_numbers(rows, field) : nullptr;
+    if (row == nullptr) continue;
+    content.refuse(row->text, fmt::format("the point in {} may mark decimals or thousands; give "
+                                          "--decimal point for decimals, or --decimal comma",
+                                          quoted_excerpt(row->cell(field))));
+  }
+}
+
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name) {
+  auto found = std::ranges::find(names, name);
+  if (found == names.end()) found = std::ranges::find(names, lower_case(name), lower_case);
+  return found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin());
+}
+
+std::size_t find_column(const Content& content, std::span<const std::string> header,
+                        std::size_t width, std::string_view column) {
+  if (const std::optional<std::int64_t> number = parse_id(column)) {
+    if (*number >= 1 && static_cast<std::size_t>(*number) <= width) return *number - 1;
+    content.refuse(
+        fmt::format("there is no column {}; the table has columns 1 to {}", *number, width));
+  }
+  if (std::ranges::count(header, column) > 1) {
+    content.refuse("several columns are named " + quoted_excerpt(column) + "; give one's number");
+  }
+  if (const auto found = find_name(header, column)) return *found;
+  std::string names;
+  for (const std::string& name : header.first(std::min(header.size(), kNamesShown))) {
+    names += (names.empty() ? "" : ", ") + quoted_excerpt(name);
+  }
+  content.refuse(fmt::format("no column is named {}; {}", quoted_excerpt(column),
+                             header.empty() ? "the table has no header, so give its number, from 1"
+                                            : "the header has " + names));
+}
+
+std::vector<std::string> values_of(std::span<const Field> fields) {
+  std::vector<std::string> values;
+  for (const Field& field : fields) values.emplace_back(trim(field.value()));
+  return values;
+}
+
+}  // namespace understudy::engine

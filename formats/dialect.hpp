@@ -1,0 +1,94 @@
+// How delimited text is written, be it an edge list or a table. All that is inferred is inferred
+// from the head of the file alone, so that every worker reads its share in the same way.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/cells.hpp"
+#include "formats/content.hpp"
+#include "formats/records.hpp"
+
+namespace understudy::engine {
+
+struct Row {
+  std::string_view text;
+  std::vector<Field> fields;  ///< Without the empty ones at the end.
+  bool may_be_comment = false;
+  bool is_whole = true;  ///< Not past a limit.
+
+  std::size_t width() const { return fields.size(); }
+  /// Empty if the row has no such field.
+  std::string_view cell(std::size_t field) const {
+    return field < width() ? fields[field].bare() : "";
+  }
+  std::size_t numbers() const;
+};
+
+/// The first records of `text`.
+std::vector<Row> first_rows(std::string_view text, const Syntax& syntax);
+
+/// The delimiter that the first lines of `text` use. Throws InputError if that is ambiguous.
+char find_delimiter(const Content& content, std::string_view text, Syntax syntax);
+
+struct Dialect {
+  /// Whether the record is the header, at the start of a later file in a folder of parts.
+  bool is_header_of_part(std::string_view record) const;
+  /// Such as "column 2 ('y')".
+  std::string column_words(std::size_t field) const;
+  /// Such as "commas, a header".
+  std::string describe() const;
+
+  Syntax syntax;
+  NumberStyle numbers;
+  std::string_view body;            ///< The records from the first row on.
+  std::size_t width = 0;            ///< The fields of a usual row.
+  std::vector<std::string> header;  ///< A name for each of those, or none.
+  std::vector<const char*> part_headers;
+};
+
+/// The head of a file, from which a reader works out the rest of the dialect.
+class Head {
+ public:
+  /// Finds the delimiter. Throws InputError.
+  explicit Head(const Content& content);
+
+  /// Sets the width to the commonest among the rows that are `counted`, or else to the last row's.
+  void find_width(const std::function<bool(const Row&)>& counted);
+
+  /// Whether a row above the data could name the columns, going by its width.
+  bool fits_as_header(std::size_t row, std::size_t first_data_row) const;
+  /// Whether an empty line or a comment stands between two rows.
+  bool has_gap(std::size_t upper, std::size_t lower) const;
+
+  /// Drops the rows above `row`, as titles.
+  void start_at(std::size_t row);
+  /// Drops those, and `row` too, which gives the names.
+  void take_header(std::size_t row);
+
+  /// Sets the style of numbers, going by the fields that `hold_numbers`. Throws InputError.
+  void find_number_style(const std::function<bool(std::size_t)>& hold_numbers);
+
+  const Content& content;
+  Dialect dialect;
+  std::vector<Row> rows;
+
+ private:
+  void find_part_headers(const Row& header);
+};
+
+/// The place of `name` among `names`. An exact match comes before one in another case of letters.
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name);
+
+/// The field, from 0, that the user means by a name or a number. Throws InputError.
+std::size_t find_column(const Content& content, std::span<const std::string> header,
+                        std::size_t width, std::string_view column);
+
+std::vector<std::string> values_of(std::span<const Field> fields);
+
+}  // namespace understudy::engine

@@ -1,0 +1,166 @@
+#include "formats/edge_names.hpp"
+
+#include <vector>
+
+#include "formats/dialect.hpp"
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+using Keys = std::vector<std::string>;
+
+// "FromNodeId", "from_node" and ":START_ID" become "from", "from" and "start".
+std::string key_of(std::string_view name) {
+  std::string key = lower_case(name.substr(0, name.find_first_of("([")));
+  std::erase_if(key,
+                [](char letter) { return !is_digit(letter) && (letter < 'a' || letter > 'z'); });
+  for (const std::string_view word : {"id", "name", "node", "vertex"}) {
+    if (key.size() > word.size() && key.ends_with(word)) key.resize(key.size() - word.size());
+  }
+  return key;
+}
+
+Keys keys_of(std::span<const std::string> names) {
+  Keys keys;
+  for (const std::string& name : names) keys.push_back(key_of(name));
+  return keys;
+}
+
+// Of several, the first in the order of `names`.
+std::optional<std::size_t> find_key(const Keys& keys, Names names) {
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(keys, name);
+    if (found != keys.end()) return found - keys.begin();
+  }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> find_source(const Keys& keys) {
+  return find_key(keys, {"source", "src", "from", "origin", "sender", "nodefrom", "idfrom"});
+}
+
+std::optional<std::size_t> find_target(const Keys& keys) {
+  return find_key(keys, {"target", "dst", "dest", "destination", "to", "tgt", "trg", "receiver",
+                         "recipient", "nodeto", "idto"});
+}
+
+bool names_weight(std::string_view key) {
+  return is_among(key, {"weight", "edgeweight", "weights", "wt"});
+}
+
+bool may_name_weight(std::string_view key) {
+  return is_among(key, {"w", "cost", "distance", "dist", "length", "value", "capacity", "score"});
+}
+
+bool names_something_else(std::string_view key) {
+  return is_among(key, {"id", "row", "index", "idx", "no", "nr", "edge", "key", "unnamed0", "date",
+                        "timestamp", "year", "type", "label", ""});
+}
+
+class Chooser {
+ public:
+  Chooser(const Content& content, std::span<const std::string> header,
+          std::optional<std::size_t> line)
+      : content_(content), header_(header), keys_(keys_of(header)), line_(line) {}
+
+  std::array<std::size_t, 2> ends() const {
+    if (const std::optional<NamedEnds> named = find_named_ends(header_)) return named->fields;
+    // An unnamed first column holds the row numbers of pandas or R.
+    std::vector<std::size_t> left;
+    for (std::size_t field = header_[0].empty() ? 1 : 0; field < header_.size(); ++field) {
+      if (!names_weight(keys_[field])) left.push_back(field);
+    }
+    if (left.size() < 2) return {0, 1};
+    const auto is_other = [&](std::size_t field) {
+      const std::string& key = keys_[field];
+      return (names_something_else(key) && (!key.empty() || header_[field] == "#")) ||
+             may_name_weight(key);
+    };
+    if ((left.size() > 2 && (is_other(left[0]) || is_other(left[1]))) ||
+        find_source(keys_).value_or(left[0]) != left[0] ||
+        find_target(keys_).value_or(left[1]) != left[1]) {
+      refuse("the header names no source and target; give their names or numbers with --columns");
+    }
+    return {left[0], left[1]};
+  }
+
+  std::size_t weight(const std::array<std::size_t, 2>& ends) const {
+    std::vector<std::size_t> others;
+    std::vector<std::size_t> likely;
+    for (std::size_t field = 0; field < header_.size(); ++field) {
+      if (field == ends[0] || field == ends[1] || (field == 0 && header_[0].empty())) continue;
+      if (names_weight(keys_[field])) return field;
+      if (may_name_weight(keys_[field])) likely.push_back(field);
+      if (!names_something_else(keys_[field]) || keys_[field].empty()) others.push_back(field);
+    }
+    if (likely.size() == 1) return likely[0];
+    if (others.size() == 1) return others[0];
+    refuse(others.empty()
+               ? "the job needs weights, but the header names no weight; if there is one, "
+                 "give it third in --columns"
+               : "the header names no weight, and several columns could be it; give it "
+                 "third in --columns");
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& cause) const {
+    if (line_) content_.refuse(*line_, cause);
+    content_.refuse(cause);
+  }
+
+  const Content& content_;
+  std::span<const std::string> header_;
+  Keys keys_;
+  std::optional<std::size_t> line_;
+};
+
+}  // namespace
+
+std::optional<NamedEnds> find_named_ends(std::span<const std::string> names) {
+  const Keys keys = keys_of(names);
+  const auto source = find_source(keys);
+  const auto target = find_target(keys);
+  if (source && target) return NamedEnds{{*source, *target}, ""};
+  const auto pair = [&](const std::string& one, const std::string& other, const std::string& stem) {
+    const auto first = find_key(keys, {one});
+    const auto second = find_key(keys, {other});
+    return first && second ? std::optional(NamedEnds{{*first, *second}, stem}) : std::nullopt;
+  };
+  if (auto ends = pair("start", "end", "start")) return ends;
+  for (const std::string stem : {"node", "vertex", "id", "name", "user", "person", "author", "gene",
+                                 "protein", "item", "page", "nodeid", "userid"}) {
+    if (auto ends = pair(stem + "1", stem + "2", stem)) return ends;
+    if (auto ends = pair(stem + "a", stem + "b", stem)) return ends;
+  }
+  return std::nullopt;
+}
+
+EdgeColumns choose_columns(const Content& content, std::span<const std::string> header,
+                           std::size_t width, bool weighted, std::optional<std::size_t> line) {
+  const std::vector<std::string>& given = content.options().columns;
+  const auto column = [&](std::size_t index) {
+    return find_column(content, header, width, given[index]);
+  };
+  if (!given.empty() && (given.size() < 2 || given.size() > 3 || column(0) == column(1))) {
+    throw InputError(
+        "--columns needs two different columns for a graph, and then that of any weight");
+  }
+  const Chooser chooser(content, header, line);
+  EdgeColumns columns;
+  if (!given.empty()) {
+    columns.ends = {column(0), column(1)};
+  } else if (!header.empty()) {
+    columns.ends = chooser.ends();
+  }
+  columns.weight = std::ranges::max(columns.ends) + 1;
+  if (weighted && given.size() == 3) {
+    columns.weight = column(2);
+  } else if (weighted && !header.empty()) {
+    columns.weight = chooser.weight(columns.ends);
+  }
+  return columns;
+}
+
+}  // namespace understudy::engine

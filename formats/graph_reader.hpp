@@ -1,0 +1,137 @@
+// A graph in one format, of which any run of records can be read on its own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/content.hpp"
+#include "formats/id_census.hpp"
+#include "understudy/graph_needs.hpp"
+
+namespace understudy::engine {
+
+inline constexpr const char* kEmptyGraph = "the graph is empty: no line holds an edge";
+inline constexpr std::uint64_t kNoRecord = std::numeric_limits<std::uint64_t>::max();
+
+struct IdEdge {
+  std::int64_t source;
+  std::int64_t target;
+};
+
+/// Whole records, by their offsets in the content.
+struct Piece {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::uint64_t records_before = 0;  ///< Known only where a format needs it.
+
+  std::size_t size() const { return end - begin; }
+};
+
+/// What only a pass over the whole file can tell of how to read it. The head gives a first guess.
+struct GraphRules {
+  IdRules ids;
+  bool spans_lines = false;  ///< Whether a record may, so that not every line starts one.
+
+  bool operator==(const GraphRules&) const = default;
+};
+
+/// What was met in some pieces. The sum does not depend on how the file was cut.
+struct Findings {
+  void add(const Findings& other);
+
+  std::uint64_t records = 0;  ///< The bad ones too.
+  std::uint64_t bad = 0;
+  std::uint64_t first_bad = kNoRecord;
+  IdCensus census;
+  std::uint64_t first_text = kNoRecord;  ///< The first record with an id that is no number.
+  std::uint64_t open_quotes = 0;
+  std::uint64_t recoded_ids = 0;  ///< Those that were not UTF-8.
+  std::uint64_t edge_ends = 0;    ///< METIS: the neighbours that were listed,
+  std::uint64_t self_loops = 0;   ///< those that are the vertex itself,
+  std::uint64_t imbalance = 0;    ///< and a sum that is 0 if every edge was listed at both ends.
+};
+
+/// The edges of one piece.
+struct EdgeBatch {
+  /// Empties it, and makes room for so many edges.
+  void reset(std::size_t most_edges, bool weighted);
+  void add_bad(std::size_t record, std::string cause);
+
+  std::size_t offset = 0;  ///< Of the piece.
+  std::size_t size = 0;
+  Array<IdEdge> edges;                  ///< The first `size`, if ids are numbers.
+  std::vector<std::string_view> texts;  ///< Else the source and the target of each.
+  Array<double> weights;                ///< The first `size`, if they are read.
+  std::deque<std::string> rewritten;    ///< The texts that the file spells otherwise.
+  Findings findings;
+  std::vector<std::uint64_t> bad;  ///< The offsets of the bad records.
+  std::string first_cause;
+};
+
+class GraphReader {
+ public:
+  GraphReader(const GraphReader&) = delete;
+  GraphReader& operator=(const GraphReader&) = delete;
+  virtual ~GraphReader() = default;
+
+  const Content& content() const { return content_; }
+  bool weighted() const { return needs_.weights; }
+  /// Whether the file itself says that its edges have no direction.
+  bool declares_undirected() const { return undirected_; }
+  /// If the file declares so many vertices, they are 1 to that.
+  std::uint64_t declared_vertices() const { return vertices_; }
+  /// All the records that hold edges.
+  const Piece& body() const { return body_; }
+
+  /// Where a record starts at or soon after `offset`, which is `within` a piece.
+  virtual std::size_t record_start(const Piece& within, std::size_t offset,
+                                   const GraphRules& rules) const;
+  /// How many records a piece holds, where `Piece::records_before` is needed; else 0.
+  virtual std::uint64_t records_in(const Piece& /*piece*/) const { return 0; }
+  virtual std::size_t most_edges(const Piece& piece) const { return piece.size() / 2 + 2; }
+
+  /// Replaces `batch` by what the piece holds. Several threads may call it at once.
+  void parse(const Piece& piece, const GraphRules& rules, EdgeBatch& batch) const;
+
+  /// Throws InputError if the findings for the whole file are not what it declares.
+  virtual void check_whole(const Findings& /*findings*/) const {}
+  /// Whether the other records still mean the same if a bad one is left out.
+  virtual bool may_skip_records() const { return true; }
+  /// How the file is read, in a few words.
+  virtual std::string describe() const = 0;
+
+ protected:
+  GraphReader(const Content& content, const GraphNeeds& needs) : content_(content), needs_(needs) {}
+
+  std::string_view text_of(const Piece& piece) const {
+    return content_.bytes().substr(piece.begin, piece.size());
+  }
+  void set_body(std::string_view text);
+  void set_body(const Piece& piece) { body_ = piece; }
+  void declare_undirected() { undirected_ = true; }
+  /// Throws InputError, naming the `line` that declares them, if they are too many.
+  void declare_vertices(std::uint64_t count, std::string_view line);
+  /// Throws InputError, naming `line`, unless as many `things` were found as it declares.
+  void check_count(std::uint64_t found, std::uint64_t declared, const char* things,
+                   std::string_view line) const;
+  /// Sets `weight` to `number`, or returns what is wrong with that, to follow its name.
+  const char* accept_weight(std::optional<double> number, double& weight) const;
+
+ private:
+  virtual void read(const Piece& piece, const GraphRules& rules, EdgeBatch& batch) const = 0;
+
+  const Content& content_;
+  GraphNeeds needs_;
+  Piece body_;
+  bool undirected_ = false;
+  std::uint64_t vertices_ = 0;
+};
+
+}  // namespace understudy::engine

@@ -1,0 +1,143 @@
+#include "formats/inspection.hpp"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "formats/dialect.hpp"
+#include "formats/foreign_formats.hpp"
+#include "formats/graph_files.hpp"
+#include "formats/table_reader.hpp"
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr std::size_t kRowsShown = 5;
+constexpr std::size_t kColumnsShown = 8;
+
+using Cells = std::vector<std::string>;
+
+std::size_t characters_in(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
+}
+
+std::string aligned(const std::vector<Cells>& rows) {
+  std::vector<std::size_t> widths;
+  for (const Cells& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], characters_in(row[i]));
+  }
+  std::string text;
+  for (const Cells& row : rows) {
+    text += "  ";
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += "  " + row[i] +
+              std::string(i + 1 < row.size() ? widths[i] - characters_in(row[i]) : 0, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string show_edges(const GraphFiles& files) {
+  const GraphReader& reader = files.edges();
+  std::vector<Cells> rows;
+  const auto outcome = files.settle([&](const GraphRules& rules) {
+    rows = {reader.weighted() ? Cells{"source", "target", "weight"} : Cells{"source", "target"}};
+    const auto show = [&](const EdgeBatch& batch) {
+      for (std::size_t i = 0;
+           batch.offset == reader.body().begin && i < std::min(batch.size, kRowsShown); ++i) {
+        rows.push_back(rules.ids.text
+                           ? Cells{excerpt(batch.texts[2 * i]), excerpt(batch.texts[2 * i + 1])}
+                           : Cells{fmt::to_string(batch.edges[i].source),
+                                   fmt::to_string(batch.edges[i].target)});
+        if (reader.weighted()) rows.back().push_back(fmt::to_string(batch.weights[i]));
+      }
+    };
+    GraphFindings findings{read_in_pieces(reader, reader.body(), rules, show)};
+    if (const GraphReader* vertices = files.vertices()) {
+      findings.vertices =
+          read_in_pieces(*vertices, vertices->body(), rules, [](const EdgeBatch&) {});
+    }
+    return findings;
+  });
+  const Findings& findings = outcome.findings.edges;
+  if (findings.records + reader.declared_vertices() + outcome.findings.vertices.records == 0) {
+    reader.content().refuse(kEmptyGraph);
+  }
+  std::string facts = reader.declares_undirected() ? "undirected" : "directed";
+  if (reader.declared_vertices() != 0)
+    facts += fmt::format(", with the vertices 1 to {}", reader.declared_vertices());
+  if (findings.bad != 0)
+    facts += ", " + counted(findings.bad, "bad record", "bad records") + " skipped";
+  return fmt::format("{}; {}\n{}", facts, files.describe(outcome), aligned(rows));
+}
+
+// With its weights, if it has any.
+std::string show_graph(const Source& source, std::optional<std::string_view> bytes) {
+  const auto show = [&](const GraphNeeds& needs) {
+    return show_edges(GraphFiles(source, needs, bytes));
+  };
+  const std::string bare = show({});
+  try {
+    return show({.weights = true, .negative_weights = true});
+  } catch (const InputError& error) {
+    return bare + "  For a job that needs weights: " + error.what() + "\n";
+  }
+}
+
+std::string show_table(const Content& content, std::string_view label) {
+  const auto [table, form] = read_table(content, label, 0, 1);
+  const std::size_t columns = std::min(table.shape.columns, kColumnsShown);
+  std::vector<Cells> rows(1 + std::min(table.shape.rows, kRowsShown));
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (!table.labels.empty())
+      rows[row].push_back(row == 0 ? "label" : excerpt(table.labels[row - 1]));
+    for (std::size_t column = 0; column < columns; ++column) {
+      rows[row].push_back(
+          row == 0 ? excerpt(table.names[column])
+                   : fmt::to_string(table.values[(row - 1) * table.shape.columns + column]));
+    }
+    if (columns < table.shape.columns) rows[row].emplace_back("...");
+  }
+  return fmt::format("{} of numbers; {}\n{}", counted(table.shape.columns, "column", "columns"),
+                     form, aligned(rows));
+}
+
+std::string show_lines(std::string_view text) {
+  std::string lines = "\nIts first lines:\n";
+  for (std::size_t line = 0; line < kRowsShown && !text.empty(); ++line) {
+    lines += "    " + excerpt(take_line(text)) + "\n";
+  }
+  return lines;
+}
+
+}  // namespace
+
+Inspection inspect(Source source, std::optional<std::string_view> bytes, std::string_view label) {
+  source.head_bytes = kInspectedBytes;
+  const Content content(source, bytes);
+  Cells facts(content.packings().begin(), content.packings().end());
+  facts.push_back(content.is_whole() ? counted(content.bytes().size(), "byte", "bytes")
+                                     : "going by its first 4 MiB");
+  Inspection inspection{fmt::format("{}: {}\n", content.name(), fmt::join(facts, ", "))};
+  Cells refusals;
+  const auto add = [&](const char* as, const auto& show) {
+    try {
+      inspection.text += fmt::format("\nAs a {}: {}", as, show());
+    } catch (const InputError& error) {
+      inspection.text +=
+          fmt::format("\nAs a {}, it is refused: {}\n", as, refusals.emplace_back(error.what()));
+    }
+  };
+  add("graph", [&] { return show_graph(source, bytes); });
+  add("table", [&] { return show_table(content, label); });
+  if (refusals.size() < 2) return inspection;
+  if (!is_numpy(content.bytes())) inspection.text += show_lines(content.bytes());
+  inspection.refusal = refusals.front();
+  return inspection;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,57 @@
+// An input, and how the user asked for it to be read.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "understudy/input_data.hpp"
+
+namespace understudy::engine {
+
+enum class Format : std::uint8_t { kDelimited, kMatrixMarket, kMetis, kDimacs, kLibsvm, kNumpy };
+
+/// For messages, such as "a METIS file".
+const char* name_of(Format format);
+
+/// As a delimiter: any run of spaces and tabs.
+inline constexpr char kBlanks = ' ';
+
+/// Each that is left out is told from the content.
+struct ReadOptions {
+  /// How many records may be bad: a count, or a share of all.
+  struct Allowance {
+    double amount = 0;
+    bool percent = false;
+  };
+
+  std::optional<Format> format;
+  std::optional<char> delimiter;
+  std::optional<bool> header;
+  std::vector<std::string> columns;  ///< Names, or numbers from 1.
+  std::optional<bool> text_ids;
+  std::optional<char> decimal_mark;
+  std::optional<std::string> comment_marks;
+  std::optional<bool> quotes;
+  std::string encoding;
+  std::optional<Allowance> bad_records;
+};
+
+/// From texts by the names of their options, such as "--format". Throws InputError.
+ReadOptions parse_read_options(const std::map<std::string, std::string>& texts);
+
+struct Source {
+  std::string path;  ///< Of a regular file or a folder.
+  ReadOptions options;
+  std::string name;      ///< For messages, if the path would mean nothing to the user.
+  std::string unpacked;  ///< Where all workers share it if it must be unpacked; empty: in memory.
+  std::string bad_list;  ///< Where skipped records are listed; empty: nowhere.
+  /// Unless it is 0, only the lines within so many bytes are read.
+  std::size_t head_bytes = 0;
+};
+
+Source make_source(const std::string& path, const detail::InputSetup& setup);
+
+}  // namespace understudy::engine

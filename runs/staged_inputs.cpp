@@ -1,0 +1,88 @@
+#include "runs/staged_inputs.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "formats/draft_file.hpp"
+#include "messages/descriptor.hpp"
+#include "persistence/stored_name.hpp"
+#include "runs/paths.hpp"
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kStopCheckMilliseconds = 50;
+
+// Returns the hash of the bytes.
+std::string copy_pipe(const std::string& path, const fs::path& copy,
+                      const std::function<bool()>& stop_requested) {
+  ::mkdir(copy.parent_path().c_str(), 0700);
+  DraftFile file(copy, "a pipe is copied there, so name a --run-dir with room");
+  XXH3_state_t state{};
+  XXH3_128bits_reset(&state);
+  const auto take = [&](std::string_view bytes) {
+    file.append(bytes);
+    XXH3_128bits_update(&state, bytes.data(), bytes.size());
+    return true;
+  };
+  read_pipe(path, take, stop_requested);
+  file.publish();
+  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+}  // namespace
+
+StagedInputs::Folder::Folder(fs::path place) : path(std::move(place)) {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
+StagedInputs::Folder::~Folder() {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
+StagedInputs::StagedInputs(const fs::path& run_folder, JobDescription& job,
+                           const std::function<bool()>& stop_requested)
+    : folder_(run_folder / "understudy-inputs") {
+  std::size_t index = 0;
+  for (auto& [name, path] : job.inputs) {
+    // A worker of a root that was killed may still be unpacking an older input.
+    job.setups.at(name).unpacked =
+        folder_.path / fmt::format("{}-{:016x}", ++index, random_number());
+    if (!job.piped.contains(name)) continue;
+    const fs::path copy = folder_.path / fmt::format("{}-piped", index);
+    job.piped[name] = copy_pipe(std::exchange(path, copy), copy, stop_requested);
+  }
+}
+
+// A named pipe that is opened so does not wait for its writer, and is not ready before it has one.
+void read_pipe(const std::string& path, const std::function<bool(std::string_view)>& take,
+               const std::function<bool()>& stop_requested) {
+  const std::optional<int> open = follow(path).descriptor;
+  const Descriptor pipe(open ? ::fcntl(*open, F_DUPFD_CLOEXEC, 0)
+                             : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  std::string buffer(std::size_t{1} << 20, '\0');
+  while (pipe.get() >= 0) {
+    if (stop_requested()) throw StoppedAtPipe();
+    pollfd watched{.fd = pipe.get(), .events = POLLIN};
+    if (::poll(&watched, 1, kStopCheckMilliseconds) <= 0) continue;
+    const ssize_t bytes = ::read(pipe.get(), buffer.data(), buffer.size());
+    if (bytes == 0 || (bytes > 0 && !take(std::string_view(buffer).substr(0, bytes)))) return;
+    if (bytes < 0 && errno != EINTR && errno != EAGAIN) break;
+  }
+  throw InputError(fmt::format("cannot read {}: {}", path, last_error()));
+}
+
+}  // namespace understudy::engine

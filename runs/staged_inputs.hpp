@@ -1,0 +1,42 @@
+// What a run keeps of its inputs while it lasts: copies of pipes, and what workers unpack.
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <functional>
+
+#include "runs/job_description.hpp"
+
+namespace understudy::engine {
+
+/// The run was stopped while it waited for a pipe.
+struct StoppedAtPipe : std::exception {};
+
+class StagedInputs {
+ public:
+  /// Copies each of the job's pipes into `run_folder`, whose lock the caller holds, and points the
+  /// job there. Throws InputError, FatalError or StoppedAtPipe.
+  StagedInputs(const std::filesystem::path& run_folder, JobDescription& job,
+               const std::function<bool()>& stop_requested);
+
+ private:
+  /// It is cleared when it is made, and at its end.
+  class Folder {
+   public:
+    explicit Folder(std::filesystem::path place);
+    Folder(const Folder&) = delete;
+    Folder& operator=(const Folder&) = delete;
+    ~Folder();
+
+    const std::filesystem::path path;
+  };
+
+  Folder folder_;
+};
+
+/// Gives the bytes of a pipe to `take` until they end, or until that returns false. Throws
+/// InputError or StoppedAtPipe.
+void read_pipe(const std::string& path, const std::function<bool(std::string_view)>& take,
+               const std::function<bool()>& stop_requested);
+
+}  // namespace understudy::engine
