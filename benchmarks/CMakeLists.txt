@@ -7,7 +7,7 @@ target_compile_definitions(understudy_measuring INTERFACE
 add_dependencies(understudy_measuring understudy)
 understudy_own_code(understudy_measuring)
 
-add_executable(understudy_benchmark kmeans.cpp main.cpp scaling.cpp suite.cpp)
+add_executable(understudy_benchmark kmeans.cpp load.cpp main.cpp scaling.cpp suite.cpp)
 target_link_libraries(understudy_benchmark PRIVATE understudy_measuring)
 target_compile_definitions(understudy_benchmark PRIVATE
   "SKLEARN_SCRIPT=\"${CMAKE_CURRENT_SOURCE_DIR}/sklearn_kmeans.py\"")
@@ -38,3 +38,4 @@ foreach(name pagerank jobs recovery)
 endforeach()
 understudy_benchmark_test(memory --most 4)
 understudy_benchmark_test(nodes --most 2)
+understudy_benchmark_test(load --turns 1 --folder "${CMAKE_CURRENT_BINARY_DIR}/load")

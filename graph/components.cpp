@@ -107,7 +107,10 @@ class ComponentFinder final : public Primitive {
   }
 
   View<const std::int64_t> read() const { return labels_.read(); }
-  void write_to(Output& output) const { output.write(name(), partition().ids, labels_); }
+  void write_to(Output& output) const {
+    output.holds_ids(name());
+    output.write(name(), partition().ids, labels_);
+  }
 
  private:
   void allocate() override {

@@ -2,12 +2,14 @@
 
 #include <system_error>
 
+#include "runs/bad_lists.hpp"
 #include "runs/devices.hpp"
 #include "runs/failure_files.hpp"
 #include "runs/hosting.hpp"
 #include "runs/log_folder.hpp"
 #include "runs/machine.hpp"
 #include "runs/publisher.hpp"
+#include "runs/staged_inputs.hpp"
 #include "runs/stored_run.hpp"
 #include "supervision/tree.hpp"
 
@@ -24,10 +26,13 @@ class Launch {
         job_(describe_job(request)),
         devices_(choose_devices(request)),
         publisher_(request, job_),
-        stored_(files, request, job_, publisher_.main_path(),
+        lock_(lock_run_folder(files, request, job_, publisher_.main_path())),
+        staged_(lock_->folder(), job_, [&stop] { return stop.pressed(); }),
+        stored_(files, request, job_, *lock_,
                 choose_workers(request, input_bytes(job_), cores_, devices_.ordinals.size()),
                 events),
         options_(lay_out(request, stored_.workers(), cores_, devices_.ordinals)) {
+    check_bad_lists(request, job_);
     if (options_.cluster) hosting_.emplace(request, [this] { abort(); });
     if (!request.scratch_folder.empty()) logs_.emplace(request.scratch_folder);
   }
@@ -46,6 +51,7 @@ class Launch {
     const bool holds_run = !hosting_ || hosting_->holds_run();
     hosting_.reset();
     if (holds_run) tidy(end);
+    if (!holds_run) staged_.leave();
     return end;
   }
 
@@ -55,6 +61,7 @@ class Launch {
   TreePlan start() {
     publisher_.remove_leftovers(stored_.folder());
     const Epoch epoch = stored_.claim();
+    if (!stored_.checkpoint()) remove_bad_lists(job_);
     if (options_.recovery.mode != RecoveryMode::kOff) failures_.emplace(stored_.store(), epoch);
     events_.started({job_.name, options_, stored_.folder(), request_.output, stored_.checkpoint(),
                      hosting_ ? hosting_->address().text() : ""});
@@ -134,6 +141,7 @@ class Launch {
       end.results.insert(output.results.begin(), output.results.end());
       for (const auto& [name, count] : output.counts) end.counters[name] += count;
     }
+    report_bad_lists(job_, events_, end);
     const Publisher::Delivered published = publisher_.publish(
         stored_.store(), stored_.folder(), succeeded.outputs, [this] { return stop_.pressed(); });
     for (const Event& event : published.events) events_.happened(event);
@@ -175,6 +183,8 @@ class Launch {
   JobDescription job_;
   DeviceChoice devices_;
   Publisher publisher_;
+  std::unique_ptr<FolderLock> lock_;
+  StagedInputs staged_;
   StoredRun stored_;
   TreeOptions options_;
   std::optional<LogFolder> logs_;
@@ -208,6 +218,8 @@ void StopSwitch::connect(std::function<void()> stop) {
 RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop) {
   try {
     return Launch(request, files, events, stop).execute();
+  } catch (const StoppedAtPipe&) {
+    return {.status = RunStatus::kStopped};
   } catch (...) {
     return end_by_current_exception();
   }
