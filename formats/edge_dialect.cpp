@@ -213,7 +213,7 @@ class EdgeHead {
     for (std::size_t row = 0; row < rows_.size(); ++row) {
       zero_diagonal = zero_diagonal && parse_number(rows_[row].cell(row + labels)) == 0;
       for (std::size_t field = labels; field < width(); ++field) {
-        const std::optional<double> value = parse_number(rows_[row].cell(field));
+        const double value = parse_number(rows_[row].cell(field)).value_or(-1);
         zeros_and_ones = zeros_and_ones && (value == 0 || value == 1);
       }
     }
