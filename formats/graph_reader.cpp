@@ -24,8 +24,8 @@ void Findings::add(const Findings& other) {
 
 void EdgeBatch::reset(std::size_t most_edges, bool weighted) {
   size = 0;
-  if (edges.size() < most_edges) edges = Array<IdEdge>(most_edges);
-  if (weighted && weights.size() < most_edges) weights = Array<double>(most_edges);
+  if (edges.size() < most_edges) edges = detail::Array<IdEdge>(most_edges);
+  if (weighted && weights.size() < most_edges) weights = detail::Array<double>(most_edges);
   texts.clear();
   rewritten.clear();
   findings = {};

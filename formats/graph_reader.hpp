@@ -13,6 +13,7 @@
 
 #include "formats/content.hpp"
 #include "formats/id_census.hpp"
+#include "understudy/detail/array.hpp"
 #include "understudy/graph_needs.hpp"
 
 namespace understudy::engine {
@@ -66,9 +67,9 @@ struct EdgeBatch {
 
   std::size_t offset = 0;  ///< Of the piece.
   std::size_t size = 0;
-  Array<IdEdge> edges;                  ///< The first `size`, if ids are numbers.
+  detail::Array<IdEdge> edges;          ///< The first `size`, if ids are numbers.
   std::vector<std::string_view> texts;  ///< Else the source and the target of each.
-  Array<double> weights;                ///< The first `size`, if they are read.
+  detail::Array<double> weights;        ///< The first `size`, if they are read.
   std::deque<std::string> rewritten;    ///< The texts that the file spells otherwise.
   Findings findings;
   std::vector<std::uint64_t> bad;  ///< The offsets of the bad records.
