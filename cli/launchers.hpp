@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "messages/sockets.hpp"
+#include "runs/cluster.hpp"
 
 namespace understudy::engine {
 
