@@ -32,7 +32,10 @@ lint_tidy() {
   build dev build.ninja >/dev/null || return
   mapfile -t generated < <(ninja -C build/dev -t targets all | sed -n 's|^\([^/].*\.capnp\.h\): .*|\1|p')
   build dev "${generated[@]}" >/dev/null || return
+  # Clang refuses this flag of g++.
+  mkdir -p build/dev/tidy
+  sed 's/ -fno-gnu-unique//' build/dev/compile_commands.json >build/dev/tidy/compile_commands.json
   # shellcheck disable=SC2016  # The inner shell expands these. It keeps each file's findings together.
   tidy_files | xargs -0 -n 1 -P "$(job_count)" sh -c \
-    'findings=$(clang-tidy-14 -p build/dev --quiet "$1" 2>&1) || { printf "%s\n" "$findings"; exit 1; }' sh
+    'findings=$(clang-tidy-14 -p build/dev/tidy --quiet "$1" 2>&1) || { printf "%s\n" "$findings"; exit 1; }' sh
 }

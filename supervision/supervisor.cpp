@@ -31,7 +31,7 @@ Failed explain(const std::vector<WorkerId>& workers, const Failure& failure,
 
 }  // namespace
 
-Supervisor::Supervisor(CoordinatorPlan plan, std::uint64_t seed)
+Supervisor::Supervisor(const CoordinatorPlan& plan, std::uint64_t seed)
     : options_(plan.options),
       fleet_(plan.options),
       placement_(plan.options),

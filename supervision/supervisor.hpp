@@ -20,7 +20,7 @@ namespace understudy::engine {
 /// dropped. Workers in the root's own process are process 0, which is spawned but never killed.
 class Supervisor {
  public:
-  Supervisor(CoordinatorPlan plan, std::uint64_t seed);
+  Supervisor(const CoordinatorPlan& plan, std::uint64_t seed);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
 
