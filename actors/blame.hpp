@@ -1,6 +1,7 @@
 // Whose fault a failure is, and of what kind.
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "messages/failure.hpp"
@@ -15,6 +16,10 @@ struct Duty {
 
 /// This thread's. A signal handler may read it.
 std::optional<Duty>& this_thread_duty();
+
+/// The mailboxes of this process that are on their way to a log. A crash waits for them, since its
+/// superstep can be replayed only with its mailbox. A signal handler may read it.
+inline constinit std::atomic<int> mailboxes_being_logged = 0;
 
 /// Gives this thread a stack on which a signal handler can run after the usual one has overflowed.
 void reserve_signal_stack();

@@ -35,12 +35,16 @@ class Board {
 
   const Descriptor& file() const { return file_; }
 
-  void beat(ProcessId process) { ++word(process.value); }
+  /// `bytes` is the memory that the process has.
+  void beat(ProcessId process, std::uint64_t bytes = 0);
   std::uint64_t beats(ProcessId process) const { return word(process.value); }
+  std::uint64_t bytes_of(ProcessId process) const;
 
   void enter(WorkerId worker, Place place);
   void leave(WorkerId worker);
   std::optional<Call> call_of(WorkerId worker) const;
+  /// Of its last call.
+  Place place_of(WorkerId worker) const;
 
   /// True for the first caller only.
   bool spend_drill(std::size_t index);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "actors/blame.hpp"
+#include "actors/job_folders.hpp"
 #include "actors/memory_use.hpp"
 #include "messages/checksum.hpp"
 #include "persistence/load_notes.hpp"
@@ -16,14 +17,13 @@ namespace {
 using Moment = Drill::Moment;
 using Reason = RollbackNeeded::Reason;
 
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+constexpr double kSecondsBetweenWeighings = 0.1;
 
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
+/// Counts in `mailboxes_being_logged` while it lives.
+std::shared_ptr<void> being_logged() {
+  ++mailboxes_being_logged;
+  return {nullptr, [](void* /*nothing*/) { --mailboxes_being_logged; }};
+}
 
 Crew::Answer give_up(Reason reason, std::string detail) {
   return [reason, detail = std::move(detail)](WorkerProtocol& protocol) {
@@ -92,7 +92,7 @@ void Crew::take(task::Compute task) {
 }
 
 void Crew::take(task::Log task) {
-  post(log_thread_, [this, task = std::move(task)]() mutable {
+  post(log_thread_, [this, task = std::move(task), pending = being_logged()]() mutable {
     std::uint64_t bytes = 0;
     std::string error;
     try {
@@ -153,15 +153,31 @@ void Crew::post(TaskThread& thread, std::function<void()> task) {
     } catch (const Cancelled&) {
       return;
     } catch (...) {
-      const Failure failure = failure_from_current_exception();
+      fail(failure_from_current_exception());
+    }
+  });
+}
+
+// The round's mailbox is logged first, so that the failure can be replayed. By way of the actor,
+// the last task comes after that of the log.
+void Crew::fail(const Failure& failure) {
+  job_thread_.cancel();
+  checkpoint_thread_.cancel();
+  listener_.on_answer([this, failure](WorkerProtocol& /*protocol*/) {
+    log_thread_.post([this, failure] {
       cancel();
       listener_.on_failure(failure);
-    }
+    });
   });
 }
 
 void Crew::answer(RoundResult result) {
   figures_.sent_bytes = post_office_.sent_bytes();
+  figures_.counts = job_->counts();
+  if (!weighed_ || weighed_->seconds() > kSecondsBetweenWeighings) {
+    figures_.process_bytes = unmapped_bytes();
+    weighed_.emplace();
+  }
   result.summary.figures = figures_;
   listener_.on_answer([result = std::move(result)](WorkerProtocol& protocol) mutable {
     protocol.on_computed(std::move(result.outbox), std::move(result.summary));
@@ -174,8 +190,9 @@ JobInstance& Crew::new_job() {
     gpu = context_->services.open_gpu(device->second);
   }
   saboteur_.aim_at(gpu);
-  return job_.emplace(context_->services.make_job(gpu != nullptr), self_.worker, context_->workers,
-                      post_office_, gpu);
+  std::unique_ptr<Job> job = context_->services.make_job(gpu != nullptr);
+  give_folders(*job, context_->store, epoch_, self_);
+  return job_.emplace(std::move(job), self_.worker, context_->workers, post_office_, gpu);
 }
 
 RoundResult Crew::load() {
@@ -285,7 +302,7 @@ void Crew::finish(const Cue& cue, Mailbox mailbox) {
     job_->finish(cue, std::move(mailbox), output);
     saboteur_.strike({Phase::kFinish}, Moment::kWork);
   });
-  figures_.process_bytes = unmapped_bytes();
+  weighed_.reset();
   figures_.state_bytes = job_->state_bytes();
   answer({.summary = std::move(summary)});
 }
@@ -300,6 +317,7 @@ void Crew::checkpoint(const Release& release, const Mailbox& mailbox) {
   const Stopwatch stopwatch;
   auto snapshot =
       checkpoints_.capture(release.cue.round, release.committed, job_->frozen_states(), mailbox);
+  figures_.checkpoint_seconds += stopwatch.seconds();
   post(checkpoint_thread_, [this, stopwatch, cue = release.cue, snapshot = std::move(snapshot)] {
     CheckpointWritten written{cue.round};
     saboteur_.before_checkpoint(cue.superstep);

@@ -8,6 +8,7 @@
 
 #include "actors/job_instance.hpp"
 #include "actors/saboteur.hpp"
+#include "actors/stopwatch.hpp"
 #include "actors/task_thread.hpp"
 #include "actors/worker_protocol.hpp"
 #include "persistence/mailbox_log.hpp"
@@ -54,6 +55,7 @@ class Crew {
   class JobCall;
 
   void post(TaskThread& thread, std::function<void()> task);
+  void fail(const Failure& failure);
   void answer(RoundResult result);
   JobInstance& new_job();
 
@@ -80,6 +82,7 @@ class Crew {
   PostOffice post_office_;
   std::optional<JobInstance> job_;
   AttemptFigures figures_;
+  std::optional<Stopwatch> weighed_;  ///< Since the memory in `figures_` was measured.
   MailboxLog log_;
   WorkerCheckpoints checkpoints_;
 

@@ -8,6 +8,7 @@
 #include "actors/superstep_journal.hpp"
 #include "messages/checksum.hpp"
 #include "understudy/aggregate.hpp"
+#include "understudy/counter.hpp"
 #include "understudy/detail/channel.hpp"
 #include "understudy/parameter.hpp"
 #include "understudy/state.hpp"
@@ -84,7 +85,8 @@ JobInstance::JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_
       post_(&post),
       states_(JobAccess::all<detail::StateBase>(*job_)),
       aggregates_(JobAccess::all<detail::AggregateBase>(*job_)),
-      collectives_(JobAccess::all<detail::Collective>(*job_)) {
+      collectives_(JobAccess::all<detail::Collective>(*job_)),
+      counters_(JobAccess::all<Counter>(*job_)) {
   JobAccess::place(*job_, static_cast<int>(worker.value), static_cast<int>(workers));
 }
 
@@ -173,6 +175,12 @@ std::map<std::string, std::int64_t> JobInstance::state_bytes() const {
     if (const std::size_t bytes = state->saved_bytes()) sizes[state->name()] = bytes;
   }
   return sizes;
+}
+
+std::map<std::string, std::int64_t> JobInstance::counts() const {
+  std::map<std::string, std::int64_t> counts;
+  for (const Counter* counter : counters_) counts[counter->name()] = **counter;
+  return counts;
 }
 
 std::vector<StateView> JobInstance::states() const {

@@ -14,6 +14,7 @@
 #include "persistence/checkpoint.hpp"
 
 namespace understudy {
+class Counter;
 class Job;
 class Output;
 namespace detail {
@@ -67,6 +68,9 @@ class JobInstance {
   /// About what a checkpoint would hold of each state that is not empty.
   std::map<std::string, std::int64_t> state_bytes() const;
 
+  /// The job's counters.
+  std::map<std::string, std::int64_t> counts() const;
+
   /// Valid until the job next runs.
   std::vector<StateView> states() const;
   /// The same for a checkpoint: what is on a GPU is fetched only when the checkpoint is written.
@@ -86,6 +90,7 @@ class JobInstance {
   std::vector<detail::StateBase*> states_;
   std::vector<detail::AggregateBase*> aggregates_;
   std::vector<detail::Collective*> collectives_;
+  std::vector<Counter*> counters_;
   std::optional<RoundSummary> unfinished_;
 };
 

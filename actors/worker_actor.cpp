@@ -28,6 +28,9 @@ class WorkerActor final : public Supervised {
     act();
     return {
         [this](const Order& order) {
+          const auto* release = std::get_if<Release>(&order.body);
+          if (release != nullptr && !released_ && release->cue.round > arrived_)
+            released_.emplace();
           protocol_->on_order(order);
           act();
         },
@@ -65,14 +68,23 @@ class WorkerActor final : public Supervised {
     send(supervisor_, Outbound{AttemptFailed{self_, failure}});
   }
 
+  void add_time(Arrival& arrival) {
+    if (arrival.round > arrived_) {
+      busy_seconds_ += std::exchange(released_, std::nullopt).value_or(Stopwatch()).seconds();
+      arrived_ = arrival.round;
+    }
+    arrival.summary.figures.busy_seconds = busy_seconds_;
+  }
+
   void act() {
     for (WorkerAction& action : protocol_->take_actions()) {
       std::visit(Overloaded{
                      [&](Letter& letter) { send(supervisor_, Outbound{std::move(letter)}); },
                      [&](Report& report) {
-                       const bool arrival = std::holds_alternative<Arrival>(report.body);
+                       auto* arrival = std::get_if<Arrival>(&report.body);
+                       if (arrival != nullptr) add_time(*arrival);
                        send(supervisor_, Outbound{std::move(report)});
-                       if (arrival) crew_->on_arrived();
+                       if (arrival != nullptr) crew_->on_arrived();
                      },
                      [&](auto& task) { crew_->take(std::move(task)); },
                  },
@@ -85,6 +97,9 @@ class WorkerActor final : public Supervised {
   std::shared_ptr<Crew> crew_;
   std::optional<WorkerProtocol> protocol_;
   std::shared_ptr<Postbox> postbox_;
+  std::optional<Stopwatch> released_{std::in_place};  ///< Nothing while it waits in the barrier.
+  std::optional<Round> arrived_;
+  double busy_seconds_ = 0;
 };
 
 }  // namespace

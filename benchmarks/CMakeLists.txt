@@ -33,7 +33,7 @@ function(understudy_benchmark_test name)
   set_tests_properties(benchmark_${name} PROPERTIES FIXTURES_REQUIRED benchmark_graph
                        ENVIRONMENT "UNDERSTUDY_HOME=${CMAKE_CURRENT_BINARY_DIR}/home")
 endfunction()
-foreach(name pagerank jobs recovery)
+foreach(name pagerank jobs recovery watching)
   understudy_benchmark_test(${name} --turns 1)
 endforeach()
 understudy_benchmark_test(memory --most 4)

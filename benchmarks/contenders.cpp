@@ -50,11 +50,13 @@ double Contenders::plain_loop(const std::string& job) {
   return stopwatch.seconds();
 }
 
-Timing Contenders::understudy(const std::vector<std::string>& options) const {
+Timing Contenders::understudy(const std::vector<std::string>& options,
+                              const std::string& program) const {
   const std::filesystem::path folder = scratch_ / "understudy";
   std::filesystem::remove_all(folder);
   std::filesystem::create_directory(folder);
-  std::vector<std::string> command{settings_.program, "run", job_, settings_.graph, "--undirected"};
+  std::vector<std::string> command{program.empty() ? settings_.program : program, "run", job_,
+                                   settings_.graph, "--undirected"};
   const auto add = [&](const char* option, const std::string& value) {
     command.insert(command.end(), {option, value});
   };

@@ -34,8 +34,8 @@ class Contenders {
 
   void set_rounds(int rounds) { settings_.rounds = rounds; }
 
-  /// Throws unless its result is the plain loop's.
-  Timing understudy(const std::vector<std::string>& options) const;
+  /// Throws unless its result is the plain loop's. `program` stands in for that of the settings.
+  Timing understudy(const std::vector<std::string>& options, const std::string& program = "") const;
   Timing gapbs() const;
   /// libgrape-lite at its best: `--opt`, one rank, a thread for each core.
   Timing grape() const;

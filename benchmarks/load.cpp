@@ -69,12 +69,12 @@ void compare_loads(const Settings& settings, const LoadSettings& load) {
   Load few_numbers{"numbers, a tenth", settings.program, rewrite(tenth, "", folder / "tenth.el")};
   Load little_text{"text ids, a tenth", settings.program,
                    rewrite(tenth, "user_", folder / "text-tenth.el")};
-  Load baseline{"numbers, baseline", load.baseline, settings.graph};
+  Load baseline{"numbers, baseline", settings.baseline, settings.graph};
   std::vector<Load*> loads{&text, &few_numbers, &little_text, &numbers};
   std::vector<Ratio> ratios{{"text ids / numbers", &text, &numbers, true},
                             {"numbers / a tenth", &numbers, &few_numbers, false},
                             {"text ids / a tenth", &text, &little_text, false}};
-  if (!load.baseline.empty()) {
+  if (!settings.baseline.empty()) {
     loads.push_back(&baseline);
     ratios.push_back({"numbers / baseline", &numbers, &baseline, true});
   }

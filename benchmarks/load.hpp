@@ -8,8 +8,7 @@
 namespace understudy::benchmarks {
 
 struct LoadSettings {
-  std::string folder;    ///< For the rewritten graphs and the runs' files.
-  std::string baseline;  ///< Another build of `understudy`, or "".
+  std::string folder;  ///< For the rewritten graphs and the runs' files.
 };
 
 void compare_loads(const Settings& settings, const LoadSettings& load);

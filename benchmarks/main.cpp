@@ -53,6 +53,9 @@ void add_benchmarks(CLI::App& app, Settings& settings) {
   }
   CLI::App* recovery = app.add_subcommand("recovery", "Measure what a killed worker costs");
   recovery->callback([&] { measure_recovery(settings); });
+  CLI::App* watching = app.add_subcommand("watching", "Measure what recording a run costs");
+  watching->add_option("--baseline", settings.baseline, "Another build of the understudy program");
+  watching->callback([&] { measure_watching(settings); });
   CLI::App* memory =
       app.add_subcommand("memory", "Measure a worker's memory as processes are added");
   memory->callback([&] { measure_memory(settings); });
@@ -61,7 +64,7 @@ void add_benchmarks(CLI::App& app, Settings& settings) {
   for (CLI::App* command : {memory, nodes}) {
     command->add_option("--most", settings.most, "Processes or nodes")->check(CLI::Range(2, 64));
   }
-  for (CLI::App* command : {pagerank, jobs, recovery, memory, nodes}) {
+  for (CLI::App* command : {pagerank, jobs, recovery, watching, memory, nodes}) {
     command->add_option("--program", settings.program, "The understudy program");
     command->add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
     command->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);
@@ -71,7 +74,7 @@ void add_benchmarks(CLI::App& app, Settings& settings) {
 void add_load(CLI::App& app, Settings& settings, LoadSettings& load) {
   CLI::App* command = app.add_subcommand("load", "Compare the loading of numbers and of text ids");
   command->add_option("--folder", load.folder, "Where to write the other graphs")->required();
-  command->add_option("--baseline", load.baseline, "Another build of the understudy program");
+  command->add_option("--baseline", settings.baseline, "Another build of the understudy program");
   command->add_option("--program", settings.program, "The understudy program");
   command->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);
   command->callback([&] { compare_loads(settings, load); });

@@ -124,4 +124,40 @@ void measure_recovery(const Settings& settings) {
   fmt::print("{:44}{}\n", "delay beyond those", beyond.describe());
 }
 
+void measure_watching(const Settings& settings) {
+  struct Way {
+    const char* name;
+    std::vector<std::string> options;
+    std::string program;
+    Samples whole;
+    Samples ratio;
+    Samples milliseconds;
+  };
+  std::vector<Way> ways{
+      {"--no-registry", {"--no-registry"}},
+      {"by default", {}},
+      {"--name, --cache, --trace, --metrics",
+       {"--name", "benchmark", "--cache", "--trace", "/dev/null", "--metrics", "0"}}};
+  if (!settings.baseline.empty()) ways.insert(ways.begin(), Way{"baseline", {}, settings.baseline});
+  Contenders contenders(settings);
+  contenders.plain_loop("pagerank");
+  for (std::size_t turn = 0; turn < static_cast<std::size_t>(settings.turns); ++turn) {
+    std::vector<double> seconds(ways.size());
+    for (std::size_t step = 0; step < ways.size(); ++step) {
+      const std::size_t at = (turn + step) % ways.size();
+      seconds[at] = contenders.understudy(ways[at].options, ways[at].program).whole;
+    }
+    for (std::size_t at = 0; at < ways.size(); ++at) {
+      ways[at].whole.add(seconds[at]);
+      ways[at].ratio.add(seconds[at] / seconds[0]);
+      ways[at].milliseconds.add(1000 * (seconds[at] - seconds[0]));
+    }
+  }
+  fmt::print("{:38}{:28}{:>18}{:>10}\n", "", "whole program", "against the first", "ms more");
+  for (const Way& way : ways) {
+    fmt::print("{:38}{:28}{:18.3f}{:10.1f}\n", way.name, way.whole.describe(), way.ratio.median(),
+               way.milliseconds.median());
+  }
+}
+
 }  // namespace understudy::benchmarks

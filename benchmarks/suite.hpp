@@ -7,12 +7,13 @@
 namespace understudy::benchmarks {
 
 struct Settings {
-  std::string graph;    ///< As the generators write it.
-  std::string program;  ///< The path of `understudy`.
-  std::string pr_spmv;  ///< The path of GAPBS's program, or "".
-  std::string grape;    ///< The path of libgrape-lite's `run_app`, or "".
-  int cores = 2;        ///< Understudy's processes, and the others' threads.
-  int rounds = 20;      ///< Of PageRank.
+  std::string graph;     ///< As the generators write it.
+  std::string program;   ///< The path of `understudy`.
+  std::string pr_spmv;   ///< The path of GAPBS's program, or "".
+  std::string grape;     ///< The path of libgrape-lite's `run_app`, or "".
+  std::string baseline;  ///< The path of another build of `understudy`, or "".
+  int cores = 2;         ///< Understudy's processes, and the others' threads.
+  int rounds = 20;       ///< Of PageRank.
   int cdlp_rounds = 10;
   int turns = 5;
   int most = 32;  ///< Processes or nodes, where they are added.
@@ -27,5 +28,9 @@ void compare_jobs(const Settings& settings);
 
 /// What a killed worker costs, against its own restore and replay.
 void measure_recovery(const Settings& settings);
+
+/// What the registry, the record, --trace and --metrics cost, against --no-registry and the
+/// baseline.
+void measure_watching(const Settings& settings);
 
 }  // namespace understudy::benchmarks

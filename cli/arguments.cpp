@@ -4,6 +4,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <iostream>
+#include <set>
+
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -33,7 +36,14 @@ Arguments::Arguments(const Command& command, std::span<const std::string> words)
   app.get_formatter()->column_width(kHelpColumn);
   app.set_help_flag("-h,--help", "Show this help");
   std::map<std::string, const CLI::Option*> declared;
-  for (const Option& option : command.options) declared[option.name] = declare(app, option);
+  std::set<std::string> of_job;
+  for (const Option& option : command.options) {
+    if (option.claim == Option::Claim::kParameter) of_job.insert(option.name);
+  }
+  for (const Option& option : command.options) {
+    if (option.claim == Option::Claim::kYields && of_job.contains(option.name)) continue;
+    declared[option.name] = declare(app, option);
+  }
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
@@ -41,7 +51,20 @@ Arguments::Arguments(const Command& command, std::span<const std::string> words)
   } catch (const CLI::ParseError& error) {
     throw InputError(std::string(error.what()) + "; see '" + command.name + " --help'");
   }
-  for (const auto& [name, option] : declared) given_[name] = option->results();
+  for (const auto& [name, option] : declared) {
+    if (!of_job.contains(name)) {
+      given_[name] = option->results();
+    } else if (!option->results().empty()) {
+      parameters_[name.substr(2)] = option->results().back();
+    }
+  }
+}
+
+std::optional<Arguments> parse_or_help(const Command& command, std::span<const std::string> words) {
+  Arguments arguments(command, words);
+  if (!arguments.help()) return arguments;
+  std::cout << *arguments.help();
+  return std::nullopt;
 }
 
 std::vector<std::string> Arguments::all(const std::string& name) const {

@@ -1,6 +1,7 @@
 // Splitting a command's arguments by option, and its --help.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
@@ -14,6 +15,9 @@ struct Option {
   std::string value;  ///< What --help calls its value; empty for a flag, whose text is "true".
   std::string help;
   std::string group;
+  /// A job's parameter takes the place of any other option of its name that is not `kReserved`.
+  /// So a new option breaks no job.
+  enum class Claim : std::uint8_t { kYields, kReserved, kParameter } claim = Claim::kYields;
 };
 
 struct Command {
@@ -26,8 +30,8 @@ struct Command {
 /// The texts that were given for each option, in their order.
 class Arguments {
  public:
-  /// Throws InputError for an unknown option or a missing value, and FatalError if two of the
-  /// command's options have one name.
+  /// Throws InputError for an unknown option or a missing value, and FatalError if a parameter has
+  /// the name of a reserved option.
   Arguments(const Command& command, std::span<const std::string> words);
 
   /// The text of --help, if that was asked for. Nothing else has then been read.
@@ -39,9 +43,17 @@ class Arguments {
   std::optional<std::string> last(const std::string& name) const;
   bool flag(const std::string& name) const;
 
+  /// The last text of each of the job's parameters that was given, by its name. The calls above do
+  /// not see these.
+  const std::map<std::string, std::string>& parameters() const { return parameters_; }
+
  private:
+  std::map<std::string, std::string> parameters_;
   std::map<std::string, std::vector<std::string>> given_;
   std::optional<std::string> help_;
 };
+
+/// Nothing if it has shown the command's --help instead.
+std::optional<Arguments> parse_or_help(const Command& command, std::span<const std::string> words);
 
 }  // namespace understudy::engine

@@ -9,6 +9,7 @@
 #include "cli/values.hpp"
 #include "runs/check.hpp"
 #include "runs/job_description.hpp"
+#include "runs/names.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -25,6 +26,7 @@ Arguments parse(const std::string& command, const detail::JobType& type, Job& jo
 
 CheckRequest read_check(const detail::JobType& type, Job& job, const Arguments& arguments) {
   CheckRequest request{.run = read_request(type, job, arguments)};
+  resolve_inputs(request.run.inputs, false);
   if (const auto text = arguments.last("--max-crashes")) {
     request.max_crashes = OptionText{"--max-crashes", *text}.count(1, kMostCrashes);
   }

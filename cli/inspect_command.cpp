@@ -5,6 +5,7 @@
 
 #include "cli/read_options.hpp"
 #include "formats/inspection.hpp"
+#include "runs/names.hpp"
 #include "runs/staged_inputs.hpp"
 
 namespace understudy::engine {
@@ -33,7 +34,7 @@ int inspect_command(const std::string& command, std::span<const std::string> wor
     std::cout << *help;
     return 0;
   }
-  const std::string file = arguments.last("FILE").value_or("");
+  const std::string file = resolve_input(arguments.last("FILE").value_or(""));
   if (file.empty()) throw InputError("name a file after '" + command + "'");
   const Source source{.path = file == "-" ? "/dev/stdin" : file,
                       .options = parse_read_options(given_texts(reading_options(), arguments)),

@@ -11,16 +11,15 @@
 #include "cli/devices_command.hpp"
 #include "cli/inspect_command.hpp"
 #include "cli/join_command.hpp"
+#include "cli/registry_commands.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_options.hpp"
+#include "reports/text.hpp"
 #include "runs/job_description.hpp"
 #include "runs/run.hpp"
 
 namespace understudy::engine {
 namespace {
-
-using Jobs = std::span<const detail::JobType>;
-using Words = std::span<const std::string>;
 
 // Otherwise a file of the run would take a closed stream's number, and get what was meant for it.
 void occupy_standard_streams() {
@@ -46,18 +45,25 @@ std::string usage(const std::string& program, Jobs jobs) {
       "       {0} check {1} [INPUT] [options]\n"
       "       {0} run|check {1} --help\n"
       "       {0} inspect FILE [options]\n"
+      "       {0} runs | status [RUN] | logs RUN | report RUN -o FILE\n"
+      "       {0} stop RUN | resume RUN | replay RUN --worker W | clean [RUN]\n"
+      "       {0} import FILE --name NAME\n"
       "       {0} join ADDRESS [options]\n"
       "       {0} keygen [FILE]\n"
       "       {0} devices\n"
       "       {0} --version\n\n"
       "check kills each worker at each superstep, and names the first difference.\n"
-      "inspect says how a file will be read, and shows its first rows.\n\n{2}",
+      "inspect says how a file will be read, and shows its first rows.\n"
+      "Each command has a --help.\n\n{2}",
       program, jobs.size() == 1 ? "[JOB]" : "JOB", list_of(jobs));
 }
 
 int job_command(const std::string& program, const std::string& verb, Jobs jobs, Words words) {
   const bool checks = verb == "check";
-  const auto carry_out = checks ? check_command : run_command;
+  const auto carry_out = [checks](const std::string& command, const detail::JobType& job,
+                                  Words rest) {
+    return checks ? check_command(command, job, rest) : run_command(command, job, rest);
+  };
   const std::string typed = program + " " + verb;
   const std::vector<std::string> names = job_names(jobs);
   const std::string first = words.empty() ? "" : words.front();
@@ -90,10 +96,16 @@ int dispatch(const std::string& program, Jobs jobs, Words words) {
   if (command == "run" || command == "check") {
     return job_command(program, command, jobs, words.subspan(1));
   }
-  if (command == "join") return join_command(program + " join", words.subspan(1));
-  if (command == "keygen") return keygen_command(program + " keygen", words.subspan(1));
-  if (command == "devices") return devices_command(program + " devices", jobs, words.subspan(1));
-  if (command == "inspect") return inspect_command(program + " inspect", words.subspan(1));
+  const std::map<std::string, int (*)(const std::string&, Words)> plain{
+      {"clean", clean_command},   {"import", import_command}, {"inspect", inspect_command},
+      {"join", join_command},     {"keygen", keygen_command}, {"logs", logs_command},
+      {"report", report_command}, {"runs", runs_command},     {"status", status_command},
+      {"stop", stop_command}};
+  const std::map<std::string, int (*)(const std::string&, Jobs, Words)> with_jobs{
+      {"devices", devices_command}, {"replay", replay_command}, {"resume", resume_command}};
+  const std::string typed = program + " " + command;
+  if (plain.contains(command)) return plain.at(command)(typed, words.subspan(1));
+  if (with_jobs.contains(command)) return with_jobs.at(command)(typed, jobs, words.subspan(1));
   if (command != "--version" && !asks_for_help(command)) {
     throw InputError(fmt::format("there is no command '{}'; see '{} --help'", command, program));
   }
@@ -114,7 +126,7 @@ int understudy::detail::run_program(int argc, char** argv, std::span<const JobTy
                             jobs, words);
   } catch (...) {
     const engine::RunEnd end = engine::end_by_current_exception();
-    std::cerr << "understudy: error: " << end.error << '\n';
+    std::cerr << "understudy: error: " << engine::harmless(end.error) << '\n';
     return engine::exit_status(end.status);
   }
 }

@@ -42,15 +42,18 @@ RunResult::Status status_of(RunStatus status) {
     case RunStatus::kPartial: return RunResult::Status::kPartial;
     case RunStatus::kRefused: return RunResult::Status::kRefused;
     case RunStatus::kUnavailable: return RunResult::Status::kUnavailable;
+    case RunStatus::kStopped: return RunResult::Status::kStopped;
+    case RunStatus::kSkipped: return RunResult::Status::kSkipped;
     default: return RunResult::Status::kFailed;
   }
 }
 
 RunResult result_of(const RunEnd& end) {
   return {.status = status_of(end.status),
-          .error = end.error,
+          .error = end.error + end.skipped_because,
           .results = end.results,
-          .counters = end.counters};
+          .counters = end.counters,
+          .cached = !end.cached_from.empty()};
 }
 
 void add_report(RunResult& result, std::string text) {
@@ -78,9 +81,9 @@ RunResult call(const detail::JobType& type, std::span<const std::string> words,
   }
   const HeldWriteSignals held;
   const Capture capture;
-  Invocation invocation(type, *job, arguments, [progress](const std::string& lines) {
-    if (progress != nullptr) *progress << lines << std::flush;
-  });
+  Invocation invocation(type, *job, words, arguments, {[progress](const std::string& lines) {
+                          if (progress != nullptr) *progress << lines << std::flush;
+                        }});
   StopSwitch stop;
   RunResult result = result_of(invocation.launch(stop, [&](RunRequest& request) {
     fit_to_host_program(request);

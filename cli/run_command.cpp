@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
@@ -11,20 +14,26 @@
 #include "cli/run_options.hpp"
 #include "cli/signals.hpp"
 #include "formats/part_files.hpp"
+#include "reports/text.hpp"
+#include "runs/names.hpp"
+#include "runs/recorder.hpp"
+#include "runs/stored_command.hpp"
 #include "understudy/parameter.hpp"
 
 namespace understudy::engine {
 namespace {
 
+constexpr std::array kSideFiles{"--events", "--report", "--trace"};
+
 std::vector<std::string> files_read_by(Job& job, const Arguments& arguments) {
   std::vector<std::string> files;
-  const auto paths = read_inputs(job, arguments);
-  files.reserve(paths.size());
-  for (const auto& [name, path] : paths) {
+  auto paths = read_inputs(job, arguments);
+  for (auto& [name, path] : paths) {
     try {
+      path = resolve_input(path);
       std::ranges::copy(files_at(path == "-" ? "/dev/stdin" : path), std::back_inserter(files));
     } catch (const InputError&) {
-      // The run refuses such a folder, and its report says why.
+      // The run refuses such an input, and its report says why.
     }
   }
   for (Input* input : detail::JobAccess::all<Input>(job)) {
@@ -36,12 +45,14 @@ std::vector<std::string> files_read_by(Job& job, const Arguments& arguments) {
 }
 
 // Opening them empties them, which must cost the user no other file.
-void check_side_files(Job& job, const Arguments& arguments) {
+const Arguments& with_sound_side_files(Job& job, const Arguments& arguments) {
+  const auto is_given = [&](const char* option) { return arguments.last(option).has_value(); };
+  if (std::ranges::none_of(kSideFiles, is_given)) return arguments;
   std::vector<std::string> taken = files_read_by(job, arguments);
   taken.push_back(arguments.last("-o").value_or("-"));
   if (const auto list = arguments.last("--bad-records")) taken.push_back(*list);
   for (const auto& [name, path] : read_outputs(arguments)) taken.push_back(path);
-  for (const char* option : {"--events", "--report"}) {
+  for (const char* option : kSideFiles) {
     const std::optional<std::string> path = arguments.last(option);
     if (!path) continue;
     if (path->empty()) throw InputError(fmt::format("{} needs a path, not ''", option));
@@ -53,49 +64,61 @@ void check_side_files(Job& job, const Arguments& arguments) {
     }
     taken.push_back(*path);
   }
+  return arguments;
 }
 
 }  // namespace
 
-Invocation::Invocation(const detail::JobType& type, Job& job, const Arguments& arguments,
-                       std::function<void(const std::string&)> show)
+Invocation::Invocation(const detail::JobType& type, Job& job, std::span<const std::string> words,
+                       const Arguments& arguments, Screen screen)
     : type_(type),
       job_(job),
-      arguments_(arguments),
-      progress_(std::move(show), arguments.flag("--quiet")) {
-  check_side_files(job, arguments);
-  if (const auto path = arguments.last("--events")) events_file_.emplace(*path);
-  if (const auto path = arguments.last("--report")) report_file_.emplace(*path);
-  // This is what a root that is killed leaves.
-  if (report_file_ && report_file_->rewritable()) report_file_->rewrite(report());
-}
+      words_(words.begin(), words.end()),
+      arguments_(with_sound_side_files(job, arguments)),
+      onlookers_(arguments, std::move(screen)) {}
 
-RunEnd Invocation::launch(StopSwitch& stop, const std::function<void(RunRequest&)>& amend) {
-  EventStream events([this](const std::string& line) { hear(line); });
+RunEnd Invocation::launch(StopSwitch& stop, const Amendment& amend) {
+  StoredCommand command = own_command(job_name(type_), words_);
+  std::optional<Recorder> recorder;
+  if (!arguments_.flag("--no-registry")) recorder.emplace(command.job, [&stop] { stop.press(); });
+  EventStream events([&](const std::string& line) {
+    onlookers_.add(line);
+    if (recorder) recorder->add(event_name(line), line);
+  });
   RunEnd end;
   try {
     RunRequest request = read_request(type_, job_, arguments_);
-    if (amend) amend(request);
-    end = run(request, real_file_system(), events, stop);
+    request.command = encode(command);
+    if (recorder) recorder->on_request(request);
+    const std::map<std::string, std::string> given = request.inputs;
+    amend(request);
+    resolve_inputs(request.inputs, request.skip_if_missing);
+    for (const auto& [name, path] : given) {
+      if (request.inputs.at(name) != path) command.pinned[name] = request.inputs.at(name);
+    }
+    request.command = encode(command);
+    if (recorder) recorder->on_request(request);
+    if (const auto address = arguments_.last("--metrics")) {
+      events.happened(event::Note{"metrics are at " + onlookers_.serve_metrics(*address)});
+    }
+    end = run(request, real_file_system(), events, stop, recorder ? &*recorder : nullptr);
   } catch (...) {
     end = end_by_current_exception();
   }
-  events.ended(end);
-  if (report_file_) report_file_->rewrite(report());
+  const std::string trouble = recorder ? recorder->end(end) : "";
+  if (!trouble.empty()) events.warn("the run is not in the registry: " + trouble);
+  events.ended(end, recorder && trouble.empty() ? recorder->id() : "");
+  onlookers_.finish(command.job);
   return end;
 }
 
-void Invocation::hear(const std::string& line) {
-  if (events_file_) events_file_->append(line + "\n");
-  report_.add(line);
-  progress_.add(line);
-}
-
 int run_command(const std::string& command, const detail::JobType& type,
-                std::span<const std::string> words) {
+                std::span<const std::string> words, const Sequel& sequel) {
   const std::unique_ptr<Job> job = type.make();
   std::vector<Option> options = run_options(*job);
   for (Option& option : cluster_options()) options.push_back(std::move(option));
+  options.push_back({"--metrics", "ADDRESS",
+                     "Serve Prometheus at a port of loopback, or at HOST:PORT", "Output"});
   const Arguments arguments({command, type.summary, std::move(options), drill_help()}, words);
   if (const auto& help = arguments.help()) {
     std::cout << *help;
@@ -103,8 +126,9 @@ int run_command(const std::string& command, const detail::JobType& type,
   }
   const std::optional<Launched> launched = launch_of(arguments);
   if (launched && launched->rank != 0) return serve_as_node(read_join(arguments, launched), true);
-  Invocation invocation(type, *job, arguments,
-                        [](const std::string& lines) { std::fputs(lines.c_str(), stderr); });
+  Invocation invocation(type, *job, words, arguments,
+                        {[](const std::string& lines) { std::fputs(lines.c_str(), stderr); }, true,
+                         program_invocation_name});
   StopSwitch stop;
   const StopSignals signals([&] {
     if (!stop.pressed() && !arguments.flag("--quiet")) {
@@ -113,8 +137,11 @@ int run_command(const std::string& command, const detail::JobType& type,
     stop.press();
   });
 
-  const RunEnd end = invocation.launch(
-      stop, [&](RunRequest& request) { read_cluster(arguments, launched, request); });
+  const RunEnd end = invocation.launch(stop, [&](RunRequest& request) {
+    read_cluster(arguments, launched, request);
+    if (sequel.amend) sequel.amend(request);
+  });
+  if (sequel.shows_report) std::cout << invocation.report() << std::flush;
   if (end.job_may_be_running) {
     // Static destructors would pull the ground from under that thread.
     std::fflush(nullptr);

@@ -1,10 +1,12 @@
 #include "cli/run_options.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "cli/read_options.hpp"
 #include "cli/values.hpp"
 #include "runs/machine.hpp"
+#include "runs/names.hpp"
 #include "understudy/parameter.hpp"
 
 namespace understudy::engine {
@@ -22,6 +24,7 @@ constexpr const char* kOfJob = "The job";
 constexpr const char* kOfOutput = "Output";
 constexpr const char* kOfLayout = "Layout";
 constexpr const char* kOfRecovery = "Recovery";
+constexpr const char* kOfRegistry = "The registry";
 constexpr const char* kOfSupervision = "Supervision";
 
 std::optional<std::uint32_t> count(const Arguments& arguments, const std::string& option,
@@ -59,11 +62,15 @@ TreeOptions read_tree_options(const Arguments& arguments) {
   if (const auto text = given(arguments, "--superstep-timeout")) {
     options.superstep_timeout = text->duration();
   }
+  if (const auto text = given(arguments, "--wrap")) {
+    if (text->text.find_first_not_of(" \t\n") == std::string::npos) text->refuse("a command");
+    options.wrap = text->text;
+  }
   return options;
 }
 
 Option option_for(const ParameterBase& parameter) {
-  Option option{"--" + parameter.name(), "", parameter.help(), kOfJob};
+  Option option{"--" + parameter.name(), "", parameter.help(), kOfJob, Option::Claim::kParameter};
   if (!parameter.is_flag()) option.value = "VALUE";
   const std::string fallback = parameter.text().value_or("");
   if (!fallback.empty() && !(parameter.is_flag() && fallback == "false")) {
@@ -72,21 +79,7 @@ Option option_for(const ParameterBase& parameter) {
   return option;
 }
 
-// A job that reads nothing has none, and its own parameter of such a name takes an option's place.
-std::vector<Option> unless_declared(Job& job, std::vector<Option> options) {
-  if (JobAccess::all<Input>(job).empty()) return {};
-  for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
-    std::erase_if(options,
-                  [&](const Option& option) { return option.name == "--" + parameter->name(); });
-  }
-  return options;
-}
-
-std::vector<Option> listing_options(Job& job) {
-  return unless_declared(
-      job, {{"--bad-records", "FILE", "The list of skipped lines (default: beside the result)",
-             kOfOutput}});
-}
+bool reads(Job& job) { return !JobAccess::all<Input>(job).empty(); }
 
 template <class Declared>
 std::string listed(const std::vector<Declared*>& files) {
@@ -113,7 +106,7 @@ void add_named_files(const Arguments& arguments, const std::string& kind, Paths&
 }  // namespace
 
 std::vector<Option> common_run_options() {
-  return {
+  std::vector<Option> options{
       {"-o", "FILE", "The result: TSV, or .csv, .jsonl or .npy (default: standard output)",
        kOfOutput},
       {"--top", "K", "Write only the K largest values, largest first", kOfOutput},
@@ -144,6 +137,17 @@ std::vector<Option> common_run_options() {
        kOfSupervision},
       {"--fault", "KIND:WORKER@WHEN", "A drill, once; may be repeated (see below)", kOfSupervision},
   };
+  for (Option& option : options) option.claim = Option::Claim::kReserved;
+  options.insert(options.end(),
+                 {{"--trace", "FILE", "The workers' timeline, for Perfetto", kOfOutput},
+                  {"--wrap", "COMMAND",
+                   "Start each worker process through it, such as 'numactl -l'", kOfLayout},
+                  {"--name", "NAME",
+                   "For the other commands; as an input, @NAME is its latest output", kOfRegistry},
+                  {"--cache", "", "Reuse the output of an identical run", kOfRegistry},
+                  {"--skip-if-missing", "", "Exit with 0 if an input is not ready", kOfRegistry},
+                  {"--no-registry", "", "Keep no entry and no record of this run", kOfRegistry}});
+  return options;
 }
 
 std::vector<Option> job_options(Job& job) {
@@ -151,23 +155,27 @@ std::vector<Option> job_options(Job& job) {
   const std::vector<Input*> inputs = JobAccess::all<Input>(job);
   if (!inputs.empty()) {
     options.push_back({"INPUT", "FILE", inputs.front()->help(), kOfJob});
-    options.push_back({"--input", "NAME=FILE", "An input by name:" + listed(inputs), kOfJob});
+    options.push_back({"--input", "NAME=FILE", "An input by name:" + listed(inputs), kOfJob,
+                       Option::Claim::kReserved});
   }
   for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
     options.push_back(option_for(*parameter));
   }
-  for (Option& option : unless_declared(job, reading_options()))
-    options.push_back(std::move(option));
+  if (reads(job)) std::ranges::copy(reading_options(), std::back_inserter(options));
   return options;
 }
 
 std::vector<Option> run_options(Job& job) {
   std::vector<Option> options = job_options(job);
   if (const auto outputs = JobAccess::all<NamedOutput>(job); !outputs.empty()) {
-    options.push_back({"--output", "NAME=FILE", "A further output:" + listed(outputs), kOfJob});
+    options.push_back({"--output", "NAME=FILE", "A further output:" + listed(outputs), kOfJob,
+                       Option::Claim::kReserved});
   }
   for (Option& option : common_run_options()) options.push_back(std::move(option));
-  for (Option& option : listing_options(job)) options.push_back(std::move(option));
+  if (reads(job)) {
+    options.push_back({"--bad-records", "FILE",
+                       "The list of skipped lines (default: beside the result)", kOfOutput});
+  }
   return options;
 }
 
@@ -187,23 +195,24 @@ std::map<std::string, std::filesystem::path> read_outputs(const Arguments& argum
 }
 
 RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& arguments) {
-  RunRequest request{
-      .job = type,
-      .inputs = read_inputs(job, arguments),
-      .reading = given_texts(unless_declared(job, reading_options()), arguments),
-      .bad_records = listing_options(job).empty() ? "" : path(arguments, "--bad-records"),
-      .output = path(arguments, "-o"),
-      .outputs = read_outputs(arguments),
-      .workers = count(arguments, "--workers", 1, kMaxWorkers),
-      .processes = count(arguments, "--processes", 0, kMaxProcesses),
-      .threads = count(arguments, "--threads", 1, kMaxThreads),
-      .options = read_tree_options(arguments),
-      .run_folder = path(arguments, "--run-dir"),
-      .fresh = arguments.flag("--fresh")};
-  for (const auto* parameter : JobAccess::all<ParameterBase>(job)) {
-    if (const auto text = arguments.last("--" + parameter->name())) {
-      request.parameters[parameter->name()] = *text;
-    }
+  RunRequest request{.job = type,
+                     .parameters = arguments.parameters(),
+                     .inputs = read_inputs(job, arguments),
+                     .reading = given_texts(reading_options(), arguments),
+                     .bad_records = path(arguments, "--bad-records"),
+                     .output = path(arguments, "-o"),
+                     .outputs = read_outputs(arguments),
+                     .workers = count(arguments, "--workers", 1, kMaxWorkers),
+                     .processes = count(arguments, "--processes", 0, kMaxProcesses),
+                     .threads = count(arguments, "--threads", 1, kMaxThreads),
+                     .options = read_tree_options(arguments),
+                     .run_folder = path(arguments, "--run-dir"),
+                     .fresh = arguments.flag("--fresh"),
+                     .cache = arguments.flag("--cache"),
+                     .skip_if_missing = arguments.flag("--skip-if-missing")};
+  if (const auto name = arguments.last("--name")) check_name(request.name = *name);
+  if (!request.name.empty() && arguments.flag("--no-registry")) {
+    throw InputError("--name needs the registry, so it cannot go with --no-registry");
   }
   if (const auto text = given(arguments, "--device")) {
     request.device = static_cast<DeviceWish>(text->choice({"auto", "cpu", "cuda"}));
@@ -216,6 +225,9 @@ RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& 
   }
   for (const std::string& text : arguments.all("--fault")) {
     request.drills.push_back(parse_drill(text));
+  }
+  if (request.processes == 0U && !request.options.wrap.empty()) {
+    throw InputError("--wrap needs worker processes, so it cannot go with --processes 0");
   }
   return request;
 }

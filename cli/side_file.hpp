@@ -1,4 +1,4 @@
-// The files of --events and --report.
+// The files of --events, --report and --trace.
 #pragma once
 
 #include <filesystem>

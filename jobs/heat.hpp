@@ -19,6 +19,8 @@ struct Heat : understudy::Actor<double> {
   std::size_t rows() const { return first_row(worker() + 1) - first_row(worker()); }
   View<double> row(std::size_t index) { return field.write().part(index * (*size + 2) + 1, *size); }
 
+  void before_run(Launch& launch) override { launch.expect_supersteps(*iterations); }
+
   void load(Loading& /*loading*/) override {
     field.resize((rows() + 2) * (*size + 2));
     if (worker() == 0) row(0).set(std::vector<double>(*size, 1));

@@ -11,8 +11,6 @@
 
 namespace understudy::engine {
 
-using detail::Array;
-
 // The lanes fix the order of a distance's sum, and so its last bits.
 inline constexpr std::size_t kDistanceLanes = 8;
 using DistanceLanes = std::array<double, kDistanceLanes>;

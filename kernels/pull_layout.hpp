@@ -19,8 +19,6 @@
 
 namespace understudy::engine {
 
-using detail::Array;
-
 /// Row r has the sources from `sources[offsets[r]]` to before `sources[offsets[r + 1]]`.
 struct CsrView {
   std::span<const std::uint64_t> offsets;

@@ -132,7 +132,10 @@ AttemptFigures get(wire::AttemptFigures::Reader in) {
           .sent_bytes = in.getSentBytes(),
           .logged_bytes = in.getLoggedBytes(),
           .process_bytes = in.getProcessBytes(),
-          .state_bytes = get(in.getStateBytes())};
+          .state_bytes = get(in.getStateBytes()),
+          .checkpoint_seconds = in.getCheckpointSeconds(),
+          .busy_seconds = in.getBusySeconds(),
+          .counts = get(in.getCounts())};
 }
 
 Arrival get(wire::Arrival::Reader in) {
@@ -256,6 +259,15 @@ node::Spawn get(wire::NodeMessage::Spawn::Reader in) {
           in.hasMovedAt() ? std::optional(get(in.getMovedAt())) : std::nullopt};
 }
 
+node::Health get(capnp::List<wire::Vitals>::Reader in) {
+  node::Health health;
+  for (auto one : in) {
+    health.workers.push_back({WorkerId(one.getWorker()), one.getSilentSeconds(),
+                              one.getProcessBytes(), one.getSuperstep()});
+  }
+  return health;
+}
+
 NodeMessage get(wire::NodeMessage::Reader in) {
   using Kind = wire::NodeMessage;
   switch (in.which()) {
@@ -282,6 +294,7 @@ NodeMessage get(wire::NodeMessage::Reader in) {
       return node::Dismissal{get_enum(in.getDismissal().getKind(), node::Dismissal::Kind::kFailed),
                              get(in.getDismissal().getReason())};
     case Kind::BEAT: return node::Beat{};
+    case Kind::HEALTH: return get(in.getHealth());
   }
   refuse("it is an unknown message of a node");
 }

@@ -143,6 +143,9 @@ void put(wire::AttemptFigures::Builder out, const AttemptFigures& figures) {
   out.setLoggedBytes(figures.logged_bytes);
   out.setProcessBytes(figures.process_bytes);
   put(out.initStateBytes(count(figures.state_bytes)), figures.state_bytes);
+  out.setCheckpointSeconds(figures.checkpoint_seconds);
+  out.setBusySeconds(figures.busy_seconds);
+  put(out.initCounts(count(figures.counts)), figures.counts);
 }
 
 void put(wire::Arrival::Builder out, const Arrival& arrival) {
@@ -270,6 +273,16 @@ void put(wire::NodeMessage::Spawn::Builder out, const node::Spawn& spawn) {
   if (spawn.moved_at) put(out.initMovedAt(), *spawn.moved_at);
 }
 
+void put(capnp::List<wire::Vitals>::Builder out, const node::Health& health) {
+  for (unsigned i = 0; i < out.size(); ++i) {
+    const node::Vitals& vitals = health.workers[i];
+    out[i].setWorker(vitals.worker.value);
+    out[i].setSilentSeconds(vitals.silent_seconds);
+    out[i].setProcessBytes(vitals.process_bytes);
+    out[i].setSuperstep(vitals.superstep);
+  }
+}
+
 void put(wire::NodeMessage::Builder out, const NodeMessage& message) {
   const Overloaded put_body{
       [&](const node::Join& body) {
@@ -310,6 +323,7 @@ void put(wire::NodeMessage::Builder out, const NodeMessage& message) {
         out.getDismissal().setReason(as_data(body.reason));
       },
       [&](node::Beat) { out.setBeat(); },
+      [&](const node::Health& body) { put(out.initHealth(count(body.workers)), body); },
   };
   std::visit(put_body, message);
 }

@@ -57,10 +57,12 @@ struct AttemptFigures {
   double replay_seconds = 0;
   double compute_seconds = 0;  ///< In supersteps that were not replayed.
   std::uint64_t sent_bytes = 0;
-  std::uint64_t logged_bytes = 0;  ///< As stored.
-  // Only once it has finished.
+  std::uint64_t logged_bytes = 0;   ///< As stored.
   std::uint64_t process_bytes = 0;  ///< What its process has in memory, mapped files aside.
-  std::map<std::string, std::int64_t> state_bytes;
+  std::map<std::string, std::int64_t> state_bytes;  ///< Only once it has finished.
+  double checkpoint_seconds = 0;  ///< Copying states. They are written in the background.
+  double busy_seconds = 0;        ///< From releases to arrivals: all but the waits in the barrier.
+  std::map<std::string, std::int64_t> counts;  ///< The job's counters.
 };
 
 }  // namespace understudy::engine

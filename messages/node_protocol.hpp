@@ -58,6 +58,18 @@ struct Unreachable {
   Endpoint to;
 };
 
+struct Vitals {
+  WorkerId worker;
+  double silent_seconds = 0;  ///< Since its process's last heartbeat.
+  std::uint64_t process_bytes = 0;
+  std::uint64_t superstep = 0;  ///< The last that it has begun.
+};
+
+/// Of the node's workers, a few times a second. It is only shown to the user.
+struct Health {
+  std::vector<Vitals> workers;
+};
+
 /// It has had SIGTERM, and will soon be gone.
 struct Leaving {};
 
@@ -97,6 +109,6 @@ struct Beat {};
 
 using NodeMessage = std::variant<node::Join, node::Ready, node::Spawned, node::Linked, node::Exited,
                                  node::Unreachable, node::Leaving, node::Welcome, node::Spawn,
-                                 node::Kill, node::Dismissal, node::Beat>;
+                                 node::Kill, node::Dismissal, node::Beat, node::Health>;
 
 }  // namespace understudy::engine

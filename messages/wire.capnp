@@ -1,6 +1,7 @@
 # What the processes of a run send each other. Each struct mirrors the one of its name in
 # messages/, where its fields are explained. Both ends are the same build, once the root has read
-# a node's Hello and Join. So those two and Dismissal may only gain fields.
+# a node's Hello and Join. So those two and Dismissal may only gain fields. So may Orders, which a
+# failed run stores.
 # Strings are Data, since users' text need not be UTF-8.
 @0xc3a1e0b7d5f29c41;
 
@@ -96,6 +97,9 @@ struct AttemptFigures {
   loggedBytes @6 :UInt64;
   processBytes @7 :UInt64;
   stateBytes @8 :List(WorkerOutput.Count);
+  checkpointSeconds @9 :Float64;
+  busySeconds @10 :Float64;
+  counts @11 :List(WorkerOutput.Count);
 }
 
 struct Arrival {
@@ -203,6 +207,13 @@ struct AttemptFailed {
   output @2 :Data;
 }
 
+struct Vitals {
+  worker @0 :UInt32;
+  silentSeconds @1 :Float64;
+  processBytes @2 :UInt64;
+  superstep @3 :UInt64;
+}
+
 struct NodeMessage {
   union {
     join :group {
@@ -247,6 +258,7 @@ struct NodeMessage {
     }
     kill @24 :UInt32;
     beat @25 :Void;
+    health @26 :List(Vitals);
   }
 }
 

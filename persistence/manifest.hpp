@@ -19,6 +19,9 @@ struct Manifest {
   std::map<std::string, std::string> identity;
   std::uint32_t workers = 0;
   std::vector<Checkpoint> checkpoints;  ///< Oldest first.
+  /// The job's states, aggregates and channels by name, each with its type.
+  std::map<std::string, std::string> declared;
+  std::string command;  ///< What starts the run again; empty if no command has started it.
 };
 
 /// The chain of manifests in a run directory, as one root sees and extends it.

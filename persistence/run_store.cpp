@@ -47,7 +47,7 @@ void make_run_folders(const RunStore& store) {
 
 void remove_logs(const RunStore& store) {
   remove_kinds(*store.files, store.notes(),
-               {FileKind::kLog, FileKind::kNotes, FileKind::kNotesDraft});
+               {FileKind::kLog, FileKind::kNotes, FileKind::kNotesDraft, FileKind::kReleases});
   if (!store.log_folder.empty()) remove_kinds(*store.files, store.log_folder, {FileKind::kLog});
 }
 

@@ -23,12 +23,14 @@ struct RunStore {
   std::filesystem::path manifests() const { return folder / "manifests"; }
   std::filesystem::path parts() const { return folder / "parts"; }
   std::filesystem::path failures() const { return folder / "failures"; }
+  /// All that is in it is the run's own.
+  std::filesystem::path job_folders() const { return folder / "understudy-folders"; }
 };
 
 /// Durably makes the run directory and its sub-folders. Throws std::system_error.
 void make_run_folders(const RunStore& store);
 
-/// Removes all logs and load notes. Throws std::system_error.
+/// Removes all logs, load notes and kept releases. Throws std::system_error.
 void remove_logs(const RunStore& store);
 
 /// Removes the manifests, then checkpoints, logs and load notes, then each sub-folder that is

@@ -53,4 +53,6 @@ struct Manifest {
   workers @2 :UInt32;
   identity @3 :List(Fact);
   checkpoints @4 :List(Checkpoint);
+  declared @5 :List(Fact);
+  command @6 :Data;
 }

@@ -24,6 +24,7 @@ std::string stem(const StoredName& name) {
     case FileKind::kNotesDraft: return fmt::format("{}-{}.draft", of_epoch, name.number);
     case FileKind::kManifest: return fmt::format("m{}.manifest", name.number);
     case FileKind::kManifestDraft: return fmt::format("m{}.draft", name.number);
+    case FileKind::kReleases: return "failed.releases";
   }
   return {};
 }
@@ -64,7 +65,7 @@ std::optional<StoredName> StoredName::parse(const std::string& text) {
   using enum FileKind;
   const auto numbers = numbers_in(text);
   for (const FileKind kind :
-       {kLog, kCheckpoint, kConstants, kNotes, kNotesDraft, kManifest, kManifestDraft}) {
+       {kLog, kCheckpoint, kConstants, kNotes, kNotesDraft, kManifest, kManifestDraft, kReleases}) {
     StoredName name = name_from(kind, numbers);
     name.set_aside = name.holds_states() && text.ends_with(kSetAside);
     if (name.text() == text) return name;

@@ -19,6 +19,7 @@ enum class FileKind : std::uint8_t {
   kNotesDraft,     ///< Worker, epoch and a random number.
   kManifest,       ///< Number.
   kManifestDraft,  ///< A random number.
+  kReleases,       ///< Nothing: a run has one.
 };
 
 struct StoredName {

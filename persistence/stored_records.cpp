@@ -98,6 +98,22 @@ StateRecords get(capnp::List<stored::State>::Reader list) {
   return states;
 }
 
+using Facts = capnp::List<stored::Manifest::Fact>;
+
+void put(Facts::Builder list, const std::map<std::string, std::string>& facts) {
+  for (unsigned i = 0; const auto& [name, value] : facts) {
+    auto fact = list[i++];
+    fact.setName(data(name));
+    fact.setValue(data(value));
+  }
+}
+
+std::map<std::string, std::string> get(Facts::Reader list) {
+  std::map<std::string, std::string> facts;
+  for (const auto fact : list) facts[text(fact.getName())] = text(fact.getValue());
+  return facts;
+}
+
 void put(stored::Checkpoint::Builder item, const Checkpoint& checkpoint) {
   const Cue& cue = checkpoint.cue;
   item.setRound(cue.round.value);
@@ -162,12 +178,9 @@ std::vector<std::byte> encode(const ManifestRecord& record) {
     root.setRun(manifest.run.value);
     root.setAuthor(record.author);
     root.setWorkers(manifest.workers);
-    auto facts = root.initIdentity(length(manifest.identity));
-    for (unsigned i = 0; const auto& [name, value] : manifest.identity) {
-      auto fact = facts[i++];
-      fact.setName(data(name));
-      fact.setValue(data(value));
-    }
+    put(root.initIdentity(length(manifest.identity)), manifest.identity);
+    put(root.initDeclared(length(manifest.declared)), manifest.declared);
+    root.setCommand(data(manifest.command));
     auto checkpoints = root.initCheckpoints(length(manifest.checkpoints));
     for (unsigned i = 0; i < checkpoints.size(); ++i) put(checkpoints[i], manifest.checkpoints[i]);
   });
@@ -175,10 +188,11 @@ std::vector<std::byte> encode(const ManifestRecord& record) {
 
 ManifestRecord decode_manifest(std::span<const std::byte> bytes) {
   return parse<stored::Manifest>(bytes, [](stored::Manifest::Reader root) {
-    Manifest manifest{.run = RunId(root.getRun()), .workers = root.getWorkers()};
-    for (const auto fact : root.getIdentity()) {
-      manifest.identity[text(fact.getName())] = text(fact.getValue());
-    }
+    Manifest manifest{.run = RunId(root.getRun()),
+                      .identity = get(root.getIdentity()),
+                      .workers = root.getWorkers(),
+                      .declared = get(root.getDeclared()),
+                      .command = text(root.getCommand())};
     for (const auto item : root.getCheckpoints()) manifest.checkpoints.push_back(get(item));
     return ManifestRecord{std::move(manifest), root.getAuthor()};
   });

@@ -1,3 +1,4 @@
 understudy_folder(reports
-  SOURCES progress.cpp report.cpp
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  SOURCES live_line.cpp log_lines.cpp metrics.cpp page.cpp page_figures.cpp perfetto.cpp progress.cpp
+          report.cpp text.cpp timeline.cpp
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus)

@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "reports/text.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -18,8 +20,9 @@ constexpr std::size_t kMaxWorkersNamed = 8;
 std::string text_at(const Json& event, const char* key) { return event.at(key); }
 std::uint64_t number_at(const Json& event, const char* key) { return event.at(key); }
 
-std::string counted(std::uint64_t count, const char* one, const char* several) {
-  return fmt::format("{} {}", count, count == 1 ? one : several);
+// Empty if it is null or absent.
+std::string optional_text(const Json& event, const char* key) {
+  return event.contains(key) && event.at(key).is_string() ? text_at(event, key) : "";
 }
 
 std::string listed(std::span<const std::uint32_t> workers) {
@@ -37,23 +40,10 @@ std::string named(const Workers& workers) {
 }
 
 std::string what_happened(const Json& failure) {
-  const std::string phase = text_at(failure, "phase");
-  std::string place = fmt::format("in superstep {}", number_at(failure, "superstep"));
-  if (phase != "compute") place = phase == "load" ? "while loading" : "while writing the output";
+  const std::string place = place_text(text_at(failure, "phase"), number_at(failure, "superstep"));
   const std::string cause = text_at(failure, "cause");
   if (cause.starts_with("killed by")) return cause + " " + place;
   return fmt::format("failed {}: {}", place, cause);
-}
-
-// Users' text must not steer the terminal.
-std::string harmless(const std::string& text) {
-  std::string result;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    const bool control = (code < 0x20 && letter != '\n' && letter != '\t') || code == 0x7f;
-    result += control ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
-  }
-  return result;
 }
 
 std::string figures_of(const Json& result) {
@@ -102,12 +92,17 @@ void Progress::on_start(const Json& event) {
   workers_ = event.at("workers");
   output_ = event.at("output").is_null() ? "standard output" : text_at(event, "output");
   const std::uint64_t processes = number_at(event, "processes");
-  inform(fmt::format("running {} on {} in {}", text_at(event, "job"),
-                     counted(workers_, "worker", "workers"),
-                     processes == 0 ? "this process" : counted(processes, "process", "processes")));
+  const std::string id = optional_text(event, "id");
+  expected_supersteps_ = event.value("expected_supersteps", Json()).is_null()
+                             ? 0
+                             : number_at(event, "expected_supersteps");
+  inform(fmt::format(
+      "running {} on {} in {}{}", text_at(event, "job"), count_text(workers_, "worker", "workers"),
+      processes == 0 ? "this process" : count_text(processes, "process", "processes"),
+      id.empty() ? "" : ", as run " + id));
   if (const Json address = event.value("address", Json()); !address.is_null()) {
     inform(fmt::format("starting on {}; nodes join at {}",
-                       counted(number_at(event, "nodes"), "host", "hosts"),
+                       count_text(number_at(event, "nodes"), "host", "hosts"),
                        address.get<std::string>()));
   }
   if (!event.at("resumed_from").is_null()) {
@@ -118,9 +113,11 @@ void Progress::on_start(const Json& event) {
 
 void Progress::on_superstep(const Json& event) {
   const double now = event.at("elapsed");
-  if (now - last_sign_of_life_ < kSecondsBetweenSignsOfLife) return;
+  if (style_.live || now - last_sign_of_life_ < kSecondsBetweenSignsOfLife) return;
   last_sign_of_life_ = now;
-  inform(fmt::format("superstep {} after {:.0f} s", number_at(event, "superstep"), now));
+  inform(fmt::format("superstep {}{} after {:.0f} s", number_at(event, "superstep"),
+                     expected_supersteps_ == 0 ? "" : fmt::format(" of {}", expected_supersteps_),
+                     now));
 }
 
 void Progress::on_failure(const Json& event) {
@@ -152,7 +149,8 @@ void Progress::on_recovery(const Json& event) {
       event.at("checkpoint").is_null()
           ? "the input"
           : fmt::format("the checkpoint of superstep {}", number_at(event, "checkpoint"));
-  const std::string supersteps = counted(number_at(event, "replayed"), "superstep", "supersteps");
+  const std::string supersteps =
+      count_text(number_at(event, "replayed"), "superstep", "supersteps");
   const double seconds = event.at("seconds");
   if (event.at("kind") == "global") {
     return inform(fmt::format("recovered in {:.2f} s: all workers went back to {} and repeated {}",
@@ -163,7 +161,7 @@ void Progress::on_recovery(const Json& event) {
       "recovered in {:.2f} s: {} restarted from {} and replayed {}{}", seconds, named(workers),
       source, supersteps,
       others == 0 ? ""
-                  : "; " + counted(others, "other worker", "other workers") + " lost no work"));
+                  : "; " + count_text(others, "other worker", "other workers") + " lost no work"));
 }
 
 void Progress::on_end(const Json& event) {
@@ -175,6 +173,12 @@ void Progress::on_end(const Json& event) {
       sink_(harmless(trace) + (trace.ends_with('\n') ? "" : "\n"));
     }
     if (kept) alert(what_is_kept(event));
+    if (kept) advise(event);
+  } else if (status == "skipped") {
+    inform("skipped: " + text_at(event, "skipped_because"));
+  } else if (const std::string earlier = optional_text(event, "cached_from"); !earlier.empty()) {
+    if (!event.at("result").empty()) inform("result: " + figures_of(event.at("result")));
+    inform("done: reused the output of the identical run " + earlier);
   } else if (status == "stopped") {
     alert(kept ? "stopped; " + what_is_kept(event)
                : "stopped with no checkpoint; the same command starts again");
@@ -187,15 +191,31 @@ void Progress::on_end(const Json& event) {
   }
 }
 
+void Progress::advise(const Json& end) const {
+  if (style_.program.empty()) return;
+  const std::string id = optional_text(end, "id");
+  const std::string run = id.empty() ? shell_word(text_at(end, "run_dir")) : id;
+  const std::string program = shell_word(style_.program);
+  if (!end.value("replayable", Json()).is_null()) {
+    alert(fmt::format(
+        "to meet the failure again in one process, as under a debugger: {} replay {} --worker {}",
+        program, run, number_at(end, "replayable")));
+  }
+  if (!end.at("checkpoint").is_null()) {
+    alert(fmt::format("to go on from there with a mended program: {} resume {}", program, run));
+  }
+}
+
 std::string Progress::summary(const Json& end) const {
-  return fmt::format("done in {:.2f} s: {}{}, {} to {}", end.at("elapsed").get<double>(),
-                     counted(supersteps_, "superstep", "supersteps"),
-                     recoveries_ == 0 ? "" : ", " + counted(recoveries_, "recovery", "recoveries"),
-                     counted(number_at(end, "rows"), "row", "rows"), output_);
+  return fmt::format(
+      "done in {:.2f} s: {}{}, {} to {}", end.at("elapsed").get<double>(),
+      count_text(supersteps_, "superstep", "supersteps"),
+      recoveries_ == 0 ? "" : ", " + count_text(recoveries_, "recovery", "recoveries"),
+      count_text(number_at(end, "rows"), "row", "rows"), output_);
 }
 
 void Progress::inform(const std::string& text) const {
-  if (!quiet_) alert(text);
+  if (!style_.quiet) alert(text);
 }
 
 void Progress::alert(const std::string& text) const {

@@ -16,8 +16,13 @@ class Progress {
   /// Takes whole lines, with their ends.
   using Sink = std::function<void(const std::string& lines)>;
 
-  /// If `quiet`, only warnings and errors are shown.
-  Progress(Sink sink, bool quiet) : sink_(std::move(sink)), quiet_(quiet) {}
+  struct Style {
+    bool quiet = false;   ///< Only warnings and errors are shown.
+    bool live = false;    ///< A `LiveLine` shows the supersteps.
+    std::string program;  ///< As it was typed; empty if it has no commands to advise.
+  };
+
+  Progress(Sink sink, Style style) : sink_(std::move(sink)), style_(std::move(style)) {}
 
   /// Takes one line of the event stream.
   void add(std::string_view line);
@@ -37,6 +42,7 @@ class Progress {
   void on_failure(const Json& event);
   void on_recovery(const Json& event);
   void on_end(const Json& event);
+  void advise(const Json& end) const;
   void tell_of_fallen();
   std::string summary(const Json& end) const;
 
@@ -44,7 +50,8 @@ class Progress {
   void alert(const std::string& text) const;
 
   Sink sink_;
-  bool quiet_;
+  Style style_;
+  std::uint64_t expected_supersteps_ = 0;
   std::optional<Fallen> fallen_;
   std::uint32_t workers_ = 0;
   std::string output_;

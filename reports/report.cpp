@@ -13,7 +13,8 @@ constexpr const char* kBeforeAnyEvent = R"({
   "status": "running", "supersteps": 0, "resumed_from": null, "cached": false, "seconds": {},
   "recoveries": [], "result": {}, "counters": {}, "job": null, "processes": null, "threads": null,
   "rows": 0, "checkpoints": 0, "workers": [], "dropped": [], "failures": [], "warnings": [],
-  "omitted": {}, "error": null, "exit_status": null, "checkpoint": null, "run_dir": null})";
+  "omitted": {}, "error": null, "exit_status": null, "checkpoint": null, "run_dir": null,
+  "id": null, "failure_class": null, "cached_from": null})";
 
 double rounded(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
@@ -24,7 +25,7 @@ Json without_envelope(Json event) {
 
 }  // namespace
 
-class Report::Implementation {
+class RunReport::Implementation {
  public:
   void add(const Json& event) {
     const auto& name = event.at("event").get_ref<const std::string&>();
@@ -54,6 +55,10 @@ class Report::Implementation {
     } else if (name == "run_ended") {
       copy(event, {"status", "result", "counters", "rows", "dropped", "error", "exit_status",
                    "checkpoint", "run_dir"});
+      for (const char* key : {"id", "failure_class", "cached_from"})
+        report_[key] = event.value(key, Json());
+      report_["cached"] = !report_["cached_from"].is_null();
+      if (report_["cached"] == true) copy(event, {"supersteps"});
       // The barrier at which a run stops releases no superstep.
       if (report_["checkpoint"] > report_["supersteps"])
         report_["supersteps"] = event["checkpoint"];
@@ -113,10 +118,10 @@ class Report::Implementation {
   std::optional<double> writing_since_;  ///< Forgotten when a rollback leads back to computing.
 };
 
-Report::Report() : implementation_(std::make_unique<Implementation>()) {}
-Report::~Report() = default;
+RunReport::RunReport() : implementation_(std::make_unique<Implementation>()) {}
+RunReport::~RunReport() = default;
 
-void Report::add(std::string_view line) { implementation_->add(Json::parse(line)); }
-std::string Report::text() const { return implementation_->text(); }
+void RunReport::add(std::string_view line) { implementation_->add(Json::parse(line)); }
+std::string RunReport::text() const { return implementation_->text(); }
 
 }  // namespace understudy::engine

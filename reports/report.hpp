@@ -9,14 +9,14 @@
 namespace understudy::engine {
 
 /// Its memory does not grow with the length of the run.
-class Report {
+class RunReport {
  public:
   /// Of recoveries, failures and warnings, the newest this many each are listed and the others
   /// counted under "omitted".
   static constexpr std::size_t kMaxListed = 1000;
 
-  Report();
-  ~Report();
+  RunReport();
+  ~RunReport();
 
   /// Takes one line of the event stream.
   void add(std::string_view line);

@@ -4,5 +4,8 @@ understudy_folder(runs
           bad_lists.cpp run.cpp staged_inputs.cpp stored_run.cpp worker_output.cpp
           cluster.cpp hosting.cpp join.cpp lease.cpp log_folder.cpp private_files.cpp ssh_nodes.cpp
           check.cpp crash_plan.cpp finding.cpp trace.cpp trial.cpp
+          before_run.cpp cache.cpp clean.cpp database.cpp known_run.cpp names.cpp recorder.cpp
+          registry.cpp replay.cpp stored_command.cpp
   PUBLIC understudy_formats understudy_persistence understudy_supervision
-  PRIVATE Boost::headers fmt::fmt PkgConfig::xxhash nlohmann_json::nlohmann_json)
+  PRIVATE Boost::headers fmt::fmt PkgConfig::xxhash SQLite::SQLite3
+          nlohmann_json::nlohmann_json)

@@ -20,12 +20,8 @@ struct Entry {
 // Each list is in the order of its enumeration.
 constexpr std::array kStates{"loading",      "running", "waiting", "recovering",
                              "rolling back", "done",    "failed"};
-constexpr std::array kKinds{"killed",      "frozen",    "node lost", "out of memory",
-                            "transient",   "exception", "crashed",   "device failed",
-                            "device busy", "hung",      "fatal",     "bad input"};
 constexpr std::array kPhases{"load", "compute", "finish"};
 constexpr std::array kModes{"confined", "global", "off"};
-constexpr std::array kStatuses{"succeeded", "partial", "stopped", "failed", "failed", "failed"};
 
 template <class Names, class Enumeration>
 const char* name_in(const Names& names, Enumeration value) {
@@ -49,10 +45,13 @@ Json figures_of(const AttemptFigures& figures) {
           {"restore_seconds", rounded(Seconds(figures.restore_seconds))},
           {"replay_seconds", rounded(Seconds(figures.replay_seconds))},
           {"compute_seconds", rounded(Seconds(figures.compute_seconds))},
+          {"checkpoint_seconds", rounded(Seconds(figures.checkpoint_seconds))},
+          {"busy_seconds", rounded(Seconds(figures.busy_seconds))},
           {"sent_bytes", figures.sent_bytes},
           {"logged_bytes", figures.logged_bytes},
           {"process_bytes", figures.process_bytes},
-          {"state_bytes", figures.state_bytes}};
+          {"state_bytes", figures.state_bytes},
+          {"counters", figures.counts}};
 }
 
 template <class OfAttempt>
@@ -92,7 +91,7 @@ Entry entry_for(const event::WorkerFailed& event) {
   const Failure& failure = event.failure;
   return about(event, "worker_failed",
                {{"cause", failure.cause},
-                {"kind", name_in(kKinds, failure.kind)},
+                {"kind", name_of(failure.kind)},
                 {"phase", name_in(kPhases, failure.place.phase)},
                 {"superstep", failure.place.superstep},
                 {"culprit", failure.culprit ? Json(failure.culprit->value) : Json()},
@@ -135,7 +134,42 @@ Entry entry_for(const event::Traffic& event) {
   return {"root_traffic", {{"messages", event.messages}, {"bytes", event.bytes}}};
 }
 
-Entry entry_for(const event::Note& event) { return {"note", {{"text", event.text}}}; }
+Json fields_of(const event::Standing& standing) {
+  return {{"attempt", standing.attempt.value},
+          {"state", name_in(kStates, standing.state)},
+          {"figures", figures_of(standing.figures)}};
+}
+
+Json fields_of(Place place, Json workers) {
+  return {{"phase", name_in(kPhases, place.phase)},
+          {"superstep", place.superstep},
+          {"workers", std::move(workers)}};
+}
+
+Entry entry_for(const event::Timings& event) {
+  Json workers = Json::array();
+  for (const event::Standing& standing : event.workers) workers.push_back(fields_of(standing));
+  return {"timings", fields_of(event.place, std::move(workers))};
+}
+
+Entry entry_for(const event::Pulse& event) {
+  Json workers = Json::array();
+  for (const event::Pulse::Worker& worker : event.workers) {
+    Json fields = fields_of(worker.standing);
+    fields["superstep"] = worker.superstep;
+    fields["awaited"] = worker.awaited;
+    fields["heartbeat_seconds_ago"] =
+        worker.silent_seconds ? Json(rounded(Seconds(*worker.silent_seconds))) : Json();
+    workers.push_back(std::move(fields));
+  }
+  return {"pulse", fields_of(event.place, std::move(workers))};
+}
+
+Entry entry_for(const event::Note& event) {
+  return {"note",
+          {{"text", event.text}, {"worker", event.worker ? Json(event.worker->value) : Json()}}};
+}
+
 Entry entry_for(const event::Warning& event) { return {"warning", {{"text", event.text}}}; }
 
 // A count gets no ".0", and JSON has no number for infinity or NaN.
@@ -156,6 +190,7 @@ Json results_of(const std::map<std::string, double>& results) {
 
 void EventStream::started(const RunStart& start) {
   emit("run_started", {{"job", start.job},
+                       {"id", or_null(start.id)},
                        {"pid", ::getpid()},
                        {"workers", start.options.workers},
                        {"processes", start.options.processes},
@@ -165,7 +200,8 @@ void EventStream::started(const RunStart& start) {
                        {"recovery", name_in(kModes, start.options.recovery.mode)},
                        {"run_dir", start.folder.native()},
                        {"output", or_null(start.output.native())},
-                       {"resumed_from", or_null(start.resumed_from)}});
+                       {"resumed_from", or_null(start.resumed_from)},
+                       {"expected_supersteps", or_null(start.expected_supersteps)}});
 }
 
 void EventStream::happened(const Event& event) {
@@ -175,14 +211,16 @@ void EventStream::happened(const Event& event) {
     if (may_show_superstep()) catch_up();
     return;
   }
-  catch_up();
+  const bool is_gauge =
+      std::holds_alternative<event::Timings>(event) || std::holds_alternative<event::Pulse>(event);
+  if (!is_gauge) catch_up();
   const Entry entry = std::visit([](const auto& one) { return entry_for(one); }, event);
   emit(entry.name, entry.fields);
 }
 
-void EventStream::ended(const RunEnd& end) {
+void EventStream::ended(const RunEnd& end, const std::string& id) {
   catch_up();
-  emit("run_ended", {{"status", name_in(kStatuses, end.status)},
+  emit("run_ended", {{"status", name_of(end.status)},
                      {"exit_status", exit_status(end.status)},
                      {"error", or_null(end.error)},
                      {"stack_trace", end.stack_trace},
@@ -191,7 +229,13 @@ void EventStream::ended(const RunEnd& end) {
                      {"counters", end.counters},
                      {"dropped", numbers_of(end.dropped)},
                      {"checkpoint", or_null(end.checkpoint)},
-                     {"run_dir", or_null(end.kept_folder.native())}});
+                     {"run_dir", or_null(end.kept_folder.native())},
+                     {"id", or_null(id)},
+                     {"failure_class", or_null(failure_class(end))},
+                     {"supersteps", end.supersteps},
+                     {"cached_from", or_null(end.cached_from)},
+                     {"skipped_because", or_null(end.skipped_because)},
+                     {"replayable", end.replayable ? Json(end.replayable->value) : Json()}});
 }
 
 bool EventStream::may_show_superstep() {

@@ -21,6 +21,8 @@ struct RunStart {
   std::filesystem::path output;
   std::optional<std::uint64_t> resumed_from;
   std::string address;  ///< Where nodes join; empty on one host.
+  std::string id;       ///< Empty if the run is not recorded.
+  std::optional<std::uint64_t> expected_supersteps;
 };
 
 /// One thread at a time may use it. Text that is not UTF-8 gets U+FFFD for each stray byte.
@@ -33,7 +35,7 @@ class EventStream {
 
   void started(const RunStart& start);
   void happened(const Event& event);
-  void ended(const RunEnd& end);
+  void ended(const RunEnd& end, const std::string& id = "");
 
   void warn(std::string text) { happened(event::Warning{std::move(text)}); }
 

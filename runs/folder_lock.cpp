@@ -96,6 +96,15 @@ fs::path home_folder() {
   return user.pw_dir;
 }
 
+bool is_default(const fs::path& folder) {
+  try {
+    std::error_code missing;
+    return equivalent(folder.parent_path(), default_runs_folder(), missing);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 FolderLock::FolderLock(FileSystem& files, const fs::path& folder)
@@ -135,6 +144,7 @@ std::unique_ptr<FolderLock> FolderLock::take(FileSystem& files, const fs::path& 
     for (fs::path missing = lock->folder_; !fs::exists(missing); missing = missing.parent_path()) {
       lock->made_.push_back(missing);
     }
+    if (is_default(lock->folder_)) lock->made_ = {lock->folder_};
     if (const auto holder = lock->acquire()) {
       lock->made_.clear();
       throw InputError(fmt::format("{} is in use by {}; wait for it, or name another --run-dir",
@@ -177,10 +187,12 @@ FolderLock::~FolderLock() {
   for (const fs::path& folder : made_) ::rmdir(folder.c_str());
 }
 
-fs::path default_runs_folder() {
-  if (const fs::path own = from_environment("UNDERSTUDY_HOME"); !own.empty()) return own / "runs";
+fs::path state_folder() {
+  if (const fs::path own = from_environment("UNDERSTUDY_HOME"); !own.empty()) return own;
   const fs::path state = from_environment("XDG_STATE_HOME");
-  return (state.is_absolute() ? state : home_folder() / ".local/state") / "understudy/runs";
+  return (state.is_absolute() ? state : home_folder() / ".local/state") / "understudy";
 }
+
+fs::path default_runs_folder() { return state_folder() / "runs"; }
 
 }  // namespace understudy::engine

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "runs/paths.hpp"
@@ -93,6 +94,16 @@ std::string difference(const Identity& stored, const Identity& now) {
   }
   if (changes.empty() && stored != now) return "it read more files";
   return fmt::to_string(fmt::join(changes, "; "));
+}
+
+Identity as_rebuilt(Identity stored, const Identity& now, const RunRequest& request) {
+  if (std::exchange(stored[kBuild], now.at(kBuild)) == now.at(kBuild)) return stored;
+  for (const auto& [name, value] : now) {
+    const bool given =
+        request.parameters.contains(name.substr(2)) || request.reading.contains(name);
+    if (name.starts_with("--") && !given) stored.emplace(name, value);
+  }
+  return stored;
 }
 
 std::string command_key(const RunRequest& request, const JobDescription& job,

@@ -21,6 +21,10 @@ Identity identify(const JobDescription& job, std::uint32_t tolerated_workers);
 /// How `now` differs from `stored`, in words; empty if it does not.
 std::string difference(const Identity& stored, const Identity& now);
 
+/// `stored` as this build would have it. Parameters that are new in `now` do not count as a
+/// difference either.
+Identity as_rebuilt(Identity stored, const Identity& now, const RunRequest& request);
+
 /// A name for the default run directory. The same command gives the same name, whatever has become
 /// of its inputs and of the program.
 std::string command_key(const RunRequest& request, const JobDescription& job,

@@ -1,7 +1,6 @@
 #include "runs/job_description.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,15 +23,6 @@ namespace fs = std::filesystem;
 using detail::JobAccess;
 using Texts = std::map<std::string, std::string>;
 using Setups = std::map<std::string, detail::InputSetup>;
-
-// The time of the last change of status is there because programs can set the other one back.
-std::string stamp(const std::string& path) {
-  struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) return "absent";
-  return fmt::format("{} bytes, modified {}.{:09}, changed {}.{:09}", status.st_size,
-                     status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
-                     status.st_ctim.tv_nsec);
-}
 
 // Returns a path by which the worker processes reach the file too, or nothing for a pipe.
 std::optional<std::string> checked_input(const std::string& given) {
@@ -79,7 +69,8 @@ void add_stamps(const Input& input, JobDescription& description) {
   std::ranges::copy(input.companions(), std::back_inserter(files));
   for (const std::string& file : files) {
     const fs::path place = fs::absolute(file);
-    description.stamps[fs::weakly_canonical(place.parent_path()) / place.filename()] = stamp(file);
+    description.stamps[fs::weakly_canonical(place.parent_path()) / place.filename()] =
+        stamp_of(file);
   }
 }
 
@@ -177,21 +168,9 @@ void read(std::istream& in, Setups& setups) {
   }
 }
 
-JobDescription decode(const std::string& encoded) {
-  JobDescription job;
-  std::istringstream in(encoded);
-  in >> std::quoted(job.name);
-  read(in, job.results);
-  read(in, job.setups);
-  for (Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) read(in, *texts);
-  in >> std::quoted(job.tracing.file) >> job.tracing.supersteps;
-  if (!in) throw FatalError("a worker process could not read the description of its job");
-  return job;
-}
-
 std::string changed_input(const JobDescription& job) {
   for (const auto& [path, first] : job.stamps) {
-    if (stamp(path) != first) return path;
+    if (stamp_of(path) != first) return path;
   }
   return "";
 }
@@ -241,6 +220,19 @@ JobDescription describe_job(const RunRequest& request) {
   return description;
 }
 
+std::unique_ptr<Job> make_job(const detail::JobType& type, const JobDescription& job) {
+  return build(type, job.parameters, job.inputs, job.setups);
+}
+
+void replace_input(const Input& input, JobDescription& job) {
+  if (!checked_input(input.path())) {
+    throw InputError("the job's before_run has set a pipe as its input '" + input.name() + "'");
+  }
+  job.inputs[input.name()] = input.path();
+  job.setups[input.name()] = input.setup();
+  add_stamps(input, job);
+}
+
 std::optional<std::uint64_t> input_bytes(const JobDescription& job) {
   std::optional<std::uint64_t> bytes;
   for (const auto& [name, path] : job.inputs) {
@@ -254,7 +246,9 @@ void check_inputs_unchanged(const JobDescription& job) {
   if (!path.empty()) throw InputError(path + " changed while the run was using it");
 }
 
-std::string differing_input(const std::string& encoded) { return changed_input(decode(encoded)); }
+std::string differing_input(const std::string& encoded) {
+  return changed_input(decode_job(encoded));
+}
 
 std::string encode(const JobDescription& job) {
   std::ostringstream out;
@@ -266,13 +260,24 @@ std::string encode(const JobDescription& job) {
   return out.str();
 }
 
+JobDescription decode_job(const std::string& encoded) {
+  JobDescription job;
+  std::istringstream in(encoded);
+  in >> std::quoted(job.name);
+  read(in, job.results);
+  read(in, job.setups);
+  for (Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) read(in, *texts);
+  in >> std::quoted(job.tracing.file) >> job.tracing.supersteps;
+  if (!in) throw FatalError("a worker process could not read the description of its job");
+  return job;
+}
+
 JobServices make_services(const detail::JobType& type, const JobDescription& job) {
   return {
       .make_job =
           [type, job](bool for_device) {
             check_inputs_unchanged(job);
-            return build(for_device ? device_job(type).value().type : type, job.parameters,
-                         job.inputs, job.setups);
+            return make_job(for_device ? device_job(type).value().type : type, job);
           },
       .open_gpu = [type](int ordinal) { return device_job(type).value().backend->open(ordinal); },
       .write_parts =
@@ -284,7 +289,7 @@ JobServices make_services(const detail::JobType& type, const JobDescription& job
 }
 
 JobServices make_services(std::span<const detail::JobType> jobs, const std::string& encoded) {
-  const JobDescription job = decode(encoded);
+  const JobDescription job = decode_job(encoded);
   const auto type = std::ranges::find(jobs, job.name, job_name);
   if (type == jobs.end()) throw FatalError("a worker process has no job named " + job.name);
   return make_services(*type, job);

@@ -14,6 +14,10 @@
 #include "supervision/tree.hpp"
 #include "understudy/input_data.hpp"
 
+namespace understudy {
+class Input;
+}
+
 namespace understudy::engine {
 
 struct JobDescription {
@@ -38,6 +42,12 @@ std::vector<std::string> job_names(std::span<const detail::JobType> jobs);
 /// Checks a request against what its job declares, and stamps the inputs. Throws InputError.
 JobDescription describe_job(const RunRequest& request);
 
+/// An instance with its parameters and inputs set.
+std::unique_ptr<Job> make_job(const detail::JobType& type, const JobDescription& job);
+
+/// Takes over, and stamps, the path that `input` now has. Throws InputError.
+void replace_input(const Input& input, JobDescription& job);
+
 /// The size of the inputs together; nothing if there is none.
 std::optional<std::uint64_t> input_bytes(const JobDescription& job);
 
@@ -48,6 +58,7 @@ void check_inputs_unchanged(const JobDescription& job);
 std::string differing_input(const std::string& encoded);
 
 std::string encode(const JobDescription& job);
+JobDescription decode_job(const std::string& encoded);
 
 JobServices make_services(const detail::JobType& type, const JobDescription& job);
 

@@ -151,8 +151,10 @@ RunEnd join(JoinRequest request, StopSwitch& stop) {
   Clock::time_point last_welcome = Clock::now();
   for (std::shared_ptr<Session> root; (root = finder.find(last_welcome, stop)); logs.reset()) {
     bool welcomed = false;
+    fs::path run_folder;
     const auto prepare = [&](ProcessSetup& setup) -> node::Ready {
       welcomed = true;
+      run_folder = setup.run_folder;
       try {
         check_run_folder(setup);
         check_inputs(setup);
@@ -173,7 +175,10 @@ RunEnd join(JoinRequest request, StopSwitch& stop) {
     switch (end.kind) {
       case Kind::kSucceeded: return {.status = RunStatus::kSucceeded};
       case Kind::kStopped: return {.status = RunStatus::kStopped};
-      case Kind::kFailed: request.inform("the run has failed: " + end.reason); return {};
+      case Kind::kFailed:
+        if (logs) logs->save_to(run_folder);
+        request.inform("the run has failed: " + end.reason);
+        return {};
       case Kind::kUnfit: throw Unavailable("this host cannot take part: " + end.reason);
       case Kind::kGivenUp: break;
     }

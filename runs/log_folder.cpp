@@ -25,6 +25,15 @@ LogFolder::LogFolder(const std::filesystem::path& parent) {
 
 LogFolder::~LogFolder() { empty(); }
 
+void LogFolder::save_to(const std::filesystem::path& run_folder) const {
+  const RunStore store{.folder = run_folder};
+  best_effort([&] {
+    for (const StoredName& name : list_stored(real_file_system(), path())) {
+      copy_file(path() / name.text(), store.logs() / name.text());
+    }
+  });
+}
+
 void LogFolder::empty() const {
   discard_stored(real_file_system(), path(),
                  [](const StoredName& name) { return name.kind == FileKind::kLog; });

@@ -19,6 +19,9 @@ class LogFolder {
 
   const std::filesystem::path& path() const { return lock_->folder(); }
 
+  /// Copies as many logs as it can into a failed run's directory, where `replay` looks for them.
+  void save_to(const std::filesystem::path& run_folder) const;
+
  private:
   void empty() const;
 

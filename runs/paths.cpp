@@ -1,5 +1,7 @@
 #include "runs/paths.hpp"
 
+#include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -54,6 +56,14 @@ bool same_regular_file(const fs::path& a, const fs::path& b) {
   } catch (const std::system_error&) {
     return false;  // Whoever opens such a path reports what is wrong with it.
   }
+}
+
+std::string stamp_of(const std::string& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return "absent";
+  return fmt::format("{} bytes, modified {}.{:09}, changed {}.{:09}", status.st_size,
+                     status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
 }
 
 std::string last_error() { return std::generic_category().message(errno); }

@@ -32,6 +32,10 @@ Destination follow(const std::filesystem::path& path);
 /// Whether writing to `a` would change the regular file `b`, which need not exist yet.
 bool same_regular_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
+/// A file's size and times, or "absent". The time of the last change of status is among them
+/// because programs can set the other one back.
+std::string stamp_of(const std::string& path);
+
 /// The system's text for `errno`.
 std::string last_error();
 

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "formats/mapped_file.hpp"
 #include "persistence/stored_name.hpp"
 #include "runs/own_files.hpp"
 
@@ -42,6 +43,14 @@ void Publisher::add(const std::string& name, const fs::path& path) {
   }
 }
 
+std::map<std::string, std::string> Publisher::files() const {
+  std::map<std::string, std::string> paths;
+  for (const auto& [name, target] : targets_) {
+    if (!target.is_stream()) paths[name] = target.path();
+  }
+  return paths;
+}
+
 void Publisher::remove_leftovers(const fs::path& run_folder) const {
   for (const auto& [name, target] : targets_) target.remove_leftover(run_folder);
 }
@@ -59,6 +68,7 @@ fs::path Publisher::snapshot_path(const std::string& name, std::uint64_t superst
 std::vector<Event> Publisher::publish_snapshots(const RunStore& store, const fs::path& run_folder,
                                                 const Snapshot& snapshot) {
   if (!snapshot_error_.empty()) throw FatalError(snapshot_error_);
+  made_snapshots_ = true;
   std::vector<Event> events;
   try {
     for (const std::string& name : outputs_in(snapshot)) {
@@ -95,9 +105,33 @@ Publisher::Delivered Publisher::publish(const RunStore& store, const fs::path& r
       if (name.empty()) published.rows = rows;
     });
   }
-  // The main output comes last, so that whoever sees it finds the others.
+  deliver(*store.files, {}, stop_requested, published);
+  return published;
+}
+
+Publisher::Delivered Publisher::publish_copies(FileSystem& files, const fs::path& run_folder,
+                                               const std::map<std::string, std::string>& earlier,
+                                               const std::function<bool()>& stop_requested) {
+  std::set<std::string> left;
+  for (auto& [name, target] : targets_) {
+    if (target.path() == earlier.at(name)) {
+      left.insert(name);
+      continue;
+    }
+    const auto file = std::make_shared<MappedFile>(earlier.at(name));
+    target.prepare(files, run_folder, [file](const ByteSink& sink) { sink(file->text()); });
+  }
+  Delivered published;
+  deliver(files, left, stop_requested, published);
+  return published;
+}
+
+// The main output comes last, so that whoever sees it finds the others.
+void Publisher::deliver(FileSystem& files, const std::set<std::string>& left,
+                        const std::function<bool()>& stop_requested, Delivered& published) {
   for (auto entry = targets_.rbegin(); entry != targets_.rend() && !published.stopped; ++entry) {
-    const Publication publication = entry->second.publish(*store.files, stop_requested);
+    if (left.contains(entry->first)) continue;
+    const Publication publication = entry->second.publish(files, stop_requested);
     published.stopped = publication == Publication::kStopped;
     if (publication == Publication::kReaderLeft) {
       published.events.emplace_back(
@@ -107,7 +141,6 @@ Publisher::Delivered Publisher::publish(const RunStore& store, const fs::path& r
           "the output's folder could not be synced, so a power cut could undo the output"});
     }
   }
-  return published;
 }
 
 }  // namespace understudy::engine

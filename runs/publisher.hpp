@@ -26,6 +26,11 @@ class Publisher {
 
   const std::filesystem::path& main_path() const { return targets_.at("").path(); }
 
+  /// The outputs that are files, by name.
+  std::map<std::string, std::string> files() const;
+  /// Whether they are all that the run has made: it has no stream, and has made no snapshot.
+  bool made_only_files() const { return files().size() == targets_.size() && !made_snapshots_; }
+
   /// Removes the temporary files that a killed run in `run_folder` may have left.
   void remove_leftovers(const std::filesystem::path& run_folder) const;
 
@@ -41,7 +46,14 @@ class Publisher {
                     std::span<const WorkerOutput> workers,
                     const std::function<bool()>& stop_requested);
 
+  /// Likewise, with the bytes of `earlier` files, by name. One that is in its place is left there.
+  Delivered publish_copies(FileSystem& files, const std::filesystem::path& run_folder,
+                           const std::map<std::string, std::string>& earlier,
+                           const std::function<bool()>& stop_requested);
+
  private:
+  void deliver(FileSystem& files, const std::set<std::string>& left,
+               const std::function<bool()>& stop_requested, Delivered& published);
   void add(const std::string& name, const std::filesystem::path& path);
   std::filesystem::path snapshot_path(const std::string& name, std::uint64_t superstep) const;
 
@@ -49,6 +61,7 @@ class Publisher {
   std::map<std::string, ResultTarget> targets_;
   std::set<std::string> warned_;  ///< That a stream gets no snapshots.
   std::string snapshot_error_;
+  bool made_snapshots_ = false;
 };
 
 }  // namespace understudy::engine

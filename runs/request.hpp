@@ -61,6 +61,12 @@ struct RunRequest {
   bool fresh = false;
   std::vector<Drill> drills;
   Tracing tracing;
+
+  std::string name;  ///< Empty: it has none.
+  bool cache = false;
+  bool skip_if_missing = false;
+  std::string command;     ///< An encoded `StoredCommand`, if a command has started it.
+  bool any_build = false;  ///< It may resume from checkpoints that another build has written.
 };
 
 enum class RunStatus : std::uint8_t {
@@ -70,6 +76,13 @@ enum class RunStatus : std::uint8_t {
   kFailed,
   kRefused,      ///< Bad usage or bad input.
   kUnavailable,  ///< A device or a host that was asked for is not there.
+  kSkipped,
+};
+
+/// Ends a run before any work. `what` is the reason.
+class Skipped : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 struct RunEnd {
@@ -84,10 +97,25 @@ struct RunEnd {
   std::filesystem::path kept_folder;        ///< The run directory, if it was left in place.
   /// Job code that could not be interrupted may still be running on a thread of this process.
   bool job_may_be_running = false;
+
+  std::optional<FailureKind> failure_kind;  ///< If a worker or a node has failed the run.
+  std::optional<WorkerId> replayable;       ///< The worker that failed, if `replay` can run it.
+  std::uint64_t supersteps = 0;
+  std::uint64_t attempts = 0;                ///< Of all workers together.
+  std::map<std::string, std::string> files;  ///< The outputs that are files, by name.
+  bool reusable = false;                     ///< Those are all that it has made, and whole.
+  std::string cached_from;                   ///< The id of the run whose outputs it has reused.
+  std::string skipped_because;
 };
 
 /// The status with which a program exits after such a run.
 int exit_status(RunStatus status);
+
+/// "succeeded", "partial", "stopped", "failed" or "skipped".
+const char* name_of(RunStatus status);
+const char* name_of(FailureKind kind);
+/// Empty unless the run has failed.
+std::string failure_class(const RunEnd& end);
 
 /// The end of a run that the exception being handled has cut short.
 RunEnd end_by_current_exception();

@@ -149,17 +149,17 @@ void ResultTarget::check_writable() {
   is_stream_ = exists(status) && !is_regular_file(status);
   awaits_opening_ = is_fifo(status);
   if (is_stream_) return;
-  const TemporaryFile trial(temporary_for(std::to_string(::gettid())), {});
+  const TemporaryFile trial(draft_of(path(), std::to_string(::gettid())), {});
 }
 
-fs::path ResultTarget::temporary_for(const fs::path& run_folder) const {
-  const std::string owner = run_folder.native() + '\0' + path().native();
-  return path().parent_path() /
+fs::path draft_of(const fs::path& output, const fs::path& run_folder) {
+  const std::string owner = run_folder.native() + '\0' + output.native();
+  return output.parent_path() /
          fmt::format(".understudy-{:016x}", XXH3_64bits(owner.data(), owner.size()));
 }
 
 void ResultTarget::remove_leftover(const fs::path& run_folder) const {
-  if (!is_stream_) ::unlink(temporary_for(run_folder).c_str());
+  if (!is_stream_) ::unlink(draft_of(path(), run_folder).c_str());
 }
 
 void ResultTarget::prepare(FileSystem& files, const fs::path& run_folder, Source source) {
@@ -169,7 +169,7 @@ void ResultTarget::prepare(FileSystem& files, const fs::path& run_folder, Source
       source_([](std::string_view /*bytes*/) {});
       return;
     }
-    auto temporary = std::make_unique<TemporaryFile>(temporary_for(run_folder), path());
+    auto temporary = std::make_unique<TemporaryFile>(draft_of(path(), run_folder), path());
     temporary->fill(files, source_);
     prepared_ = std::move(temporary);
   } catch (const std::system_error& error) {
@@ -190,7 +190,7 @@ Publication ResultTarget::publish(FileSystem& files, const std::function<bool()>
 void ResultTarget::publish_beside(FileSystem& files, const fs::path& run_folder,
                                   const fs::path& sibling, const Source& source) const {
   if (!holds(files, sibling, source)) {
-    const TemporaryFile temporary(temporary_for(run_folder), exists(sibling) ? sibling : path());
+    const TemporaryFile temporary(draft_of(path(), run_folder), exists(sibling) ? sibling : path());
     temporary.fill(files, source);
     files.rename(temporary.path(), sibling);
   }

@@ -21,6 +21,10 @@ enum class Publication : std::uint8_t {
 
 class TemporaryFile;
 
+/// The hidden file in which the run in `run_folder` writes `output` before it is published.
+std::filesystem::path draft_of(const std::filesystem::path& output,
+                               const std::filesystem::path& run_folder);
+
 /// A regular file, which is replaced whole or not at all, or else a stream: a pipe, a device or a
 /// descriptor such as standard output.
 class ResultTarget {
@@ -58,7 +62,6 @@ class ResultTarget {
 
  private:
   void check_writable();
-  std::filesystem::path temporary_for(const std::filesystem::path& run_folder) const;
   Publication replace(FileSystem& files);
   Publication stream(const std::function<bool()>& stop_requested);
 

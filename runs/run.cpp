@@ -2,13 +2,18 @@
 
 #include <system_error>
 
+#include "persistence/kept_releases.hpp"
+#include "persistence/stored_name.hpp"
 #include "runs/bad_lists.hpp"
+#include "runs/before_run.hpp"
+#include "runs/cache.hpp"
 #include "runs/devices.hpp"
 #include "runs/failure_files.hpp"
 #include "runs/hosting.hpp"
 #include "runs/log_folder.hpp"
 #include "runs/machine.hpp"
 #include "runs/publisher.hpp"
+#include "runs/recorder.hpp"
 #include "runs/staged_inputs.hpp"
 #include "runs/stored_run.hpp"
 #include "supervision/tree.hpp"
@@ -17,27 +22,35 @@ namespace understudy::engine {
 namespace {
 
 /// Construction checks the request and takes the run directory; it changes nothing that is stored.
-class Launch {
+class Launcher {
  public:
-  Launch(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop)
+  Launcher(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop,
+           Recorder* recorder)
       : request_(request),
         events_(events),
         stop_(stop),
+        recorder_(recorder),
         job_(describe_job(request)),
         devices_(choose_devices(request)),
         publisher_(request, job_),
         lock_(lock_run_folder(files, request, job_, publisher_.main_path())),
         staged_(lock_->folder(), job_, [&stop] { return stop.pressed(); }),
-        stored_(files, request, job_, *lock_,
+        consultation_(consult(request, job_)),
+        stored_(files, request, job_, consultation_.declared, *lock_,
                 choose_workers(request, input_bytes(job_), cores_, devices_.ordinals.size()),
                 events),
         options_(lay_out(request, stored_.workers(), cores_, devices_.ordinals)) {
     check_bad_lists(request, job_);
-    if (options_.cluster) hosting_.emplace(request, [this] { abort(); });
-    if (!request.scratch_folder.empty()) logs_.emplace(request.scratch_folder);
   }
 
   RunEnd execute() {
+    const std::string key = cache_key(job_, stored_.workers(), devices_.model);
+    if (recorder_ != nullptr) recorder_->on_job(job_, publisher_.files(), key);
+    if (const std::optional<RunEntry> earlier = look_up(key)) return reuse(*earlier);
+    if (options_.cluster) hosting_.emplace(request_, [this] { abort(); });
+    if (!request_.scratch_folder.empty()) logs_.emplace(request_.scratch_folder);
+    if (recorder_ != nullptr) recorder_->begin(stored_.store().run, stored_.folder());
+
     RunEnd end;
     try {
       TreePlan plan = start();
@@ -48,6 +61,9 @@ class Launch {
       end = end_by_current_exception();
     }
     end.job_may_be_running = options_.processes == 0 && (job_interrupted_ || !has_output(end));
+    end.supersteps = std::max(supersteps_, stored_.checkpoint().value_or(0));
+    end.attempts = attempts_;
+    if (end.replayable && logs_) logs_->save_to(stored_.folder());
     const bool holds_run = !hosting_ || hosting_->holds_run();
     hosting_.reset();
     if (holds_run) tidy(end);
@@ -58,32 +74,64 @@ class Launch {
  private:
   static bool has_output(const RunEnd& end) { return exit_status(end.status) == 0; }
 
+  std::optional<RunEntry> look_up(const std::string& key) {
+    try {
+      return request_.cache ? find_cached(key) : std::nullopt;
+    } catch (const std::runtime_error& error) {
+      events_.warn(std::string("--cache cannot look for an earlier run: ") + error.what());
+      return std::nullopt;
+    }
+  }
+
+  RunEnd reuse(const RunEntry& earlier) {
+    publisher_.remove_leftovers(stored_.folder());
+    return delivered(
+        end_of_cached(earlier),
+        publisher_.publish_copies(*stored_.store().files, stored_.folder(), earlier.outputs,
+                                  [this] { return stop_.pressed(); }));
+  }
+
+  RunEnd delivered(RunEnd end, const Publisher::Delivered& published) {
+    for (const Event& event : published.events) events_.happened(event);
+    if (published.stopped) return {.status = RunStatus::kStopped};
+    end.rows += published.rows;
+    end.files = publisher_.files();
+    const auto bad = end.results.find("bad_records");
+    end.reusable = publisher_.made_only_files() && (bad == end.results.end() || bad->second == 0);
+    return end;
+  }
+
   TreePlan start() {
     publisher_.remove_leftovers(stored_.folder());
     const Epoch epoch = stored_.claim();
     if (!stored_.checkpoint()) remove_bad_lists(job_);
     if (options_.recovery.mode != RecoveryMode::kOff) failures_.emplace(stored_.store(), epoch);
+    const bool recorded = recorder_ != nullptr && !recorder_->folder().empty();
     events_.started({job_.name, options_, stored_.folder(), request_.output, stored_.checkpoint(),
-                     hosting_ ? hosting_->address().text() : ""});
+                     hosting_ ? hosting_->address().text() : "", recorded ? recorder_->id() : "",
+                     consultation_.expected_supersteps});
     if (!devices_.note.empty()) events_.happened(event::Note{devices_.note});
-    return {.options = options_,
-            .store = stored_.store(),
-            .epoch = epoch,
-            .checkpoints = stored_.checkpoints(),
-            .drills = request_.drills,
-            .services = make_services(request_.job, job_),
-            .job_description = encode(job_),
-            .commit =
-                [this](const std::vector<Checkpoint>& kept) {
-                  require_run();
-                  stored_.commit(kept);
-                },
-            .publish =
-                [this](const Snapshot& snapshot) {
-                  require_run();
-                  return publisher_.publish_snapshots(stored_.store(), stored_.folder(), snapshot);
-                },
-            .notify = [this](const Event& event) { observe(event); }};
+    return {
+        .options = options_,
+        .store = stored_.store(),
+        .epoch = epoch,
+        .checkpoints = stored_.checkpoints(),
+        .drills = request_.drills,
+        .output_folder = recorded ? recorder_->folder() : "",
+        .services = make_services(request_.job, job_),
+        .job_description = encode(job_),
+        .commit =
+            [this](const std::vector<Checkpoint>& kept) {
+              require_run();
+              stored_.commit(kept);
+            },
+        .publish =
+            [this](const Snapshot& snapshot) {
+              require_run();
+              return publisher_.publish_snapshots(stored_.store(), stored_.folder(), snapshot);
+            },
+        .notify = [this](const Event& event) { observe(event); },
+        .keep_starts = [this](std::vector<Order> starts) { keep_for_replay(std::move(starts)); }};
   }
 
   RunEnd supervise(TreePlan plan) {
@@ -98,9 +146,13 @@ class Launch {
   }
 
   void observe(const Event& event) {
-    const bool released = std::holds_alternative<event::Released>(event);
-    if (released && !std::exchange(loaded_, true)) check_what_was_loaded();
-    if (hosting_ && std::holds_alternative<event::WorkerStarted>(event)) hosting_->on_started();
+    if (const auto* released = std::get_if<event::Released>(&event)) {
+      supersteps_ = released->place.superstep;
+      if (!std::exchange(loaded_, true)) check_what_was_loaded();
+    } else if (std::holds_alternative<event::WorkerStarted>(event)) {
+      ++attempts_;
+      if (hosting_) hosting_->on_started();
+    }
     events_.happened(event);
     if (const auto* failed = std::get_if<event::WorkerFailed>(&event)) record(*failed);
   }
@@ -127,11 +179,19 @@ class Launch {
 
   void record(const event::WorkerFailed& failed) {
     job_interrupted_ = true;
+    last_failed_ = failed.failure.culprit.value_or(failed.worker);
     try {
       if (failures_) failures_->write(failed);
     } catch (const std::system_error& error) {
       events_.warn(std::string("the failed attempt is not on record: ") + error.what());
     }
+  }
+
+  void keep_for_replay(std::vector<Order> starts) {
+    if (starts.empty() || !last_failed_ || (hosting_ && !hosting_->holds_run())) return;
+    replayable_ = best_effort([&] {
+      write_kept_releases(stored_.store(), {encode(job_), std::move(starts)});
+    });
   }
 
   RunEnd conclude(const Succeeded& succeeded) {
@@ -142,22 +202,24 @@ class Launch {
       for (const auto& [name, count] : output.counts) end.counters[name] += count;
     }
     report_bad_lists(job_, events_, end);
-    const Publisher::Delivered published = publisher_.publish(
-        stored_.store(), stored_.folder(), succeeded.outputs, [this] { return stop_.pressed(); });
-    for (const Event& event : published.events) events_.happened(event);
-    if (published.stopped) return {.status = RunStatus::kStopped};
-    end.rows = published.rows;
-    return end;
+    return delivered(std::move(end),
+                     publisher_.publish(stored_.store(), stored_.folder(), succeeded.outputs,
+                                        [this] { return stop_.pressed(); }));
   }
 
   static RunEnd conclude(const Stopped& /*stopped*/) { return {.status = RunStatus::kStopped}; }
 
-  static RunEnd conclude(const Failed& failed) {
+  RunEnd conclude(const Failed& failed) const {
     RunStatus status = RunStatus::kFailed;
     if (failed.kind == FailureKind::kBadInput) status = RunStatus::kRefused;
     if (is_of_device(failed.kind) || failed.kind == FailureKind::kNodeLost)
       status = RunStatus::kUnavailable;
-    return {.status = status, .error = failed.message, .stack_trace = failed.stack_trace};
+    return {
+        .status = status,
+        .error = failed.message,
+        .stack_trace = failed.stack_trace,
+        .failure_kind = failed.kind,
+        .replayable = replayable_ && status == RunStatus::kFailed ? last_failed_ : std::nullopt};
   }
 
   bool worth_keeping(const RunEnd& end) const {
@@ -179,12 +241,14 @@ class Launch {
   const RunRequest& request_;
   EventStream& events_;
   StopSwitch& stop_;
+  Recorder* recorder_;
   std::uint32_t cores_ = usable_cores();
   JobDescription job_;
   DeviceChoice devices_;
   Publisher publisher_;
   std::unique_ptr<FolderLock> lock_;
   StagedInputs staged_;
+  Consultation consultation_;
   StoredRun stored_;
   TreeOptions options_;
   std::optional<LogFolder> logs_;
@@ -192,6 +256,10 @@ class Launch {
   std::optional<FailureFiles> failures_;  ///< Once a run that stores anything has been claimed.
   bool loaded_ = stored_.checkpoint().has_value();
   bool job_interrupted_ = false;
+  std::uint64_t supersteps_ = 0;
+  std::uint64_t attempts_ = 0;
+  std::optional<WorkerId> last_failed_;
+  bool replayable_ = false;
   std::optional<std::string> spoiled_input_;
 };
 
@@ -215,9 +283,10 @@ void StopSwitch::connect(std::function<void()> stop) {
   for (int press = 0; stop_ && press < presses_; ++press) stop_();
 }
 
-RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop) {
+RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop,
+           Recorder* recorder) {
   try {
-    return Launch(request, files, events, stop).execute();
+    return Launcher(request, files, events, stop, recorder).execute();
   } catch (const StoppedAtPipe&) {
     return {.status = RunStatus::kStopped};
   } catch (...) {

@@ -12,6 +12,8 @@
 
 namespace understudy::engine {
 
+class Recorder;
+
 /// Carries requests to stop from any thread, though not from a signal handler, to one run. The
 /// first checkpoints at the next barrier and then stops; the second stops at once.
 class StopSwitch {
@@ -42,8 +44,10 @@ class StopSwitch {
 };
 
 /// Runs a job to its end, and tells `events` of all but that end. It throws nothing and installs no
-/// signal handler. Worker processes use the real file system, whatever `files` is.
-RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop);
+/// signal handler. Worker processes use the real file system, whatever `files` is. The caller
+/// ends the `recorder`, if there is one.
+RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop,
+           Recorder* recorder = nullptr);
 
 /// Call it first in `main`. It never returns in a process that a run started for its workers.
 void serve_if_worker_process(std::span<const detail::JobType> jobs);

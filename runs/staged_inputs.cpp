@@ -55,7 +55,7 @@ StagedInputs::Folder::~Folder() {
 
 StagedInputs::StagedInputs(const fs::path& run_folder, JobDescription& job,
                            const std::function<bool()>& stop_requested)
-    : folder_(run_folder / "understudy-inputs") {
+    : folder_(run_folder / kStagedInputsName) {
   std::size_t index = 0;
   for (auto& [name, path] : job.inputs) {
     // A worker of a root that was killed may still be unpacking an older input.

@@ -12,6 +12,9 @@ namespace understudy::engine {
 /// The run was stopped while it waited for a pipe.
 struct StoppedAtPipe : std::exception {};
 
+/// In a run directory. All that is in it is the run's own.
+inline constexpr const char* kStagedInputsName = "understudy-inputs";
+
 class StagedInputs {
  public:
   /// Copies each of the job's pipes into `run_folder`, whose lock the caller holds, and points the

@@ -18,12 +18,14 @@ void clear(const RunStore& store) {
   remove_parts(store);
   remove_failures(store);
   remove_run_files(store);
+  std::filesystem::remove_all(store.job_folders());
 }
 
 std::string difference(const Manifest& stored, const RunRequest& request,
                        const JobDescription& job) {
   Identity before = stored.identity;
   Identity now = identify(job, tolerated_workers(request, stored.workers));
+  if (request.any_build) before = as_rebuilt(before, now, request);
   before["--workers"] = std::to_string(stored.workers);
   now["--workers"] = std::to_string(request.workers.value_or(stored.workers));
   return engine::difference(before, now);
@@ -48,14 +50,29 @@ std::unique_ptr<FolderLock> lock_run_folder(FileSystem& files, const RunRequest&
   return FolderLock::take_slot(files, default_runs_folder(), command_key(request, job, output));
 }
 
+void remove_stored_run(const FolderLock& lock, const std::string& id) {
+  const RunStore unrecorded{&real_file_system(), lock.folder() / kUnrecordedFolder};
+  clear(unrecorded);
+  unrecorded.files->remove(unrecorded.folder);
+  const ManifestChain chain(real_file_system(), lock.folder());
+  if (id.empty() || !chain.found() || id_of(chain.found()->run) == id) {
+    clear({&real_file_system(), lock.folder()});
+  }
+}
+
+std::string id_of(RunId run) { return fmt::format("{:012x}", run.value >> 16U); }
+
 StoredRun::StoredRun(FileSystem& files, const RunRequest& request, const JobDescription& job,
-                     const FolderLock& lock, std::uint32_t new_workers, EventStream& events)
+                     std::map<std::string, std::string> declared, const FolderLock& lock,
+                     std::uint32_t new_workers, EventStream& events)
     : recorded_(request.options.recovery.mode != RecoveryMode::kOff),
       lock_(&lock),
       store_{.files = &files, .folder = recorded_ ? folder() : folder() / kUnrecordedFolder},
       manifest_{.run = RunId(random_number()),
                 .identity = identify(job, tolerated_workers(request, new_workers)),
-                .workers = new_workers} {
+                .workers = new_workers,
+                .declared = std::move(declared),
+                .command = request.command} {
   if (recorded_ && !request.fresh) find_earlier_run(request, job, events);
   store_.run = manifest_.run;
 }
@@ -71,8 +88,18 @@ void StoredRun::find_earlier_run(const RunRequest& request, const JobDescription
   if (!has_checkpoint) return;
 
   const std::string changes = difference(*stored, request, job);
+  const std::string misfit = engine::difference(stored->declared, manifest_.declared);
+  if (request.any_build && !(changes + misfit).empty()) {
+    throw InputError(fmt::format("the run cannot be resumed: {}. Its checkpoints stay in {}",
+                                 changes.empty() ? misfit : changes, folder().native()));
+  }
   if (changes.empty()) {
-    manifest_ = *stored;
+    manifest_.run = stored->run;
+    manifest_.workers = stored->workers;
+    manifest_.checkpoints = stored->checkpoints;
+    manifest_.identity = identify(job, tolerated_workers(request, stored->workers));
+    if (manifest_.identity == stored->identity) return;
+    events.warn("resuming with another build of the program; its declared state fits");
   } else if (request.run_folder.empty()) {
     events.warn("starting again, not resuming the unfinished run of this command: " + changes);
   } else {

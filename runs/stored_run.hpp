@@ -19,13 +19,21 @@ std::unique_ptr<FolderLock> lock_run_folder(FileSystem& files, const RunRequest&
                                             const JobDescription& job,
                                             const std::filesystem::path& output);
 
+/// Removes all that the run `id` has made in a locked directory, or that any has if `id` is empty.
+/// Throws std::system_error or NewerFormat.
+void remove_stored_run(const FolderLock& lock, const std::string& id);
+
+/// What users know a run by.
+std::string id_of(RunId run);
+
 class StoredRun {
  public:
   /// Finds out whether the run in the locked directory is to be resumed; `new_workers` is the
   /// worker count if not. It changes nothing that is stored. Throws InputError if the directory
   /// holds a run that is neither this one nor to be given up.
   StoredRun(FileSystem& files, const RunRequest& request, const JobDescription& job,
-            const FolderLock& lock, std::uint32_t new_workers, EventStream& events);
+            std::map<std::string, std::string> declared, const FolderLock& lock,
+            std::uint32_t new_workers, EventStream& events);
 
   /// Clears away what will not be used, and returns an epoch that is durably this root's.
   Epoch claim();

@@ -21,6 +21,7 @@ namespace understudy::engine {
 namespace {
 
 constexpr std::size_t kKeptOutputBytes = 8192;
+constexpr std::uint64_t kOutputFileBytes = std::uint64_t{1} << 20U;
 
 std::optional<std::uint64_t> oom_kills() { return read_kernel_figure("/proc/vmstat", "oom_kill"); }
 
@@ -43,11 +44,16 @@ std::optional<std::string> read_available(const Descriptor& pipe) {
   return text;
 }
 
-Failure explain_status(int status) {
-  if (WIFEXITED(status)) {
-    return {FailureKind::kCrashed, fmt::format("exited with status {}", WEXITSTATUS(status))};
+// A wrapper that waits for the worker process tells of a signal as a shell does.
+Failure explain_status(int status, bool wrapped) {
+  constexpr int kSignalled = 128;
+  const int told = wrapped && WIFEXITED(status) ? WEXITSTATUS(status) - kSignalled : 0;
+  const int signal = told > 0 && told < NSIG ? told : WTERMSIG(status);
+  if (WIFEXITED(status) && signal == 0) {
+    return {FailureKind::kCrashed,
+            fmt::format("{}exited with status {}", wrapped ? "the command of --wrap " : "",
+                        WEXITSTATUS(status))};
   }
-  const int signal = WTERMSIG(status);
   const char* abbreviation = ::sigabbrev_np(signal);
   const std::string name = abbreviation != nullptr ? fmt::format("SIG{}", abbreviation)
                                                    : fmt::format("signal {}", signal);
@@ -60,14 +66,20 @@ Failure explain_status(int status) {
 }  // namespace
 
 ChildProcess::ChildProcess(ProcessSetup setup, std::function<void()> on_end)
-    : oom_kills_at_start_(oom_kills()), reaped_event_(::eventfd(0, EFD_CLOEXEC)) {
+    : oom_kills_at_start_(oom_kills()),
+      wrapped_(!setup.options.wrap.empty()),
+      reaped_event_(::eventfd(0, EFD_CLOEXEC)) {
   if (!reaped_event_) throw_errno("cannot make an event");
   const Descriptor output = open_pipe(output_pipe_);
   const Descriptor crash = open_pipe(crash_pipe_);
   setup.crash_fd = crash.get();
+  if (!setup.output_folder.empty()) {
+    kept_output_.emplace(setup.output_folder + "/" + output_name(setup.process), kOutputFileBytes);
+  }
   const Descriptor encoded = memory_file("understudy-setup", encode_setup(setup));
   pid_ = spawn_this_program(fmt::format("{}={}", kSetupVariable, encoded.get()), output.get(),
-                            {encoded.get(), setup.key_fd, setup.board_fd, setup.crash_fd});
+                            {encoded.get(), setup.key_fd, setup.board_fd, setup.crash_fd},
+                            setup.options.wrap);
   try {
     forwarder_ = std::thread([this] { forward_until_reaped(); });
     waiter_ = std::thread([pid = pid_, on_end = std::move(on_end)] {
@@ -108,7 +120,7 @@ Failure ChildProcess::reap() {
             fmt::format("killed by SIGKILL as the host ran out of memory, with up to {} MB in use",
                         usage.ru_maxrss / 1000)};
   }
-  Failure failure = explain_status(status);
+  Failure failure = explain_status(status, wrapped_);
   read_last_words(read_available(crash_pipe_).value_or(""), failure);
   return failure;
 }
@@ -123,6 +135,7 @@ bool ChildProcess::forward_output() {
   std::unique_lock lock(output_mutex_);
   const std::optional<std::string> text = read_available(output_pipe_);
   if (!text) return false;
+  if (kept_output_ && !text->empty()) kept_output_->append(*text);
   output_ += *text;
   if (output_.size() > kKeptOutputBytes) output_.erase(0, output_.size() - kKeptOutputBytes);
   lock.unlock();

@@ -11,12 +11,14 @@
 #include <thread>
 
 #include "messages/descriptor.hpp"
+#include "persistence/rolling_text.hpp"
 #include "supervision/process_setup.hpp"
 
 namespace understudy::engine {
 
 /// The child is this same executable. It dies with the thread that started it, however that ends.
-/// What it prints goes on to this process's standard error.
+/// What it prints goes on to this process's standard error. A worker process below a wrapper
+/// dies with this object.
 class ChildProcess {
  public:
   /// `on_end` is called on another thread when the child has ended. Throws std::system_error.
@@ -43,6 +45,7 @@ class ChildProcess {
   void forward_until_reaped();
 
   std::optional<std::uint64_t> oom_kills_at_start_;
+  bool wrapped_;
   Descriptor output_pipe_;
   Descriptor crash_pipe_;
   Descriptor reaped_event_;
@@ -51,6 +54,7 @@ class ChildProcess {
 
   std::mutex output_mutex_;
   std::string output_;
+  std::optional<RollingText> kept_output_;
   std::thread forwarder_;
   std::thread waiter_;
 };

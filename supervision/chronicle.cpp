@@ -59,7 +59,8 @@ void Chronicle::tell_notes(WorkerId worker, const Cue& cue, const std::vector<st
   for (const std::string& note : notes) {
     if (cue.phase != Phase::kLoad) {
       tell(event::Note{"worker " + std::to_string(worker.value) + ", superstep " +
-                       std::to_string(cue.superstep) + ": " + note});
+                           std::to_string(cue.superstep) + ": " + note,
+                       worker});
     } else if (notes_.insert(note).second) {
       tell(event::Note{note});
     }

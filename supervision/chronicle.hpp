@@ -31,6 +31,11 @@ class Chronicle {
   /// Tells of the workers that have changed between running and waiting.
   void sample();
 
+  event::Standing standing_of(WorkerId worker) const {
+    const Worker& one = workers_[worker.value];
+    return {one.attempt, one.state, one.figures};
+  }
+
   /// Warns, unless there has been a warning on this topic.
   void warn_once(const std::string& topic, std::string text);
   void tell(Event event) { actions_->emplace_back(std::move(event)); }

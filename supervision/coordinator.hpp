@@ -64,6 +64,12 @@ class Coordinator {
   Attempt attempt_of(WorkerId worker) const { return (*roster_)[worker.value]; }
   const Cue& cue() const { return history_.current(); }
   const History& history() const { return history_; }
+  const Chronicle& chronicle() const { return chronicle_; }
+  bool awaits(WorkerId worker) const {
+    return workers_[worker.value].status != Status::kLeftOut && !workers_[worker.value].arrival;
+  }
+  /// What a new attempt of each worker would be told; none if none could replay alone.
+  std::vector<Order> starts() const;
   /// Whether the run's outcome is settled.
   bool ending() const { return outcome_.has_value(); }
 
@@ -100,6 +106,7 @@ class Coordinator {
   bool can_replay() const;
   void roll_back(Seconds now);
   void begin_epoch();
+  Order start_for(WorkerId worker) const;
   void start_due_workers();
 
   RecoveryOptions options_;

@@ -109,6 +109,32 @@ struct WorkerFinished {
 /// A line from the job, such as what it read.
 struct Note {
   std::string text;
+  std::optional<WorkerId> worker;
+};
+
+/// Where one worker is, as of its last arrival.
+struct Standing {
+  Attempt attempt;
+  WorkerState state = WorkerState::kLoading;
+  AttemptFigures figures;
+};
+
+/// Every worker's figures at one barrier, for the timeline. They grow rarer as the run goes on.
+struct Timings {
+  Place place;  ///< What comes next.
+  std::vector<Standing> workers;
+};
+
+/// The run as it is now, a few times a second.
+struct Pulse {
+  struct Worker {
+    Standing standing;
+    std::uint64_t superstep = 0;
+    bool awaited = false;                  ///< The barrier is waiting for it.
+    std::optional<double> silent_seconds;  ///< Since its process's last heartbeat.
+  };
+  Place place;
+  std::vector<Worker> workers;
 };
 
 struct Warning {
@@ -121,7 +147,7 @@ using Event = std::variant<event::WorkerStarted, event::WorkerChanged, event::Re
                            event::CheckpointCommitted, event::WorkerFailed, event::WorkerRecovered,
                            event::RecoveryEnded, event::WorkerDropped, event::WorkerFinished,
                            event::Note, event::Warning, event::SnapshotPublished, event::NodeJoined,
-                           event::NodeLost, event::Traffic>;
+                           event::NodeLost, event::Traffic, event::Timings, event::Pulse>;
 
 /// What the workers wrote in a superstep whose barrier has passed.
 struct Snapshot {

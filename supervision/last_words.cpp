@@ -28,6 +28,7 @@ constexpr std::size_t kMostFrames = 48;
 constexpr std::size_t kMostTraceBytes = 32'000;  // Less than a pipe holds.
 constexpr unsigned kSecondsBetweenLooks = 2;
 constexpr int kMostLooks = 15;
+constexpr int kMostPausesForLogs = 400;
 
 int last_words_fd = -1;
 std::atomic<int> dying_of = 0;
@@ -68,6 +69,10 @@ void look_at_speaker(int /*signal*/) {
   ::alarm(kSecondsBetweenLooks);
   const std::string trace = to_string(boost::stacktrace::stacktrace(kOwnFrames, kMostFrames));
   write_all(last_words_fd, std::string_view(trace).substr(0, kMostTraceBytes));
+  constexpr timespec kPause{.tv_nsec = 5'000'000};
+  for (int pauses = 0; mailboxes_being_logged != 0 && pauses < kMostPausesForLogs; ++pauses) {
+    ::nanosleep(&kPause, nullptr);
+  }
 }
 
 void on_crash(int signal) {

@@ -18,6 +18,7 @@ namespace {
 using TickAtom = caf::atom_constant<caf::atom("tick")>;
 
 constexpr Seconds kTimeToQuit{2};
+constexpr Seconds kTimeBetweenHealth{0.2};
 
 class NodeActor final : public Supervised {
  public:
@@ -119,6 +120,16 @@ class NodeActor final : public Supervised {
     send(owner_, Envelope(std::move(failed)));
   }
 
+  void tell_health() {
+    since_health_ += watchdog_tick(setup_.options);
+    if (since_health_ < kTimeBetweenHealth) return;
+    since_health_ = Seconds(0);
+    node::Health health;
+    for (const auto& [id, child] : children_) watchdog_.describe(id, health);
+    if (setup_.options.processes == 0) watchdog_.describe(ProcessId(0), health);
+    if (!health.workers.empty()) tell(std::move(health));
+  }
+
   void tick() {
     send_later(watchdog_tick(setup_.options), TickAtom::value);
     for (auto& [id, child] : children_) {
@@ -126,8 +137,10 @@ class NodeActor final : public Supervised {
       child.killed_for = watchdog_.tick(id);
       if (child.killed_for) child.process->kill();
     }
-    if (setup_.options.processes != 0) return;
-    if (const std::optional<Failure> hung = watchdog_.tick(ProcessId(0))) {
+    const bool in_root = setup_.options.processes == 0;
+    const std::optional<Failure> hung = in_root ? watchdog_.tick(ProcessId(0)) : std::nullopt;
+    tell_health();
+    if (hung) {
       send(owner_, Failed{hung->kind, "worker " + std::to_string(hung->culprit->value) +
                                           " failed " + describe(hung->place) + ": " + hung->cause +
                                           ". With --processes 0 it cannot be restarted."});
@@ -141,6 +154,7 @@ class NodeActor final : public Supervised {
   Watchdog watchdog_;
   std::shared_ptr<Postbox> postbox_ = std::make_shared<Postbox>();
   std::map<ProcessId, Child> children_;
+  Seconds since_health_{0};
   bool shutting_down_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -65,6 +66,7 @@ struct TreeOptions {
   std::optional<ClusterOptions> cluster;
   /// How long after a signal the process may still be running.
   std::optional<Seconds> grace;
+  std::string wrap;  ///< For the shell: the start of a command that runs each worker process.
 };
 
 }  // namespace understudy::engine

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "actors/gate.hpp"
+#include "actors/memory_use.hpp"
 #include "actors/worker_actor.hpp"
 #include "messages/invariant.hpp"
 #include "messages/links.hpp"
@@ -118,7 +119,7 @@ class ProcessActor final : public Supervised {
   }
 
   void beat() {
-    plan_.board->beat(process());
+    plan_.board->beat(process(), unmapped_bytes());
     combiner_.flush();
     send_later(watchdog_tick(options()) / 2, BeatAtom::value);
   }

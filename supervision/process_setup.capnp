@@ -44,4 +44,7 @@ struct ProcessSetup {
   lease @32 :Data;
   scratchFolder @33 :Data;
   deviceModel @34 :Data;
+
+  wrap @35 :Data;
+  outputFolder @36 :Data;
 }

@@ -70,6 +70,8 @@ std::string encode_setup(const ProcessSetup& setup) {
   out.setRun(setup.run.value);
   out.setRunFolder(data(setup.run_folder));
   out.setLogFolder(data(setup.log_folder));
+  out.setOutputFolder(data(setup.output_folder));
+  out.setWrap(data(setup.options.wrap));
   put_cluster(out, setup);
   auto drills = out.initDrills(static_cast<unsigned>(setup.drills.size()));
   for (unsigned i = 0; i < drills.size(); ++i) drills.set(i, to_string(setup.drills[i]));
@@ -96,10 +98,12 @@ ProcessSetup decode_setup(std::span<const std::byte> bytes) {
                   .threads = in.getThreads(),
                   .transport = static_cast<Transport>(in.getTransport()),
                   .recovery = {static_cast<RecoveryMode>(in.getRecoveryMode())},
-                  .heartbeat_timeout = Seconds(in.getHeartbeatTimeout())},
+                  .heartbeat_timeout = Seconds(in.getHeartbeatTimeout()),
+                  .wrap = text(in.getWrap())},
       .run = RunId(in.getRun()),
       .run_folder = text(in.getRunFolder()),
       .log_folder = text(in.getLogFolder()),
+      .output_folder = text(in.getOutputFolder()),
       .job_description = text(in.getJobDescription())};
   if (in.getSuperstepTimeout() > 0)
     setup.options.superstep_timeout.emplace(in.getSuperstepTimeout());

@@ -43,11 +43,17 @@ struct ProcessSetup {
   TreeOptions options;  ///< Those that only the root acts on are left at their defaults.
   RunId run;
   std::string run_folder;
-  std::string log_folder;  ///< Empty: in the run directory.
+  std::string log_folder;     ///< Empty: in the run directory.
+  std::string output_folder;  ///< For what the process prints. Empty: it is not kept.
   std::vector<Drill> drills;
   std::string job_description;
   NodeBrief brief;
 };
+
+/// The `RollingText` in that folder.
+inline std::string output_name(ProcessId process) {
+  return "process-" + std::to_string(process.value) + ".txt";
+}
 
 inline Board::Shape board_shape(const ProcessSetup& setup) {
   return {setup.options.workers, static_cast<std::uint32_t>(setup.drills.size())};

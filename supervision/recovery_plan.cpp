@@ -110,6 +110,23 @@ void Coordinator::begin_epoch() {
   chronicle_.on_released(cue());
 }
 
+Order Coordinator::start_for(WorkerId worker) const {
+  Start start{.epoch = epoch_};
+  if (const Checkpoint* from = ledger_.newest()) start.checkpoint = from->files[worker.value];
+  for (const History::Entry& entry : history_.entries()) {
+    start.releases.push_back(release_for(worker, entry));
+  }
+  return {{worker, attempt_of(worker)}, roster_, std::move(start)};
+}
+
+std::vector<Order> Coordinator::starts() const {
+  std::vector<Order> orders;
+  for (WorkerId worker; worker.value < workers_.size() && can_replay(); worker = worker.next()) {
+    if (attempt_of(worker) != kDropped) orders.push_back(start_for(worker));
+  }
+  return orders;
+}
+
 void Coordinator::start_due_workers() {
   const std::vector<WorkerId> due = workers_in(Status::kDue);
   Roster roster = *roster_;
@@ -117,15 +134,9 @@ void Coordinator::start_due_workers() {
   roster_ = std::make_shared<const Roster>(std::move(roster));
 
   for (WorkerId worker : due) {
-    Start start{.epoch = epoch_};
-    if (const Checkpoint* from = ledger_.newest()) start.checkpoint = from->files[worker.value];
-    for (const History::Entry& entry : history_.entries()) {
-      start.releases.push_back(release_for(worker, entry));
-    }
-    const Address address{worker, attempt_of(worker)};
-    workers_[worker.value] = {Status::kLive, Order{address, roster_, std::move(start)}};
+    workers_[worker.value] = {Status::kLive, start_for(worker)};
     actions_->emplace_back(*workers_[worker.value].start);
-    chronicle_.on_started(address, cue());
+    chronicle_.on_started({worker, attempt_of(worker)}, cue());
   }
 }
 

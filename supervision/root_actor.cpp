@@ -11,6 +11,7 @@
 #include "messages/invariant.hpp"
 #include "messages/overloaded.hpp"
 #include "persistence/checkpoint.hpp"
+#include "supervision/gauges.hpp"
 #include "supervision/node_actor.hpp"
 #include "supervision/node_roll.hpp"
 #include "supervision/supervisor.hpp"
@@ -58,6 +59,7 @@ ProcessSetup pattern_for(const TreePlan& tree) {
           .run = tree.store.run,
           .run_folder = tree.store.folder,
           .log_folder = tree.store.log_folder,
+          .output_folder = tree.output_folder,
           .drills = tree.drills,
           .job_description = tree.job_description,
           .brief = tree.reception.brief};
@@ -86,6 +88,7 @@ class RootActor final : public Supervised {
         setup_(pattern_for(plan_.tree)),
         board_(std::make_shared<Board>(board_shape(setup_))),
         supervisor_(coordinator_plan(plan_.tree), plan_.tree.store.run.value),
+        gauges_(supervisor_.coordinator(), setup_.options.workers),
         links_(this, {kRootProcess}, setup_.options.heartbeat_timeout,
                {[this](ProcessId link) {
                   if (is_worker_process(link)) on_linked(switchboard_.on_link(link));
@@ -126,6 +129,7 @@ class RootActor final : public Supervised {
         [this](TickAtom) {
           send_later(kTick, TickAtom::value);
           tell([&] { supervisor_.on_tick(now()); });
+          if (!outcome_) plan_.tree.notify(gauges_.pulse(now()));
         });
   }
 
@@ -208,10 +212,18 @@ class RootActor final : public Supervised {
   }
 
   void perform(action::Wake wake) { send_later(wake.at - now(), WakeAtom::value); }
-  void perform(const Event& event) const { plan_.tree.notify(event); }
+
+  void perform(const Event& event) {
+    plan_.tree.notify(event);
+    if (gauges_.timings_due(event, now())) plan_.tree.notify(gauges_.timings());
+  }
 
   void perform(Outcome&& outcome) {
     outcome_ = std::move(outcome);
+    plan_.tree.notify(gauges_.timings());
+    if (std::holds_alternative<Failed>(*outcome_) && plan_.tree.keep_starts) {
+      plan_.tree.keep_starts(supervisor_.coordinator().starts());
+    }
     perform(Event(event::Traffic{links_.traffic().messages, links_.traffic().bytes}));
     roll_.dismiss_all(farewell_for(*outcome_));
     roll_.empty() ? quit() : send_later(kTimeForNodesToEnd, QuitAtom::value);
@@ -358,6 +370,7 @@ class RootActor final : public Supervised {
         },
         [&](node::Leaving) { tell([&] { supervisor_.on_node_leaving(*node, now()); }); },
         [](node::Beat) {},
+        [&](const node::Health& health) { gauges_.on_health(health, now()); },
         [](const auto&) { invariant(false, "the root is sent only what it can take"); },
     };
     std::visit(handle, std::as_const(message));
@@ -368,6 +381,7 @@ class RootActor final : public Supervised {
   ProcessSetup setup_;
   std::shared_ptr<Board> board_;
   Supervisor supervisor_;
+  Gauges gauges_;
   Links links_;
   Switchboard switchboard_;
   NodeRoll roll_;

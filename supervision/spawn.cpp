@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <fstream>
 
 #include "messages/descriptor.hpp"
@@ -18,6 +19,15 @@ std::vector<std::string> own_arguments() {
   std::ifstream file("/proc/self/cmdline");
   for (std::string argument; std::getline(file, argument, '\0');) arguments.push_back(argument);
   return arguments;
+}
+
+// /proc/self/exe would be the wrapper's. A container sees only the file's own name, which holds the
+// running build until that is replaced.
+std::string name_for_wrapper() {
+  const std::filesystem::path running = "/proc/" + std::to_string(::getpid()) + "/exe";
+  std::error_code error;
+  const std::filesystem::path file = read_symlink(running, error);
+  return equivalent(file, running, error) ? file : running;
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
@@ -47,8 +57,14 @@ bool prepare_child(pid_t parent, int output_fd, const std::vector<int>& kept_fds
 }  // namespace
 
 pid_t spawn_this_program(const std::string& variable, int output_fd,
-                         const std::vector<int>& kept_fds) {
+                         const std::vector<int>& kept_fds, const std::string& wrap) {
   std::vector<std::string> arguments = own_arguments();
+  // This name holds the running build, even after the file was replaced or removed.
+  const char* program = wrap.empty() ? "/proc/self/exe" : "/bin/sh";
+  if (!wrap.empty()) {
+    arguments.at(0) = name_for_wrapper();
+    arguments.insert(arguments.begin(), {"sh", "-c", "exec env " + wrap + " \"$@\"", "--wrap"});
+  }
   std::vector<std::string> environment{variable};
   for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
   const std::vector<char*> argv = pointers_to(arguments);
@@ -62,9 +78,7 @@ pid_t spawn_this_program(const std::string& variable, int output_fd,
   const pid_t parent = ::getpid();
   const pid_t child = ::fork();
   if (child == 0) {
-    // This name holds the running build, even after the file was replaced or removed.
-    if (prepare_child(parent, output_fd, kept_fds))
-      ::execve("/proc/self/exe", argv.data(), envp.data());
+    if (prepare_child(parent, output_fd, kept_fds)) ::execve(program, argv.data(), envp.data());
     ::_exit(kCannotExecute);
   }
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);

@@ -17,7 +17,9 @@ inline constexpr std::array kUnheededSignals{SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
 /// The child has this process's arguments and environment, with `variable` (NAME=VALUE) added. It
 /// reads nothing, prints to `output_fd`, inherits `kept_fds`, starts with `kUnheededSignals`
 /// ignored, and gets SIGKILL when the calling thread ends. Throws std::system_error.
+///
+/// Unless `wrap` is empty, the child is that shell command, with this program as further words.
 pid_t spawn_this_program(const std::string& variable, int output_fd,
-                         const std::vector<int>& kept_fds);
+                         const std::vector<int>& kept_fds, const std::string& wrap);
 
 }  // namespace understudy::engine

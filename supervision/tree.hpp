@@ -9,6 +9,7 @@
 
 #include "actors/drill.hpp"
 #include "actors/job_services.hpp"
+#include "messages/protocol.hpp"
 #include "messages/tls.hpp"
 #include "supervision/events.hpp"
 #include "supervision/process_setup.hpp"
@@ -34,6 +35,7 @@ struct TreePlan {
   std::vector<Drill> drills;
   std::string key;  ///< Of the worker processes. Empty: a new one.
   Reception reception;
+  std::string output_folder;  ///< For what worker processes print. Empty: it is not kept.
 
   /// For workers in this process.
   JobServices services;
@@ -48,6 +50,8 @@ struct TreePlan {
   std::function<std::vector<Event>(const Snapshot&)> publish;
   /// Called on a thread of the tree, one event at a time. It must not throw.
   std::function<void(const Event&)> notify;
+  /// If set, it is called likewise when the run has failed, with `Coordinator::starts`.
+  std::function<void(std::vector<Order>)> keep_starts;
 };
 
 /// Starts the tree and runs the job. It installs no signal handler in this process.

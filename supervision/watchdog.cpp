@@ -59,6 +59,15 @@ std::optional<Failure> Watchdog::tick(ProcessId process) {
   return std::nullopt;
 }
 
+void Watchdog::describe(ProcessId process, node::Health& health) const {
+  const Pulse& pulse = pulses_[process.value];
+  if (!pulse.started) return;
+  for (WorkerId worker : pulse.workers) {
+    health.workers.push_back({worker, pulse.silent.count(), board_->bytes_of(process),
+                              board_->place_of(worker).superstep});
+  }
+}
+
 std::optional<Failure> Watchdog::check_work(WorkerId worker) {
   if (!options_.superstep_timeout) return std::nullopt;
   Work& work = work_[worker.value];

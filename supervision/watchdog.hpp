@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "actors/board.hpp"
+#include "messages/node_protocol.hpp"
 #include "supervision/placement.hpp"
 
 namespace understudy::engine {
@@ -27,6 +28,9 @@ class Watchdog {
 
   /// Call it for each running process at each tick. Returns the failure to kill it for, if any.
   std::optional<Failure> tick(ProcessId process);
+
+  /// Adds what it knows of the process's workers, if that has ever beaten.
+  void describe(ProcessId process, node::Health& health) const;
 
  private:
   struct Pulse {

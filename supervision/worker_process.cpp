@@ -1,7 +1,9 @@
 // The life of a worker process, from exec to exit.
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -31,6 +33,17 @@ Descriptor inherit(int fd) {
 Key read_key(const Descriptor& file) {
   const Mapping pem(file, false);
   return Key({reinterpret_cast<const char*>(pem.bytes().data()), pem.bytes().size()});
+}
+
+// Below a wrapper, this process may be no child of its node supervisor. The kernel then kills it,
+// even if it is frozen, when the supervisor's end of the pipe is closed.
+void die_with_reader_of(const Descriptor& pipe) {
+  if (::fcntl(pipe.get(), F_SETOWN, ::getpid()) != 0 ||
+      ::fcntl(pipe.get(), F_SETSIG, SIGKILL) != 0 || ::fcntl(pipe.get(), F_SETFL, O_ASYNC) != 0) {
+    throw_errno("a worker process cannot watch its supervisor");
+  }
+  pollfd end{.fd = pipe.get()};
+  if (::poll(&end, 1, 0) > 0) throw std::runtime_error("its supervisor has ended");
 }
 
 void disregard_signals() {
@@ -87,6 +100,7 @@ void serve_as_worker_process(
   try {
     const ProcessSetup setup = decode_setup(Mapping(inherit(std::stoi(setup_fd)), false).bytes());
     const Descriptor crash_pipe = inherit(setup.crash_fd);
+    if (!setup.options.wrap.empty()) die_with_reader_of(crash_pipe);
     leave_last_words_in(crash_pipe.get());
     serve(setup, make_services(setup.job_description));
   } catch (const std::exception& error) {

@@ -17,7 +17,7 @@ template <class Message>
 class Sender {
  protected:
   explicit Sender(Job* job)
-      : channel_(job, "<messages " + std::to_string(JobAccess::members(*job).size()) + ">") {}
+      : channel_(job, "<messages " + std::to_string(JobAccess::channels(*job)) + ">") {}
 
   /// Sends one message, or a run of them, to worker `to`, which may be this one.
   void send(int to, const Message& message) { channel_.send(to, message); }

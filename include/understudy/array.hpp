@@ -94,6 +94,7 @@ class ArrayState final : public detail::StateBase, public Array<T> {
   using StateBase::StateBase;
 
  private:
+  std::size_t value_bytes() const override { return sizeof(T); }
   std::size_t saved_bytes() const override { return this->size() * sizeof(T); }
   std::span<const std::byte> save() const override {
     return std::as_bytes(std::span(this->data(), this->size()));

@@ -29,6 +29,8 @@ class Gather final : public detail::Collective {
   const std::vector<T>* operator->() const { return &all_; }
 
  private:
+  std::size_t value_bytes() const override { return sizeof(T); }
+
   void send(detail::Post& post, bool /*relayed*/) override {
     const std::string bytes = added_.take();
     send_bytes(post, detail::Post::kEveryone, std::as_bytes(std::span(bytes)));

@@ -1,6 +1,9 @@
 // The base of every job, and the hooks through which a run drives it.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +13,8 @@
 #include "understudy/step.hpp"
 
 namespace understudy {
+
+class Launch;
 
 namespace detail {
 class Member;
@@ -32,6 +37,11 @@ class Job {
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   virtual ~Job() = default;
+
+  /// Checks or adjusts the parameters and inputs, or skips the run: see launch.hpp. It is called at
+  /// each start of a run, in the process that the user started, on an instance of its own. Throw
+  /// InputError to refuse the run.
+  virtual void before_run(Launch& /*launch*/) {}
 
   /// Reads this worker's share of the input into declared state.
   virtual void load(Loading& /*loading*/) {}
@@ -63,10 +73,23 @@ class Job {
   /// How many workers the run has.
   int workers() const { return workers_; }
 
+  /// A folder for this worker that is empty in each new attempt. Success removes it.
+  std::string temporary_folder() const { return folder(false); }
+  /// A folder for this worker that keeps its files over restarts and resumes, such as for a
+  /// download. No rollback undoes a write to it. Success removes it.
+  std::string lasting_folder() const { return folder(true); }
+
  private:
   friend struct detail::JobAccess;
 
+  std::string folder(bool lasting) const {
+    if (!folders_) throw FatalError("a job has folders only from its load on");
+    return folders_(lasting);
+  }
+
   std::vector<detail::Member*> members_;
+  std::function<std::string(bool lasting)> folders_;
+  std::uint32_t channels_ = 0;
   int worker_ = 0;
   int workers_ = 1;
   bool loaded_ = false;
@@ -78,6 +101,8 @@ namespace detail {
 struct JobAccess {
   static std::vector<Member*>& members(Job& job) { return job.members_; }
   static bool& loaded(Job& job) { return job.loaded_; }
+  static auto& folders(Job& job) { return job.folders_; }
+  static std::uint32_t& channels(Job& job) { return job.channels_; }
   static void place(Job& job, int worker, int workers) {
     job.worker_ = worker;
     job.workers_ = workers;
@@ -108,6 +133,9 @@ class Member {
   virtual ~Member() = default;
 
   const std::string& name() const { return name_; }
+
+  /// The size of its values, which a rebuilt program may have changed under the same type's name.
+  virtual std::size_t value_bytes() const { return 0; }
 
   /// The name by which a user knows it, if it keeps its job on the CPU.
   virtual const char* lacks_device_code() const { return nullptr; }

@@ -22,6 +22,8 @@ struct RunResult {
     kFailed,       ///< The job failed.
     kRefused,      ///< Bad usage or bad input.
     kUnavailable,  ///< A device that was asked for is not there.
+    kStopped,      ///< By `understudy stop`. The same call resumes.
+    kSkipped,      ///< By the job's `before_run`, or by --skip-if-missing.
   };
 
   struct Recovery {
@@ -32,16 +34,17 @@ struct RunResult {
   };
 
   Status status = Status::kFailed;
-  std::string error;                      ///< Empty if `ok()`.
+  std::string error;                      ///< Why there is no result; empty if `ok()`.
   std::string output;                     ///< What the command would write to standard output.
   std::map<std::string, double> results;  ///< What the job passed to `Output::result`.
   std::map<std::string, std::int64_t> counters;
   std::int64_t supersteps = 0;
+  bool cached = false;  ///< Under --cache, the result is that of an earlier run.
   std::vector<Recovery> recoveries;
   std::vector<std::string> warnings;
   std::string report;  ///< The JSON of --report, which has the rest; empty if the words were bad.
 
-  /// Whether there is a result: the command would exit with 0.
+  /// Whether there is a result.
   bool ok() const { return status == Status::kSucceeded || status == Status::kPartial; }
 };
 

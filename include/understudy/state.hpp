@@ -45,6 +45,11 @@ class ValueState : public StateBase {
   T& value() { return value_; }
 
  private:
+  std::size_t value_bytes() const override {
+    if constexpr (PlainSequence<T>) return sizeof(*value_.data());
+    return sizeof(T);
+  }
+
   std::size_t saved_bytes() const override {
     if constexpr (PlainSequence<T>) return value_.size() * sizeof(*value_.data());
     return kInPlace ? sizeof(T) : saved_.size();

@@ -52,6 +52,7 @@ class VertexStateBase : public StateBase {
   }
 
  private:
+  std::size_t value_bytes() const override { return value_bytes_; }
   std::size_t saved_bytes() const override { return bytes_.size(); }
   std::span<const std::byte> save() const override { return bytes_; }
   const DeviceBytes* away() const override { return ArrayAccess::residence(bytes_).away(); }

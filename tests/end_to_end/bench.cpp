@@ -27,9 +27,9 @@ std::set<std::string> sockets_of(const std::set<pid_t>& processes) {
 
 std::unique_ptr<Running> Bench::start_shell(const std::string& line) {
   const fs::path prefix = records_ / std::to_string(++runs_);
-  const std::string settings = "U='" UNDERSTUDY_PROGRAM "' T='" TEST_JOBS_PROGRAM "' RECORD='" +
-                               prefix.string() +
-                               "'; ulimit -c 0; export UNDERSTUDY_HOME=\"$PWD/home\"; ";
+  const std::string settings =
+      "U='" UNDERSTUDY_PROGRAM "' T='" TEST_JOBS_PROGRAM "' E='" EDITION_PROGRAMS "' RECORD='" +
+      prefix.string() + "'; ulimit -c 0; export UNDERSTUDY_HOME=\"$PWD/home\"; ";
   return std::make_unique<Running>(folder.path(), prefix, settings + line);
 }
 
@@ -75,7 +75,7 @@ void Bench::expect_right(const Ended& ended, const std::string& job) const {
   BOOST_TEST(ended.status == 0, "exit status " << ended.status << " after:\n" << ended.messages);
   BOOST_TEST((output() == undisturbed(job)), "wrong bytes after:\n" << ended.messages);
   BOOST_TEST(ended.report.at("status") == "succeeded");
-  BOOST_TEST(files_in("home").empty());
+  BOOST_TEST(left_at_home().empty());
   fs::remove(folder / "out.tsv");
 }
 
@@ -117,6 +117,21 @@ std::vector<fs::path> Bench::files_in(const std::string& name) const {
   }
   std::ranges::sort(files);
   return files;
+}
+
+std::vector<fs::path> Bench::left_at_home() const {
+  std::vector<fs::path> files = files_in("home");
+  std::erase_if(files, [&](const fs::path& file) {
+    const std::string name = file.lexically_relative(folder / "home");
+    return name.starts_with("registry.sqlite") || name.starts_with("records/");
+  });
+  return files;
+}
+
+Json Bench::ask(const std::string& words) {
+  const Ended ended = shell("exec \"$U\" " + words + " --json");
+  BOOST_TEST_REQUIRE(ended.status == 0, words << ": " << ended.messages);
+  return Json::parse(ended.standard_output);
 }
 
 std::vector<std::uint16_t> loopback_ports_of(const std::set<pid_t>& processes) {

@@ -23,7 +23,8 @@ class Bench {
   /// `through` is the start of a command that runs the rest, such as `env NAME=VALUE`.
   std::unique_ptr<Running> start(const std::string& command, const std::string& through = "");
   Ended run(const std::string& command) { return start(command)->wait(); }
-  /// A line for the shell, in which $U is `understudy` and $T the program in jobs.cpp.
+  /// A line for the shell, in which $U is `understudy`, $T the program in jobs.cpp, and ${E}1 to
+  /// ${E}3 those in editions.cpp.
   std::unique_ptr<Running> start_shell(const std::string& line);
   Ended shell(const std::string& line) { return start_shell(line)->wait(); }
 
@@ -52,6 +53,11 @@ class Bench {
   std::string output() const { return read_text(folder / "out.tsv"); }
   /// The regular files below a sub-folder, sorted.
   std::vector<std::filesystem::path> files_in(const std::string& name) const;
+  /// Those in the state folder, but for the registry and the records.
+  std::vector<std::filesystem::path> left_at_home() const;
+
+  /// What `understudy WORDS --json` writes. It checks that the command succeeds.
+  Json ask(const std::string& words);
 
   TemporaryFolder folder;
 

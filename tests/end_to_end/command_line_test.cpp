@@ -62,7 +62,7 @@ BOOST_AUTO_TEST_CASE(bad_usage_exits_2_and_names_the_cause) {
   expect_error(shell("\"$T\" run blender"), 2, {"no job 'blender'", "mixer, gambler, montecarlo"});
   expect_error(shell("\"$T\" walk"), 2, {"no command 'walk'"});
   expect_error(shell("\"$T\""), 2, {"Usage"});
-  BOOST_TEST(files_in("home").empty());
+  BOOST_TEST(left_at_home().empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_program_with_one_job_needs_no_name_for_it) {
@@ -87,7 +87,7 @@ BOOST_AUTO_TEST_CASE(a_bad_line_exits_2_with_file_line_and_cause_and_leaves_noth
     const Ended ended = run(std::string("pagerank graph.txt --workers ") + workers);
     expect_error(ended, 2, {"graph.txt:6001: "});
     BOOST_TEST(ended.report.at("status") == "failed");
-    BOOST_TEST(files_in("home").empty());
+    BOOST_TEST(left_at_home().empty());
   }
 }
 
@@ -147,7 +147,7 @@ BOOST_AUTO_TEST_CASE(pipes_take_the_result) {
 BOOST_AUTO_TEST_CASE(a_reader_that_leaves_early_is_no_failure) {
   const Ended ended = shell("(\"$T\" run " + kLarge + "; echo status $? >&2) | head -c 10");
   BOOST_TEST(ended.says("status 0"), ended.messages);
-  BOOST_TEST(files_in("home").empty());
+  BOOST_TEST(left_at_home().empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_run_that_waits_for_a_reader_can_be_stopped) {

@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_pipe_is_named_in_errors_and_may_be_stopped) {
   const std::ofstream silent_writer(folder / "pipe");  // It waits for the run to open the pipe.
   running->signal_root(SIGTERM);
   expect_error(running->wait(), 75, {});
-  BOOST_TEST(files_in("home").empty());
+  BOOST_TEST(left_at_home().empty());
 }
 
 BOOST_AUTO_TEST_CASE(text_ids_give_what_numbers_in_their_order_give) {

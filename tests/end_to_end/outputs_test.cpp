@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(each_snapshot_appears_whole_and_once_wherever_a_worker_is_k
       BOOST_TEST(!ended.all("worker_failed").empty());
       BOOST_TEST((outputs_in(bench) == undisturbed_outputs()));
       BOOST_TEST(ended.all("snapshot_published").size() == 6U);
-      BOOST_TEST(bench.files_in("home").empty());
+      BOOST_TEST(bench.left_at_home().empty());
     }
   }
 }

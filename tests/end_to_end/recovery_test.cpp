@@ -195,10 +195,10 @@ BOOST_AUTO_TEST_CASE(global_recovery_rolls_everyone_back_and_keeps_no_log) {
 
 BOOST_AUTO_TEST_CASE(without_recovery_nothing_is_stored_and_a_failure_ends_the_run) {
   const auto running = start_held(kInPairs + " --recovery off --checkpoint-every 1", "6");
-  for (const auto& file : files_in("home")) BOOST_TEST(file.filename() == "understudy.lock");
+  for (const auto& file : left_at_home()) BOOST_TEST(file.filename() == "understudy.lock");
   BOOST_TEST(running->signal_child(running->pid_of(0), SIGKILL));
   expect_error(running->wait(), 1, {"SIGKILL", "superstep 6"});
-  BOOST_TEST(files_in("home").empty());
+  BOOST_TEST(left_at_home().empty());
 }
 
 BOOST_AUTO_TEST_CASE(damage_drills_go_down_the_ladder_with_a_warning) {

@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(a_stop_while_loading_leaves_nothing) {
   const auto running = start_held(kInPairs, "load");
   running->signal_root(SIGTERM);
   expect_error(running->wait(), 75, {"starts again"});
-  BOOST_TEST(files_in("home").empty());
+  BOOST_TEST(left_at_home().empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_run_resumes_after_its_root_was_killed_on_any_layout) {

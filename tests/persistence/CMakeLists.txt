@@ -1,6 +1,6 @@
 understudy_test(persistence
   SOURCES checkpoint_test.cpp mailbox_log_test.cpp manifest_test.cpp memory_file_system.cpp
-          run_store_test.cpp
+          rolling_text_test.cpp run_store_test.cpp
   LIBRARIES understudy_persistence rapidcheck Threads::Threads)
 
 add_test(NAME persistence_threads COMMAND persistence_test --run_test=@threads)

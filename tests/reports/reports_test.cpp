@@ -81,9 +81,10 @@ class Stream {
   std::string shown_quietly;
 
  private:
-  Report report_;
-  Progress progress_{[this](const std::string& lines) { shown += lines; }, false};
-  Progress quiet_progress_{[this](const std::string& lines) { shown_quietly += lines; }, true};
+  RunReport report_;
+  Progress progress_{[this](const std::string& lines) { shown += lines; }, {}};
+  Progress quiet_progress_{[this](const std::string& lines) { shown_quietly += lines; },
+                           {.quiet = true}};
 };
 
 BOOST_FIXTURE_TEST_SUITE(reports, Stream)
@@ -152,10 +153,10 @@ BOOST_AUTO_TEST_CASE(resumed_from_is_the_checkpoint_that_proved_whole) {
 }
 
 BOOST_AUTO_TEST_CASE(a_long_run_does_not_make_a_long_report) {
-  for (std::size_t step = 0; step < Report::kMaxListed + 5; ++step) {
+  for (std::size_t step = 0; step < RunReport::kMaxListed + 5; ++step) {
     add(1, "warning", {{"text", std::to_string(step)}});
   }
-  BOOST_TEST(report()["warnings"].size() == Report::kMaxListed);
+  BOOST_TEST(report()["warnings"].size() == RunReport::kMaxListed);
   BOOST_TEST(report()["warnings"].at(0) == "5");
   BOOST_TEST(report()["omitted"]["warnings"] == 5);
 }

@@ -91,3 +91,8 @@ class Array {
 };
 
 }  // namespace understudy::detail
+
+// Said here, so that no order of includes makes the engine's arrays the public kind.
+namespace understudy::engine {
+using detail::Array;
+}

@@ -20,10 +20,8 @@ namespace understudy::detail {
 class ChannelBase : public Member {
  public:
   ChannelBase(Job* job, std::string name)
-      : Member(job, std::move(name)),
-        channel_(static_cast<std::uint32_t>(JobAccess::members(*job).size())) {}
+      : Member(job, std::move(name)), channel_(++JobAccess::channels(*job)) {}
 
- protected:
   std::uint32_t channel() const { return channel_; }
 
  private:
@@ -166,6 +164,8 @@ class Channel final : public ChannelBase {
 
   // Most workers hear little from most others, so the first batch is small.
   static constexpr std::size_t kFirstBatchBytes = 2048;
+
+  std::size_t value_bytes() const override { return sizeof(Message); }
 
   void before_superstep(Step& step) override {
     post_ = &step.post();

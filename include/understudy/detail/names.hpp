@@ -6,6 +6,7 @@
 #include "understudy/counter.hpp"
 #include "understudy/gather.hpp"
 #include "understudy/job.hpp"
+#include "understudy/launch.hpp"
 #include "understudy/parameter.hpp"
 #include "understudy/random.hpp"
 #include "understudy/state.hpp"
@@ -23,6 +24,7 @@ struct Names {
   using ArrayState = understudy::ArrayState<T>;
   template <class T>
   using View = understudy::View<T>;
+  using Launch = understudy::Launch;
   using Loading = understudy::Loading;
   using Reloading = understudy::Reloading;
   using Step = understudy::Step;

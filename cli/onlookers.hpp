@@ -1,0 +1,53 @@
+// All that is made from the events of one run while it lasts, but for its record.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "cli/arguments.hpp"
+#include "cli/side_file.hpp"
+#include "reports/live_line.hpp"
+#include "reports/metrics.hpp"
+#include "reports/progress.hpp"
+#include "reports/report.hpp"
+#include "reports/timeline.hpp"
+
+namespace understudy::engine {
+
+/// Where the lines for a person go.
+struct Screen {
+  std::function<void(const std::string&)> write;
+  bool is_standard_error = false;
+  std::string program;  ///< As it was typed; empty if it has no commands.
+};
+
+class Onlookers {
+ public:
+  /// Opens the files of --events, --report and --trace. Throws InputError.
+  Onlookers(const Arguments& arguments, Screen screen);
+  Onlookers(const Onlookers&) = delete;
+  Onlookers& operator=(const Onlookers&) = delete;
+
+  /// Returns where the metrics are served. Throws InputError.
+  std::string serve_metrics(const std::string& address);
+
+  /// Takes one line of the event stream.
+  void add(const std::string& line);
+  /// Completes the files, after the last event.
+  void finish(const std::string& job);
+
+  std::string report() const { return report_.text(); }
+
+ private:
+  std::optional<LiveLine> live_;
+  Progress progress_;
+  RunReport report_;
+  Timeline timeline_;
+  std::optional<Metrics> metrics_;
+  std::optional<SideFile> events_file_;
+  std::optional<SideFile> report_file_;
+  std::optional<SideFile> trace_file_;
+};
+
+}  // namespace understudy::engine

@@ -1,0 +1,29 @@
+// The commands on runs that have been started. In each, `command` is what stood before `words`, and
+// the exit status is returned. They throw InputError or DatabaseError.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "understudy/main.hpp"
+
+namespace understudy::engine {
+
+using Jobs = std::span<const detail::JobType>;
+using Words = std::span<const std::string>;
+
+// listing_commands.cpp
+int runs_command(const std::string& command, Words words);
+int status_command(const std::string& command, Words words);
+int import_command(const std::string& command, Words words);
+
+// sequel_commands.cpp
+int stop_command(const std::string& command, Words words);
+int resume_command(const std::string& command, Jobs jobs, Words words);
+int replay_command(const std::string& command, Jobs jobs, Words words);
+
+int logs_command(const std::string& command, Words words);
+int report_command(const std::string& command, Words words);
+int clean_command(const std::string& command, Words words);
+
+}  // namespace understudy::engine

@@ -1,0 +1,33 @@
+// An entry of the registry, for scripts and for people.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "runs/registry.hpp"
+
+namespace understudy::engine {
+
+Option run_option();
+Option json_option();
+
+/// The RUN that was given. Throws InputError if there is none.
+std::string given_run(const Arguments& arguments, const std::string& command);
+
+nlohmann::ordered_json json_of(const RunEntry& run);
+/// With a line end. Bytes that are not UTF-8 become U+FFFD.
+std::string json_text(const nlohmann::ordered_json& json);
+
+/// Names with their values; those that have none are left out.
+std::vector<std::pair<std::string, std::string>> facts_of(const RunEntry& run);
+
+/// How long its launches have lasted, as far as is known; 0 if nothing is.
+double seconds_of(const RunEntry& run);
+
+/// With its columns aligned, and harmless to a terminal.
+std::string table_text(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace understudy::engine

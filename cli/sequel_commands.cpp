@@ -1,0 +1,135 @@
+// `stop`, `resume` and `replay`: what a user does to a run after starting it.
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "cli/registry_commands.hpp"
+#include "cli/run_command.hpp"
+#include "cli/run_texts.hpp"
+#include "cli/values.hpp"
+#include "reports/text.hpp"
+#include "runs/job_description.hpp"
+#include "runs/known_run.hpp"
+#include "runs/machine.hpp"
+#include "runs/replay.hpp"
+#include "runs/stored_command.hpp"
+
+namespace understudy::engine {
+namespace {
+
+bool has_directory(const RunEntry& run) { return !run.run_dir.empty(); }
+
+const detail::JobType& job_of(const RunEntry& run, Jobs jobs) {
+  const StoredCommand command = decode_command(run.command);
+  if (command.job.empty()) throw InputError("run " + run.id + " has no command to repeat");
+  const auto type = std::ranges::find(jobs, command.job, job_name);
+  if (type != jobs.end()) return *type;
+  throw InputError(fmt::format("this program has no job '{}'; run {} was started with {}",
+                               command.job, run.id, command.program));
+}
+
+void require_ended(const RunEntry& run) {
+  if (run.state() == "running") throw InputError("run " + run.id + " is still running");
+}
+
+}  // namespace
+
+int stop_command(const std::string& command, Words words) {
+  const auto arguments = parse_or_help(
+      {command,
+       "Has a run checkpoint at its next barrier and end, and waits for that",
+       {run_option(), {"--now", "", "Do not wait for a barrier", "Options"}, json_option()}},
+      words);
+  if (!arguments) return 0;
+  const auto is_running = [](const RunEntry& run) { return run.state() == "running"; };
+  RunEntry run = find_run(given_run(*arguments, command), is_running);
+  const bool was_running = is_running(run);
+  if (was_running) run = stop_run(run, arguments->flag("--now"));
+  std::cout << (arguments->flag("--json")
+                    ? json_text(json_of(run))
+                    : fmt::format("run {} {}: {}\n", run.id,
+                                  was_running ? "has ended" : "had already ended", run.state()));
+  return 0;
+}
+
+int resume_command(const std::string& command, Jobs jobs, Words words) {
+  // All words after RUN are for the job's own command, but for --json.
+  const Command own{
+      command,
+      "Gives a run's command again, without its drills, and also with a rebuilt program",
+      {run_option(), {"--json", "", "Write the run's report when it ends", "Options"}},
+      "Options of 'run' may follow RUN, such as --processes 4."};
+  std::vector<std::string> added(words.begin(), words.end());
+  const bool as_json = std::erase(added, "--json") != 0;
+  const auto arguments =
+      parse_or_help(own, std::span(added).first(std::min<std::size_t>(added.size(), 1)));
+  if (!arguments) return 0;
+  const RunEntry run = find_run(given_run(*arguments, command), has_directory);
+  require_ended(run);
+  if (run.state() == "succeeded" || run.state() == "partial")
+    throw InputError("run " + run.id + " has already finished");
+  const detail::JobType& type = job_of(run, jobs);
+  const std::optional<Manifest> manifest = manifest_of(run);
+
+  StoredCommand stored = decode_command(run.command);
+  if (::chdir(stored.folder.c_str()) != 0) {
+    throw InputError(
+        fmt::format("run {} was started in {}: {}", run.id, stored.folder, last_error()));
+  }
+  stored.words.insert(std::ranges::find(stored.words, "--"), added.begin() + 1, added.end());
+  const auto new_drills = std::ranges::count_if(
+      added, [](const std::string& word) { return word.starts_with("--fault"); });
+  if (!manifest || manifest->checkpoints.empty())
+    std::cerr << "understudy: run " << run.id << " has no checkpoint, so it starts again\n";
+  return run_command(
+      command + " " + run.id, type, stored.words,
+      {.amend =
+           [&](RunRequest& request) {
+             for (const auto& [name, path] : stored.pinned) request.inputs[name] = path;
+             if (manifest) request.run_folder = run.run_dir;
+             request.drills.erase(
+                 request.drills.begin(),
+                 request.drills.end() - std::min(new_drills, std::ssize(request.drills)));
+             request.fresh = false;
+             request.any_build = true;
+           },
+       .shows_report = as_json});
+}
+
+int replay_command(const std::string& command, Jobs jobs, Words words) {
+  const auto arguments = parse_or_help(
+      {command,
+       "Runs one worker of a failed run again, alone in this process, from its checkpoint and log",
+       {run_option(),
+        {"--worker", "W", "The worker", "Options"},
+        {"--until", "S", "The last superstep to run", "Options"},
+        {"--threads", "T", "Compute threads (default: 1)", "Options"}}},
+      words);
+  if (!arguments) return 0;
+  const RunEntry run = find_run(given_run(*arguments, command), has_directory);
+  require_ended(run);
+  const auto worker = given(*arguments, "--worker");
+  if (!worker) throw InputError("name the worker to replay, with --worker W");
+  ReplayRequest request{
+      .job = job_of(run, jobs),
+      .run = run,
+      .worker = WorkerId(static_cast<std::uint32_t>(worker->count(0, kMaxWorkers - 1))),
+      .inform = [](const std::string& text) {
+        std::cerr << "understudy: " << harmless(text) << '\n';
+      }};
+  if (const auto text = given(*arguments, "--until")) request.until = text->count(0, INT64_MAX);
+  if (const auto text = given(*arguments, "--threads"))
+    request.threads = static_cast<std::uint32_t>(text->count(1, 1024));
+  // Without that folder, only a relative path is missed.
+  std::error_code ignored;
+  std::filesystem::current_path(decode_command(run.command).folder, ignored);
+  const RunEnd end = replay(request);
+  if (!end.error.empty()) request.inform("error: " + end.error);
+  return exit_status(end.status);
+}
+
+}  // namespace understudy::engine

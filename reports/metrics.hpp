@@ -1,0 +1,28 @@
+// A run's figures, served to Prometheus.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace understudy::engine {
+
+/// It answers at /metrics, on threads of its own, while it lives.
+class Metrics {
+ public:
+  /// `address` is numeric, such as "127.0.0.1:9464" or "[::1]:0". Throws InputError.
+  explicit Metrics(const std::string& address);
+  ~Metrics();
+
+  std::uint16_t port() const;
+
+  /// Takes one line of the event stream.
+  void add(std::string_view line);
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace understudy::engine

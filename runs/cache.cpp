@@ -1,0 +1,63 @@
+#include "runs/cache.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "messages/checksum.hpp"
+#include "runs/identity.hpp"
+#include "runs/names.hpp"
+
+namespace understudy::engine {
+namespace {
+
+template <class Number>
+std::map<std::string, Number> numbers_of(const RunEntry::Texts& texts) {
+  std::map<std::string, Number> numbers;
+  for (const auto& [name, text] : texts) {
+    std::from_chars(text.data(), text.data() + text.size(), numbers[name]);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+std::string cache_key(const JobDescription& job, std::uint32_t workers,
+                      const std::string& device_model) {
+  JobDescription bytes = job;
+  // Where the copy of a pipe lies does not matter.
+  for (const auto& [name, hash] : job.piped) bytes.inputs.erase(name);
+  Identity facts = identify(bytes, 0);
+  facts["the layout"] = fmt::format("{} {}", workers, device_model);
+  for (const auto& [name, shape] : job.results) {
+    facts["the output '" + name + "'"] =
+        fmt::format("{} {}", static_cast<int>(shape.format), shape.top.value_or(0));
+  }
+  std::string text;
+  for (const auto& [name, value] : facts) text += fmt::format("{}{}{}{}", name, '\0', value, '\0');
+  const Fingerprint key = fingerprint(std::as_bytes(std::span(text)));
+  return fmt::format("{:016x}{:016x}", key.high, key.low);
+}
+
+std::optional<RunEntry> find_cached(const std::string& key) {
+  for (const RunEntry& run : Registry().reusable(key)) {
+    const bool whole = std::ranges::all_of(run.outputs, [&](const auto& output) {
+      return std::filesystem::is_regular_file(output.second) &&
+             stamps_at(output.second) == run.stamps.at(output.first);
+    });
+    if (whole) return run;
+  }
+  return std::nullopt;
+}
+
+RunEnd end_of_cached(const RunEntry& earlier) {
+  return {.status = RunStatus::kSucceeded,
+          .rows = static_cast<std::uint64_t>(earlier.rows),
+          .results = numbers_of<double>(earlier.results),
+          .counters = numbers_of<std::int64_t>(earlier.counters),
+          .supersteps = static_cast<std::uint64_t>(earlier.supersteps),
+          .cached_from = earlier.cached_from.empty() ? earlier.id : earlier.cached_from};
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,69 @@
+#include "runs/clean.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runs/result_target.hpp"
+#include "runs/staged_inputs.hpp"
+#include "runs/stored_run.hpp"
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::uint64_t bytes_below(const fs::path& folder) {
+  std::uint64_t bytes = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied,
+                                              error);
+       !error && entry != end(entry); entry.increment(error)) {
+    if (is_regular_file(entry->symlink_status(error))) bytes += entry->file_size(error);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::uint64_t clean_run(const RunEntry& run) {
+  std::uint64_t freed = 0;
+  if (!run.run_dir.empty() && fs::is_directory(run.run_dir)) {
+    const auto lock = FolderLock::take(real_file_system(), run.run_dir);
+    const std::uint64_t before = bytes_below(lock->folder());
+    remove_stored_run(*lock, run.id);
+    remove_all(lock->folder() / kStagedInputsName);
+    for (const auto& [name, path] : run.outputs) ::unlink(draft_of(path, run.run_dir).c_str());
+    freed = before - std::min(before, bytes_below(lock->folder()));
+  }
+  try {
+    if (!run.id.empty()) Registry().forget_run_dir(run.id);
+  } catch (const DatabaseError&) {
+    // An entry may name a directory that no longer holds its run.
+    return freed;
+  }
+  return freed;
+}
+
+void forget_run(const RunEntry& run) {
+  const bool is_id =
+      !run.id.empty() && run.id.find_first_not_of("0123456789abcdef") == std::string::npos;
+  if (!is_id) return;
+  Registry().forget(run.id);
+  remove_all(record_folder(run.id));
+}
+
+std::vector<RunEntry> stray_runs(const std::vector<RunEntry>& runs) {
+  std::vector<RunEntry> strays;
+  for (const std::string& name : real_file_system().list(default_runs_folder())) {
+    const fs::path folder = weakly_canonical(default_runs_folder() / name);
+    const RunStore store{.folder = folder};
+    if (!is_directory(store.manifests()) ||
+        std::ranges::count(runs, folder.native(), &RunEntry::run_dir) != 0)
+      continue;
+    strays.push_back({.run_dir = folder, .launches = {{.state = "interrupted"}}});
+  }
+  return strays;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,124 @@
+#include "runs/known_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <thread>
+
+#include "persistence/rolling_text.hpp"
+#include "runs/recorder.hpp"
+#include "runs/stored_command.hpp"
+#include "runs/stored_run.hpp"
+#include "supervision/placement.hpp"
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLeastDigits = 4;
+constexpr std::chrono::milliseconds kPause{20};
+
+// A root saves its last state before it lets go of its lock.
+RunEntry settled(RunEntry run) {
+  if (run.state() != "running" || is_live(run.id)) return run;
+  if (auto again = Registry().with_id_prefix(run.id); !again.empty()) run = again.front();
+  if (run.state() == "running" && !is_live(run.id)) run.launches.back().state = "interrupted";
+  return run;
+}
+
+std::vector<RunEntry> settled(std::vector<RunEntry> runs) {
+  for (RunEntry& run : runs) run = settled(run);
+  return runs;
+}
+
+// It needs no registry.
+std::optional<RunEntry> run_in(const fs::path& folder) {
+  std::error_code missing;
+  if (!is_directory(folder, missing)) return std::nullopt;
+  const ManifestChain chain(real_file_system(), folder);
+  if (!chain.found()) return std::nullopt;
+  const Manifest& manifest = *chain.found();
+  RunEntry run{.id = id_of(manifest.run),
+               .job = decode_command(manifest.command).job,
+               .launches = {{.state = "interrupted"}}};
+  try {
+    if (auto known = Registry().with_id_prefix(run.id); !known.empty())
+      run = settled(known.front());
+  } catch (const std::runtime_error&) {
+    run.launches.back().message = "the registry cannot be read";
+  }
+  run.command = manifest.command;
+  run.run_dir = canonical(folder);
+  return run;
+}
+
+}  // namespace
+
+RunEntry find_run(const std::string& given, const std::function<bool(const RunEntry&)>& preferred) {
+  std::vector<RunEntry> runs;
+  try {
+    if (!given.empty() && given.find('/') == std::string::npos) {
+      runs = settled(Registry().named(given.substr(given.size() > 1 && given[0] == '@' ? 1 : 0)));
+    }
+    if (runs.empty() && given.size() >= kLeastDigits && !fs::is_directory(given)) {
+      runs = settled(Registry().with_id_prefix(given));
+      if (runs.size() > 1)
+        throw InputError(fmt::format("the ids of several runs start with {}", given));
+    }
+  } catch (const DatabaseError&) {
+    if (!fs::is_directory(given)) throw;
+  }
+  const auto best = preferred ? std::ranges::find_if(runs, preferred) : runs.end();
+  if (!runs.empty()) return best != runs.end() ? *best : runs.front();
+  if (std::optional<RunEntry> run = run_in(given)) return *run;
+  throw InputError(fmt::format("no run has the id, the name or the directory '{}'", given));
+}
+
+std::vector<RunEntry> list_runs(std::int64_t count, const std::string& name) {
+  std::vector<RunEntry> runs = name.empty() ? Registry().newest(count) : Registry().named(name);
+  if (std::ssize(runs) > count) runs.resize(count);
+  return settled(std::move(runs));
+}
+
+std::optional<Manifest> manifest_of(const RunEntry& run) {
+  if (run.run_dir.empty()) return std::nullopt;
+  const ManifestChain chain(real_file_system(), run.run_dir);
+  return chain.found() && id_of(chain.found()->run) == run.id ? chain.found() : std::nullopt;
+}
+
+void read_events(const RunEntry& run, const std::function<void(const std::string&)>& take) {
+  read_rolling_text(record_folder(run.id) / kEventsName, take);
+}
+
+std::string pulse_of(const RunEntry& run) {
+  std::string line;
+  if (run.state() == "running")
+    std::getline(std::ifstream(record_folder(run.id) / kPulseName), line);
+  return line;
+}
+
+std::uint32_t process_of_worker(std::uint32_t worker, std::uint32_t workers,
+                                std::uint32_t processes) {
+  return Placement({.workers = workers, .processes = processes}).process_of(WorkerId(worker)).value;
+}
+
+void read_output(const RunEntry& run, std::uint32_t process,
+                 const std::function<void(const std::string&)>& take) {
+  read_rolling_text(record_folder(run.id) / output_name(ProcessId(process)), take);
+}
+
+RunEntry stop_run(const RunEntry& run, bool at_once) {
+  const fs::path request = record_folder(run.id) / kStopName;
+  std::error_code absent;
+  const std::uintmax_t asked = exists(request, absent) ? file_size(request, absent) : 0;
+  if ((at_once || asked == 0) &&
+      !(std::ofstream(request, std::ios::app) << (at_once ? "!!" : "!") << std::flush)) {
+    throw InputError(fmt::format("cannot write {}: {}", request.native(), last_error()));
+  }
+  while (is_live(run.id)) std::this_thread::sleep_for(kPause);
+  return settled(run);
+}
+
+}  // namespace understudy::engine

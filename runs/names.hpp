@@ -1,0 +1,28 @@
+// The names of runs, and the inputs that are given as @NAME.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "runs/registry.hpp"
+
+namespace understudy::engine {
+
+/// Throws InputError unless a run can have this name.
+void check_name(const std::string& name);
+
+/// The stamp of a file, or those of a folder's parts.
+std::string stamps_at(const std::string& path);
+
+/// For @NAME and @NAME:OUTPUT, the file of that name's latest success; else `given`. Throws
+/// InputError.
+std::string resolve_input(const std::string& given);
+
+/// Does that to each. With `skip_if_missing` it throws Skipped for one that is not there yet.
+void resolve_inputs(std::map<std::string, std::string>& inputs, bool skip_if_missing);
+
+/// Registers an outside file or folder as the output of a success. Throws InputError or
+/// DatabaseError.
+RunEntry import_file(const std::string& path, const std::string& name);
+
+}  // namespace understudy::engine

@@ -1,0 +1,175 @@
+#include "runs/recorder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <utility>
+
+#include "persistence/rolling_text.hpp"
+#include "persistence/stored_name.hpp"
+#include "runs/identity.hpp"
+#include "runs/names.hpp"
+#include "runs/private_files.hpp"
+#include "runs/stored_run.hpp"
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t kEventsFileBytes = std::uint64_t{16} << 20U;
+// More than this waits only for a disk that hangs.
+constexpr std::size_t kMostWaitingBytes = std::size_t{64} << 20U;
+constexpr std::chrono::milliseconds kPause{100};
+
+std::string try_to_save(const RunEntry& entry) {
+  try {
+    Registry().save(entry);
+    return "";
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+void replace_file(const fs::path& path, const std::string& text) {
+  const std::string draft = path.native() + ".draft";
+  std::error_code ignored;
+  if (std::ofstream(draft) << text << std::flush) fs::rename(draft, path, ignored);
+}
+
+}  // namespace
+
+Recorder::Recorder(std::string job, std::function<void()> on_stop)
+    : on_stop_(std::move(on_stop)),
+      entry_{.job = std::move(job),
+             .launches = {{.build = build_id(),
+                           .host = host_name(),
+                           .pid = ::getpid(),
+                           .started = seconds_since_1970()}}} {}
+
+Recorder::~Recorder() {
+  if (!writer_.joinable()) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+  }
+  closing_.notify_one();
+  writer_.join();
+  for (const char* name : {kPulseName, kStopName}) ::unlink((folder_ / name).c_str());
+}
+
+void Recorder::on_request(const RunRequest& request) {
+  entry_.name = request.name;
+  entry_.command = request.command;
+  entry_.parameters = request.parameters;
+  entry_.inputs = request.inputs;
+}
+
+void Recorder::on_job(const JobDescription& job, std::map<std::string, std::string> outputs,
+                      std::string cache_key) {
+  entry_.parameters = job.parameters;
+  for (const auto& [name, path] : job.inputs) {
+    if (!job.piped.contains(name)) entry_.inputs[name] = fs::absolute(path).lexically_normal();
+  }
+  entry_.fingerprints = job.stamps;
+  entry_.fingerprints.insert(job.piped.begin(), job.piped.end());
+  entry_.outputs = std::move(outputs);
+  entry_.launches.back().cache_key = std::move(cache_key);
+}
+
+void Recorder::begin(RunId run, const fs::path& run_dir) {
+  entry_.id = id_of(run);
+  entry_.run_dir = run_dir;
+  try {
+    take_folder();
+  } catch (const std::exception& error) {
+    trouble_ = error.what();
+    return;
+  }
+  if (!run_dir.empty()) registration_ = std::jthread([entry = entry_] { try_to_save(entry); });
+  writer_ = std::thread([this] { write_until_closed(); });
+}
+
+// The lock is a shared one, since a root that has been taken over may still hold its own.
+void Recorder::take_folder() {
+  const fs::path folder = fs::absolute(record_folder(entry_.id));
+  real_file_system().make_folder(folder);
+  ::unlink((folder / kStopName).c_str());
+  ::unlink((folder / kPulseName).c_str());
+  live_ = Descriptor(::open((folder / kLiveName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  struct flock whole {
+    .l_type = F_RDLCK, .l_whence = SEEK_SET
+  };
+  if (!live_ || ::fcntl(live_.get(), F_OFD_SETLK, &whole) != 0) {
+    throw_errno("cannot lock " + (folder / kLiveName).native());
+  }
+  folder_ = folder;
+}
+
+void Recorder::add(std::string_view event, const std::string& line) {
+  // The timings stand for these two, which never get rarer.
+  if (event == "superstep" || event == "worker_changed") return;
+  const std::scoped_lock lock(mutex_);
+  if (event == "pulse") {
+    pulse_ = line;
+  } else if (trouble_.empty() && lines_.size() < kMostWaitingBytes) {
+    lines_.append(line).push_back('\n');
+  }
+}
+
+std::string Recorder::end(const RunEnd& end) {
+  if (entry_.id.empty()) begin(RunId(random_number()), "");
+  if (!trouble_.empty()) return trouble_;
+  if (registration_.joinable()) registration_.join();
+  LaunchEntry& launch = entry_.launches.back();
+  launch.state = name_of(end.status);
+  launch.failure_class = failure_class(end);
+  launch.message = end.error + end.skipped_because;
+  launch.ended = seconds_since_1970();
+  launch.attempts = static_cast<std::int64_t>(end.attempts);
+  if (end.status == RunStatus::kSucceeded && !end.reusable) launch.cache_key.clear();
+  entry_.run_dir = end.kept_folder;
+  entry_.cached_from = end.cached_from;
+  entry_.supersteps = static_cast<std::int64_t>(end.supersteps);
+  entry_.rows = static_cast<std::int64_t>(end.rows);
+  for (const auto& [name, path] : end.files) entry_.stamps[name] = stamps_at(path);
+  for (const auto& [name, value] : end.results) entry_.results[name] = fmt::format("{}", value);
+  for (const auto& [name, value] : end.counters) entry_.counters[name] = std::to_string(value);
+  return try_to_save(entry_);
+}
+
+void Recorder::write_until_closed() {
+  RollingText events(folder_ / kEventsName, kEventsFileBytes);
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    const bool closed = closing_.wait_for(lock, kPause, [this] { return closed_; });
+    const std::string lines = std::exchange(lines_, {});
+    const std::string pulse = std::exchange(pulse_, {});
+    lock.unlock();
+    if (!lines.empty()) events.append(lines);
+    if (closed) return;
+    if (!pulse.empty()) replace_file(folder_ / kPulseName, pulse);
+    look_for_stop();
+  }
+}
+
+void Recorder::look_for_stop() {
+  try {
+    const std::size_t asked = read_small_file(folder_ / kStopName).value_or("").size();
+    for (; stops_ < asked; ++stops_) on_stop_();
+  } catch (const std::system_error&) {
+    return;
+  }
+}
+
+bool is_live(const std::string& id) {
+  const Descriptor file(::open((record_folder(id) / kLiveName).c_str(), O_RDONLY | O_CLOEXEC));
+  struct flock whole {
+    .l_type = F_WRLCK, .l_whence = SEEK_SET
+  };
+  return file && ::fcntl(file.get(), F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,171 @@
+#include "runs/registry.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <charconv>
+#include <chrono>
+
+#include "runs/folder_lock.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr int kVersion = 1;
+
+constexpr const char* kSchema = R"(
+  CREATE TABLE IF NOT EXISTS runs (
+    id TEXT PRIMARY KEY, name TEXT, job TEXT, command TEXT, run_dir TEXT, cached_from TEXT,
+    supersteps INTEGER, rows INTEGER, state TEXT, launched REAL, cache_key TEXT) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS runs_by_name ON runs (name);
+  CREATE INDEX IF NOT EXISTS runs_by_key ON runs (cache_key);
+  CREATE TABLE IF NOT EXISTS launches (
+    run TEXT, started REAL, state TEXT, failure_class TEXT, message TEXT, build TEXT, host TEXT,
+    pid INTEGER, ended REAL, attempts INTEGER, cache_key TEXT,
+    PRIMARY KEY (run, started)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS facts (
+    run TEXT, kind TEXT, name TEXT, value TEXT, PRIMARY KEY (run, kind, name)) WITHOUT ROWID;
+  PRAGMA user_version = 1;)";
+
+constexpr std::array<std::pair<const char*, RunEntry::Texts RunEntry::*>, 7> kFacts{
+    {{"parameter", &RunEntry::parameters},
+     {"input", &RunEntry::inputs},
+     {"fingerprint", &RunEntry::fingerprints},
+     {"output", &RunEntry::outputs},
+     {"stamp", &RunEntry::stamps},
+     {"result", &RunEntry::results},
+     {"counter", &RunEntry::counters}}};
+
+template <class Number = std::int64_t>
+Number number(const std::string& text) {
+  Number value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+}  // namespace
+
+Registry::Registry() : file_(state_folder() / "registry.sqlite") {}
+
+void Registry::open() {
+  if (database_) return;
+  // SQLite would let others read it, and commands may hold secrets. No descriptor is opened here,
+  // since closing one would drop the locks that other threads have on the file.
+  ::mknod(file_.c_str(), S_IFREG | 0600, 0);
+  Database database(file_);
+  const std::int64_t version = number(database.query("PRAGMA user_version").at(0).at(0));
+  if (version > kVersion) {
+    throw DatabaseError(fmt::format("{} has format version {}, and this build knows only {}",
+                                    file_.native(), version, kVersion));
+  }
+  database.execute("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = NORMAL");
+  if (version == 0) database.write([&] { database.execute(kSchema); });
+  database_ = std::move(database);
+}
+
+void Registry::save(const RunEntry& entry) {
+  open();
+  Database& database = *database_;
+  const LaunchEntry& launch = entry.launches.back();
+  database.write([&] {
+    database.query(
+        "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {entry.id, entry.name, entry.job, entry.command, entry.run_dir, entry.cached_from,
+         entry.supersteps, entry.rows, launch.state, launch.started, launch.cache_key});
+    database.query("UPDATE launches SET state = 'interrupted' WHERE run = ? AND state = 'running'",
+                   {entry.id});
+    database.query(
+        "REPLACE INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {entry.id, launch.started, launch.state, launch.failure_class, launch.message, launch.build,
+         launch.host, launch.pid, launch.ended, launch.attempts, launch.cache_key});
+    database.query("DELETE FROM facts WHERE run = ?", {entry.id});
+    for (const auto& [kind, facts] : kFacts) {
+      for (const auto& [name, value] : entry.*facts) {
+        database.query("INSERT INTO facts VALUES (?, ?, ?, ?)", {entry.id, kind, name, value});
+      }
+    }
+  });
+}
+
+void Registry::forget_run_dir(const std::string& id) {
+  open();
+  database_->query("UPDATE runs SET run_dir = '' WHERE id = ?", {id});
+}
+
+void Registry::forget(const std::string& id) {
+  open();
+  database_->write([&] {
+    database_->query("DELETE FROM runs WHERE id = ?", {id});
+    database_->query("DELETE FROM launches WHERE run = ?", {id});
+    database_->query("DELETE FROM facts WHERE run = ?", {id});
+  });
+}
+
+std::vector<RunEntry> Registry::newest(std::int64_t count) { return select("1", {}, count); }
+
+std::vector<RunEntry> Registry::with_id_prefix(const std::string& prefix) {
+  return select("id >= ?1 AND id < ?1 || 'g' AND instr(id, ?1) = 1", {prefix});
+}
+
+std::vector<RunEntry> Registry::named(const std::string& name) {
+  return select("name = ?", {name});
+}
+
+std::vector<RunEntry> Registry::reusable(const std::string& cache_key) {
+  constexpr std::int64_t kMostTried = 100;
+  return select(
+      "cache_key = ?1 AND state = 'succeeded' AND "
+      "NOT EXISTS (SELECT 1 FROM launches WHERE run = id AND launches.cache_key != ?1)",
+      {cache_key}, kMostTried);
+}
+
+std::vector<RunEntry> Registry::select(const std::string& condition,
+                                       const std::vector<Database::Value>& values,
+                                       std::int64_t count) {
+  std::error_code unreadable;
+  if (!database_ && !exists(file_, unreadable) && !unreadable) return {};
+  open();
+  std::vector<RunEntry> entries;
+  const std::string sql =
+      fmt::format("SELECT id FROM runs WHERE {} ORDER BY launched DESC LIMIT {}", condition, count);
+  // Each entry is read on its own, so that no writer waits for the whole list.
+  for (const Database::Row& listed : database_->query(sql, values)) {
+    if (std::optional<RunEntry> entry = load(listed[0])) entries.push_back(std::move(*entry));
+  }
+  return entries;
+}
+
+std::optional<RunEntry> Registry::load(const std::string& id) {
+  database_->execute("BEGIN");
+  const auto runs = database_->query("SELECT * FROM runs WHERE id = ?", {id});
+  const auto launches =
+      database_->query("SELECT * FROM launches WHERE run = ? ORDER BY started", {id});
+  const auto facts = database_->query("SELECT kind, name, value FROM facts WHERE run = ?", {id});
+  database_->execute("COMMIT");
+  if (runs.empty() || launches.empty()) return std::nullopt;
+
+  const Database::Row& run = runs.front();
+  RunEntry entry{id, run[1], run[2], run[3], run[4], run[5], number(run[6]), number(run[7])};
+  for (const Database::Row& row : launches) {
+    entry.launches.push_back({row[2], row[3], row[4], row[5], row[6], number(row[7]),
+                              number<double>(row[1]), number<double>(row[8]), number(row[9]),
+                              row[10]});
+  }
+  for (const Database::Row& row : facts) {
+    for (const auto& [kind, texts] : kFacts) {
+      if (row[0] == kind) (entry.*texts)[row[1]] = row[2];
+    }
+  }
+  return entry;
+}
+
+std::filesystem::path record_folder(const std::string& id) {
+  return state_folder() / "records" / id;
+}
+
+double seconds_since_1970() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace understudy::engine

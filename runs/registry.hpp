@@ -1,0 +1,87 @@
+// The registry: an SQLite file with an entry for each of a user's runs.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runs/database.hpp"
+
+namespace understudy::engine {
+
+/// One start of a run. Times are seconds since 1970.
+struct LaunchEntry {
+  /// As `name_of(RunStatus)`, or "running" or "interrupted".
+  std::string state = "running";
+  std::string failure_class;
+  std::string message;
+  std::string build;
+  std::string host;
+  std::int64_t pid = 0;
+  double started = 0;
+  double ended = 0;           ///< 0 if it is not known.
+  std::int64_t attempts = 0;  ///< Of all workers together.
+  std::string cache_key;      ///< Empty if its outputs are not to be reused.
+};
+
+struct RunEntry {
+  using Texts = std::map<std::string, std::string>;
+
+  std::string id;
+  std::string name;
+  std::string job;
+  std::string command;  ///< An encoded `StoredCommand`.
+  std::string run_dir;  ///< Empty once nothing of the run is left there.
+  std::string cached_from;
+  std::int64_t supersteps = 0;
+  std::int64_t rows = 0;
+  Texts parameters;
+  Texts inputs;        ///< Paths, by name.
+  Texts fingerprints;  ///< Of the inputs' files by path, and of pipes by name.
+  Texts outputs;       ///< Absolute paths, by name. The main one's name is empty.
+  Texts stamps;        ///< Of those, as they were published.
+  Texts results;
+  Texts counters;
+  std::vector<LaunchEntry> launches;  ///< Oldest first, and never empty.
+
+  const std::string& state() const { return launches.back().state; }
+};
+
+/// Every call throws DatabaseError. It keeps no journal in shared memory, so the file may be on
+/// NFS.
+class Registry {
+ public:
+  /// Reads as empty, and makes no file, until something is saved. Throws InputError too.
+  Registry();
+
+  /// Of `entry.launches` it saves the last. Earlier ones that never ended become "interrupted".
+  void save(const RunEntry& entry);
+  void forget_run_dir(const std::string& id);
+  void forget(const std::string& id);
+
+  // Each gives the runs that were launched last first.
+  std::vector<RunEntry> newest(std::int64_t count);
+  std::vector<RunEntry> with_id_prefix(const std::string& prefix);
+  std::vector<RunEntry> named(const std::string& name);
+  /// Those that succeeded, with this key in each of their launches.
+  std::vector<RunEntry> reusable(const std::string& cache_key);
+
+ private:
+  void open();
+  std::vector<RunEntry> select(const std::string& condition,
+                               const std::vector<Database::Value>& values, std::int64_t count = -1);
+  std::optional<RunEntry> load(const std::string& id);
+
+  std::filesystem::path file_;
+  std::optional<Database> database_;
+};
+
+/// Where a run's events and its processes' output are kept.
+std::filesystem::path record_folder(const std::string& id);
+
+double seconds_since_1970();
+
+}  // namespace understudy::engine
