@@ -9,8 +9,9 @@
 
 namespace understudy::engine {
 
-/// A view of `state` as it is now. If only the current device has it, it is copied there, and the
-/// view fetches that copy through `courier`, once the device has done its work so far.
-StateView freeze(const detail::StateBase& state, const std::shared_ptr<Gpu>& courier);
+/// Views of the states as they are now. One that only the current device has is copied there, and
+/// its view fetches that copy through `courier`, once the device has done its work so far.
+std::vector<StateView> freeze(std::span<detail::StateBase* const> states,
+                              const std::shared_ptr<Gpu>& courier);
 
 }  // namespace understudy::engine

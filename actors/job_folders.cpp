@@ -22,4 +22,15 @@ void give_folders(Job& job, const RunStore& store, Epoch epoch, Address address)
   };
 }
 
+void give_folders_for_replay(Job& job, const RunStore& store, WorkerId worker) {
+  const std::filesystem::path own = store.job_folders() / fmt::format("w{}", worker.value);
+  std::error_code ignored;
+  remove_all(own / "replay", ignored);
+  detail::JobAccess::folders(job) = [own, files = store.files](bool lasting) {
+    const std::filesystem::path folder = own / (lasting ? "lasting" : "replay");
+    files->make_folder(folder);
+    return folder.native();
+  };
+}
+
 }  // namespace understudy::engine

@@ -14,4 +14,7 @@ namespace understudy::engine {
 /// worker's earlier attempts.
 void give_folders(Job& job, const RunStore& store, Epoch epoch, Address address);
 
+/// For a replay: the worker's lasting folder, and a temporary one that disturbs no attempt's.
+void give_folders_for_replay(Job& job, const RunStore& store, WorkerId worker);
+
 }  // namespace understudy::engine

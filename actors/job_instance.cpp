@@ -194,9 +194,7 @@ std::vector<StateView> JobInstance::states() const {
 std::vector<StateView> JobInstance::frozen_states() {
   if (gpu_ && !courier_) courier_ = gpu_->open_another();
   std::vector<StateView> views;
-  on_device(gpu_, [&] {
-    for (const detail::StateBase* state : states_) views.push_back(freeze(*state, courier_));
-  });
+  on_device(gpu_, [&] { views = freeze(states_, courier_); });
   return views;
 }
 

@@ -41,7 +41,7 @@ class Soloist {
  private:
   std::unique_ptr<Job> make_job() const {
     std::unique_ptr<Job> job = solo_.services.make_job(false);
-    give_folders(*job, solo_.store, start_.epoch, self_);
+    give_folders_for_replay(*job, solo_.store, self_.worker);
     return job;
   }
 

@@ -3,7 +3,7 @@ understudy_folder(cli
           inspect_command.cpp join_command.cpp launchers.cpp program.cpp read_options.cpp run_call.cpp
           run_command.cpp run_options.cpp side_file.cpp signals.cpp values.cpp
           clean_command.cpp listing_commands.cpp logs_command.cpp onlookers.cpp report_command.cpp
-          run_texts.cpp sequel_commands.cpp
+          printer.cpp run_texts.cpp sequel_commands.cpp
   PRIVATE understudy_runs understudy_reports CLI11::CLI11 fmt::fmt
           nlohmann_json::nlohmann_json)
 set_property(SOURCE program.cpp PROPERTY COMPILE_DEFINITIONS

@@ -19,7 +19,7 @@ std::vector<RunEntry> chosen_runs(const Arguments& arguments) {
   const bool all = arguments.flag("--all");
   if (const auto named = arguments.last("RUN")) {
     if (all) throw InputError("give RUN or --all, not both");
-    const RunEntry run = find_run(*named, [](const RunEntry& one) { return !one.run_dir.empty(); });
+    const RunEntry run = find_run(*named, has_begun);
     if (run.state() == "running") throw InputError("run " + run.id + " is live; stop it first");
     return {run};
   }

@@ -22,13 +22,6 @@ constexpr std::int64_t kUsualCount = 20;
 constexpr std::size_t kMostNamed = 16;
 constexpr double kStalePulseSeconds = 5;
 
-RunEntry newest_run() {
-  const std::vector<RunEntry> runs = list_runs(kUsualCount);
-  if (runs.empty()) throw InputError("there is no run yet");
-  const auto live = std::ranges::find(runs, "running", &RunEntry::state);
-  return live != runs.end() ? *live : runs.front();
-}
-
 // Null until the run's first pulse.
 Json live_part(const RunEntry& run) {
   const Json pulse = Json::parse(pulse_of(run), nullptr, false);

@@ -68,6 +68,10 @@ void Onlookers::add(const std::string& line) {
   progress_.add(line);
 }
 
+void Onlookers::close_files() {
+  for (auto* file : {&events_file_, &report_file_, &trace_file_}) file->reset();
+}
+
 void Onlookers::finish(const std::string& job) {
   if (report_file_) report_file_->rewrite(report());
   if (trace_file_) trace_file_->rewrite(perfetto_trace(timeline_, job));

@@ -34,6 +34,8 @@ class Onlookers {
 
   /// Takes one line of the event stream.
   void add(const std::string& line);
+  /// Leaves the files as they are from here on.
+  void close_files();
   /// Completes the files, after the last event.
   void finish(const std::string& job);
 

@@ -11,6 +11,7 @@
 
 #include "cli/cluster_options.hpp"
 #include "cli/join_command.hpp"
+#include "cli/printer.hpp"
 #include "cli/run_options.hpp"
 #include "cli/signals.hpp"
 #include "formats/part_files.hpp"
@@ -107,6 +108,7 @@ RunEnd Invocation::launch(StopSwitch& stop, const Amendment& amend) {
   }
   const std::string trouble = recorder ? recorder->end(end) : "";
   if (!trouble.empty()) events.warn("the run is not in the registry: " + trouble);
+  if (end.taken_over) onlookers_.close_files();
   events.ended(end, recorder && trouble.empty() ? recorder->id() : "");
   onlookers_.finish(command.job);
   return end;
@@ -126,13 +128,17 @@ int run_command(const std::string& command, const detail::JobType& type,
   }
   const std::optional<Launched> launched = launch_of(arguments);
   if (launched && launched->rank != 0) return serve_as_node(read_join(arguments, launched), true);
-  Invocation invocation(type, *job, words, arguments,
-                        {[](const std::string& lines) { std::fputs(lines.c_str(), stderr); }, true,
-                         program_invocation_name});
+  std::optional<Printer> printer;
+  if (launched || arguments.last("--listen") || arguments.last("--hosts")) printer.emplace();
+  const auto print = [&](const std::string& text) {
+    if (printer) return printer->print(text);
+    std::fputs(text.c_str(), stderr);
+  };
+  Invocation invocation(type, *job, words, arguments, {print, true, program_invocation_name});
   StopSwitch stop;
   const StopSignals signals([&] {
     if (!stop.pressed() && !arguments.flag("--quiet")) {
-      std::fputs("understudy: stopping at the next barrier; signal again to stop now\n", stderr);
+      print("understudy: stopping at the next barrier; signal again to stop now\n");
     }
     stop.press();
   });
@@ -141,6 +147,7 @@ int run_command(const std::string& command, const detail::JobType& type,
     read_cluster(arguments, launched, request);
     if (sequel.amend) sequel.amend(request);
   });
+  if (printer) printer->finish();
   if (sequel.shows_report) std::cout << invocation.report() << std::flush;
   if (end.job_may_be_running) {
     // Static destructors would pull the ground from under that thread.

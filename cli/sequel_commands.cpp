@@ -1,12 +1,13 @@
 // `stop`, `resume` and `replay`: what a user does to a run after starting it.
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <set>
 
+#include "cli/launchers.hpp"
 #include "cli/registry_commands.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_texts.hpp"
@@ -21,7 +22,40 @@
 namespace understudy::engine {
 namespace {
 
-bool has_directory(const RunEntry& run) { return !run.run_dir.empty(); }
+// The first path among options of `run` that is relative; empty if there is none.
+std::string relative_path_in(Words words) {
+  const std::set<std::string> kOfPaths{
+      "-o",        "--report",      "--events", "--trace", "--bad-records",
+      "--run-dir", "--scratch-dir", "--key",    "--input", "--output"};
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::string option = word->substr(0, word->starts_with("--") ? word->find('=') : 2);
+    if (!kOfPaths.contains(option)) continue;
+    std::string path =
+        word->substr(std::min(word->size(), option.size() + (option == "-o" ? 0 : 1)));
+    if (path.empty() && word + 1 != words.end()) path = *++word;
+    if (option.ends_with("put")) path.erase(0, path.find('=') + 1);
+    if (path != "-" && !path.starts_with('/')) return path;
+  }
+  return "";
+}
+
+// The stored words are meant for the folder in which they were given, and `added` for this one.
+void enter_folder_of(const StoredCommand& stored, Words added) {
+  std::error_code error;
+  if (std::filesystem::equivalent(stored.folder, ".", error)) return;
+  const bool gone = !std::filesystem::is_directory(stored.folder, error);
+  if (const std::string path = relative_path_in(gone ? Words(stored.words) : added);
+      !path.empty()) {
+    throw InputError(fmt::format("the run was started in {}, {}", stored.folder,
+                                 gone ? "which is gone, and its '" + path + "' lies there"
+                                      : "so give '" + path + "' as an absolute path"));
+  }
+  if (const std::string home = variable("UNDERSTUDY_HOME"); !home.empty()) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has been started yet.
+    ::setenv("UNDERSTUDY_HOME", std::filesystem::absolute(home).c_str(), 1);
+  }
+  if (!gone) std::filesystem::current_path(stored.folder);
+}
 
 const detail::JobType& job_of(const RunEntry& run, Jobs jobs) {
   const StoredCommand command = decode_command(run.command);
@@ -68,7 +102,7 @@ int resume_command(const std::string& command, Jobs jobs, Words words) {
   const auto arguments =
       parse_or_help(own, std::span(added).first(std::min<std::size_t>(added.size(), 1)));
   if (!arguments) return 0;
-  const RunEntry run = find_run(given_run(*arguments, command), has_directory);
+  const RunEntry run = find_run(given_run(*arguments, command), has_begun);
   require_ended(run);
   if (run.state() == "succeeded" || run.state() == "partial")
     throw InputError("run " + run.id + " has already finished");
@@ -76,10 +110,7 @@ int resume_command(const std::string& command, Jobs jobs, Words words) {
   const std::optional<Manifest> manifest = manifest_of(run);
 
   StoredCommand stored = decode_command(run.command);
-  if (::chdir(stored.folder.c_str()) != 0) {
-    throw InputError(
-        fmt::format("run {} was started in {}: {}", run.id, stored.folder, last_error()));
-  }
+  enter_folder_of(stored, Words(added).subspan(1));
   stored.words.insert(std::ranges::find(stored.words, "--"), added.begin() + 1, added.end());
   const auto new_drills = std::ranges::count_if(
       added, [](const std::string& word) { return word.starts_with("--fault"); });
@@ -110,7 +141,7 @@ int replay_command(const std::string& command, Jobs jobs, Words words) {
         {"--threads", "T", "Compute threads (default: 1)", "Options"}}},
       words);
   if (!arguments) return 0;
-  const RunEntry run = find_run(given_run(*arguments, command), has_directory);
+  const RunEntry run = find_run(given_run(*arguments, command), has_begun);
   require_ended(run);
   const auto worker = given(*arguments, "--worker");
   if (!worker) throw InputError("name the worker to replay, with --worker W");

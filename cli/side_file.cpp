@@ -13,7 +13,7 @@ namespace understudy::engine {
 SideFile::SideFile(const std::filesystem::path& path) : name_(path) {
   try {
     const Destination destination = follow(path);
-    constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC;
+    constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOCTTY | O_CLOEXEC;
     file_ = adopt(destination.descriptor ? ::fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0)
                                          : ::open(destination.path.c_str(), kFlags, 0666));
     if (!file_) throw std::system_error(errno, std::generic_category());

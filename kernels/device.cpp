@@ -1,5 +1,7 @@
 #include "kernels/device.hpp"
 
+#include <thread>
+
 namespace understudy::engine {
 namespace {
 
@@ -28,6 +30,17 @@ const void* Gpu::original(const void* copy) const {
     if (device == copy) return host;
   }
   return nullptr;
+}
+
+void Gpu::expect_back(const std::vector<std::weak_ptr<void>>& loans) {
+  std::erase_if(loans_, [](const auto& loan) { return loan.expired(); });
+  loans_.insert(loans_.end(), loans.begin(), loans.end());
+}
+
+void Gpu::await_loans() {
+  for (const std::weak_ptr<void>& loan : std::exchange(loans_, {})) {
+    while (!loan.expired()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 void Gpu::release_constants() {

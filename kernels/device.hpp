@@ -50,11 +50,17 @@ class Gpu : public detail::Device {
   /// The bytes from which `constant` made `copy`.
   const void* original(const void* copy) const;
 
+  /// Each stands for memory that a checkpoint will give back on another thread, and has done so
+  /// when it expires.
+  void expect_back(const std::vector<std::weak_ptr<void>>& loans);
+
  protected:
   void release_constants();
+  void await_loans();
 
  private:
   std::map<const void*, void*> constants_;
+  std::vector<std::weak_ptr<void>> loans_;
 };
 
 inline Gpu* current_gpu() { return static_cast<Gpu*>(detail::current_device); }

@@ -54,6 +54,14 @@ ManifestChain::ManifestChain(FileSystem& files, const std::filesystem::path& run
   }
 }
 
+std::uint64_t ManifestChain::last_number(FileSystem& files,
+                                         const std::filesystem::path& run_folder) {
+  const auto numbers = manifest_numbers(files, RunStore{.folder = run_folder}.manifests());
+  return numbers.empty() ? 0 : numbers.front();
+}
+
+void ManifestChain::pass_over(std::uint64_t number) { last_ = std::max(last_, number); }
+
 std::uint64_t ManifestChain::claim(const Manifest& manifest) {
   files_->make_folder(folder_);
   files_->sync_folder(folder_.parent_path());

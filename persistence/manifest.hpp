@@ -35,6 +35,11 @@ class ManifestChain {
   /// One line for each newer manifest that was damaged, and so passed over.
   const std::vector<std::string>& damage() const { return damage_; }
 
+  /// The highest number of a manifest in a run directory, whole or not; 0 if there is none.
+  static std::uint64_t last_number(FileSystem& files, const std::filesystem::path& run_folder);
+  /// Makes the claim's number higher than this one.
+  void pass_over(std::uint64_t number);
+
   /// Takes the run over by publishing the next number, and returns that number. A claim is never
   /// removed while the run lasts, so an earlier root finds its next number taken for good. Throws
   /// FatalError if another root has published since the chain was read, or std::system_error.

@@ -3,7 +3,9 @@
 #include <prometheus/exposer.h>
 #include <prometheus/metric_family.h>
 
+#include <list>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
@@ -124,7 +126,7 @@ class Collector final : public prometheus::Collectable {
 
 class Metrics::Implementation {
  public:
-  // A silent client holds one of the threads, and the end of the run, for this long at most.
+  // A silent client holds one of the threads for this long at most.
   explicit Implementation(const std::string& address)
       : exposer(std::vector<std::string>{"listening_ports", address, "num_threads", "4",
                                          "request_timeout_ms", "2000"}) {
@@ -137,14 +139,13 @@ class Metrics::Implementation {
 
 Metrics::Metrics(const std::string& address) {
   try {
-    implementation_ = std::make_unique<Implementation>(address);
+    static auto* const servers = new std::list<Implementation>;
+    implementation_ = &servers->emplace_back(address);
   } catch (const std::runtime_error&) {
     throw InputError("--metrics cannot listen at " + address +
                      ": the port is in use or not allowed, or the address is not this host's");
   }
 }
-
-Metrics::~Metrics() = default;
 
 std::uint16_t Metrics::port() const {
   return static_cast<std::uint16_t>(implementation_->exposer.GetListeningPorts().at(0));

@@ -2,18 +2,17 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
 
 namespace understudy::engine {
 
-/// It answers at /metrics, on threads of its own, while it lives.
+/// It answers at /metrics, on threads of its own, until the process ends: the server would take
+/// two seconds to stop.
 class Metrics {
  public:
   /// `address` is numeric, such as "127.0.0.1:9464" or "[::1]:0". Throws InputError.
   explicit Metrics(const std::string& address);
-  ~Metrics();
 
   std::uint16_t port() const;
 
@@ -22,7 +21,7 @@ class Metrics {
 
  private:
   class Implementation;
-  std::unique_ptr<Implementation> implementation_;
+  Implementation* implementation_ = nullptr;
 };
 
 }  // namespace understudy::engine

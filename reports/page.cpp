@@ -51,6 +51,7 @@ label { font-size: 13px; margin-right: 8px; }
 .plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(260px, 1fr)); gap: 20px; }
 .plot { margin: 0; display: grid; grid-template-columns: auto 1fr; gap: 2px 6px; font-size: 12px; }
 .plot figcaption { grid-column: 1 / 3; font-size: 14px; overflow-wrap: anywhere; }
+.plot b { white-space: nowrap; }
 .plot svg { width: 100%; height: 100px; border: solid var(--rule); border-width: 0 0 1px 1px; }
 polyline { fill: none; stroke: #0072b2; stroke-width: 2; vector-effect: non-scaling-stroke; }
 .range, .ends { display: flex; justify-content: space-between; color: var(--soft); }

@@ -168,7 +168,7 @@ std::string plot_figures(const Timeline& timeline) {
       whole);
   plots += plot(timeline, "Bytes sent", &Sample::sent_bytes, bytes_text);
   plots += plot(timeline, "Bytes logged", &Sample::logged_bytes, bytes_text);
-  plots += plot(timeline, "Memory of the largest process", &Sample::memory_bytes, bytes_text);
+  plots += plot(timeline, "Largest process's memory", &Sample::memory_bytes, bytes_text);
   for (std::size_t count = 0; const auto& counter : timeline.samples().back().counters) {
     if (++count > kMostPlots) break;
     const std::string& name = counter.first;

@@ -180,8 +180,9 @@ void Progress::on_end(const Json& event) {
     if (!event.at("result").empty()) inform("result: " + figures_of(event.at("result")));
     inform("done: reused the output of the identical run " + earlier);
   } else if (status == "stopped") {
-    alert(kept ? "stopped; " + what_is_kept(event)
-               : "stopped with no checkpoint; the same command starts again");
+    alert(kept && !event.at("checkpoint").is_null()
+              ? "stopped; " + what_is_kept(event)
+              : "stopped with no checkpoint; the same command starts again");
   } else {
     if (status == "partial") {
       alert("warning: the result is PARTIAL: it lacks " + named(event.at("dropped")));

@@ -23,12 +23,14 @@ std::map<std::string, Number> numbers_of(const RunEntry::Texts& texts) {
 
 }  // namespace
 
-std::string cache_key(const JobDescription& job, std::uint32_t workers,
+std::string cache_key(const detail::JobType& type, const JobDescription& job, std::uint32_t workers,
                       const std::string& device_model) {
   JobDescription bytes = job;
   // Where the copy of a pipe lies does not matter.
   for (const auto& [name, hash] : job.piped) bytes.inputs.erase(name);
   Identity facts = identify(bytes, 0);
+  facts["the type"] = type.type->name();
+  facts["the libraries"] = library_builds();
   facts["the layout"] = fmt::format("{} {}", workers, device_model);
   for (const auto& [name, shape] : job.results) {
     facts["the output '" + name + "'"] =

@@ -10,7 +10,7 @@
 namespace understudy::engine {
 
 /// Covers all that decides the bytes of the outputs, and not where they go.
-std::string cache_key(const JobDescription& job, std::uint32_t workers,
+std::string cache_key(const detail::JobType& type, const JobDescription& job, std::uint32_t workers,
                       const std::string& device_model);
 
 /// The newest success under the key whose outputs are all as it published them. Throws

@@ -35,9 +35,12 @@ std::uint64_t clean_run(const RunEntry& run) {
     remove_all(lock->folder() / kStagedInputsName);
     for (const auto& [name, path] : run.outputs) ::unlink(draft_of(path, run.run_dir).c_str());
     freed = before - std::min(before, bytes_below(lock->folder()));
+  } else if (const std::string& host = run.launches.back().host;
+             !run.run_dir.empty() && host != host_name()) {
+    throw InputError("this host does not have " + run.run_dir + "; clean it on " + host);
   }
   try {
-    if (!run.id.empty()) Registry().forget_run_dir(run.id);
+    if (!run.id.empty()) Registry().forget_run_dir(run.id, run.run_dir);
   } catch (const DatabaseError&) {
     // An entry may name a directory that no longer holds its run.
     return freed;
@@ -58,9 +61,9 @@ std::vector<RunEntry> stray_runs(const std::vector<RunEntry>& runs) {
   for (const std::string& name : real_file_system().list(default_runs_folder())) {
     const fs::path folder = weakly_canonical(default_runs_folder() / name);
     const RunStore store{.folder = folder};
-    if (!is_directory(store.manifests()) ||
-        std::ranges::count(runs, folder.native(), &RunEntry::run_dir) != 0)
-      continue;
+    const bool is_of_run =
+        is_directory(store.manifests()) || is_directory(folder / kStagedInputsName);
+    if (!is_of_run || std::ranges::count(runs, folder.native(), &RunEntry::run_dir) != 0) continue;
     strays.push_back({.run_dir = folder, .launches = {{.state = "interrupted"}}});
   }
   return strays;

@@ -129,6 +129,7 @@ std::optional<std::string> FolderLock::acquire() {
         return fmt::format("the run in process {}", whole.l_pid);
       ::unlink((folder_ / kLockName).c_str());
     } else if (still_named(file, folder_ / kLockName)) {
+      if (Lease::is_renewed_elsewhere(folder_)) return "a run on another host";
       Lease::clear(folder_);
       held().folders.insert(folder_);
       file_ = std::move(file);

@@ -84,7 +84,9 @@ void Hosting::start_nodes() {
   const Seconds timeout = request_.options.cluster->join_timeout;
   const auto on_end = [this](const std::string& host, int status) {
     const std::scoped_lock lock(mutex_);
-    if (started_ || !ssh_trouble_.empty()) return;
+    const ClusterOptions& options = *request_.options.cluster;
+    const std::size_t left = cluster_.hosts.size() - ++ended_hosts_ + (options.root_works ? 1 : 0);
+    if (started_ || !ssh_trouble_.empty() || left >= options.nodes) return;
     ssh_trouble_ = fmt::format(
         "no node could be started on {}: ssh has ended with status {}. It must log in without a "
         "password, and find this program there under the same path",

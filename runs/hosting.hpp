@@ -46,6 +46,7 @@ class Hosting {
 
   std::atomic<bool> started_ = false;
   std::mutex mutex_;
+  std::size_t ended_hosts_ = 0;
   std::string ssh_trouble_;
 
   std::optional<Lease> lease_;

@@ -35,6 +35,25 @@ std::string build_id_among(std::span<const unsigned char> notes, std::size_t ali
   return "";
 }
 
+// The program first, then its shared libraries. One that has no id gives an empty text.
+std::vector<std::string> loaded_builds() {
+  std::vector<std::string> ids;
+  const auto read_object = [](dl_phdr_info* object, std::size_t /*size*/, void* result) {
+    auto& found = *static_cast<std::vector<std::string>*>(result);
+    const bool is_of_kernel = !found.empty() && std::strchr(object->dlpi_name, '/') == nullptr;
+    if (is_of_kernel) return 0;
+    std::string& id = found.emplace_back();
+    for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      if (segment.p_type != PT_NOTE || !id.empty()) continue;
+      const auto* notes = reinterpret_cast<unsigned char*>(object->dlpi_addr + segment.p_vaddr);
+      id = build_id_among({notes, segment.p_memsz}, segment.p_align == 8 ? 8 : 4);
+    }
+    return 0;
+  };
+  ::dl_iterate_phdr(read_object, &ids);
+  return ids;
+}
+
 std::string value_in(const Identity& identity, const std::string& name) {
   const auto found = identity.find(name);
   return found == identity.end() ? "not given" : found->second;
@@ -42,19 +61,10 @@ std::string value_in(const Identity& identity, const std::string& name) {
 
 }  // namespace
 
+std::string library_builds() { return fmt::to_string(fmt::join(loaded_builds(), " ")); }
+
 std::string build_id() {
-  std::string id;
-  const auto read_first_object = [](dl_phdr_info* program, std::size_t /*size*/, void* result) {
-    auto& found = *static_cast<std::string*>(result);
-    for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
-      if (segment.p_type != PT_NOTE || !found.empty()) continue;
-      const auto* notes = reinterpret_cast<unsigned char*>(program->dlpi_addr + segment.p_vaddr);
-      found = build_id_among({notes, segment.p_memsz}, segment.p_align == 8 ? 8 : 4);
-    }
-    return 1;
-  };
-  ::dl_iterate_phdr(read_first_object, &id);
-  if (!id.empty()) return id;
+  if (std::string id = loaded_builds().at(0); !id.empty()) return id;
   const std::filesystem::path program = "/proc/self/exe";
   return fmt::format("{} bytes, modified {}", file_size(program),
                      last_write_time(program).time_since_epoch().count());

@@ -13,6 +13,9 @@ namespace understudy::engine {
 /// The linker's hash of the program, which survives copying and installing it.
 std::string build_id();
 
+/// Those of the shared libraries that it has loaded.
+std::string library_builds();
+
 /// All that decides a result but the worker count, each under a name for users.
 using Identity = std::map<std::string, std::string>;
 

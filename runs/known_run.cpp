@@ -17,14 +17,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::int64_t kMostNamesakes = 100;
 constexpr std::size_t kLeastDigits = 4;
 constexpr std::chrono::milliseconds kPause{20};
 
 // A root saves its last state before it lets go of its lock.
 RunEntry settled(RunEntry run) {
-  if (run.state() != "running" || is_live(run.id)) return run;
-  if (auto again = Registry().with_id_prefix(run.id); !again.empty()) run = again.front();
-  if (run.state() == "running" && !is_live(run.id)) run.launches.back().state = "interrupted";
+  if (run.state() == "succeeded" || run.state() == "partial") return run;
+  if (is_live(run.id)) {
+    run.launches.back().state = "running";
+  } else if (run.state() == "running") {
+    if (auto again = Registry().with_id_prefix(run.id); !again.empty()) run = again.front();
+    if (run.state() == "running" && !is_live(run.id)) run.launches.back().state = "interrupted";
+  }
   return run;
 }
 
@@ -60,7 +65,8 @@ RunEntry find_run(const std::string& given, const std::function<bool(const RunEn
   std::vector<RunEntry> runs;
   try {
     if (!given.empty() && given.find('/') == std::string::npos) {
-      runs = settled(Registry().named(given.substr(given.size() > 1 && given[0] == '@' ? 1 : 0)));
+      runs = settled(Registry().named(given.substr(given.size() > 1 && given[0] == '@' ? 1 : 0),
+                                      kMostNamesakes));
     }
     if (runs.empty() && given.size() >= kLeastDigits && !fs::is_directory(given)) {
       runs = settled(Registry().with_id_prefix(given));
@@ -70,16 +76,31 @@ RunEntry find_run(const std::string& given, const std::function<bool(const RunEn
   } catch (const DatabaseError&) {
     if (!fs::is_directory(given)) throw;
   }
-  const auto best = preferred ? std::ranges::find_if(runs, preferred) : runs.end();
-  if (!runs.empty()) return best != runs.end() ? *best : runs.front();
+  for (const RunEntry& run : runs) {
+    if (preferred && preferred(run)) return run;
+  }
+  if (!runs.empty()) return runs.front();
   if (std::optional<RunEntry> run = run_in(given)) return *run;
   throw InputError(fmt::format("no run has the id, the name or the directory '{}'", given));
 }
 
 std::vector<RunEntry> list_runs(std::int64_t count, const std::string& name) {
-  std::vector<RunEntry> runs = name.empty() ? Registry().newest(count) : Registry().named(name);
-  if (std::ssize(runs) > count) runs.resize(count);
+  std::vector<RunEntry> runs =
+      name.empty() ? Registry().newest(count) : Registry().named(name, count);
   return settled(std::move(runs));
+}
+
+RunEntry newest_run() {
+  for (const RunEntry& run : Registry().not_ended()) {
+    if (is_live(run.id)) return run;
+  }
+  const std::vector<RunEntry> runs = list_runs(1);
+  if (runs.empty()) throw InputError("there is no run yet");
+  return runs.front();
+}
+
+bool has_begun(const RunEntry& run) {
+  return !run.run_dir.empty() || run.launches.back().attempts != 0 || !run.stamps.empty();
 }
 
 std::optional<Manifest> manifest_of(const RunEntry& run) {

@@ -22,6 +22,12 @@ RunEntry find_run(const std::string& given,
 /// root is gone is "interrupted".
 std::vector<RunEntry> list_runs(std::int64_t count, const std::string& name = "");
 
+/// The newest that is live, or else the newest. Throws InputError if there is none.
+RunEntry newest_run();
+
+/// False for one that was refused or skipped before it had a directory.
+bool has_begun(const RunEntry& run);
+
 /// Nothing unless the run's directory still holds this run.
 std::optional<Manifest> manifest_of(const RunEntry& run);
 

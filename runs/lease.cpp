@@ -19,6 +19,18 @@ constexpr const char* kLeaseName = "understudy.lease";
 
 constexpr int kRenewalsInTerm = 10;
 
+// Whether the lease keeps its `first` text for a whole term.
+bool lapses(const std::filesystem::path& path, const std::optional<std::string>& first) {
+  double term = 0;
+  if (!first || !(std::istringstream(*first) >> term)) return false;
+  constexpr int kLooks = 4 * kRenewalsInTerm;
+  for (int look = 0; look < kLooks; ++look) {
+    std::this_thread::sleep_for(Seconds(term) / kLooks);
+    if (read_small_file(path) != first) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Lease::Lease(const std::filesystem::path& folder, Seconds term, std::function<void()> on_lost)
@@ -49,17 +61,18 @@ bool Lease::is_visible(const std::filesystem::path& folder, const std::string& m
   return read_small_file(folder / kLeaseName).value_or("").starts_with(mark);
 }
 
-bool Lease::break_if_lapsed(const std::filesystem::path& folder) {
+bool Lease::is_renewed_elsewhere(const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / kLeaseName;
   const std::optional<std::string> first = read_small_file(path);
-  double term = 0;
-  if (!first || !(std::istringstream(*first) >> term)) return false;
-  constexpr int kLooks = 4 * kRenewalsInTerm;
-  for (int look = 0; look < kLooks; ++look) {
-    std::this_thread::sleep_for(Seconds(term) / kLooks);
-    if (read_small_file(path) != first) return false;
-  }
-  return ::unlink(path.c_str()) == 0;
+  std::istringstream words(first.value_or(""));
+  std::string host;
+  const bool is_lease = static_cast<bool>(words >> host >> host >> host);
+  return is_lease && host != host_name() && !lapses(path, first) && read_small_file(path);
+}
+
+bool Lease::break_if_lapsed(const std::filesystem::path& folder) {
+  const std::filesystem::path path = folder / kLeaseName;
+  return lapses(path, read_small_file(path)) && ::unlink(path.c_str()) == 0;
 }
 
 void Lease::clear(const std::filesystem::path& folder) {

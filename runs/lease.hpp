@@ -33,6 +33,10 @@ class Lease {
   /// Whether this host sees that very lease in `folder`.
   static bool is_visible(const std::filesystem::path& folder, const std::string& mark);
 
+  /// Whether the folder has a lease of another host, which is renewed while this call watches it.
+  /// Some shared file systems keep each host's locks to that host.
+  static bool is_renewed_elsewhere(const std::filesystem::path& folder);
+
   /// Watches the folder's lease until it is renewed or lapses. Returns whether it has lapsed and
   /// this call has removed it; false at once if there is none.
   static bool break_if_lapsed(const std::filesystem::path& folder);

@@ -42,10 +42,13 @@ std::string output_of(const RunEntry& run, const std::string& output, const std:
   }
   const std::string& path = file->second;
   const std::string then = without_changes_of_status(run.stamps.at(output));
-  if (!is_missing(path) && without_changes_of_status(stamps_at(path)) == then) return path;
-  throw NotReady(fmt::format("{} stands for {}, which {} since run {}; {} it again", given, path,
-                             is_missing(path) ? "has been removed" : "has changed", run.id,
-                             run.command.empty() ? "import" : "make"));
+  const bool missing = is_missing(path);
+  if (!missing && without_changes_of_status(stamps_at(path)) == then) return path;
+  const std::string text = fmt::format("{} stands for {}, which {} since run {}; {} it again",
+                                       given, path, missing ? "has been removed" : "has changed",
+                                       run.id, run.command.empty() ? "import" : "make");
+  if (missing) throw NotReady(text);
+  throw InputError(text);
 }
 
 std::string look_up(const std::string& given) {
@@ -53,7 +56,9 @@ std::string look_up(const std::string& given) {
   const std::string name = given.substr(1, colon - 1);
   std::vector<RunEntry> runs;
   try {
-    if (!name.empty()) runs = Registry().named(name);
+    Registry registry;
+    if (!name.empty()) runs = registry.latest_success(name);
+    if (!name.empty() && runs.empty()) runs = registry.named(name, 1);
   } catch (const DatabaseError& error) {
     if (is_missing(given)) throw InputError("cannot look up " + given + ": " + error.what());
   }

@@ -10,7 +10,6 @@
 #include "persistence/rolling_text.hpp"
 #include "persistence/stored_name.hpp"
 #include "runs/identity.hpp"
-#include "runs/names.hpp"
 #include "runs/private_files.hpp"
 #include "runs/stored_run.hpp"
 
@@ -30,6 +29,16 @@ std::string try_to_save(const RunEntry& entry) {
     return "";
   } catch (const std::exception& error) {
     return error.what();
+  }
+}
+
+void save_until_done(const std::stop_token& ending, const RunEntry& entry) {
+  constexpr std::chrono::seconds kBetweenTries{10};
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any pause;
+  while (!ending.stop_requested() && !try_to_save(entry).empty()) {
+    pause.wait_for(lock, ending, kBetweenTries, [] { return false; });
   }
 }
 
@@ -67,8 +76,7 @@ void Recorder::on_request(const RunRequest& request) {
   entry_.inputs = request.inputs;
 }
 
-void Recorder::on_job(const JobDescription& job, std::map<std::string, std::string> outputs,
-                      std::string cache_key) {
+void Recorder::on_job(const JobDescription& job, std::map<std::string, std::string> outputs) {
   entry_.parameters = job.parameters;
   for (const auto& [name, path] : job.inputs) {
     if (!job.piped.contains(name)) entry_.inputs[name] = fs::absolute(path).lexically_normal();
@@ -76,7 +84,6 @@ void Recorder::on_job(const JobDescription& job, std::map<std::string, std::stri
   entry_.fingerprints = job.stamps;
   entry_.fingerprints.insert(job.piped.begin(), job.piped.end());
   entry_.outputs = std::move(outputs);
-  entry_.launches.back().cache_key = std::move(cache_key);
 }
 
 void Recorder::begin(RunId run, const fs::path& run_dir) {
@@ -88,16 +95,15 @@ void Recorder::begin(RunId run, const fs::path& run_dir) {
     trouble_ = error.what();
     return;
   }
-  if (!run_dir.empty()) registration_ = std::jthread([entry = entry_] { try_to_save(entry); });
+  if (!run_dir.empty()) registration_ = std::jthread(save_until_done, entry_);
   writer_ = std::thread([this] { write_until_closed(); });
 }
 
-// The lock is a shared one, since a root that has been taken over may still hold its own.
+// The lock is on a new file, since a root that has been taken over may still hold its own.
 void Recorder::take_folder() {
   const fs::path folder = fs::absolute(record_folder(entry_.id));
   real_file_system().make_folder(folder);
-  ::unlink((folder / kStopName).c_str());
-  ::unlink((folder / kPulseName).c_str());
+  for (const char* name : {kLiveName, kPulseName, kStopName}) ::unlink((folder / name).c_str());
   live_ = Descriptor(::open((folder / kLiveName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   struct flock whole {
     .l_type = F_RDLCK, .l_whence = SEEK_SET
@@ -122,19 +128,19 @@ void Recorder::add(std::string_view event, const std::string& line) {
 std::string Recorder::end(const RunEnd& end) {
   if (entry_.id.empty()) begin(RunId(random_number()), "");
   if (!trouble_.empty()) return trouble_;
-  if (registration_.joinable()) registration_.join();
+  registration_ = {};
   LaunchEntry& launch = entry_.launches.back();
   launch.state = name_of(end.status);
   launch.failure_class = failure_class(end);
   launch.message = end.error + end.skipped_because;
   launch.ended = seconds_since_1970();
   launch.attempts = static_cast<std::int64_t>(end.attempts);
-  if (end.status == RunStatus::kSucceeded && !end.reusable) launch.cache_key.clear();
+  entry_.cache_key = end.cache_key;
   entry_.run_dir = end.kept_folder;
   entry_.cached_from = end.cached_from;
   entry_.supersteps = static_cast<std::int64_t>(end.supersteps);
   entry_.rows = static_cast<std::int64_t>(end.rows);
-  for (const auto& [name, path] : end.files) entry_.stamps[name] = stamps_at(path);
+  entry_.stamps = end.stamps;
   for (const auto& [name, value] : end.results) entry_.results[name] = fmt::format("{}", value);
   for (const auto& [name, value] : end.counters) entry_.counters[name] = std::to_string(value);
   return try_to_save(entry_);

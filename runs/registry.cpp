@@ -18,12 +18,11 @@ constexpr const char* kSchema = R"(
   CREATE TABLE IF NOT EXISTS runs (
     id TEXT PRIMARY KEY, name TEXT, job TEXT, command TEXT, run_dir TEXT, cached_from TEXT,
     supersteps INTEGER, rows INTEGER, state TEXT, launched REAL, cache_key TEXT) WITHOUT ROWID;
-  CREATE INDEX IF NOT EXISTS runs_by_name ON runs (name);
+  CREATE INDEX IF NOT EXISTS runs_by_name ON runs (name, launched);
   CREATE INDEX IF NOT EXISTS runs_by_key ON runs (cache_key);
   CREATE TABLE IF NOT EXISTS launches (
     run TEXT, started REAL, state TEXT, failure_class TEXT, message TEXT, build TEXT, host TEXT,
-    pid INTEGER, ended REAL, attempts INTEGER, cache_key TEXT,
-    PRIMARY KEY (run, started)) WITHOUT ROWID;
+    pid INTEGER, ended REAL, attempts INTEGER, PRIMARY KEY (run, started)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS facts (
     run TEXT, kind TEXT, name TEXT, value TEXT, PRIMARY KEY (run, kind, name)) WITHOUT ROWID;
   PRAGMA user_version = 1;)";
@@ -70,15 +69,20 @@ void Registry::save(const RunEntry& entry) {
   const LaunchEntry& launch = entry.launches.back();
   database.write([&] {
     database.query(
+        "UPDATE launches SET state = 'interrupted' WHERE run = ? AND state = 'running' AND started "
+        "< ?",
+        {entry.id, launch.started});
+    database.query("REPLACE INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   {entry.id, launch.started, launch.state, launch.failure_class, launch.message,
+                    launch.build, launch.host, launch.pid, launch.ended, launch.attempts});
+    if (!database
+             .query("SELECT 1 FROM runs WHERE id = ? AND launched > ?", {entry.id, launch.started})
+             .empty())
+      return;
+    database.query(
         "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {entry.id, entry.name, entry.job, entry.command, entry.run_dir, entry.cached_from,
-         entry.supersteps, entry.rows, launch.state, launch.started, launch.cache_key});
-    database.query("UPDATE launches SET state = 'interrupted' WHERE run = ? AND state = 'running'",
-                   {entry.id});
-    database.query(
-        "REPLACE INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        {entry.id, launch.started, launch.state, launch.failure_class, launch.message, launch.build,
-         launch.host, launch.pid, launch.ended, launch.attempts, launch.cache_key});
+         entry.supersteps, entry.rows, launch.state, launch.started, entry.cache_key});
     database.query("DELETE FROM facts WHERE run = ?", {entry.id});
     for (const auto& [kind, facts] : kFacts) {
       for (const auto& [name, value] : entry.*facts) {
@@ -88,9 +92,9 @@ void Registry::save(const RunEntry& entry) {
   });
 }
 
-void Registry::forget_run_dir(const std::string& id) {
+void Registry::forget_run_dir(const std::string& id, const std::string& run_dir) {
   open();
-  database_->query("UPDATE runs SET run_dir = '' WHERE id = ?", {id});
+  database_->query("UPDATE runs SET run_dir = '' WHERE id = ? AND run_dir = ?", {id, run_dir});
 }
 
 void Registry::forget(const std::string& id) {
@@ -108,16 +112,19 @@ std::vector<RunEntry> Registry::with_id_prefix(const std::string& prefix) {
   return select("id >= ?1 AND id < ?1 || 'g' AND instr(id, ?1) = 1", {prefix});
 }
 
-std::vector<RunEntry> Registry::named(const std::string& name) {
-  return select("name = ?", {name});
+std::vector<RunEntry> Registry::named(const std::string& name, std::int64_t count) {
+  return select("name = ?", {name}, count);
 }
+
+std::vector<RunEntry> Registry::latest_success(const std::string& name) {
+  return select("name = ? AND state = 'succeeded'", {name}, 1);
+}
+
+std::vector<RunEntry> Registry::not_ended() { return select("state = 'running'", {}); }
 
 std::vector<RunEntry> Registry::reusable(const std::string& cache_key) {
   constexpr std::int64_t kMostTried = 100;
-  return select(
-      "cache_key = ?1 AND state = 'succeeded' AND "
-      "NOT EXISTS (SELECT 1 FROM launches WHERE run = id AND launches.cache_key != ?1)",
-      {cache_key}, kMostTried);
+  return select("cache_key = ?", {cache_key}, kMostTried);
 }
 
 std::vector<RunEntry> Registry::select(const std::string& condition,
@@ -146,11 +153,11 @@ std::optional<RunEntry> Registry::load(const std::string& id) {
   if (runs.empty() || launches.empty()) return std::nullopt;
 
   const Database::Row& run = runs.front();
-  RunEntry entry{id, run[1], run[2], run[3], run[4], run[5], number(run[6]), number(run[7])};
+  RunEntry entry{id,     run[1],  run[2],         run[3],        run[4],
+                 run[5], run[10], number(run[6]), number(run[7])};
   for (const Database::Row& row : launches) {
     entry.launches.push_back({row[2], row[3], row[4], row[5], row[6], number(row[7]),
-                              number<double>(row[1]), number<double>(row[8]), number(row[9]),
-                              row[10]});
+                              number<double>(row[1]), number<double>(row[8]), number(row[9])});
   }
   for (const Database::Row& row : facts) {
     for (const auto& [kind, texts] : kFacts) {

@@ -24,7 +24,6 @@ struct LaunchEntry {
   double started = 0;
   double ended = 0;           ///< 0 if it is not known.
   std::int64_t attempts = 0;  ///< Of all workers together.
-  std::string cache_key;      ///< Empty if its outputs are not to be reused.
 };
 
 struct RunEntry {
@@ -36,6 +35,7 @@ struct RunEntry {
   std::string command;  ///< An encoded `StoredCommand`.
   std::string run_dir;  ///< Empty once nothing of the run is left there.
   std::string cached_from;
+  std::string cache_key;  ///< Empty unless its outputs may be reused.
   std::int64_t supersteps = 0;
   std::int64_t rows = 0;
   Texts parameters;
@@ -58,15 +58,18 @@ class Registry {
   Registry();
 
   /// Of `entry.launches` it saves the last. Earlier ones that never ended become "interrupted".
+  /// If there is a later one, that has taken the run over, and the rest of the entry stays its own.
   void save(const RunEntry& entry);
-  void forget_run_dir(const std::string& id);
+  /// If its entry names this directory.
+  void forget_run_dir(const std::string& id, const std::string& run_dir);
   void forget(const std::string& id);
 
   // Each gives the runs that were launched last first.
   std::vector<RunEntry> newest(std::int64_t count);
   std::vector<RunEntry> with_id_prefix(const std::string& prefix);
-  std::vector<RunEntry> named(const std::string& name);
-  /// Those that succeeded, with this key in each of their launches.
+  std::vector<RunEntry> named(const std::string& name, std::int64_t count);
+  std::vector<RunEntry> latest_success(const std::string& name);
+  std::vector<RunEntry> not_ended();
   std::vector<RunEntry> reusable(const std::string& cache_key);
 
  private:

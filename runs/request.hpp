@@ -101,10 +101,11 @@ struct RunEnd {
   std::optional<FailureKind> failure_kind;  ///< If a worker or a node has failed the run.
   std::optional<WorkerId> replayable;       ///< The worker that failed, if `replay` can run it.
   std::uint64_t supersteps = 0;
-  std::uint64_t attempts = 0;                ///< Of all workers together.
-  std::map<std::string, std::string> files;  ///< The outputs that are files, by name.
-  bool reusable = false;                     ///< Those are all that it has made, and whole.
-  std::string cached_from;                   ///< The id of the run whose outputs it has reused.
+  std::uint64_t attempts = 0;                 ///< Of all workers together.
+  std::map<std::string, std::string> stamps;  ///< Of the outputs that are files, by name.
+  std::string cache_key;                      ///< Empty unless another run may reuse those.
+  bool taken_over = false;  ///< By another root, whose files this one must now leave alone.
+  std::string cached_from;  ///< The id of the run whose outputs it has reused.
   std::string skipped_because;
 };
 

@@ -12,6 +12,7 @@
 #include "runs/hosting.hpp"
 #include "runs/log_folder.hpp"
 #include "runs/machine.hpp"
+#include "runs/names.hpp"
 #include "runs/publisher.hpp"
 #include "runs/recorder.hpp"
 #include "runs/staged_inputs.hpp"
@@ -44,9 +45,8 @@ class Launcher {
   }
 
   RunEnd execute() {
-    const std::string key = cache_key(job_, stored_.workers(), devices_.model);
-    if (recorder_ != nullptr) recorder_->on_job(job_, publisher_.files(), key);
-    if (const std::optional<RunEntry> earlier = look_up(key)) return reuse(*earlier);
+    if (recorder_ != nullptr) recorder_->on_job(job_, publisher_.files());
+    if (const std::optional<RunEntry> earlier = look_up()) return reuse(*earlier);
     if (options_.cluster) hosting_.emplace(request_, [this] { abort(); });
     if (!request_.scratch_folder.empty()) logs_.emplace(request_.scratch_folder);
     if (recorder_ != nullptr) recorder_->begin(stored_.store().run, stored_.folder());
@@ -64,19 +64,20 @@ class Launcher {
     end.supersteps = std::max(supersteps_, stored_.checkpoint().value_or(0));
     end.attempts = attempts_;
     if (end.replayable && logs_) logs_->save_to(stored_.folder());
-    const bool holds_run = !hosting_ || hosting_->holds_run();
+    end.taken_over = hosting_ && !hosting_->holds_run();
     hosting_.reset();
-    if (holds_run) tidy(end);
-    if (!holds_run) staged_.leave();
+    if (!end.taken_over) tidy(end);
+    const bool replay_needs_pipes = end.replayable && !end.checkpoint && !job_.piped.empty();
+    if (end.taken_over || replay_needs_pipes) staged_.leave();
     return end;
   }
 
  private:
   static bool has_output(const RunEnd& end) { return exit_status(end.status) == 0; }
 
-  std::optional<RunEntry> look_up(const std::string& key) {
+  std::optional<RunEntry> look_up() {
     try {
-      return request_.cache ? find_cached(key) : std::nullopt;
+      return request_.cache ? find_cached(cache_key_) : std::nullopt;
     } catch (const std::runtime_error& error) {
       events_.warn(std::string("--cache cannot look for an earlier run: ") + error.what());
       return std::nullopt;
@@ -95,9 +96,11 @@ class Launcher {
     for (const Event& event : published.events) events_.happened(event);
     if (published.stopped) return {.status = RunStatus::kStopped};
     end.rows += published.rows;
-    end.files = publisher_.files();
+    for (const auto& [name, path] : publisher_.files()) end.stamps[name] = stamps_at(path);
     const auto bad = end.results.find("bad_records");
-    end.reusable = publisher_.made_only_files() && (bad == end.results.end() || bad->second == 0);
+    const bool whole =
+        end.status == RunStatus::kSucceeded && (bad == end.results.end() || bad->second == 0);
+    if (whole && of_one_making_ && publisher_.made_only_files()) end.cache_key = cache_key_;
     return end;
   }
 
@@ -142,15 +145,18 @@ class Launcher {
     // A node that was turned away is the better cause than the end of its ssh.
     const bool failed = std::holds_alternative<Failed>(outcome);
     if (hosting_ && (!failed || !hosting_->holds_run())) hosting_->require_sound();
-    return std::visit([&](const auto& one) { return conclude(one); }, outcome);
+    RunEnd end = std::visit([&](const auto& one) { return conclude(one); }, outcome);
+    tree.dismiss_nodes(has_output(end) ? Outcome(Succeeded{}) : Outcome(Stopped{}));
+    return end;
   }
 
   void observe(const Event& event) {
     if (const auto* released = std::get_if<event::Released>(&event)) {
       supersteps_ = released->place.superstep;
       if (!std::exchange(loaded_, true)) check_what_was_loaded();
-    } else if (std::holds_alternative<event::WorkerStarted>(event)) {
+    } else if (const auto* started = std::get_if<event::WorkerStarted>(&event)) {
       ++attempts_;
+      if (!started->device && !devices_.ordinals.empty()) of_one_making_ = false;
       if (hosting_) hosting_->on_started();
     }
     events_.happened(event);
@@ -224,7 +230,11 @@ class Launcher {
 
   bool worth_keeping(const RunEnd& end) const {
     if (has_output(end)) return false;
-    return stored_.checkpoint() || (failures_ && end.status == RunStatus::kFailed);
+    if (stored_.checkpoint()) return true;
+    std::error_code absent;
+    const bool has_folders = exists(stored_.store().job_folders(), absent);
+    return failures_ &&
+           (end.status == RunStatus::kFailed || (has_folders && end.status == RunStatus::kStopped));
   }
 
   void tidy(RunEnd& end) {
@@ -255,6 +265,8 @@ class Launcher {
   std::optional<Hosting> hosting_;
   std::optional<FailureFiles> failures_;  ///< Once a run that stores anything has been claimed.
   bool loaded_ = stored_.checkpoint().has_value();
+  std::string cache_key_ = cache_key(request_.job, job_, stored_.workers(), devices_.model);
+  bool of_one_making_ = !loaded_;  ///< This launch has computed all of it, on one kind of device.
   bool job_interrupted_ = false;
   std::uint64_t supersteps_ = 0;
   std::uint64_t attempts_ = 0;

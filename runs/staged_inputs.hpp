@@ -22,7 +22,7 @@ class StagedInputs {
   StagedInputs(const std::filesystem::path& run_folder, JobDescription& job,
                const std::function<bool()>& stop_requested);
 
-  /// Leaves the files where they are: another root has taken the run over, and they are its own.
+  /// Leaves the files where they are, for a replay or for a root that has taken the run over.
   void leave() { folder_.left = true; }
 
  private:

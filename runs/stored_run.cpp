@@ -14,11 +14,11 @@ namespace {
 // A run with --recovery off works in here, and so leaves a stored run beside it alone.
 constexpr const char* kUnrecordedFolder = "understudy-recovery-off";
 
-void clear(const RunStore& store) {
+void clear(const RunStore& store, bool with_job_folders = true) {
   remove_parts(store);
   remove_failures(store);
   remove_run_files(store);
-  std::filesystem::remove_all(store.job_folders());
+  if (with_job_folders) std::filesystem::remove_all(store.job_folders());
 }
 
 std::string difference(const Manifest& stored, const RunRequest& request,
@@ -85,6 +85,7 @@ void StoredRun::find_earlier_run(const RunRequest& request, const JobDescription
   for (const std::string& damage : chain.damage()) {
     events.warn(damage + (has_checkpoint ? "; using an older manifest" : "; starting again"));
   }
+  repeats_earlier_ = stored && difference(*stored, request, job).empty();
   if (!has_checkpoint) return;
 
   const std::string changes = difference(*stored, request, job);
@@ -112,10 +113,14 @@ void StoredRun::find_earlier_run(const RunRequest& request, const JobDescription
 
 Epoch StoredRun::claim() {
   const bool resumes = checkpoint().has_value();
-  if (!resumes) clear(store_);
+  // A root that was given up for dead may still be using the epochs of the manifests that go.
+  const std::uint64_t taken =
+      resumes ? 0 : ManifestChain::last_number(*store_.files, store_.folder);
+  if (!resumes) clear(store_, !repeats_earlier_);
   make_run_folders(store_);
   if (!recorded_) return first_epoch(1);
   if (!resumes) chain_.emplace(*store_.files, folder());
+  chain_->pass_over(taken);
   const Epoch epoch = first_epoch(chain_->claim(manifest_));
   if (resumes) {
     remove_logs(store_);

@@ -27,6 +27,8 @@ Verdict give_up(std::string reason) {
 RestartPolicy::RestartPolicy(const TreeOptions& options, std::uint32_t dropped, std::uint64_t seed)
     : options_(options.restarts),
       recovers_(options.recovery.mode != RecoveryMode::kOff),
+      avoids_devices_(options.processes > 0 && options_.max_restarts > 0 &&
+                      !options.devices.empty()),
       droppable_(options_.tolerated_workers - std::min(dropped, options_.tolerated_workers)),
       jitter_(seed) {}
 
@@ -46,7 +48,9 @@ Verdict RestartPolicy::judge(const std::vector<WorkerId>& workers, const Failure
   const std::uint32_t failures = count(workers, now);
   const std::uint32_t strikes =
       looks_like_a_bug(failure.kind) ? ++strikes_[{workers.front(), failure.place}] : 0;
-  const bool over_budget = restarts_.size() > options_.max_restarts;
+  // A GPU that keeps failing is soon avoided, and the budget must not end the run before that.
+  const bool bounded = avoids_devices_ && is_of_device(failure.kind);
+  const bool over_budget = restarts_.size() > options_.max_restarts && !bounded;
 
   std::vector<WorkerId> suspects = failure.culprit ? std::vector{*failure.culprit} : workers;
   const bool droppable = suspects.size() <= droppable_;

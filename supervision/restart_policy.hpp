@@ -53,6 +53,7 @@ class RestartPolicy {
 
   RestartOptions options_;
   bool recovers_;
+  bool avoids_devices_;
   std::uint32_t droppable_;
   std::minstd_rand jitter_;
   Round furthest_;

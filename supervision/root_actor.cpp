@@ -124,6 +124,7 @@ class RootActor final : public Supervised {
           tell([&] { supervisor_.on_published(published.error, now()); });
         },
         [this](Failed& failed) { tell([&] { supervisor_.fail(std::move(failed), now()); }); },
+        [this](const Farewell& farewell) { dismiss_nodes(farewell.end); },
         [this](StopAtom) { tell([&] { supervisor_.stop(now()); }); },
         [this](WakeAtom) { tell([&] { supervisor_.on_tick(now()); }); },
         [this](TickAtom) {
@@ -145,7 +146,7 @@ class RootActor final : public Supervised {
     // Each of these was handed on if the child that answers for it was started.
     if (plan_.on_processes_gone) plan_.on_processes_gone();
     if (plan_.on_crews_cancelled) plan_.on_crews_cancelled({});
-    plan_.on_outcome(std::move(*outcome_));
+    if (plan_.on_outcome) plan_.on_outcome(std::move(*outcome_));
   }
 
  private:
@@ -214,6 +215,7 @@ class RootActor final : public Supervised {
   void perform(action::Wake wake) { send_later(wake.at - now(), WakeAtom::value); }
 
   void perform(const Event& event) {
+    if (!plan_.on_outcome) return;
     plan_.tree.notify(event);
     if (gauges_.timings_due(event, now())) plan_.tree.notify(gauges_.timings());
   }
@@ -225,7 +227,15 @@ class RootActor final : public Supervised {
       plan_.tree.keep_starts(supervisor_.coordinator().starts());
     }
     perform(Event(event::Traffic{links_.traffic().messages, links_.traffic().bytes}));
-    roll_.dismiss_all(farewell_for(*outcome_));
+    if (roll_.empty() || !std::holds_alternative<Succeeded>(*outcome_))
+      return dismiss_nodes(*outcome_);
+    storage_.join();
+    std::exchange(plan_.on_outcome, nullptr)(*outcome_);
+  }
+
+  void dismiss_nodes(const Outcome& end) {
+    if (std::exchange(dismissed_, true)) return;
+    roll_.dismiss_all(farewell_for(end));
     roll_.empty() ? quit() : send_later(kTimeForNodesToEnd, QuitAtom::value);
   }
 
@@ -390,6 +400,7 @@ class RootActor final : public Supervised {
   caf::actor node_;
   Incarnation incarnations_;
   std::optional<Outcome> outcome_;
+  bool dismissed_ = false;
   std::shared_ptr<Postbox> postbox_ = std::make_shared<Postbox>();
   TaskThread storage_;
 };

@@ -23,6 +23,13 @@ struct RootPlan {
 /// Asks the root to stop: see `Tree::stop`.
 using StopAtom = caf::atom_constant<caf::atom("stop")>;
 
+/// See `Tree::dismiss_nodes`. Only the first counts.
+struct Farewell {
+  Outcome end;
+};
+
 caf::actor spawn_root_supervisor(caf::actor_system& system, RootPlan plan);
 
 }  // namespace understudy::engine
+
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::Farewell)

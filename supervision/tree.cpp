@@ -37,6 +37,7 @@ class Tree::Implementation {
     stop();
     stop();
     outcome_.wait();
+    dismiss_nodes(Failed{FailureKind::kFatal, "the root could not publish the output"});
     processes_gone_.wait();
     root_ = nullptr;
     run_with_deadline(kTimeToShutDown, [threads = threads_, crews = crews_.get()] {
@@ -47,6 +48,7 @@ class Tree::Implementation {
 
   void stop() { caf::anon_send(root_, StopAtom::value); }
   Outcome wait() { return outcome_.get(); }
+  void dismiss_nodes(Outcome end) { caf::anon_send(root_, Farewell{std::move(end)}); }
 
  private:
   Descriptor key_;
@@ -61,6 +63,7 @@ class Tree::Implementation {
 Tree::Tree(TreePlan plan) : implementation_(std::make_unique<Implementation>(std::move(plan))) {}
 Tree::~Tree() = default;
 void Tree::stop() { implementation_->stop(); }
+void Tree::dismiss_nodes(Outcome end) { implementation_->dismiss_nodes(std::move(end)); }
 Outcome Tree::wait() { return implementation_->wait(); }
 
 }  // namespace understudy::engine

@@ -69,6 +69,11 @@ class Tree {
   /// Waits for the end. None of the plan's functions is called after it has returned.
   Outcome wait();
 
+  /// After a success the nodes stay until this tells them how the run has really ended, so that a
+  /// launcher does not count them as done before the output is there. Without it they are told of a
+  /// failure.
+  void dismiss_nodes(Outcome end);
+
  private:
   class Implementation;
   std::unique_ptr<Implementation> implementation_;

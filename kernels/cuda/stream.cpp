@@ -57,7 +57,12 @@ class Stream final : public Gpu {
 
   void* allocate(std::size_t bytes) override {
     void* memory = nullptr;
-    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_, own_stream());
+    cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_, own_stream());
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      await_loans();
+      status = cudaMallocFromPoolAsync(&memory, bytes, pool_, own_stream());
+    }
     if (status == cudaErrorMemoryAllocation) refuse(bytes);
     check(status);
     return memory;

@@ -71,6 +71,38 @@ BOOST_AUTO_TEST_CASE(hosts_that_share_a_home_need_no_key_of_their_own) {
   BOOST_TEST(((fs::status(folder / "home/cluster.key").permissions() & others) == fs::perms::none));
 }
 
+BOOST_AUTO_TEST_CASE(a_node_is_done_only_when_the_output_is_published) {
+  shell("mkfifo unread");
+  start_root(kTwo + " --key key -o unread");
+  Running& node = add_node();
+  root->await_event({{"event", "root_traffic"}});
+  root->signal_root(SIGTERM);
+  BOOST_TEST(root->wait().status == 75);
+  BOOST_TEST(node.wait().status == 75);
+}
+
+BOOST_AUTO_TEST_CASE(a_run_goes_on_while_nobody_reads_its_messages) {
+  // The pipe is full from the start.
+  root = start_shell(R"(mkfifo unread; exec 3<>unread; head -c 65536 /dev/zero >&3
+      exec "$T" run )" +
+                     kTwo + R"( --key key -o out.tsv --events "$RECORD.events" 2>&3)");
+  address = root->await_event({{"event", "run_started"}}).at("address");
+  BOOST_TEST(add_node().wait().status == 0);
+  BOOST_TEST((output() == undisturbed(kMixer)));
+}
+
+BOOST_AUTO_TEST_CASE(a_lease_of_another_host_holds_where_its_lock_does_not_show) {
+  fs::create_directory(folder / "run");
+  const std::string lease = "echo 1 00 elsewhere 1 >run/understudy.lease; ";
+  auto renewing = start_shell(
+      lease +
+      "touch begun; for i in $(seq 6000); do echo >>run/understudy.lease; sleep 0.01; done");
+  await("the lease", [&] { return exists(folder / "begun"); });
+  expect_error(run(kMixer + " --run-dir run"), 2, {"a run on another host"});
+  renewing.reset();
+  expect_right(run(kMixer + " --run-dir run"), kMixer);
+}
+
 BOOST_AUTO_TEST_CASE(workers_listen_within_the_ports_that_are_given) {
   hold("5");
   start_root(kTwo + " --key key --processes 2 --ports 23450-23699");
@@ -209,6 +241,7 @@ BOOST_AUTO_TEST_CASE(hosts_are_started_through_a_remote_shell_and_end_with_the_r
   expect_right(ended, kMixer);
   BOOST_TEST(contains(node_of(ended, 0), "#"), "the root's host is not among them");
   expect_error(run(hosts + "localhost,127.0.0.9"), 69, {"127.0.0.9", "status 255"});
+  expect_right(run(hosts + "localhost,127.0.0.9,127.0.0.2 --nodes 2"), kMixer);
 
   root = start_held(hosts + "localhost,127.0.0.2", "5", 8);
   const pid_t node = root->await_event({{"event", "node_joined"}}).at("pid");

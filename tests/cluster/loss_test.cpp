@@ -51,6 +51,8 @@ BOOST_AUTO_TEST_CASE(a_bug_on_another_host_is_reported_with_its_stack_trace) {
   Running& node = add_node();
   expect_error(root->wait(), 1, {"worker 7 failed in superstep 3", "crash_in_job_code"});
   expect_error(node.wait(), 1, {"the run has failed"});
+  const std::string id = ask("status").at("id");
+  BOOST_TEST(shell("exec \"$T\" replay " + id + " --worker 7").status == 128 + SIGSEGV);
 }
 
 BOOST_AUTO_TEST_CASE(a_preempted_host_hands_its_workers_over_and_exits_75) {
@@ -110,6 +112,9 @@ BOOST_AUTO_TEST_CASE(a_frozen_root_is_taken_over_and_harms_nothing_when_it_wakes
   first->signal_group(SIGCONT);
   expect_error(first->wait(), 1, {"another process has taken over"});
   for (const auto& manifest : manifests) BOOST_TEST(exists(manifest));
+  await("the successor's entry", [&] { return ask("status").at("launches").size() == 2; });
+  const Json entry = ask("status");
+  BOOST_TEST((entry["state"] == "running" && !entry["run_dir"].is_null()), entry);
   BOOST_TEST(finish().report.at("resumed_from") == 3);
   BOOST_TEST(!exists(folder / "run/manifests"));
 }

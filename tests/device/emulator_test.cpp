@@ -129,6 +129,18 @@ BOOST_AUTO_TEST_CASE(a_job_too_large_for_the_gpu_is_told_what_it_lacks) {
   BOOST_TEST((output() == expected));
 }
 
+BOOST_AUTO_TEST_CASE(a_superstep_waits_for_the_memory_that_a_checkpoint_has_borrowed) {
+  // Two of its grids fit, and three do not.
+  const std::string job = "heat --size 220 --iterations 40 --workers 1 --checkpoint-every 1";
+  const Ended ended = run_on("cuda", job, "cramped");
+  BOOST_TEST((ended.status == 0 && ended.all("worker_failed").empty()), ended.messages);
+}
+
+BOOST_AUTO_TEST_CASE(the_restart_budget_does_not_end_a_run_that_can_leave_its_gpus) {
+  const Ended ended = run_on("auto", "heat --size 9 --workers 1 --max-restarts 1", "broken,broken");
+  BOOST_TEST((ended.status == 0 && ended.says("goes on on the CPU")), ended.messages);
+}
+
 BOOST_AUTO_TEST_CASE(state_stays_on_the_device_between_supersteps) {
   const auto per_superstep = [&](const std::string& job) {
     const std::string options = " --workers 2 --recovery off --iterations ";

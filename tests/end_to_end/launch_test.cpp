@@ -50,6 +50,16 @@ BOOST_AUTO_TEST_CASE(each_attempt_has_a_new_temporary_folder_and_the_lasting_one
   BOOST_TEST(is_empty(folder / "home/runs"));
 }
 
+BOOST_AUTO_TEST_CASE(the_lasting_folder_outlives_a_failure_before_any_checkpoint) {
+  folder.write("folders", "");
+  for (const char* words : {"", "", "--fresh"})
+    shell(tally(std::string("start --bug throw --checkpoint-every 1h ") + words));
+  BOOST_TEST(read_text(folder / "folders") == "0 0 0 1 0 0 ");
+  // No start has the epoch, and so the names of files, of an earlier one.
+  for (const auto& file : left_at_home())
+    BOOST_TEST((file.extension() != ".log" || contains(file.filename(), "-e3.0-")));
+}
+
 BOOST_AUTO_TEST_CASE(every_worker_process_starts_through_the_wrapper) {
   const std::string job = "mixer --workers 2";
   for (const std::string fault : {"kill", "crash", "freeze"}) {
@@ -77,9 +87,9 @@ BOOST_AUTO_TEST_CASE(no_process_below_a_wrapper_outlives_a_killed_root) {
 }
 
 BOOST_AUTO_TEST_CASE(a_wrapped_program_may_have_any_name) {
-  const Ended ended =
-      shell(R"(cp "$T" "./a b;'\$(x)" && exec "./a b;'\$(x)" run mixer-- workers 2 --wrap nice) ");
-      BOOST_TEST((ended.standard_output == undisturbed("mixer --workers 2")), ended.messages);
+  copy_file(std::filesystem::path(shell("printf %s \"$T\"").standard_output), folder / "a b;'$x");
+  const Ended ended = shell(R"(exec "./a b;'\$x" run mixer --workers 2 --wrap nice)");
+  BOOST_TEST((ended.standard_output == undisturbed("mixer --workers 2")), ended.messages);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -21,8 +21,8 @@ BOOST_AUTO_TEST_CASE(a_run_is_recorded_with_all_that_made_it) {
   BOOST_TEST((run["state"] == "succeeded" && run["supersteps"] == 10 && run["rows"] == 3));
   BOOST_TEST((run["parameters"]["steps"] == "10" && run["counters"]["heard"] == 54));
   const fs::path place = canonical(folder.path());
-  BOOST_TEST(
-      (run["inputs"]["start"] == place / "start" && run["outputs"][""] == place / "out.tsv"));
+  BOOST_TEST((run["inputs"]["start"] == (place / "start").native() &&
+              run["outputs"][""] == (place / "out.tsv").native()));
   BOOST_TEST(contains(run["fingerprints"][place / "start"], "2 bytes"));
   BOOST_TEST((run["build"].get<std::string>().size() == 40 && run["launches"][0]["attempts"] == 4));
   BOOST_TEST(ask("status " + run["id"].get<std::string>().substr(0, 4))["id"] == run["id"]);
@@ -166,6 +166,16 @@ BOOST_AUTO_TEST_CASE(a_rebuilt_program_resumes_if_its_declared_state_fits) {
   BOOST_TEST(is_empty(folder / "home/runs"));
   // Its output is of two builds, and so stands for neither.
   BOOST_TEST(shell(tally("start --bug throw --cache", 2)).report["cached"] == false);
+}
+
+BOOST_AUTO_TEST_CASE(resume_takes_neither_an_older_run_of_the_name_nor_a_path_from_elsewhere) {
+  shell(tally("start --name nightly --bug throw --checkpoint-every 3"));
+  expect_error(shell("mkdir other && cd other && \"${E}2\" resume nightly -o start"), 2,
+               {"'start' as an absolute path"});
+  shell(tally("absent --name nightly"));
+  BOOST_TEST(ask("clean nightly --dry-run").at(0)["run_dir"] != "");
+  shell(tally("start --name nightly"));
+  BOOST_TEST(shell("\"${E}2\" resume nightly").says("already finished"));
 }
 
 BOOST_AUTO_TEST_CASE(logs_has_the_events_and_what_processes_printed) {

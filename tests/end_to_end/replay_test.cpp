@@ -29,6 +29,13 @@ BOOST_AUTO_TEST_CASE(a_failure_comes_again_with_the_same_state) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_pipe_is_kept_until_a_checkpoint_stands_in_for_it) {
+  const Ended failed = shell("echo 4 | " + tally("- --bug throw --checkpoint-every 1h"));
+  BOOST_TEST(shell(advice_of(failed)).says(failed.report["error"]));
+  ask("clean");
+  BOOST_TEST(left_at_home().empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_crash_comes_again_in_the_one_process) {
   const Ended failed = shell(tally("start --bug crash --checkpoint-every 2 --load-bytes 8000000"));
   remove(folder / "start");

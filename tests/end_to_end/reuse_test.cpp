@@ -117,6 +117,8 @@ BOOST_AUTO_TEST_CASE(a_run_whose_input_is_not_ready_can_be_skipped) {
                ended.messages);
     BOOST_TEST((ended.report["status"] == "skipped" && ask("status")["state"] == "skipped"));
   }
+  folder.write("gone", "55\n");
+  BOOST_TEST(shell(tally("@gone --skip-if-missing")).status == 2);
   BOOST_TEST(shell(tally("start --skip-if-missing")).report["status"] == "succeeded");
 }
 
