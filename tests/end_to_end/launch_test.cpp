@@ -1,5 +1,7 @@
 // What a job may do about its launch, its folders, and --wrap.
 
+#include <sys/wait.h>
+
 #include "tests/end_to_end/tally_bench.hpp"
 
 namespace understudy::testing {
@@ -62,15 +64,11 @@ BOOST_AUTO_TEST_CASE(the_lasting_folder_outlives_a_failure_before_any_checkpoint
 
 BOOST_AUTO_TEST_CASE(every_worker_process_starts_through_the_wrapper) {
   const std::string job = "mixer --workers 2";
-  for (const std::string fault : {"kill", "crash", "freeze"}) {
-    const Ended ended = run(job + " --processes 2 --heartbeat-timeout 1s --fault " + fault +
-                            ":1@4" + kWaitingWrapper);
+  for (const std::string fault : {"kill", "crash"}) {
+    const Ended ended = run(job + " --processes 2 --fault " + fault + ":1@4" + kWaitingWrapper);
     expect_right(ended, job);
     const std::string cause = ended.report["recoveries"].at(0)["cause"];
-    BOOST_TEST(contains(cause, fault == "kill"    ? "SIGKILL"
-                               : fault == "crash" ? "SIGSEGV"
-                                                  : "frozen"),
-               cause);
+    BOOST_TEST(contains(cause, fault == "kill" ? "SIGKILL" : "SIGSEGV"), cause);
     BOOST_TEST(read_text(folder / "wrapped").starts_with("x\nx\nx\n"));
     remove(folder / "wrapped");
   }
@@ -78,6 +76,19 @@ BOOST_AUTO_TEST_CASE(every_worker_process_starts_through_the_wrapper) {
   expect_error(run(job + " --wrap no-such-program"), 1,
                {"no-such-program", "--wrap exited with status 127"});
   expect_error(run(job + " --wrap nice --processes 0"), 2, {"--wrap needs worker processes"});
+}
+
+BOOST_AUTO_TEST_CASE(a_frozen_process_below_a_wrapper_is_killed_with_it) {
+  const std::string job = "mixer --workers 2";
+  const auto running =
+      start_held(job + " --processes 2 --heartbeat-timeout 1s --fault freeze:1@4" + kWaitingWrapper,
+                 "finish", 2);
+  // As an orphan it has become this process's child.
+  siginfo_t orphan{};
+  BOOST_TEST_REQUIRE(::waitid(P_PGID, running->pid(), &orphan, WEXITED) == 0);
+  BOOST_TEST((orphan.si_pid != running->pid() && orphan.si_status == SIGKILL));
+  release("finish");
+  expect_right(running->wait(), job);
 }
 
 BOOST_AUTO_TEST_CASE(no_process_below_a_wrapper_outlives_a_killed_root) {

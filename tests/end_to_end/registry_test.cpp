@@ -67,7 +67,7 @@ BOOST_AUTO_TEST_CASE(a_registry_that_cannot_be_written_fails_no_job) {
     fs::remove(folder / "out.tsv");
   };
   folder.write("home", "");
-  expect_warning("home/records");
+  expect_warning("cannot make the folder");
   fs::remove(folder / "home");
   fs::create_directory(folder / "home");
   const std::string garbage(5000, 'x');
