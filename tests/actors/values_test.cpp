@@ -81,8 +81,8 @@ BOOST_AUTO_TEST_CASE(padding_is_not_stored) {
 BOOST_AUTO_TEST_CASE(a_length_past_the_end_is_refused_before_any_allocation) {
   const std::string bytes = bytes_of(std::uint64_t{1} << 60U);
   std::vector<double> values;
-  BOOST_CHECK_THROW(understudy::Reader(std::as_bytes(std::span(bytes)))(values),
-                    understudy::FatalError);
+  understudy::Reader reader(std::as_bytes(std::span{bytes}));
+  BOOST_CHECK_THROW(reader(values), understudy::FatalError);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

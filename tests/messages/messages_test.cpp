@@ -177,8 +177,8 @@ BOOST_AUTO_TEST_CASE(freed_memory_is_reused_until_the_pool_retires) {
 
 BOOST_AUTO_TEST_CASE(live_batches_never_overlap_and_are_found_by_their_location) {
   BatchPool pool(BatchPool::Kind::kShared);
-  std::vector<Payload> batches;
-  for (int i = 0; i < 200; ++i) batches.push_back(filled(pool, i));
+  std::vector<Payload> batches(200);
+  for (int i = 0; i < 200; ++i) batches[i] = filled(pool, i);
   PeerMemory memory;
   for (int i = 0; i < 200; ++i) {
     const Payload read = memory.read(kAlice, BatchPool::locate(batches[i]).value()).value();
