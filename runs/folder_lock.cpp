@@ -189,7 +189,7 @@ FolderLock::~FolderLock() {
 }
 
 fs::path state_folder() {
-  if (const fs::path own = from_environment("UNDERSTUDY_HOME"); !own.empty()) return own;
+  if (fs::path own = from_environment("UNDERSTUDY_HOME"); !own.empty()) return own;
   const fs::path state = from_environment("XDG_STATE_HOME");
   return (state.is_absolute() ? state : home_folder() / ".local/state") / "understudy";
 }

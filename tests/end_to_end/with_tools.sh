@@ -47,11 +47,11 @@ with_promtool() {
   run=$!
   for _ in {1..600}; do
     sleep 0.1
-    curl -s --noproxy '*' "$(grep -o 'http://127.0.0.1:[0-9]*/metrics' messages)" >metrics || continue
-    if grep -q '^understudy_superstep 5$' metrics && grep -q heartbeat_age metrics; then break; fi
+    curl -s --noproxy '*' "$(grep -o 'http://127.0.0.1:[0-9]*/metrics' messages)" >scraped || continue
+    if grep -q '^understudy_superstep 5$' scraped && grep -q heartbeat_age scraped; then break; fi
   done
-  expect metrics 'understudy_job_figure{name="heard"}'
-  promtool check metrics <metrics
+  expect scraped 'understudy_job_figure{name="heard"}'
+  promtool check metrics <scraped
   rm hold
   wait "$run"
   run=
