@@ -22,7 +22,7 @@ lint_shell() { project_files -name '*.sh' | xargs -0 shellcheck --external-sourc
 # compiled only where there is a toolkit.
 tidy_files() {
   local left_out='unfit_kernels\.cu'
-  grep -q gpu_baselines build/dev/compile_commands.json || left_out+='|benchmarks/gpu_'
+  grep -q gpu_baselines build/dev/compile_commands.json || left_out+='|benchmarks/suite/gpu_'
   code_files | grep -z -E '\.(cpp|cu)$' | grep -z -v -E "$left_out"
 }
 

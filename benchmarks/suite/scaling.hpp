@@ -1,7 +1,7 @@
 // What grows, and what shrinks, as a run is spread wider. Both run PageRank and check its result.
 #pragma once
 
-#include "benchmarks/suite.hpp"
+#include "benchmarks/suite/suite.hpp"
 
 namespace understudy::benchmarks {
 

@@ -1,4 +1,4 @@
-#include "benchmarks/load.hpp"
+#include "benchmarks/suite/load.hpp"
 
 #include <fmt/core.h>
 

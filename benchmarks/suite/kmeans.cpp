@@ -1,4 +1,4 @@
-#include "benchmarks/kmeans.hpp"
+#include "benchmarks/suite/kmeans.hpp"
 
 #include <fmt/format.h>
 

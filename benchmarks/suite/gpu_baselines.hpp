@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "benchmarks/plain_graph.hpp"
+#include "benchmarks/suite/plain_graph.hpp"
 
 namespace understudy::benchmarks {
 

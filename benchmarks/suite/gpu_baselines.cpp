@@ -1,4 +1,4 @@
-#include "benchmarks/gpu_baselines.hpp"
+#include "benchmarks/suite/gpu_baselines.hpp"
 
 #include <cuda_runtime_api.h>
 #include <cusparse.h>

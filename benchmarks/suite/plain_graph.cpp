@@ -1,4 +1,4 @@
-#include "benchmarks/plain_graph.hpp"
+#include "benchmarks/suite/plain_graph.hpp"
 
 #include <fmt/core.h>
 #include <fmt/os.h>

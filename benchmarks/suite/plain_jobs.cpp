@@ -1,4 +1,4 @@
-#include "benchmarks/plain_jobs.hpp"
+#include "benchmarks/suite/plain_jobs.hpp"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>

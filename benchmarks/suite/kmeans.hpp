@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "benchmarks/suite.hpp"
+#include "benchmarks/suite/suite.hpp"
 
 namespace understudy::benchmarks {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "benchmarks/suite.hpp"
+#include "benchmarks/suite/suite.hpp"
 
 namespace understudy::benchmarks {
 

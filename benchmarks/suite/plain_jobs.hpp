@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/plain_graph.hpp"
+#include "benchmarks/suite/plain_graph.hpp"
 
 namespace understudy::benchmarks {
 

@@ -5,10 +5,10 @@
 #include <optional>
 
 #include "benchmarks/generators.hpp"
-#include "benchmarks/kmeans.hpp"
-#include "benchmarks/load.hpp"
-#include "benchmarks/scaling.hpp"
-#include "benchmarks/suite.hpp"
+#include "benchmarks/suite/kmeans.hpp"
+#include "benchmarks/suite/load.hpp"
+#include "benchmarks/suite/scaling.hpp"
+#include "benchmarks/suite/suite.hpp"
 
 namespace understudy::benchmarks {
 namespace {

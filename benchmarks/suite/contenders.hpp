@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/plain_graph.hpp"
-#include "benchmarks/suite.hpp"
+#include "benchmarks/suite/plain_graph.hpp"
+#include "benchmarks/suite/suite.hpp"
 
 namespace understudy::benchmarks {
 

@@ -1,11 +1,11 @@
-#include "benchmarks/scaling.hpp"
+#include "benchmarks/suite/scaling.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "benchmarks/contenders.hpp"
+#include "benchmarks/suite/contenders.hpp"
 
 namespace understudy::benchmarks {
 namespace {

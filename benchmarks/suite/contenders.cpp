@@ -1,4 +1,4 @@
-#include "benchmarks/contenders.hpp"
+#include "benchmarks/suite/contenders.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "benchmarks/measure.hpp"
-#include "benchmarks/plain_jobs.hpp"
+#include "benchmarks/suite/plain_jobs.hpp"
 
 namespace understudy::benchmarks {
 namespace {

@@ -1,12 +1,12 @@
-#include "benchmarks/suite.hpp"
+#include "benchmarks/suite/suite.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <stdexcept>
 
-#include "benchmarks/contenders.hpp"
 #include "benchmarks/measure.hpp"
+#include "benchmarks/suite/contenders.hpp"
 
 namespace understudy::benchmarks {
 namespace {

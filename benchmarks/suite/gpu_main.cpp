@@ -6,10 +6,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "benchmarks/contenders.hpp"
 #include "benchmarks/generators.hpp"
-#include "benchmarks/gpu_baselines.hpp"
 #include "benchmarks/measure.hpp"
+#include "benchmarks/suite/contenders.hpp"
+#include "benchmarks/suite/gpu_baselines.hpp"
 
 namespace understudy::benchmarks {
 namespace {
