@@ -39,3 +39,7 @@ endforeach()
 understudy_benchmark_test(memory --most 4)
 understudy_benchmark_test(nodes --most 2)
 understudy_benchmark_test(load --turns 1 --folder "${CMAKE_CURRENT_BINARY_DIR}/load")
+
+add_executable(understudy_benchmark_jobs jobs/main.cpp)
+target_link_libraries(understudy_benchmark_jobs PRIVATE Understudy::understudy)
+understudy_own_code(understudy_benchmark_jobs)
