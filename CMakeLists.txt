@@ -27,14 +27,14 @@ endforeach()
 
 # Under the sanitizers, optimising the rest would take longer than running it.
 add_compile_options($<$<CONFIG:Debug>:-O0>)
-foreach(folder reports cli jobs)
+foreach(folder reports benchmarks cli jobs)
   add_subdirectory(${folder})
 endforeach()
 include(Package)
 
 if(UNDERSTUDY_BUILD_TESTS)
   enable_testing()
-  foreach(folder benchmarks examples tests)
+  foreach(folder benchmarks/suite examples tests)
     add_subdirectory(${folder})
   endforeach()
 elseif(UNDERSTUDY_FUZZ)

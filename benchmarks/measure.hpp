@@ -1,26 +1,26 @@
-// Times, and programs to time.
+// What a program costs, and the spread of a figure over several turns.
 #pragma once
 
-#include <chrono>
+#include <cstdint>
+#include <stop_token>
 #include <string>
 #include <vector>
 
+#include "actors/stopwatch.hpp"
+
 namespace understudy::benchmarks {
 
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+using engine::Stopwatch;
 
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
-
-/// The values of one figure in all the turns.
+/// The values of one figure in all the turns. It needs one before it has a median or ends.
 class Samples {
  public:
   void add(double value);
+  bool empty() const { return sorted_.empty(); }
+  const std::vector<double>& sorted() const { return sorted_; }
   double median() const;
+  double least() const { return sorted_.front(); }
+  double most() const { return sorted_.back(); }
   /// As "median (least to most)".
   std::string describe() const;
 
@@ -28,8 +28,27 @@ class Samples {
   std::vector<double> sorted_;
 };
 
-/// Runs a program to its end, with all that it prints going to the file `log`. Returns the seconds
-/// that it took, or throws if it failed.
-double time_program(std::vector<std::string> command, const std::string& log);
+struct Program {
+  std::vector<std::string> command;  ///< The first word is a path; $PATH is not searched.
+  std::string log;                   ///< The file that gets all that it prints.
+  /// Whether to follow its memory. That takes some of a core, so the times of such a run are void.
+  bool weighed = false;
+  std::stop_token stop;  ///< Kills the program and all that it has started.
+};
+
+/// Of a program and all the processes that it has started.
+struct Cost {
+  int exit_status = 0;  ///< As a shell gives it: 128 and the number of a signal.
+  double wall_seconds = 0;
+  double cpu_seconds = 0;
+  std::uint64_t peak_bytes = 0;  ///< As `TreeScale` counts them; 0 unless it was weighed.
+};
+
+/// Runs a program to its end, with no input, in a process group of its own, of which nothing
+/// outlives the call. Throws std::system_error if it cannot be started.
+Cost run_program(const Program& program);
+
+/// Likewise, but a program that fails is a std::runtime_error with its log.
+Cost measure(const Program& program);
 
 }  // namespace understudy::benchmarks

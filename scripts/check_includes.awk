@@ -12,7 +12,7 @@ BEGIN {
   may["graph"] = "kernels formats"
   may["runs"] = "formats supervision " may["supervision"]
   may["reports"] = ""
-  may["benchmarks"] = "runs reports formats"
+  may["benchmarks"] = "runs reports formats actors messages"
   may["cli"] = "runs reports formats benchmarks"
   may["jobs"] = ""
   may["examples"] = ""
