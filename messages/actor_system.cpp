@@ -1,6 +1,7 @@
 #include "messages/actor_system.hpp"
 
 #include <caf/io/middleman.hpp>
+#include <caf/io/network/multiplexer.hpp>
 
 #include <exception>
 #include <random>
@@ -33,9 +34,9 @@ class RandomName final : public caf::actor_system::module {
 // `parse` is not called, since it would read caf-application.ini from the user's folder.
 caf::actor_system_config& configure(caf::actor_system_config& config, ActorSystem::Reach reach) {
   // Work stealing polls while idle, which would take time from the kernels. No handler computes, so
-  // two threads are enough for one to go on while the other waits for a system call.
+  // one thread is enough.
   config.set("scheduler.policy", caf::atom("sharing"));
-  config.set("scheduler.max-threads", 2);
+  config.set("scheduler.max-threads", 1);
   if (reach == ActorSystem::Reach::kThisProcess) return config;
   config.load<caf::io::middleman>();
   config.module_factories.emplace_back(
@@ -50,7 +51,11 @@ ActorSystem::ActorSystem(Reach reach) : system_(configure(config_, reach)) {
   system_.await_actors_before_shutdown(false);
 }
 
-Supervised::Supervised(caf::actor_config& config) : caf::event_based_actor(config) {
+Supervised::Supervised(caf::actor_config& config, Thread thread)
+    : caf::event_based_actor(config),
+      home_(home_system().dummy_execution_unit()),
+      among_sockets_(thread == Thread::kOfBarrier && home_system().has_middleman()) {
+  if (among_sockets_) home_ = &home_system().middleman().backend();
   set_exception_handler([this](std::exception_ptr& thrown) -> caf::error {
     try {
       std::rethrow_exception(thrown);
@@ -64,6 +69,19 @@ Supervised::Supervised(caf::actor_config& config) : caf::event_based_actor(confi
   });
   // Errors are answers to messages that could not be delivered, which the protocol allows for.
   set_error_handler([](caf::error&) {});
+}
+
+// These three are how CAF's own brokers stay on the multiplexer's thread.
+void Supervised::enqueue(caf::mailbox_element_ptr message, caf::execution_unit* /*sender*/) {
+  caf::event_based_actor::enqueue(std::move(message), home_);
+}
+
+void Supervised::launch(caf::execution_unit* /*parent*/, bool lazy, bool hide) {
+  caf::event_based_actor::launch(home_, lazy, hide);
+}
+
+caf::resumable::subtype_t Supervised::subtype() const {
+  return among_sockets_ ? io_actor : caf::event_based_actor::subtype();
 }
 
 }  // namespace understudy::engine

@@ -56,9 +56,19 @@ class Postbox {
 };
 
 /// An actor that says why it ends: CAF's defaults would end it in silence.
+///
+/// Waking a thread takes longer than any handler, so the actors that a barrier passes through share
+/// one thread: that of the sockets, in a process that has any.
 class Supervised : public caf::event_based_actor {
  public:
-  explicit Supervised(caf::actor_config& config);
+  enum class Thread : bool { kOfBarrier, kOfScheduler };
+
+  explicit Supervised(caf::actor_config& config, Thread thread = Thread::kOfBarrier);
+
+  using caf::event_based_actor::enqueue;
+  void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* sender) override;
+  void launch(caf::execution_unit* parent, bool lazy, bool hide) override;
+  subtype_t subtype() const override;
 
  protected:
   template <class Message>
@@ -69,6 +79,10 @@ class Supervised : public caf::event_based_actor {
 
   /// A handler has thrown, or a message had no handler. The actor ends when this returns.
   virtual void on_breakdown(const std::string& cause) = 0;
+
+ private:
+  caf::execution_unit* home_;
+  bool among_sockets_;
 };
 
 }  // namespace understudy::engine

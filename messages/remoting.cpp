@@ -36,7 +36,7 @@ struct TlsPolicy {
   }
   // Bytes that OpenSSL holds would never make the socket readable again.
   bool must_read_more(int /*socket*/, std::size_t /*wanted*/) const {
-    return session->pending_bytes() != 0;
+    return session->holds_bytes();
   }
 
   static network::rw_state tell(std::optional<std::size_t> moved, std::size_t& count) {
@@ -45,6 +45,28 @@ struct TlsPolicy {
   }
 
   std::shared_ptr<Session> session;
+};
+
+class Stream final : public network::stream_impl<TlsPolicy> {
+ public:
+  Stream(network::default_multiplexer& loop, int socket, std::shared_ptr<Session> session)
+      : stream_impl(loop, socket, session), session_(std::move(session)) {
+    session_->read_ahead();
+  }
+
+  // CAF would first ask whether the socket is writable, at three system calls a message. What is
+  // left here, and any failure, takes that way.
+  void write_at_once() {
+    std::vector<char>& bytes = wr_buf();
+    if (state_.writing || state_.ack_writes || bytes.size() > kMostAtOnce) return;
+    const std::size_t count = session_->write(std::as_bytes(std::span(bytes))).value_or(0);
+    bytes.erase(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(count));
+  }
+
+ private:
+  static constexpr std::size_t kMostAtOnce = std::size_t{16} << 10U;
+
+  std::shared_ptr<Session> session_;
 };
 
 class Scribe final : public caf::io::scribe {
@@ -66,7 +88,10 @@ class Scribe final : public caf::io::scribe {
   void ack_writes(bool enable) override { stream_.ack_writes(enable); }
   std::vector<char>& wr_buf() override { return stream_.wr_buf(); }
   std::vector<char>& rd_buf() override { return stream_.rd_buf(); }
-  void flush() override { stream_.flush(this); }
+  void flush() override {
+    stream_.write_at_once();
+    stream_.flush(this);
+  }
   void add_to_loop() override { stream_.activate(this); }
   void remove_from_loop() override { stream_.passivate(); }
   std::string addr() const override { return far_end_.host; }
@@ -75,7 +100,7 @@ class Scribe final : public caf::io::scribe {
  private:
   HostPort far_end_;
   bool started_ = false;
-  network::stream_impl<TlsPolicy> stream_;
+  Stream stream_;
 };
 
 // Null if there is no descriptor left. The other end then sees the connection close.

@@ -24,7 +24,7 @@ class NodeActor final : public Supervised {
  public:
   NodeActor(caf::actor_config& config, caf::actor owner, ProcessSetup setup,
             std::shared_ptr<Board> board, std::function<void()> on_end)
-      : Supervised(config),
+      : Supervised(config, Thread::kOfScheduler),  // It waits for forks and for children.
         owner_(std::move(owner)),
         setup_(std::move(setup)),
         board_(std::move(board)),
