@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "kernels/threads.hpp"
 #include "understudy/detail/parallel.hpp"
 
 namespace understudy::engine {
@@ -16,8 +17,12 @@ namespace {
 constexpr std::size_t kTileRows = 32768;
 constexpr std::size_t kTileEdges = std::size_t{1} << 20;
 
-// Slots are looked up for many rows in one go, so that the cache misses overlap.
-constexpr std::size_t kLookUpEdges = 4096;
+// The values of a hot part fit the first-level cache.
+constexpr unsigned kPartBits = 12;
+constexpr std::size_t kHotParts = 15;
+
+// A tile of a mesh needs its own block and one beside it.
+constexpr std::size_t kLocalGroups = 3;
 
 // Longer segments are split, so that the lanes of a slice differ little in length.
 constexpr std::size_t kLongestSegment = 255;
@@ -39,141 +44,142 @@ std::vector<std::size_t> cut_rows(std::span<const std::uint64_t> offsets, std::s
   return cuts;
 }
 
+// One thread's scratch, which serves tile after tile.
 class PullLayout::TileBuilder {
  public:
-  TileBuilder(const CsrView& matrix, const PullLayout& layout, Tile& tile)
-      : tile_(tile),
-        edges_(matrix.offsets[tile.first_row + tile.rows] - matrix.offsets[tile.first_row]),
-        by_block_(layout.block_count()),
-        touched_(by_block_.size() + 1) {
-    std::vector<std::uint32_t> slots;
-    const auto offsets = matrix.offsets.subspan(tile.first_row, tile.rows + 1);
-    const std::vector<std::size_t> cuts = cut_rows(offsets, tile.rows, kLookUpEdges);
-    for (std::size_t run = 0; run + 1 < cuts.size(); ++run) {
-      const std::uint64_t first = offsets[cuts[run]];
-      const auto sources = matrix.sources.subspan(first, offsets[cuts[run + 1]] - first);
-      if (slots.size() < sources.size()) slots.resize(sources.size());
-      for (std::size_t i = 0; i < sources.size(); ++i) slots[i] = layout.slots_[sources[i]];
-      for (std::size_t row = cuts[run]; row < cuts[run + 1]; ++row) {
-        add_row(row,
-                std::span(slots).subspan(offsets[row] - first, offsets[row + 1] - offsets[row]));
-      }
-    }
-    sort_segments();
-  }
+  TileBuilder(const CsrView& matrix, const PullLayout& layout)
+      : matrix_(matrix), layout_(layout), ends_(layout.block_count() + layout.hot_parts_) {}
 
   /// Fills in the tile's runs, and returns how many words its slices take.
-  std::size_t plan() {
+  std::size_t plan(Tile& tile) {
+    group_edges(tile);
+    segments_.clear();
+    slice_sizes_.clear();
     std::size_t words = 0;
-    for_each_slice([&](std::span<const Segment> lanes) {
-      const Segment& longest = lanes.front();
-      if (tile_.runs.empty() || tile_.runs.back().block != longest.block ||
-          tile_.runs.back().length != longest.length) {
-        tile_.runs.push_back({longest.block, longest.length, 0});
+    for (std::size_t group = 0, begin = 0; group < ends_.size(); begin = ends_[group++]) {
+      if (begin == ends_[group]) continue;
+      const auto block = static_cast<std::uint16_t>(group - std::min(group, layout_.hot_parts_));
+      for (auto rest = add_segments(begin, ends_[group]); !rest.empty();) {
+        const auto length = static_cast<std::uint16_t>(length_of(rest.front()));
+        if (tile.runs.empty() || tile.runs.back().block != block ||
+            tile.runs.back().length != length) {
+          tile.runs.push_back({block, length, 0});
+        }
+        ++tile.runs.back().count;
+        words += kLanes * (1 + length);
+        slice_sizes_.push_back(static_cast<std::uint8_t>(std::min(kLanes, rest.size())));
+        rest = rest.subspan(slice_sizes_.back());
       }
-      ++tile_.runs.back().count;
-      words += kLanes * (1 + longest.length);
-    });
+    }
     return words;
   }
 
+  /// How many groups the tile has edges in.
+  std::size_t used_groups() const {
+    std::size_t count = 0;
+    for (std::size_t group = 0, begin = 0; group < ends_.size(); begin = ends_[group++]) {
+      count += begin != ends_[group] ? 1 : 0;
+    }
+    return count;
+  }
+
   /// `words` are zero, which is the padding: an unused lane adds nothing to the first row.
-  void write(std::uint16_t* words) {
-    tile_.words = words;
-    for_each_slice([&](std::span<const Segment> lanes) {
-      for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-        const Segment segment = lanes[lane];
-        words[lane] = segment.row;
-        for (std::size_t i = 0; i < segment.length; ++i) {
-          words[kLanes * (1 + i) + lane] = edges_[segment.first_edge + i];
+  void write(std::uint16_t* words) const {
+    const Segment* lanes = segments_.data();
+    for (const std::size_t size : slice_sizes_) {
+      for (std::size_t lane = 0; lane < size; ++lane) {
+        const Entry* entries = entries_.data() + first_of(lanes[lane]);
+        words[lane] = entries->row;
+        for (std::size_t i = 0, length = length_of(lanes[lane]); i < length; ++i) {
+          words[kLanes * (1 + i) + lane] = entries[i].slot;
         }
       }
-      words += kLanes * (1 + lanes.front().length);
-    });
+      words += kLanes * (1 + length_of(*lanes));
+      lanes += size;
+    }
   }
 
  private:
-  struct Segment {
-    std::size_t first_edge;
+  /// An edge, counted from its tile's first row and its block's first slot.
+  struct Entry {
     std::uint16_t row;
-    std::uint16_t block;
-    std::uint16_t length;
+    std::uint16_t slot;
   };
 
-  // Most edges of a skewed graph come from block 0, and need no grouping.
-  void add_row(std::size_t row, std::span<std::uint32_t> slots) {
-    std::uint16_t* const hot = edges_.data() + edge_count_;
-    std::size_t cold = 0;
-    for (std::size_t i = 0; i < slots.size(); ++i) {
-      const std::uint32_t slot = slots[i];
-      hot[i - cold] = static_cast<std::uint16_t>(slot);
-      slots[cold] = slot;
-      cold += static_cast<std::size_t>(slot >> kBlockBits != 0);
-    }
-    add_segments(row, 0, slots.size() - cold);
-    add_grouped(row, slots.first(cold));
+  /// The place of its first entry, above its length.
+  using Segment = std::uint64_t;
+  static std::size_t first_of(Segment segment) { return segment >> 8; }
+  static std::size_t length_of(Segment segment) { return segment & kLongestSegment; }
+
+  template <class T>
+  static T* room(Array<T>& array, std::size_t size) {
+    if (array.size() < size) array = Array<T>(size + size / 4);
+    return array.data();
   }
 
-  // Makes segments of the next `edges` edges.
-  void add_segments(std::size_t row, std::uint16_t block, std::size_t edges) {
-    while (edges != 0) {
-      const auto length = static_cast<std::uint16_t>(std::min(edges, kLongestSegment));
-      segments_.push_back({edge_count_, static_cast<std::uint16_t>(row), block, length});
-      edge_count_ += length;
-      edges -= length;
-    }
-  }
+  // A group is a hot part or a block. Within one, the edges keep their order.
+  void group_edges(const Tile& tile) {
+    const auto offsets = matrix_.offsets.subspan(tile.first_row, tile.rows + 1);
+    const auto sources = matrix_.sources.subspan(offsets.front(), offsets.back() - offsets.front());
+    const auto group_of = [parts = layout_.hot_parts_](std::size_t slot) {
+      return std::min(slot >> kPartBits, parts) + (slot >> kBlockBits);
+    };
+    std::uint32_t* slots = room(slots_, sources.size());
+    std::size_t* next = ends_.data();
+    std::ranges::fill(ends_, 0);
+    const std::uint32_t* slot_of = layout_.slots_.data();
+    for (std::size_t i = 0; i < sources.size(); ++i) slots[i] = slot_of[sources[i]];
+    for (std::size_t i = 0; i < sources.size(); ++i) ++next[group_of(slots[i])];
+    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), std::size_t{0});
 
-  // Appends edges of the row by block, at a cost that the number of blocks has no part in.
-  void add_grouped(std::size_t row, std::span<const std::uint32_t> slots) {
-    std::size_t blocks = 0;
-    for (const std::uint32_t slot : slots) {
-      touched_[blocks] = static_cast<std::uint16_t>(slot >> kBlockBits);
-      blocks += by_block_[slot >> kBlockBits]++ == 0 ? 1 : 0;
-    }
-    for (const std::uint16_t block : std::span(touched_).first(blocks)) {
-      add_segments(row, block, std::exchange(by_block_[block], edge_count_));
-    }
-    for (const std::uint32_t slot : slots) {
-      edges_[by_block_[slot >> kBlockBits]++] = static_cast<std::uint16_t>(slot);
-    }
-    for (const std::uint16_t block : std::span(touched_).first(blocks)) by_block_[block] = 0;
-  }
-
-  // By block, then the longest first, then by row.
-  void sort_segments() {
-    std::vector<Segment> by_length(segments_.size());
-    counting_sort(segments_, by_length, kLongestSegment,
-                  [](const Segment& segment) { return kLongestSegment - segment.length; });
-    counting_sort(by_length, segments_, by_block_.size(),
-                  [](const Segment& segment) { return segment.block; });
-  }
-
-  template <class Key>
-  static void counting_sort(const std::vector<Segment>& from, std::vector<Segment>& to,
-                            std::size_t keys, const Key& key) {
-    std::vector<std::size_t> next(keys);
-    for (const Segment& segment : from) ++next[key(segment)];
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
-    for (const Segment& segment : from) to[next[key(segment)]++] = segment;
-  }
-
-  template <class Visit>
-  void for_each_slice(const Visit& visit) const {
-    for (std::span<const Segment> rest = segments_; !rest.empty();) {
-      std::size_t lanes = std::min(kLanes, rest.size());
-      while (rest[lanes - 1].block != rest.front().block) --lanes;
-      visit(rest.first(lanes));
-      rest = rest.subspan(lanes);
+    Entry* entries = room(entries_, sources.size());
+    for (std::size_t row = 0; row < tile.rows; ++row) {
+      for (const std::uint32_t* end = slots + (offsets[row + 1] - offsets[row]); slots != end;
+           ++slots) {
+        entries[next[group_of(*slots)]++] = {static_cast<std::uint16_t>(row),
+                                             static_cast<std::uint16_t>(*slots)};
+      }
     }
   }
 
-  Tile& tile_;
-  std::vector<std::uint16_t> edges_;
-  std::size_t edge_count_ = 0;
+  // Appends the segments of one group's entries: the longest first, and then by row.
+  std::span<const Segment> add_segments(std::size_t begin, std::size_t end) {
+    const Entry* entries = entries_.data();
+    Segment* found = room(unsorted_, end - begin + 1);
+    std::size_t count = 0;
+    for (std::size_t i = begin + 1; i < end; ++i) {
+      found[count] = i;
+      count += entries[i].row != entries[i - 1].row ? 1 : 0;
+    }
+    found[count++] = end;
+
+    std::array<std::size_t, kLongestSegment + 1> next{};
+    for (std::size_t i = 0, first = begin, rows = count; i < rows; ++i) {
+      const std::size_t last = found[i];
+      for (; last - first > kLongestSegment; first += kLongestSegment) {
+        found[count++] = first << 8 | kLongestSegment;
+        ++next[kLongestSegment];
+      }
+      found[i] = first << 8 | (last - first);
+      ++next[last - std::exchange(first, last)];
+    }
+    const std::size_t before = segments_.size();
+    segments_.resize(before + count);
+    std::exclusive_scan(next.rbegin(), next.rend(), next.rbegin(), before);
+    for (const Segment segment : std::span(found, count)) {
+      segments_[next[length_of(segment)]++] = segment;
+    }
+    return std::span(segments_).subspan(before);
+  }
+
+  const CsrView& matrix_;
+  const PullLayout& layout_;
+  std::vector<std::size_t> ends_;  ///< Of each group's entries.
+  Array<std::uint32_t> slots_;
+  Array<Entry> entries_;
+  Array<Segment> unsorted_;
   std::vector<Segment> segments_;
-  std::vector<std::size_t> by_block_;
-  std::vector<std::uint16_t> touched_;
+  std::vector<std::uint8_t> slice_sizes_;
 };
 
 PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> uses) {
@@ -181,25 +187,34 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
   const std::vector<std::size_t> cuts = cut_rows(matrix.offsets, kTileRows, kTileEdges);
   tiles_.resize(cuts.size() - 1);
 
-  // An edge takes a word, and at worst another for its row. As the lengths in a block descend,
+  // An edge takes a word, and at worst another for its row. As the lengths in a group descend,
   // its padding is less than one slice of the greatest length and one of rows.
   const std::size_t edges = matrix.sources.size();
-  const std::size_t groups = tiles_.size() * block_count();
+  const std::size_t groups = tiles_.size() * (block_count() + hot_parts_);
   const std::size_t padding = kLanes * std::min(2 * edges, groups * (kLongestSegment + 1));
   words_ = Array<std::uint16_t>(2 * edges + padding);
 
   std::atomic<std::size_t> used = 0;
-  detail::parallel_for(tiles_.size(), [&](std::size_t index) {
-    tiles_[index] = {.first_row = cuts[index], .rows = cuts[index + 1] - cuts[index]};
-    TileBuilder builder(matrix, *this, tiles_[index]);
-    builder.write(words_.data() + used.fetch_add(builder.plan()));
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> used_groups = 0;
+  detail::parallel_for(kernel_threads(), [&](std::size_t /*thread*/) {
+    TileBuilder builder(matrix, *this);
+    for (std::size_t index = next++; index < tiles_.size(); index = next++) {
+      Tile& tile = tiles_[index] = {cuts[index], cuts[index + 1] - cuts[index]};
+      std::uint16_t* words = words_.data() + used.fetch_add(builder.plan(tile));
+      builder.write(words);
+      tile.words = words;
+      used_groups += builder.used_groups();
+    }
   });
   words_.shrink(used);
+  local_ = used_groups <= kLocalGroups * tiles_.size();
 }
 
 void PullLayout::assign_slots(std::span<const std::uint32_t> uses) {
   const bool skewed = std::ranges::any_of(uses, [](auto count) { return count >= kHubUses; });
   keeps_order_ = !skewed;
+  hot_parts_ = skewed ? kHotParts : 0;
   const auto coldness = [&](std::uint32_t count) {
     return skewed ? std::countl_zero(count / 2) : 0;
   };

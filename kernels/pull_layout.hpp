@@ -4,7 +4,8 @@
 // first, and the slots are cut into blocks that fit the second-level cache and that 16 bits can
 // index. A row's edges into one block are a segment. Within a tile of rows, each block's segments
 // are sorted by length and interleaved in slices of 8, so that 8 sums advance together and a loop
-// ends once for 8 rows.
+// ends once for 8 rows. In a graph with hubs most edges come from the first block, so that one is
+// cut again, into parts that fit the first-level cache.
 //
 // A segment is added up in the order of its edges, and a row's segments in the order of the layout.
 // Neither depends on the threads or the processor, so nor do the bits of a sum.
@@ -80,6 +81,8 @@ class PullLayout {
   Array<std::uint32_t> slots_;
   std::size_t slot_count_ = 0;
   bool keeps_order_ = false;
+  bool local_ = false;  ///< Most tiles need few blocks, so they gain nothing from sharing them.
+  std::size_t hot_parts_ = 0;  ///< At the start of block 0. The rest of that block is one more.
   std::vector<Tile> tiles_;
   Array<std::uint16_t> words_;
 };

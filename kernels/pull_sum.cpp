@@ -65,7 +65,8 @@ void PullLayout::sum_band(std::span<const Tile> band, const T* values, T* sums) 
 template <class T>
 void PullLayout::sum(std::span<const T> values, std::span<T> sums) const {
   const std::size_t threads = kernel_threads();
-  const std::size_t bands = std::min(tiles_.size(), threads == 1 ? 1 : threads * kBandsPerThread);
+  const std::size_t shared = std::min(tiles_.size(), threads == 1 ? 1 : threads * kBandsPerThread);
+  const std::size_t bands = local_ ? tiles_.size() : shared;
   detail::parallel_for(bands, [&](std::size_t band) {
     const auto bound = [&](std::size_t index) {
       return tiles_.data() + tiles_.size() * index / bands;
