@@ -87,22 +87,20 @@ class ArrayAggregate final : public Collective {
 
   void fold_all(std::span<const ReceivedBatch> batches, std::vector<T>& total) const {
     total.clear();
-    int senders = 0;
-    for (auto batch = batches.begin(); batch != batches.end(); ++senders) {
-      std::size_t done = 0;
-      for (const int sender = batch->sender; batch != batches.end() && batch->sender == sender;
-           ++batch) {
-        const std::span<const T> values = values_of(*batch);
-        if (senders == 0) {
-          total.insert(total.end(), values.begin(), values.end());
-        } else if (done + values.size() <= total.size()) {
-          fold(total.data() + done, values);
-        }
-        done += values.size();
+    if (batches.empty()) return;
+    const std::size_t each = std::ranges::count(batches, batches[0].sender, &ReceivedBatch::sender);
+    const bool from_all = batches.size() == each * job().workers();
+    if (batches.size() % each != 0 || !(from_all || job().tolerates_lost_workers())) refuse();
+    // Arrays of one length are cut alike, so each piece is folded whole while it is in the cache.
+    for (std::size_t piece = 0; piece < each; ++piece) {
+      const std::span<const T> first = values_of(batches[piece]);
+      total.insert(total.end(), first.begin(), first.end());
+      for (std::size_t at = each + piece; at < batches.size(); at += each) {
+        const bool begins = batches[at].sender != batches[at - 1].sender;
+        if (begins != (piece == 0) || values_of(batches[at]).size() != first.size()) refuse();
+        fold(total.data() + total.size() - first.size(), values_of(batches[at]));
       }
-      if (done != total.size()) refuse();
     }
-    if (senders != 0 && senders != job().workers() && !job().tolerates_lost_workers()) refuse();
   }
 
   static std::span<const T> values_of(const ReceivedBatch& batch) {

@@ -24,12 +24,25 @@ namespace detail {
 inline constexpr std::size_t kStencilBands = 32;
 inline constexpr std::size_t kLeastBandRows = 32;
 
+// A row's new values wait in `held` until the row below has read the old ones. So one loop reads,
+// computes and writes, and memory never idles during a copy.
 template <class T, class Kernel>
-void sweep_row(const T* above, const T* old, const T* below, T* __restrict row, std::size_t columns,
-               const Kernel kernel) {
-  for (std::size_t at = 1; at + 1 < columns; ++at) {
-    row[at] = kernel(Neighbours<T>{old[at], above[at], below[at], old[at - 1], old[at + 1]});
+void sweep_row(T* __restrict above, const T* row, const T* below, T* __restrict held,
+               std::size_t columns, const Kernel kernel) {
+  constexpr std::size_t kRun = 16;
+  constexpr std::size_t kAheadBytes = 2048;
+  const auto sweep = [&](std::size_t at) {
+    const T next = kernel(Neighbours<T>{row[at], above[at], below[at], row[at - 1], row[at + 1]});
+    above[at] = std::exchange(held[at], next);
+  };
+  std::size_t at = 1;
+  for (; at + kRun < columns; at += kRun) {
+    for (std::size_t byte = 0; byte < kRun * sizeof(T); byte += 64) {
+      __builtin_prefetch(reinterpret_cast<const char*>(below + at) + kAheadBytes + byte);
+    }
+    for (std::size_t cell = 0; cell < kRun; ++cell) sweep(at + cell);
   }
+  for (; at + 1 < columns; ++at) sweep(at);
 }
 
 // On a device, a thread takes a tile of one column. A warp so reads whole lines of memory, each
@@ -76,7 +89,7 @@ template <class T, class Kernel>
 void apply_stencil(Array<T>& array, std::size_t columns, const Kernel& kernel) {
   if (columns == 0 || array.size() % columns != 0)
     throw FatalError("apply_stencil needs whole rows");
-  if (array.size() / columns < 3) return;
+  if (columns < 3 || array.size() / columns < 3) return;
   const View<T> grid = array.write();
 #ifdef UNDERSTUDY_DEVICE_CODE
   if (detail::current_device != nullptr) {
@@ -99,15 +112,14 @@ void apply_stencil(Array<T>& array, std::size_t columns, const Kernel& kernel) {
     }
   }
   detail::parallel_chunks(rows, band, [&](std::size_t begin, std::size_t end) {
-    T* above = &edges[begin / band * 3 * columns];
-    const T* below_band = above + columns;
-    T* old = above + 2 * columns;
+    T* above_band = &edges[begin / band * 3 * columns];
+    const T* below_band = above_band + columns;
+    T* held = above_band + 2 * columns;
     for (std::size_t index = begin + 1; index <= end; ++index) {
-      std::copy_n(row(index), columns, old);
-      detail::sweep_row(above, old, index == end ? below_band : row(index + 1), row(index), columns,
-                        kernel);
-      std::swap(above, old);
+      detail::sweep_row(index == begin + 1 ? above_band : row(index - 1), row(index),
+                        index == end ? below_band : row(index + 1), held, columns, kernel);
     }
+    std::copy(held + 1, held + columns - 1, row(end) + 1);
   });
 }
 
