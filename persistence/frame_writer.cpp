@@ -18,16 +18,18 @@ constexpr std::size_t kCopiedBytes = 1024;
 constexpr std::size_t kLeastCompressedBytes = 512;
 constexpr std::size_t kSampleBytes = 4096;
 
-/// The compressed size, or 0 unless that saves a quarter: less is not worth LZ4's time.
+/// The compressed size, or 0 unless that saves a quarter.
 std::size_t compress(std::span<const std::byte> bytes, std::byte* target) {
   const int size = static_cast<int>(bytes.size());
   return LZ4_compress_default(reinterpret_cast<const char*>(bytes.data()),
                               reinterpret_cast<char*>(target), size, size - size / 4);
 }
 
+// LZ4 takes several times as long as a write, so a large block must promise to halve.
 bool may_shrink(std::span<const std::byte> block, std::byte* scratch) {
   if (block.size() < 4 * kSampleBytes) return block.size() >= kLeastCompressedBytes;
-  return compress(block.subspan(block.size() / 2, kSampleBytes), scratch) > 0;
+  const std::size_t sample = compress(block.subspan(block.size() / 2, kSampleBytes), scratch);
+  return sample > 0 && sample <= kSampleBytes / 2;
 }
 
 }  // namespace
