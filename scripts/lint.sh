@@ -19,10 +19,11 @@ lint_includes() { code_files | xargs -0 awk -f scripts/check_includes.awk; }
 lint_shell() { project_files -name '*.sh' | xargs -0 shellcheck --external-sources dev .ci/run; }
 
 # The CUDA sources are checked as they are compiled for the emulated GPU. The GPU's baselines are
-# compiled only where there is a toolkit.
+# compiled only where there is a toolkit, and the MPI program only where there is Open MPI.
 tidy_files() {
   local left_out='unfit_kernels\.cu'
   grep -q gpu_baselines build/dev/compile_commands.json || left_out+='|benchmarks/suite/gpu_'
+  grep -q 'peers/mpi\.cpp' build/dev/compile_commands.json || left_out+='|peers/mpi\.cpp'
   code_files | grep -z -E '\.(cpp|cu)$' | grep -z -v -E "$left_out"
 }
 

@@ -1,17 +1,50 @@
-add_library(understudy_measuring STATIC
-  contenders.cpp ../generators.cpp ../measure.cpp plain_graph.cpp plain_jobs.cpp)
-target_link_libraries(understudy_measuring PUBLIC
-  understudy_formats CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
-target_compile_definitions(understudy_measuring INTERFACE
+# What the suite shares with the GPU's benchmark.
+add_library(understudy_suite STATIC
+  graph.cpp inputs.cpp plain_checks.cpp plain_graph.cpp plain_jobs.cpp runner.cpp scoreboard.cpp
+  suite.cpp)
+target_link_libraries(understudy_suite PUBLIC
+  understudy_benchmarks understudy_formats CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  TBB::tbb)
+target_compile_definitions(understudy_suite INTERFACE
   "UNDERSTUDY_PROGRAM=\"$<TARGET_FILE:understudy>\"")
-add_dependencies(understudy_measuring understudy)
-understudy_own_code(understudy_measuring)
+understudy_own_code(understudy_suite)
 
-add_executable(understudy_benchmark kmeans.cpp load.cpp main.cpp scaling.cpp suite.cpp)
-target_link_libraries(understudy_benchmark PRIVATE understudy_measuring)
-target_compile_definitions(understudy_benchmark PRIVATE
-  "SKLEARN_SCRIPT=\"${CMAKE_CURRENT_SOURCE_DIR}/sklearn_kmeans.py\"")
+add_executable(understudy_benchmark_jobs jobs/main.cpp)
+target_link_libraries(understudy_benchmark_jobs PRIVATE Understudy::understudy)
+understudy_own_code(understudy_benchmark_jobs)
+
+add_executable(understudy_caf_peer peers/caf.cpp)
+target_link_libraries(understudy_caf_peer PRIVATE understudy_messages CAF::caf)
+understudy_own_code(understudy_caf_peer)
+
+set(sections all_reduce footprint graphs growth heat kmeans load logreg memory nodes recovery startup
+             superstep vertex_programs watching)
+list(TRANSFORM sections REPLACE ".+" "sections/\\0.cpp")
+add_executable(understudy_benchmark main.cpp peers/debian.cpp peers/graph_peers.cpp ${sections})
+target_link_libraries(understudy_benchmark PRIVATE understudy_suite)
 understudy_own_code(understudy_benchmark)
+add_dependencies(understudy_benchmark
+  understudy understudy_benchmark_jobs understudy_caf_peer vertex_pagerank)
+
+# The suite passes Open MPI's own options, so no other MPI will do.
+pkg_check_modules(openmpi QUIET IMPORTED_TARGET ompi-c)
+find_program(UNDERSTUDY_MPIRUN NAMES mpirun.openmpi mpirun)
+if(openmpi_FOUND)
+  add_executable(understudy_mpi_peer peers/mpi.cpp)
+  target_link_libraries(understudy_mpi_peer PRIVATE PkgConfig::openmpi)
+  target_compile_definitions(understudy_mpi_peer PRIVATE OMPI_SKIP_MPICXX)
+  understudy_own_code(understudy_mpi_peer)
+  add_dependencies(understudy_benchmark understudy_mpi_peer)
+  set(mpi_peer "$<TARGET_FILE:understudy_mpi_peer>")
+endif()
+
+target_compile_definitions(understudy_benchmark PRIVATE
+  "CAF_PEER=\"$<TARGET_FILE:understudy_caf_peer>\""
+  "MPI_PEER=\"${mpi_peer}\""
+  "MPIRUN=\"${UNDERSTUDY_MPIRUN}\""
+  "PEER_SCRIPTS=\"${CMAKE_CURRENT_SOURCE_DIR}/peers\""
+  "SMALL_JOBS=\"$<TARGET_FILE:understudy_benchmark_jobs>\""
+  "VERTEX_PAGERANK=\"$<TARGET_FILE:vertex_pagerank>\"")
 
 if(TARGET Understudy::cuda)
   cmake_path(GET UNDERSTUDY_CUDA_RUNTIME PARENT_PATH toolkit)
@@ -20,26 +53,13 @@ endif()
 if(TARGET Understudy::cuda AND UNDERSTUDY_CUSPARSE)
   add_executable(understudy_gpu_benchmark gpu_baselines.cpp gpu_main.cpp)
   target_link_libraries(understudy_gpu_benchmark PRIVATE
-    understudy_measuring Understudy::cuda_runtime "${UNDERSTUDY_CUSPARSE}")
+    understudy_suite Understudy::cuda_runtime "${UNDERSTUDY_CUSPARSE}")
   understudy_own_code(understudy_gpu_benchmark)
+  add_dependencies(understudy_gpu_benchmark understudy)
 endif()
 
-# Each benchmark runs once on a small graph, which checks its results and none of its times.
-set(graph "${CMAKE_CURRENT_BINARY_DIR}/small.el")
-add_test(NAME benchmark_graph COMMAND understudy_benchmark kronecker "${graph}" --scale 10 --weights)
-set_tests_properties(benchmark_graph PROPERTIES FIXTURES_SETUP benchmark_graph)
-function(understudy_benchmark_test name)
-  add_test(NAME benchmark_${name} COMMAND understudy_benchmark ${name} "${graph}" ${ARGN})
-  set_tests_properties(benchmark_${name} PROPERTIES FIXTURES_REQUIRED benchmark_graph
-                       ENVIRONMENT "UNDERSTUDY_HOME=${CMAKE_CURRENT_BINARY_DIR}/home")
-endfunction()
-foreach(name pagerank jobs recovery watching)
-  understudy_benchmark_test(${name} --turns 1)
-endforeach()
-understudy_benchmark_test(memory --most 4)
-understudy_benchmark_test(nodes --most 2)
-understudy_benchmark_test(load --turns 1 --folder "${CMAKE_CURRENT_BINARY_DIR}/load")
-
-add_executable(understudy_benchmark_jobs jobs/main.cpp)
-target_link_libraries(understudy_benchmark_jobs PRIVATE Understudy::understudy)
-understudy_own_code(understudy_benchmark_jobs)
+# This checks every section's results, and none of its times.
+add_test(NAME benchmark_suite
+         COMMAND understudy_benchmark --small --no-peers --data "${CMAKE_CURRENT_BINARY_DIR}/data"
+                 --json "${CMAKE_CURRENT_BINARY_DIR}/small.json")
+set_tests_properties(benchmark_suite PROPERTIES TIMEOUT 900)

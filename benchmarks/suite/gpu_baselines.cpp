@@ -50,16 +50,16 @@ double time_calls(int count, const Work& work) {
 }  // namespace
 
 double time_spmv_loop(const PlainGraph& graph, int rounds) {
-  if (graph.ends.size() > INT32_MAX) throw std::runtime_error("the graph has too many edges");
+  if (graph.in().ends.size() > INT32_MAX) throw std::runtime_error("the graph has too many edges");
   const auto size = static_cast<std::int64_t>(graph.vertices());
   std::vector<double> shares;
-  shares.reserve(graph.ends.size());
-  for (const std::uint32_t end : graph.ends) {
-    shares.push_back(1.0 / static_cast<double>(graph.neighbours(end).size()));
+  shares.reserve(graph.in().ends.size());
+  for (const std::uint32_t end : graph.in().ends) {
+    shares.push_back(1.0 / static_cast<double>(graph.out()[end].size()));
   }
   const Memory offsets =
-      upload(std::vector<std::uint32_t>(graph.offsets.begin(), graph.offsets.end()));
-  const Memory ends = upload(graph.ends);
+      upload(std::vector<std::uint32_t>(graph.in().offsets.begin(), graph.in().offsets.end()));
+  const Memory ends = upload(graph.in().ends);
   const Memory values = upload(shares);
   const Memory first = upload(std::vector<double>(graph.vertices(), 1));
   const Memory second = upload(std::vector<double>(graph.vertices(), 1));
@@ -76,8 +76,8 @@ double time_spmv_loop(const PlainGraph& graph, int rounds) {
   double least = HUGE_VAL;
   for (const cusparseSpMVAlg_t way : {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2}) {
     cusparseSpMatDescr_t matrix = nullptr;
-    check(cusparseCreateCsr(&matrix, size, size, std::ssize(graph.ends), offsets.get(), ends.get(),
-                            values.get(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+    check(cusparseCreateCsr(&matrix, size, size, std::ssize(graph.in().ends), offsets.get(),
+                            ends.get(), values.get(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
                             CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
     std::size_t bytes = 0;
     check(cusparseSpMV_bufferSize(library, plain, &one, matrix, x, &zero, y, CUDA_R_64F, way,

@@ -1,119 +1,122 @@
+// The benchmark suite, which `./dev bench` builds and runs.
 #include <fmt/core.h>
 #include <oneapi/tbb/global_control.h>
 
 #include <CLI/CLI.hpp>
-#include <optional>
+#include <array>
 
-#include "benchmarks/generators.hpp"
-#include "benchmarks/suite/kmeans.hpp"
-#include "benchmarks/suite/load.hpp"
-#include "benchmarks/suite/scaling.hpp"
 #include "benchmarks/suite/suite.hpp"
 
 namespace understudy::benchmarks {
 namespace {
 
-struct Shape {
-  unsigned scale = 20;
-  unsigned edge_factor = 16;
-  std::uint64_t seed = 1;
-  std::uint32_t side = 1000;
-  bool weights = false;
+struct Section {
+  const char* name;
+  void (*measure)(Suite&);
+  const char* summary;
 };
 
-void add_generators(CLI::App& app, Settings& settings, Shape& shape) {
-  CLI::App* kronecker = app.add_subcommand("kronecker", "Write a Graph500 Kronecker graph");
-  kronecker->add_option("--scale", shape.scale, "Bits of an id")->check(CLI::Range(1, 32));
-  kronecker->add_option("--edge-factor", shape.edge_factor, "Lines for each possible id");
-  kronecker->add_option("--seed", shape.seed);
-  kronecker->callback([&] {
-    write_kronecker(settings.graph, shape.scale, shape.edge_factor, shape.seed, shape.weights);
-  });
+constexpr std::array kSections{
+    Section{"kron", measure_kron, "the six graph jobs on a Kronecker graph"},
+    Section{"grid", measure_grid, "the same on a grid"},
+    Section{"untuned", measure_untuned, "the same on a uniform directed graph with sparse ids"},
+    Section{"footprint", measure_footprint, "their peak memory on the Kronecker graph"},
+    Section{"vertex", measure_vertex_programs, "vertex programs, one of them heavy on messages"},
+    Section{"kmeans", measure_kmeans, "a round, against scikit-learn"},
+    Section{"logreg", measure_logreg, "with and without fault tolerance"},
+    Section{"heat", measure_heat, "against the memory's bandwidth"},
+    Section{"superstep", measure_superstep, "an empty one, against CAF and MPI"},
+    Section{"allreduce", measure_all_reduce, "256 MB, against MPI"},
+    Section{"startup", measure_startup, "a run on ten edges, against mpirun"},
+    Section{"recovery", measure_recovery, "what a killed worker costs"},
+    Section{"growth", measure_growth, "ten times the edges, and ten times the supersteps"},
+    Section{"load", measure_load, "numbers against text ids"},
+    Section{"watching", measure_watching, "what recording a run costs"},
+    Section{"memory", measure_memory, "a worker's memory as processes are added"},
+    Section{"nodes", measure_nodes, "the root's messages as nodes are added"}};
 
-  CLI::App* grid = app.add_subcommand("grid", "Write a square grid");
-  grid->add_option("--side", shape.side)->check(CLI::Range(2, 65535));
-  grid->callback([&] { write_grid(settings.graph, shape.side, shape.weights); });
-  for (CLI::App* command : {kronecker, grid}) {
-    command->add_flag("--weights", shape.weights, "Give each edge a weight from 1 to 255");
+void add_options(CLI::App& app, Settings& settings, Words& sections, std::string& json) {
+  Words names;
+  std::string footer = "Sections:";
+  for (const Section& section : kSections) {
+    names.emplace_back(section.name);
+    footer += fmt::format("\n  {:12}{}", section.name, section.summary);
   }
-}
-
-void add_benchmarks(CLI::App& app, Settings& settings) {
-  CLI::App* pagerank = app.add_subcommand("pagerank", "Compare PageRank with its baselines");
-  pagerank->add_option("--pr-spmv", settings.pr_spmv, "GAPBS's program, which needs a .el file");
-  pagerank->callback([&] { compare_pagerank(settings); });
-  CLI::App* jobs = app.add_subcommand("jobs", "Compare each graph job with its baselines");
-  jobs->add_option("--only", settings.jobs, "The jobs, parted by commas")
+  app.footer(footer);
+  app.add_option("section", sections, "By default, all")
+      ->check(CLI::IsMember(names).description(""));
+  app.add_option("--grape", settings.grape, "libgrape-lite's run_app")->check(CLI::ExistingFile);
+  app.add_option("--gapbs", settings.gapbs, "The folder of GAPBS's pr_spmv, bfs, sssp and cc")
+      ->check(CLI::ExistingDirectory);
+  app.add_flag("--no-peers", settings.no_peers, "Leave out Open MPI, igraph and scikit-learn");
+  app.add_option("--turns", settings.turns, "Runs of each contender; 3, or 1 with --small")
+      ->check(CLI::Range(1, 1000));
+  app.add_flag("--small", settings.small, "Tiny inputs, which test the results and not the speed");
+  app.add_option("--json", json, "Write all figures to this file too");
+  app.add_option("--jobs", settings.jobs, "Only these graph jobs, parted by commas")
       ->delimiter(',')
-      ->allow_extra_args(false);
-  jobs->add_option("--cdlp-rounds", settings.cdlp_rounds)->check(CLI::PositiveNumber);
-  jobs->callback([&] { compare_jobs(settings); });
-  for (CLI::App* command : {pagerank, jobs}) {
-    command->add_option("--grape", settings.grape, "libgrape-lite's run_app");
-  }
-  CLI::App* recovery = app.add_subcommand("recovery", "Measure what a killed worker costs");
-  recovery->callback([&] { measure_recovery(settings); });
-  CLI::App* watching = app.add_subcommand("watching", "Measure what recording a run costs");
-  watching->add_option("--baseline", settings.baseline, "Another build of the understudy program");
-  watching->callback([&] { measure_watching(settings); });
-  CLI::App* memory =
-      app.add_subcommand("memory", "Measure a worker's memory as processes are added");
-  memory->callback([&] { measure_memory(settings); });
-  CLI::App* nodes = app.add_subcommand("nodes", "Count the root's messages as nodes are added");
-  nodes->callback([&] { measure_traffic(settings); });
-  for (CLI::App* command : {memory, nodes}) {
-    command->add_option("--most", settings.most, "Processes or nodes")->check(CLI::Range(2, 64));
-  }
-  for (CLI::App* command : {pagerank, jobs, recovery, watching, memory, nodes}) {
-    command->add_option("--program", settings.program, "The understudy program");
-    command->add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
-    command->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);
-  }
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(kGraphJobs));
+  app.add_option("--cores", settings.cores, "Understudy's processes, and the peers' threads; 2")
+      ->check(CLI::Range(1, 256));
+  app.add_option("--most", settings.most,
+                 "Processes or nodes, where they are added; 8, or 2 with --small")
+      ->check(CLI::Range(2, 64));
+  app.add_option("--data", settings.data, "The folder that keeps the inputs, about 5 GB")
+      ->required()
+      ->take_last();
+  app.add_option("--program", settings.program, "In place of this build's understudy")
+      ->check(CLI::ExistingFile);
+  app.add_option("--baseline", settings.baseline, "Another understudy, for load and watching")
+      ->check(CLI::ExistingFile);
 }
 
-void add_load(CLI::App& app, Settings& settings, LoadSettings& load) {
-  CLI::App* command = app.add_subcommand("load", "Compare the loading of numbers and of text ids");
-  command->add_option("--folder", load.folder, "Where to write the other graphs")->required();
-  command->add_option("--baseline", settings.baseline, "Another build of the understudy program");
-  command->add_option("--program", settings.program, "The understudy program");
-  command->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);
-  command->callback([&] { compare_loads(settings, load); });
-}
-
-void add_kmeans(CLI::App& app, Settings& settings, KMeansSettings& table) {
-  CLI::App* kmeans = app.add_subcommand("kmeans", "Compare a k-means round with scikit-learn's");
-  kmeans->add_option("folder", table.folder, "Where to write the table")->required();
-  kmeans->add_option("--rows", table.rows)->check(CLI::PositiveNumber);
-  kmeans->add_option("--python", table.python, "One that has scikit-learn");
-  kmeans->add_option("--algorithm", table.algorithm, "scikit-learn's: lloyd or elkan");
-  kmeans->add_option("--program", settings.program, "The understudy program");
-  kmeans->add_option("--cores", settings.cores)->check(CLI::Range(1, 1024));
-  kmeans->add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
-  kmeans->add_option("--turns", settings.turns)->check(CLI::PositiveNumber);
-  kmeans->callback([&] { compare_kmeans(settings, table); });
+// One section's failure does not cost the others' figures.
+bool run_section(Suite& suite, const Section& section) {
+  try {
+    section.measure(suite);
+    return true;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "understudy_benchmark: {}: {}\n", section.name, error.what());
+    suite.board.score(section.name, {.missing = "the section failed"});
+    return false;
+  }
 }
 
 int run(int argc, char** argv) {
   Settings settings{.program = UNDERSTUDY_PROGRAM};
-  Shape shape;
-  CLI::App app("Understudy's benchmarks, and the graphs for them");
-  app.option_defaults()->always_capture_default();
-  app.require_subcommand(1);
-  add_generators(app, settings, shape);
-  add_benchmarks(app, settings);
-  LoadSettings load;
-  add_load(app, settings, load);
-  for (CLI::App* command : app.get_subcommands({})) {
-    command->add_option("graph", settings.graph, "The edge list")->required();
-    command->add_option("--cores", settings.cores)->check(CLI::Range(1, 1024));
+  Words sections;
+  std::string json;
+  CLI::App app(
+      "Measures Understudy against its peers and its targets. It fails for a wrong result, not for "
+      "a missed target.");
+  add_options(app, settings, sections, json);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
   }
-  KMeansSettings table;
-  add_kmeans(app, settings, table);
-  std::optional<tbb::global_control> threads;
-  app.parse_complete_callback(
-      [&] { threads.emplace(tbb::global_control::max_allowed_parallelism, settings.cores); });
-  CLI11_PARSE(app, argc, argv);
-  return 0;
+  if (settings.small && app.count("--turns") == 0) settings.turns = 1;
+  if (settings.small && app.count("--most") == 0) settings.most = 2;
+
+  Suite suite(settings);
+  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, settings.cores);
+  const Stopwatch stopwatch;
+  fmt::print(
+      "Cores: {}. Turns: {}. Figures are the median (least to most), or of one run.\n"
+      "\"whole\" is from the start of a program to its exit: text file to result file.\n",
+      settings.cores, settings.turns);
+  bool sound = true;
+  for (const Section& section : kSections) {
+    if (!sections.empty() && std::ranges::count(sections, section.name) == 0) continue;
+    sound = run_section(suite, section) && sound;
+    // After each section, so that a bad path shows early and an interruption loses little.
+    if (!json.empty()) suite.board.write_json(json);
+  }
+  suite.board.print_scores();
+  fmt::print("It took {:.0f} s.{}\n", stopwatch.seconds(),
+             settings.small ? " With --small, the verdicts mean nothing." : "");
+  return sound ? 0 : 1;
 }
 
 }  // namespace

@@ -1,130 +1,135 @@
 #include "benchmarks/suite/plain_graph.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/core.h>
-#include <fmt/os.h>
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
 #include <cmath>
 #include <fstream>
 #include <numeric>
 #include <stdexcept>
+#include <unordered_map>
+#include <utility>
 
-#include "formats/mapped_file.hpp"
+#include "benchmarks/suite/plain_numbers.hpp"
 
 namespace understudy::benchmarks {
 namespace {
 
 struct Listed {
-  std::vector<std::uint32_t> ends;
+  std::vector<std::uint64_t> ends;  // Each edge's source, and then its target.
   std::vector<std::uint32_t> weights;
 };
 
 Listed read_edges(const std::string& path) {
-  const engine::MappedFile file(path);
-  const std::string_view text = file.text();
-  const bool weighted = std::ranges::count(text.substr(0, text.find('\n')), ' ') == 2;
-  const char* next = text.data();
-  const char* end = next + text.size();
-  const auto read = [&](std::vector<std::uint32_t>& numbers, char after) {
-    const auto parsed = std::from_chars(next, end, numbers.emplace_back());
-    if (parsed.ec != std::errc{} || parsed.ptr == end || *parsed.ptr != after) {
-      throw std::runtime_error(
-          path + ": every line must be two ids, or those and a whole weight, with single spaces");
-    }
-    next = parsed.ptr + 1;
-  };
+  PlainNumbers file(path);
+  const bool weighted = std::ranges::count(file.line(), ' ') == 2;
   Listed listed;
-  while (next < end) {
-    read(listed.ends, ' ');
-    read(listed.ends, weighted ? ' ' : '\n');
-    if (weighted) read(listed.weights, '\n');
-  }
-  if (listed.ends.empty()) throw std::runtime_error(path + " is empty");
+  do {
+    listed.ends.push_back(file.next<std::uint64_t>());
+    listed.ends.push_back(file.next<std::uint64_t>());
+    if (weighted) listed.weights.push_back(file.next<std::uint32_t>());
+  } while (!file.ended());
   return listed;
 }
 
 // Replaces each id by its place among all, and returns them in order.
-std::vector<std::uint32_t> renumber(std::vector<std::uint32_t>& ends) {
-  std::vector<std::uint32_t> places(std::size_t{std::ranges::max(ends)} + 1);
-  for (const std::uint32_t id : ends) places[id] = 1;
-  std::vector<std::uint32_t> ids;
-  for (std::size_t id = 0; id < places.size(); ++id) {
-    if (places[id] == 0) continue;
-    places[id] = static_cast<std::uint32_t>(ids.size());
-    ids.push_back(static_cast<std::uint32_t>(id));
+template <class Places>
+std::vector<std::uint64_t> renumber(std::vector<std::uint64_t>& ends, Places places) {
+  std::vector<std::uint64_t> ids;
+  for (const std::uint64_t id : ends) {
+    if (std::exchange(places[id], 1) == 0) ids.push_back(id);
   }
-  for (std::uint32_t& end : ends) end = places[end];
+  std::ranges::sort(ids);
+  for (std::uint32_t place = 0; place < ids.size(); ++place) places[ids[place]] = place;
+  for (std::uint64_t& end : ends) end = places[end];
   return ids;
+}
+
+// Lists each edge at the ends `first`, `first + step` and so on.
+Adjacency adjacency(const Listed& listed, std::size_t vertices, std::size_t first,
+                    std::size_t step) {
+  std::vector<std::uint64_t> starts(vertices + 1);
+  for (std::size_t i = first; i < listed.ends.size(); i += step) ++starts[listed.ends[i]];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<std::uint64_t> rows(starts.back());  // The other end, above the weight.
+  for (std::size_t i = first; i < listed.ends.size(); i += step) {
+    const std::uint32_t weight = listed.weights.empty() ? 0 : listed.weights[i / 2];
+    rows[--starts[listed.ends[i]]] = listed.ends[i ^ 1] << 32 | weight;
+  }
+  tbb::parallel_for(std::size_t{0}, vertices, [&](std::size_t v) {
+    std::sort(rows.data() + starts[v], rows.data() + starts[v + 1]);
+  });
+
+  Adjacency made{.offsets = {0}};
+  made.ends.reserve(rows.size());
+  for (std::size_t v = 0; v < vertices; ++v) {
+    for (std::size_t i = starts[v]; i < starts[v + 1]; ++i) {
+      const auto other = static_cast<std::uint32_t>(rows[i] >> 32);
+      if (other == v || (i > starts[v] && other == rows[i - 1] >> 32)) continue;
+      made.ends.push_back(other);
+      if (!listed.weights.empty()) made.weights.push_back(static_cast<std::uint32_t>(rows[i]));
+    }
+    made.offsets.push_back(made.ends.size());
+  }
+  return made;
 }
 
 }  // namespace
 
-PlainGraph::PlainGraph(const std::string& path) {
+PlainGraph::PlainGraph(const std::string& path, bool directed) : directed_(directed) {
   Listed listed = read_edges(path);
-  ids = renumber(listed.ends);
-  std::vector<std::uint64_t> starts(vertices() + 1);
-  for (const std::uint32_t end : listed.ends) ++starts[end];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<std::uint64_t> rows(listed.ends.size());  // The other end, above the weight.
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::uint32_t weight = listed.weights.empty() ? 0 : listed.weights[i / 2];
-    rows[--starts[listed.ends[i]]] = std::uint64_t{listed.ends[i ^ 1]} << 32 | weight;
-  }
-  tbb::parallel_for(std::size_t{0}, vertices(), [&](std::size_t v) {
-    std::sort(rows.data() + starts[v], rows.data() + starts[v + 1]);
-  });
-
-  offsets.push_back(0);
-  ends.reserve(rows.size());
-  for (std::size_t v = 0; v < vertices(); ++v) {
-    for (std::size_t i = starts[v]; i < starts[v + 1]; ++i) {
-      const auto other = static_cast<std::uint32_t>(rows[i] >> 32);
-      if (other == v || (i > starts[v] && other == rows[i - 1] >> 32)) continue;
-      ends.push_back(other);
-      if (!listed.weights.empty()) weights.push_back(static_cast<std::uint32_t>(rows[i]));
-    }
-    offsets.push_back(ends.size());
-  }
+  const std::uint64_t last = std::ranges::max(listed.ends);
+  ids_ = last < listed.ends.size()
+             ? renumber(listed.ends, std::vector<std::uint32_t>(last + 1))
+             : renumber(listed.ends, std::unordered_map<std::uint64_t, std::uint32_t>());
+  out_ = adjacency(listed, vertices(), 0, directed ? 2 : 1);
+  if (directed) in_ = adjacency(listed, vertices(), 1, 2);
 }
 
 std::uint32_t PlainGraph::source() const {
   for (std::uint32_t v = 0; v < vertices(); ++v) {
-    if (neighbours(v).size() >= 2) return v;
+    if (out_[v].size() >= 2) return v;
   }
   return 0;
 }
 
-void PlainGraph::write(const std::string& vertex_path, const std::string& edge_path) const {
-  auto vertex_file = fmt::output_file(vertex_path);
-  auto edge_file = fmt::output_file(edge_path);
+void PlainGraph::write_vertices(const std::string& path) const {
+  std::ofstream file(path);
+  for (const std::uint64_t id : ids_) file << id << '\n';
+  if (!file.flush()) throw std::runtime_error("cannot write " + path);
+}
+
+void PlainGraph::write_edges(const std::string& path, bool weights) const {
+  std::ofstream file(path);
+  std::array<char, 64> line{};
   for (std::size_t v = 0; v < vertices(); ++v) {
-    vertex_file.print("{}\n", ids[v]);
-    for (std::uint64_t i = offsets[v]; i < offsets[v + 1]; ++i) {
-      if (ends[i] < v) continue;
-      weights.empty() ? edge_file.print("{} {}\n", ids[v], ids[ends[i]])
-                      : edge_file.print("{} {} {}\n", ids[v], ids[ends[i]], weights[i]);
+    for (std::uint64_t i = out_.offsets[v]; i < out_.offsets[v + 1]; ++i) {
+      if (!directed_ && out_.ends[i] < v) continue;
+      char* end = fmt::format_to(line.data(), FMT_COMPILE("{} {}"), ids_[v], ids_[out_.ends[i]]);
+      if (weights) end = fmt::format_to(end, FMT_COMPILE(" {}"), out_.weights[i]);
+      *end++ = '\n';
+      file.write(line.data(), end - line.data());
     }
   }
-  vertex_file.close();
-  edge_file.close();
+  if (!file.flush()) throw std::runtime_error("cannot write " + path);
 }
 
 void PlainGraph::check(const std::string& result_path, std::span<const double> values) const {
-  std::ifstream file(result_path);
-  std::uint32_t id = 0;
-  std::string text;
+  PlainNumbers file(result_path);
   for (std::size_t v = 0; v < vertices(); ++v) {
-    double value = NAN;
-    if (file >> id >> text) std::from_chars(text.data(), text.data() + text.size(), value);
-    // A whole number may be an id, which must be exact.
+    const auto id = file.next<std::uint64_t>();
+    const auto value = file.next<double>();
+    // A whole number may be an id, which must round to the same double.
     const double margin = values[v] == std::floor(values[v]) ? 0 : 1e-9 * values[v];
-    if (id != ids[v] || !(value == values[v] || std::abs(value - values[v]) <= margin)) {
-      throw std::runtime_error("the result is wrong at vertex " + std::to_string(ids[v]));
+    if (id != ids_[v] || !(value == values[v] || std::abs(value - values[v]) <= margin)) {
+      throw std::runtime_error(fmt::format("{}: vertex {} has {}, where {} should have {}",
+                                           result_path, id, value, ids_[v], values[v]));
     }
   }
-  if (file >> id) throw std::runtime_error("the result has too many vertices");
+  if (!file.ended()) throw std::runtime_error(result_path + " has too many vertices");
 }
 
 }  // namespace understudy::benchmarks

@@ -8,28 +8,43 @@
 
 namespace understudy::benchmarks {
 
-struct PlainGraph {
-  /// Reads small ids and weights, as the generators write them, as an undirected simple graph.
-  explicit PlainGraph(const std::string& path);
-
-  std::size_t vertices() const { return ids.size(); }
-  std::size_t edges() const { return ends.size() / 2; }
-  std::span<const std::uint32_t> neighbours(std::size_t v) const {
+/// For each vertex, the other ends of its edges, in order.
+struct Adjacency {
+  std::span<const std::uint32_t> operator[](std::size_t v) const {
     return {ends.data() + offsets[v], ends.data() + offsets[v + 1]};
   }
-  /// Where searches start: the first vertex with two neighbours or more, or else the first.
+
+  std::vector<std::uint64_t> offsets;
+  std::vector<std::uint32_t> ends;
+  std::vector<std::uint32_t> weights;  ///< Empty if the file has none.
+};
+
+class PlainGraph {
+ public:
+  /// Reads ids and whole weights, as the generators write them, and drops repeats and self-loops.
+  PlainGraph(const std::string& path, bool directed);
+
+  bool directed() const { return directed_; }
+  std::size_t vertices() const { return ids_.size(); }
+  std::size_t edges() const { return out_.ends.size() / (directed_ ? 1 : 2); }
+  std::uint64_t id(std::size_t v) const { return ids_[v]; }
+  const Adjacency& out() const { return out_; }
+  const Adjacency& in() const { return directed_ ? in_ : out_; }
+  /// Where searches start: the first vertex with two edges out or more, or else the first.
   std::uint32_t source() const;
 
-  /// Writes each id, and each edge once, for a program that would not merge repeats.
-  void write(const std::string& vertex_path, const std::string& edge_path) const;
+  // For programs that would not merge repeats.
+  void write_vertices(const std::string& path) const;
+  void write_edges(const std::string& path, bool weights) const;
 
   /// Throws unless the file has each vertex's value, to within a relative 1e-9.
   void check(const std::string& result_path, std::span<const double> values) const;
 
-  std::vector<std::uint32_t> ids;
-  std::vector<std::uint64_t> offsets;
-  std::vector<std::uint32_t> ends;
-  std::vector<std::uint32_t> weights;  ///< Empty if the file has none.
+ private:
+  bool directed_;
+  std::vector<std::uint64_t> ids_;
+  Adjacency out_;
+  Adjacency in_;
 };
 
 }  // namespace understudy::benchmarks

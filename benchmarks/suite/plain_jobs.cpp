@@ -4,6 +4,7 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_reduce.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -15,6 +16,7 @@ namespace {
 
 using Values = std::vector<double>;
 using Numbers = std::vector<std::uint32_t>;
+using Directions = std::vector<const Adjacency*>;
 
 Values pagerank(const PlainGraph& graph, int rounds) {
   constexpr double kDamping = 0.85;
@@ -24,7 +26,7 @@ Values pagerank(const PlainGraph& graph, int rounds) {
   const tbb::blocked_range<std::size_t> all(0, graph.vertices(), 4096);
   const auto share_out = [&](const auto& part, double dangling) {
     for (std::size_t v = part.begin(); v < part.end(); ++v) {
-      const auto degree = static_cast<double>(graph.neighbours(v).size());
+      const auto degree = static_cast<double>(graph.out()[v].size());
       shares[v] = degree == 0 ? 0 : ranks[v] / degree;
       dangling += degree == 0 ? ranks[v] : 0;
     }
@@ -36,7 +38,7 @@ Values pagerank(const PlainGraph& graph, int rounds) {
     tbb::parallel_for(all, [&](const auto& part) {
       for (std::size_t v = part.begin(); v < part.end(); ++v) {
         double sum = 0;
-        for (const std::uint32_t source : graph.neighbours(v)) sum += shares[source];
+        for (const std::uint32_t source : graph.in()[v]) sum += shares[source];
         ranks[v] = base + kDamping * sum;
       }
     });
@@ -44,36 +46,45 @@ Values pagerank(const PlainGraph& graph, int rounds) {
   return ranks;
 }
 
+// An undirected graph lists each edge at both ends, and so needs only one direction.
+Directions both_ways(const PlainGraph& graph) {
+  return graph.directed() ? Directions{&graph.out(), &graph.in()} : Directions{&graph.out()};
+}
+
 // Gives `first` the value `value`, and each vertex without one its finder's plus `step`.
-void search(const PlainGraph& graph, std::uint32_t first, double value, double step,
+void search(const Directions& ways, std::uint32_t first, double value, double step,
             Values& values) {
   values[first] = value;
   Numbers queue{first};
   for (std::size_t next = 0; next < queue.size(); ++next) {
-    for (const std::uint32_t other : graph.neighbours(queue[next])) {
-      if (values[other] != HUGE_VAL) continue;
-      values[other] = values[queue[next]] + step;
-      queue.push_back(other);
+    for (const Adjacency* way : ways) {
+      for (const std::uint32_t other : (*way)[queue[next]]) {
+        if (values[other] != HUGE_VAL) continue;
+        values[other] = values[queue[next]] + step;
+        queue.push_back(other);
+      }
     }
   }
 }
 
 Values bfs(const PlainGraph& graph) {
   Values hops(graph.vertices(), HUGE_VAL);
-  search(graph, graph.source(), 0, 1, hops);
+  search({&graph.out()}, graph.source(), 0, 1, hops);
   return hops;
 }
 
 Values wcc(const PlainGraph& graph) {
+  const Directions ways = both_ways(graph);
   Values labels(graph.vertices(), HUGE_VAL);
   for (std::uint32_t v = 0; v < graph.vertices(); ++v) {
-    if (labels[v] == HUGE_VAL) search(graph, v, graph.ids[v], 0, labels);
+    if (labels[v] == HUGE_VAL) search(ways, v, static_cast<double>(graph.id(v)), 0, labels);
   }
   return labels;
 }
 
 Values sssp(const PlainGraph& graph) {
-  if (graph.weights.empty()) throw std::runtime_error("sssp needs a graph written with --weights");
+  const Adjacency& out = graph.out();
+  if (out.weights.empty()) throw std::runtime_error("sssp needs a graph with weights");
   using Entry = std::pair<double, std::uint32_t>;
   Values distances(graph.vertices(), HUGE_VAL);
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
@@ -82,9 +93,9 @@ Values sssp(const PlainGraph& graph) {
     const auto [distance, v] = queue.top();
     queue.pop();
     if (distance > distances[v]) continue;
-    for (std::uint64_t edge = graph.offsets[v]; edge < graph.offsets[v + 1]; ++edge) {
-      const double offer = distance + graph.weights[edge];
-      const std::uint32_t other = graph.ends[edge];
+    for (std::uint64_t edge = out.offsets[v]; edge < out.offsets[v + 1]; ++edge) {
+      const double offer = distance + out.weights[edge];
+      const std::uint32_t other = out.ends[edge];
       if (offer < distances[other]) queue.emplace(distances[other] = offer, other);
     }
   }
@@ -92,6 +103,7 @@ Values sssp(const PlainGraph& graph) {
 }
 
 Values cdlp(const PlainGraph& graph, int rounds) {
+  const Directions ways = both_ways(graph);
   Numbers labels(graph.vertices());
   std::iota(labels.begin(), labels.end(), 0);
   tbb::enumerable_thread_specific<Numbers> tallies{Numbers(graph.vertices())};
@@ -100,53 +112,82 @@ Values cdlp(const PlainGraph& graph, int rounds) {
     tbb::parallel_for(std::size_t{0}, graph.vertices(), [&](std::size_t v) {
       Numbers& votes = tallies.local();
       std::uint32_t best = old[v];
-      for (const std::uint32_t other : graph.neighbours(v)) {
-        const std::uint32_t label = old[other];
-        if (++votes[label] > votes[best] || (votes[label] == votes[best] && label < best))
-          best = label;
+      for (const Adjacency* way : ways) {
+        for (const std::uint32_t other : (*way)[v]) {
+          const std::uint32_t label = old[other];
+          if (++votes[label] > votes[best] || (votes[label] == votes[best] && label < best))
+            best = label;
+        }
       }
-      for (const std::uint32_t other : graph.neighbours(v)) votes[old[other]] = 0;
+      for (const Adjacency* way : ways) {
+        for (const std::uint32_t other : (*way)[v]) votes[old[other]] = 0;
+      }
       labels[v] = best;
     });
   }
   Values values;
-  for (const std::uint32_t label : labels) values.push_back(graph.ids[label]);
+  for (const std::uint32_t label : labels) values.push_back(static_cast<double>(graph.id(label)));
   return values;
 }
 
-Values lcc(const PlainGraph& graph) {
-  const auto order = [&](std::size_t v) { return std::pair(graph.neighbours(v).size(), v); };
-  std::vector<Numbers> higher(graph.vertices());
-  tbb::parallel_for(std::size_t{0}, graph.vertices(), [&](std::size_t v) {
-    for (const std::uint32_t other : graph.neighbours(v)) {
-      if (order(other) > order(v)) higher[v].push_back(other);
+struct Neighbour {
+  std::uint32_t vertex;
+  std::uint8_t edges;  // 2 if it is joined both ways.
+};
+
+std::vector<Neighbour> neighbours(const PlainGraph& graph, std::size_t v) {
+  Numbers ends;
+  std::ranges::merge(graph.out()[v], graph.in()[v], std::back_inserter(ends));
+  std::vector<Neighbour> found;
+  for (const std::uint32_t end : ends) {
+    if (found.empty() || found.back().vertex != end) {
+      found.push_back({end, 1});
+    } else {
+      found.back().edges = 2;
     }
+  }
+  return found;
+}
+
+// Each triangle is found once, at its vertex of least degree.
+Values lcc(const PlainGraph& graph) {
+  std::vector<std::vector<Neighbour>> higher(graph.vertices());
+  Values degrees(graph.vertices());
+  tbb::parallel_for(std::size_t{0}, graph.vertices(), [&](std::size_t v) {
+    higher[v] = neighbours(graph, v);
+    degrees[v] = static_cast<double>(higher[v].size());
+  });
+  const auto order = [&](std::size_t v) { return std::pair(degrees[v], v); };
+  tbb::parallel_for(std::size_t{0}, graph.vertices(), [&](std::size_t v) {
+    std::erase_if(higher[v], [&](Neighbour other) { return order(other.vertex) < order(v); });
   });
   struct Tally {
-    std::vector<std::uint8_t> marked;
-    std::vector<std::uint64_t> triangles;
+    std::vector<std::uint8_t> edges_to;  // From the vertex at hand.
+    std::vector<std::uint64_t> edges_around;
   };
   tbb::enumerable_thread_specific<Tally> tallies{Tally{
       std::vector<std::uint8_t>(graph.vertices()), std::vector<std::uint64_t>(graph.vertices())}};
   tbb::parallel_for(std::size_t{0}, graph.vertices(), [&](std::size_t v) {
-    auto& [marked, triangles] = tallies.local();
-    for (const std::uint32_t u : higher[v]) marked[u] = 1;
-    for (const std::uint32_t u : higher[v]) {
-      std::uint64_t found = 0;
-      for (const std::uint32_t w : higher[u]) {
-        found += marked[w];
-        triangles[w] += marked[w];
+    auto& [edges_to, edges_around] = tallies.local();
+    for (const Neighbour u : higher[v]) edges_to[u.vertex] = u.edges;
+    for (const Neighbour u : higher[v]) {
+      std::uint64_t around_u = 0;
+      std::uint64_t around_v = 0;
+      for (const Neighbour w : higher[u.vertex]) {
+        const std::uint64_t closes = edges_to[w.vertex] != 0;
+        around_u += edges_to[w.vertex];
+        around_v += closes * w.edges;
+        edges_around[w.vertex] += closes * u.edges;
       }
-      triangles[u] += found;
-      triangles[v] += found;
+      edges_around[u.vertex] += around_u;
+      edges_around[v] += around_v;
     }
-    for (const std::uint32_t u : higher[v]) marked[u] = 0;
+    for (const Neighbour u : higher[v]) edges_to[u.vertex] = 0;
   });
   Values values(graph.vertices());
   for (std::size_t v = 0; v < values.size(); ++v) {
-    for (const Tally& tally : tallies) values[v] += static_cast<double>(tally.triangles[v]);
-    const auto k = static_cast<double>(graph.neighbours(v).size());
-    values[v] = k < 2 ? 0 : 2 * values[v] / (k * (k - 1));
+    for (const Tally& tally : tallies) values[v] += static_cast<double>(tally.edges_around[v]);
+    values[v] = degrees[v] < 2 ? 0 : values[v] / (degrees[v] * (degrees[v] - 1));
   }
   return values;
 }

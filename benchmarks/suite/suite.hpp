@@ -1,36 +1,80 @@
-// The benchmarks. In each, the contenders take turns, so that all meet the same noise.
+// What the sections of the suite share, and the sections.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "benchmarks/suite/inputs.hpp"
+#include "benchmarks/suite/runner.hpp"
+#include "benchmarks/suite/scoreboard.hpp"
+
 namespace understudy::benchmarks {
 
+inline const Words kGraphJobs{"pagerank", "bfs", "sssp", "wcc", "cdlp", "lcc"};
+inline const Words kTimes{"compute", "load", "whole"};
+
+// The names of Understudy as a contender.
+inline constexpr const char* kTolerant = "understudy";
+inline constexpr const char* kBare = "understudy --recovery off";
+
 struct Settings {
-  std::string graph;     ///< As the generators write it.
-  std::string program;   ///< The path of `understudy`.
-  std::string pr_spmv;   ///< The path of GAPBS's program, or "".
-  std::string grape;     ///< The path of libgrape-lite's `run_app`, or "".
-  std::string baseline;  ///< The path of another build of `understudy`, or "".
-  int cores = 2;         ///< Understudy's processes, and the others' threads.
-  int rounds = 20;       ///< Of PageRank.
-  int cdlp_rounds = 10;
-  int turns = 5;
-  int most = 32;  ///< Processes or nodes, where they are added.
-  std::vector<std::string> jobs{"pagerank", "bfs", "sssp", "wcc", "cdlp", "lcc"};
+  std::string data;
+  std::string program;
+  std::string baseline;  ///< Another build of `understudy`.
+  std::string grape;     ///< libgrape-lite's `run_app`.
+  std::string gapbs;     ///< The folder of its programs.
+  bool no_peers = false;
+  bool small = false;
+  int cores = 2;
+  int turns = 3;
+  int most = 8;  ///< Processes or nodes, where they are added.
+  Words jobs = kGraphJobs;
 };
 
-/// PageRank with and without fault tolerance, against the plain loop, GAPBS and libgrape-lite.
-void compare_pagerank(const Settings& settings);
+struct Suite {
+  explicit Suite(Settings given);
 
-/// Each of the graph jobs, against its plain loop and libgrape-lite.
-void compare_jobs(const Settings& settings);
+  template <class Number>
+  Number size(Number full, Number small) const {
+    return settings.small ? small : full;
+  }
 
-/// What a killed worker costs, against its own restore and replay.
-void measure_recovery(const Settings& settings);
+  Comparison compare(const std::string& title, const Words& columns,
+                     const std::vector<Contender>& contenders) {
+    return board.compare(title, columns, contenders, settings.turns);
+  }
 
-/// What the registry, the record, --trace and --metrics cost, against --no-registry and the
-/// baseline.
-void measure_watching(const Settings& settings);
+  /// Compares `run` with and without fault tolerance, which it is told by options, and the peers.
+  Comparison compare_tolerance(const std::string& title, const Words& columns,
+                               const std::function<Reading(const Words& options)>& run,
+                               const std::vector<Contender>& peers = {});
+  /// Adds the rows for the cost of fault tolerance in such a comparison.
+  void score_tolerance(const std::string& what, const Comparison& times, bool bundled = true);
+
+  Settings settings;
+  Runner runner;
+  Inputs inputs;
+  Scoreboard board;
+};
+
+// Each is in sections/, where its file begins with its method.
+void measure_kron(Suite& suite);
+void measure_grid(Suite& suite);
+void measure_untuned(Suite& suite);
+void measure_footprint(Suite& suite);
+void measure_vertex_programs(Suite& suite);
+void measure_kmeans(Suite& suite);
+void measure_logreg(Suite& suite);
+void measure_heat(Suite& suite);
+void measure_superstep(Suite& suite);
+void measure_all_reduce(Suite& suite);
+void measure_startup(Suite& suite);
+void measure_recovery(Suite& suite);
+void measure_growth(Suite& suite);
+void measure_load(Suite& suite);
+void measure_watching(Suite& suite);
+void measure_memory(Suite& suite);
+void measure_nodes(Suite& suite);
 
 }  // namespace understudy::benchmarks

@@ -1,0 +1,96 @@
+// The six graph jobs from text file to result file, with and without fault tolerance, beside the
+// peers and the plain loop that checks them. PageRank runs 20 rounds and CDLP 10. Searches start
+// at the first vertex with two edges out, and only sssp reads the file with weights.
+#include <fmt/core.h>
+
+#include "benchmarks/suite/peers/graph_peers.hpp"
+#include "benchmarks/suite/suite.hpp"
+
+namespace understudy::benchmarks {
+namespace {
+
+// GAPBS's best buckets for weights from 1 to 255: narrow where there are hubs, wide on long paths.
+constexpr int kKronDelta = 2;
+constexpr int kGridDelta = 1024;
+
+using Comparisons = std::map<std::string, Comparison>;
+
+Comparisons compare_jobs(Suite& suite, const std::string& name, Graph& graph, int delta) {
+  GraphPeers peers(suite, graph);
+  Comparisons all;
+  for (const std::string& job_name : suite.settings.jobs) {
+    const GraphJob job{job_name};
+    std::vector<Contender> others{peers.grape(job)};
+    if (peers.gapbs_has(job)) others.push_back(peers.gapbs(job, delta));
+    if (peers.igraph_has(job)) others.push_back(peers.igraph(job));
+    others.push_back({.name = "plain loop",
+                      .run =
+                          [&] {
+                            return Reading{{"compute", graph.answer(job).seconds}};
+                          },
+                      .enough_seconds = 0});
+    all[job_name] = suite.compare_tolerance(
+        fmt::format("{} {}: {} vertices and {} edges; seconds", name, job_name,
+                    graph.plain().vertices(), graph.plain().edges()),
+        kTimes,
+        [&](const Words& options) { return graph.run(suite.runner, job, {.options = options}); },
+        others);
+  }
+  return all;
+}
+
+// How many times as fast as `peer` Understudy is.
+Figure lead(const Comparisons& all, const std::string& job, const char* peer, const char* figure) {
+  if (!all.contains(job)) return {.missing = "left out by --jobs"};
+  return all.at(job).ratio(peer, kTolerant, figure);
+}
+
+Figure mean_lead(const Comparisons& all, const char* figure) {
+  std::vector<Figure> leads;
+  for (const std::string& job : kGraphJobs) leads.push_back(lead(all, job, kGrape, figure));
+  return geometric_mean(leads);
+}
+
+void score_jobs(Suite& suite, const std::string& name, const Comparisons& all, bool has_targets) {
+  for (const std::string& job : suite.settings.jobs) {
+    suite.board.score(fmt::format("{} {}, compute: libgrape-lite / understudy", name, job),
+                      lead(all, job, kGrape, "compute"), has_targets ? above(1) : Target{});
+  }
+  suite.board.score(name + " geometric mean, compute: libgrape-lite / understudy",
+                    mean_lead(all, "compute"), has_targets ? at_least(2.5) : Target{});
+  suite.board.score(name + " geometric mean, end to end: libgrape-lite / understudy",
+                    mean_lead(all, "whole"));
+  if (!has_targets) return;
+  for (const std::string& job : suite.settings.jobs) {
+    suite.score_tolerance(fmt::format("{} {}", name, job), all.at(job));
+  }
+}
+
+}  // namespace
+
+void measure_kron(Suite& suite) {
+  const Comparisons all = compare_jobs(suite, "kron", suite.inputs.kron(), kKronDelta);
+  score_jobs(suite, "kron", all, true);
+  suite.board.score("kron pagerank, compute: GAPBS / understudy",
+                    lead(all, "pagerank", kGapbs, "compute"), at_least(2));
+  for (const char* job : {"bfs", "sssp", "wcc"}) {
+    suite.board.score(fmt::format("kron {}, compute: understudy / GAPBS", job),
+                      Figure{1} / lead(all, job, kGapbs, "compute"), at_most(1.5));
+  }
+  suite.board.score("kron pagerank, end to end: libgrape-lite / understudy",
+                    lead(all, "pagerank", kGrape, "whole"), at_least(6));
+  for (const char* job : {"pagerank", "bfs", "sssp", "wcc"}) {
+    suite.board.score(fmt::format("kron {}, end to end: GAPBS / understudy", job),
+                      lead(all, job, kGapbs, "whole"), at_least(1.5));
+  }
+}
+
+void measure_grid(Suite& suite) {
+  score_jobs(suite, "grid", compare_jobs(suite, "grid", suite.inputs.grid(), kGridDelta), true);
+}
+
+void measure_untuned(Suite& suite) {
+  score_jobs(suite, "untuned", compare_jobs(suite, "untuned", suite.inputs.uniform(), 0), false);
+}
+
+}  // namespace understudy::benchmarks
