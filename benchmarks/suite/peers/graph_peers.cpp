@@ -26,10 +26,31 @@ Path GraphPeers::simple_edges(bool weights) const {
                    [&](const Path& draft) { graph_->plain().write_edges(draft, weights); });
 }
 
+std::string GraphPeers::grape_missing() const {
+  return suite_->settings.grape.empty() ? "libgrape-lite is missing; give --grape" : "";
+}
+
 Contender GraphPeers::grape(const GraphJob& job) {
-  return {kGrape, [this, job] { return run_grape(job); },
-          suite_->settings.grape.empty() ? "libgrape-lite is missing; give --grape" : "",
-          kEnoughSeconds};
+  if (grape_reader_.empty()) grape_reader_ = job.name;
+  const auto run = [this, job, reads_text = job.name == grape_reader_] {
+    Reading reading = run_grape(job, reads_text);
+    if (reads_text) {
+      grape_loads_.add(reading["load"]);
+    } else {
+      reading["whole"] += grape_loads_.median() - reading["load"];
+      reading["load"] = grape_loads_.median();
+    }
+    return reading;
+  };
+  return {kGrape, run, grape_missing(), kEnoughSeconds};
+}
+
+Contender GraphPeers::grape_computing(const GraphJob& job) {
+  return {kGrape,
+          [this, job] {
+            return Reading{{"compute", run_grape(job, false).at("compute")}};
+          },
+          grape_missing()};
 }
 
 Words GraphPeers::grape_command(const GraphJob& job) const {
@@ -55,9 +76,7 @@ Words GraphPeers::grape_command(const GraphJob& job) const {
           "--out_prefix=" + suite_->runner.file("")};
 }
 
-Reading GraphPeers::run_grape(const GraphJob& job) {
-  if (grape_reader_.empty()) grape_reader_ = job.name;
-  const bool reads_text = job.name == grape_reader_;
+Reading GraphPeers::run_grape(const GraphJob& job, bool reads_text) const {
   // With both options it makes the binary form where there is none. Another build's may not fit.
   const auto built = fs::last_write_time(suite_->settings.grape).time_since_epoch().count();
   const Path store = suite_->inputs.folder() / ("grape" + std::to_string(built));
@@ -69,12 +88,9 @@ Reading GraphPeers::run_grape(const GraphJob& job) {
   if (fs::is_empty(runner.file("result_frag_0"))) {
     throw std::runtime_error("libgrape-lite wrote an empty result");
   }
-  const double load = runner.printed(" - load graph:")[0];
-  if (reads_text) grape_loads_.add(load);
-  const double charged = reads_text ? load : grape_loads_.median();
   return {{"compute", runner.printed(" - run algorithm:")[0]},
-          {"load", charged},
-          {"whole", whole - load + charged}};
+          {"load", runner.printed(" - load graph:")[0]},
+          {"whole", whole}};
 }
 
 // Its ids are 32-bit places in an array, which the directed graph's are not.
@@ -82,9 +98,20 @@ bool GraphPeers::gapbs_has(const GraphJob& job) const {
   return kGapbsPrograms.contains(job.name) && !graph_->files().directed;
 }
 
-Contender GraphPeers::gapbs(const GraphJob& job, int delta) {
+Contender GraphPeers::gapbs(const GraphJob& job, std::vector<int> deltas) {
+  if (!job.has_weights()) deltas.resize(1);
+  const auto run = [this, job, deltas]() mutable {
+    Reading best;
+    for (const int delta : std::vector(deltas)) {
+      const Reading reading = run_gapbs(job, delta);
+      if (!best.empty() && reading.at("compute") >= best.at("compute")) continue;
+      best = reading;
+      deltas = {delta};
+    }
+    return best;
+  };
   const Path program = Path(suite_->settings.gapbs) / kGapbsPrograms.at(job.name);
-  Contender contender{kGapbs, [this, job, delta] { return run_gapbs(job, delta); }};
+  Contender contender{kGapbs, run};
   if (!fs::exists(program)) contender.missing = program.string() + " is missing";
   if (suite_->settings.gapbs.empty()) contender.missing = "GAPBS is missing; give --gapbs";
   return contender;
@@ -106,7 +133,10 @@ Reading GraphPeers::run_gapbs(const GraphJob& job, int delta) const {
     trials.add(trial);
     load -= trial;
   }
-  return {{"compute", trials.median()}, {"load", load}, {"whole", load + trials.median()}};
+  return {{"compute", trials.median()},
+          {"load", load},
+          {"whole", load + trials.median()},
+          {"delta", delta}};
 }
 
 // Its PageRank and its label propagation have no fixed rounds, and its clustering no directions.

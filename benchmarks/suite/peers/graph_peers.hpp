@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "benchmarks/suite/suite.hpp"
 
@@ -19,12 +20,15 @@ class GraphPeers {
   GraphPeers(const Suite& suite, Graph& graph) : suite_(&suite), graph_(&graph) {}
 
   /// `--opt`, one rank, a thread for each core, on a copy of the graph without repeats and
-  /// self-loops. Only the first job reads the text. The others read its own binary form, which is
-  /// ten times as quick, and are charged the first one's load.
+  /// self-loops. Only the first job reads the text. The others read its own binary form, to save
+  /// time, and are charged the first one's load.
   Contender grape(const GraphJob& job);
+  /// Only its compute time, for which no text is read.
+  Contender grape_computing(const GraphJob& job);
 
-  /// Its middle trial of three, in floats and with no result file. `delta` is for sssp.
-  Contender gapbs(const GraphJob& job, int delta);
+  /// Its middle trial of three, in floats and with no result file. In its first turn, sssp
+  /// tries each of `deltas` and keeps the best.
+  Contender gapbs(const GraphJob& job, std::vector<int> deltas);
   bool gapbs_has(const GraphJob& job) const;
 
   /// All its jobs run in one process, once, and are charged the one load. Results are checked.
@@ -34,8 +38,9 @@ class GraphPeers {
  private:
   Path simple_vertices() const;
   Path simple_edges(bool weights) const;
+  std::string grape_missing() const;
   Words grape_command(const GraphJob& job) const;
-  Reading run_grape(const GraphJob& job);
+  Reading run_grape(const GraphJob& job, bool reads_text) const;
   Reading run_gapbs(const GraphJob& job, int delta) const;
   void run_igraph();
 

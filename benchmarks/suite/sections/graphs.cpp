@@ -9,19 +9,20 @@
 namespace understudy::benchmarks {
 namespace {
 
-// GAPBS's best buckets for weights from 1 to 255: narrow where there are hubs, wide on long paths.
-constexpr int kKronDelta = 2;
-constexpr int kGridDelta = 1024;
+// GAPBS's buckets do best narrow where there are hubs, and wide on long paths.
+const std::vector kKronDeltas{1, 2};
+const std::vector kGridDeltas{64, 256, 1024, 4096};
 
 using Comparisons = std::map<std::string, Comparison>;
 
-Comparisons compare_jobs(Suite& suite, const std::string& name, Graph& graph, int delta) {
+Comparisons compare_jobs(Suite& suite, const std::string& name, Graph& graph,
+                         const std::vector<int>& deltas) {
   GraphPeers peers(suite, graph);
   Comparisons all;
   for (const std::string& job_name : suite.settings.jobs) {
     const GraphJob job{job_name};
     std::vector<Contender> others{peers.grape(job)};
-    if (peers.gapbs_has(job)) others.push_back(peers.gapbs(job, delta));
+    if (peers.gapbs_has(job)) others.push_back(peers.gapbs(job, deltas));
     if (peers.igraph_has(job)) others.push_back(peers.igraph(job));
     others.push_back({.name = "plain loop",
                       .run =
@@ -32,7 +33,7 @@ Comparisons compare_jobs(Suite& suite, const std::string& name, Graph& graph, in
     all[job_name] = suite.compare_tolerance(
         fmt::format("{} {}: {} vertices and {} edges; seconds", name, job_name,
                     graph.plain().vertices(), graph.plain().edges()),
-        kTimes,
+        job.has_weights() && peers.gapbs_has(job) ? kTimes + Words{"delta"} : kTimes,
         [&](const Words& options) { return graph.run(suite.runner, job, {.options = options}); },
         others);
   }
@@ -69,7 +70,7 @@ void score_jobs(Suite& suite, const std::string& name, const Comparisons& all, b
 }  // namespace
 
 void measure_kron(Suite& suite) {
-  const Comparisons all = compare_jobs(suite, "kron", suite.inputs.kron(), kKronDelta);
+  const Comparisons all = compare_jobs(suite, "kron", suite.inputs.kron(), kKronDeltas);
   score_jobs(suite, "kron", all, true);
   suite.board.score("kron pagerank, compute: GAPBS / understudy",
                     lead(all, "pagerank", kGapbs, "compute"), at_least(2));
@@ -86,11 +87,11 @@ void measure_kron(Suite& suite) {
 }
 
 void measure_grid(Suite& suite) {
-  score_jobs(suite, "grid", compare_jobs(suite, "grid", suite.inputs.grid(), kGridDelta), true);
+  score_jobs(suite, "grid", compare_jobs(suite, "grid", suite.inputs.grid(), kGridDeltas), true);
 }
 
 void measure_untuned(Suite& suite) {
-  score_jobs(suite, "untuned", compare_jobs(suite, "untuned", suite.inputs.uniform(), 0), false);
+  score_jobs(suite, "untuned", compare_jobs(suite, "untuned", suite.inputs.uniform(), {}), false);
 }
 
 }  // namespace understudy::benchmarks

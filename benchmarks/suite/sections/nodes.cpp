@@ -8,6 +8,7 @@ namespace understudy::benchmarks {
 namespace {
 
 constexpr int kWorkersOnNode = 16;
+constexpr int kRounds = 20;
 
 Reading traffic(Suite& suite, int nodes) {
   std::string hosts = "localhost";
@@ -17,10 +18,11 @@ Reading traffic(Suite& suite, int nodes) {
                             "--hosts=" + hosts, "--ssh=sh -c 'eval \"$2\"' sh",
                             "--heartbeat-timeout=1h", "--checkpoint-every=1h",
                             "--join-timeout=5m"}};
-  const int rounds = suite.size(20, 2);
   const Reading few = suite.inputs.tenth().run(suite.runner, {"pagerank", 1}, run);
-  const Reading many = suite.inputs.tenth().run(suite.runner, {"pagerank", 1 + rounds}, run);
-  const auto each = [&](const char* figure) { return (many.at(figure) - few.at(figure)) / rounds; };
+  const Reading many = suite.inputs.tenth().run(suite.runner, {"pagerank", 1 + kRounds}, run);
+  const auto each = [&](const char* figure) {
+    return (many.at(figure) - few.at(figure)) / kRounds;
+  };
   return {{"messages", each("/root_traffic/messages")}, {"KB", each("/root_traffic/bytes") / 1000}};
 }
 

@@ -2,6 +2,7 @@
 // `send_along_edges`, and `flood`, which sends a message along every edge.
 #include <fmt/core.h>
 
+#include "benchmarks/suite/peers/graph_peers.hpp"
 #include "benchmarks/suite/suite.hpp"
 
 namespace understudy::benchmarks {
@@ -9,23 +10,34 @@ namespace {
 
 constexpr int kFloodRounds = 5;
 
-void compare_program(Suite& suite, const std::string& name, Graph& graph, int rounds, Run run) {
-  const Comparison times = suite.compare_tolerance(
-      fmt::format("{}, {} rounds; seconds", name, rounds), kTimes, [&](const Words& options) {
+Comparison compare_program(Suite& suite, const std::string& name, Graph& graph, const GraphJob& job,
+                           Run run, const std::vector<Contender>& peers = {}) {
+  Comparison times = suite.compare_tolerance(
+      fmt::format("{}, {} rounds; seconds", name, job.rounds), kTimes,
+      [&](const Words& options) {
         run.options = options;
-        return graph.run(suite.runner, {"pagerank", rounds}, run);
-      });
+        return graph.run(suite.runner, job, run);
+      },
+      peers);
   suite.score_tolerance(name, times, false);
+  return times;
+}
+
+void compare_example(Suite& suite, const std::string& name, Graph& graph) {
+  GraphPeers peers(suite, graph);
+  const Comparison times = compare_program(suite, name, graph, {}, {.program = VERTEX_PAGERANK},
+                                           {peers.grape_computing({})});
+  suite.board.score(name + ", compute: libgrape-lite / understudy",
+                    times.ratio(kGrape, kTolerant, "compute"));
 }
 
 }  // namespace
 
 void measure_vertex_programs(Suite& suite) {
-  const Run example{.program = VERTEX_PAGERANK};
-  compare_program(suite, "kron vertex_pagerank", suite.inputs.kron(), GraphJob().rounds, example);
-  compare_program(suite, "grid vertex_pagerank", suite.inputs.grid(), GraphJob().rounds, example);
-  compare_program(suite, "kron, a message along every edge", suite.inputs.kron(), kFloodRounds,
-                  {.job = {"flood"}, .program = SMALL_JOBS});
+  compare_example(suite, "kron vertex_pagerank", suite.inputs.kron());
+  compare_example(suite, "grid vertex_pagerank", suite.inputs.grid());
+  compare_program(suite, "kron, a message along every edge", suite.inputs.kron(),
+                  {"pagerank", kFloodRounds}, {.job = {"flood"}, .program = SMALL_JOBS});
 }
 
 }  // namespace understudy::benchmarks
