@@ -7,12 +7,14 @@
 #include <system_error>
 #include <utility>
 
+#include "understudy/detail/array.hpp"
+
 namespace understudy::benchmarks {
 
 namespace fs = std::filesystem;
 
-Runner::Runner(const Path& parent, std::string program, int cores)
-    : program_(std::move(program)), cores_(cores) {
+Runner::Runner(const Path& parent, std::string program, int cores, std::size_t warm_bytes)
+    : program_(std::move(program)), cores_(cores), warm_bytes_(warm_bytes) {
   fs::create_directories(parent);
   std::string name = fs::absolute(parent) / "scratch-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) {
@@ -44,8 +46,17 @@ std::vector<double> Runner::printed(const std::string& label) const {
   return values;
 }
 
+// A virtual machine gives idle memory back to its host, and then takes many times as long to touch
+// it. Without this, whichever program came first after a pause would pay for that alone.
+void Runner::warm_memory() const {
+  constexpr std::size_t kPageBytes = 4096;
+  detail::Array<char> memory(warm_bytes_);
+  for (std::size_t at = 0; at < memory.size(); at += kPageBytes) memory[at] = 1;
+}
+
 Reading Runner::program(const Words& command, bool weighed) const {
   sweep();
+  warm_memory();
   const Cost cost = measure({.command = command, .log = file("log"), .weighed = weighed});
   Reading reading{{"whole", cost.wall_seconds}};
   if (weighed) reading["peak MB"] = static_cast<double>(cost.peak_bytes) / 1e6;

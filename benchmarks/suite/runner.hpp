@@ -27,8 +27,8 @@ struct Run {
 class Runner {
  public:
   /// Makes its folder within `parent`, and has the runs keep their registry there. Call it before
-  /// any thread starts.
-  Runner(const Path& parent, std::string program, int cores);
+  /// any thread starts. Before each program, it touches and frees `warm_bytes` of memory.
+  Runner(const Path& parent, std::string program, int cores, std::size_t warm_bytes);
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   ~Runner();
@@ -49,8 +49,11 @@ class Runner {
   void sweep() const;
 
  private:
+  void warm_memory() const;
+
   std::string program_;
   int cores_;
+  std::size_t warm_bytes_;
   Path scratch_;
 };
 

@@ -6,7 +6,7 @@ namespace understudy::benchmarks {
 
 Suite::Suite(Settings given)
     : settings(std::move(given)),
-      runner(settings.data, settings.program, settings.cores),
+      runner(settings.data, settings.program, settings.cores, size(1UL << 30U, 0UL)),
       inputs(settings.data, settings.small) {}
 
 Comparison Suite::compare_tolerance(const std::string& title, const Words& columns,
