@@ -23,6 +23,7 @@ struct Heat : understudy::Actor<double> {
 
   void load(Loading& /*loading*/) override {
     field.resize((rows() + 2) * (*size + 2));
+    std::ranges::fill(field, 0);  // Or the first sweep would wait for every page.
     if (worker() == 0) row(0).set(std::vector<double>(*size, 1));
   }
 
