@@ -7,8 +7,11 @@
 #include <algorithm>
 #include <iostream>
 
+#include "cli/bench_command.hpp"
+#include "cli/bench_options.hpp"
 #include "cli/check_command.hpp"
 #include "cli/devices_command.hpp"
+#include "cli/generate_command.hpp"
 #include "cli/inspect_command.hpp"
 #include "cli/join_command.hpp"
 #include "cli/registry_commands.hpp"
@@ -43,7 +46,9 @@ std::string usage(const std::string& program, Jobs jobs) {
       "Runs bulk-synchronous jobs that survive crashes.\n\n"
       "Usage: {0} run {1} [INPUT] [-o FILE] [options]\n"
       "       {0} check {1} [INPUT] [options]\n"
-      "       {0} run|check {1} --help\n"
+      "       {0} bench {1} [INPUT] [options]\n"
+      "       {0} run|check|bench {1} --help\n"
+      "       {0} generate kronecker|uniform|grid|table [-o FILE] [options]\n"
       "       {0} inspect FILE [options]\n"
       "       {0} runs | status [RUN] | logs RUN | report RUN -o FILE\n"
       "       {0} stop RUN | resume RUN | replay RUN --worker W | clean [RUN]\n"
@@ -53,16 +58,16 @@ std::string usage(const std::string& program, Jobs jobs) {
       "       {0} devices\n"
       "       {0} --version\n\n"
       "check kills each worker at each superstep, and names the first difference.\n"
+      "bench times a job in several settings, and checks each result.\n"
       "inspect says how a file will be read, and shows its first rows.\n"
       "Each command has a --help.\n\n{2}",
       program, jobs.size() == 1 ? "[JOB]" : "JOB", list_of(jobs));
 }
 
 int job_command(const std::string& program, const std::string& verb, Jobs jobs, Words words) {
-  const bool checks = verb == "check";
-  const auto carry_out = [checks](const std::string& command, const detail::JobType& job,
-                                  Words rest) {
-    return checks ? check_command(command, job, rest) : run_command(command, job, rest);
+  const auto carry_out = [&](const std::string& command, const detail::JobType& job, Words rest) {
+    if (verb == "bench") return bench_command(command, job, rest);
+    return verb == "check" ? check_command(command, job, rest) : run_command(command, job, rest);
   };
   const std::string typed = program + " " + verb;
   const std::vector<std::string> names = job_names(jobs);
@@ -75,9 +80,11 @@ int job_command(const std::string& program, const std::string& verb, Jobs jobs, 
   const bool before_input = named && words.size() > 1 && !words[1].starts_with('-');
   if (jobs.size() == 1 && !before_input) return carry_out(typed, jobs.front(), words);
   if (asks_for_help(first)) {
-    const Command command{typed + " JOB [INPUT]", list_of(jobs),
-                          checks ? common_check_options() : common_run_options(),
-                          checks ? "" : drill_help()};
+    const std::string name = typed + " JOB [INPUT]";
+    const Command command =
+        verb == "bench"   ? Command{name, list_of(jobs), common_bench_options(), bench_footer()}
+        : verb == "check" ? Command{name, list_of(jobs), common_check_options(), ""}
+                          : Command{name, list_of(jobs), common_run_options(), drill_help()};
     std::cout << Arguments(command, words.first(1)).help().value_or("");
     return 0;
   }
@@ -93,14 +100,14 @@ int dispatch(const std::string& program, Jobs jobs, Words words) {
     return exit_status(RunStatus::kRefused);
   }
   const std::string& command = words.front();
-  if (command == "run" || command == "check") {
+  if (command == "run" || command == "check" || command == "bench") {
     return job_command(program, command, jobs, words.subspan(1));
   }
   const std::map<std::string, int (*)(const std::string&, Words)> plain{
-      {"clean", clean_command},   {"import", import_command}, {"inspect", inspect_command},
-      {"join", join_command},     {"keygen", keygen_command}, {"logs", logs_command},
-      {"report", report_command}, {"runs", runs_command},     {"status", status_command},
-      {"stop", stop_command}};
+      {"clean", clean_command},   {"import", import_command},    {"inspect", inspect_command},
+      {"join", join_command},     {"keygen", keygen_command},    {"logs", logs_command},
+      {"report", report_command}, {"runs", runs_command},        {"status", status_command},
+      {"stop", stop_command},     {"generate", generate_command}};
   const std::map<std::string, int (*)(const std::string&, Jobs, Words)> with_jobs{
       {"devices", devices_command}, {"replay", replay_command}, {"resume", resume_command}};
   const std::string typed = program + " " + command;

@@ -15,7 +15,6 @@ namespace {
 using detail::JobAccess;
 using detail::ParameterBase;
 
-constexpr std::uint32_t kMaxThreads = 1024;
 constexpr std::uint32_t kMaxRestarts = 1'000'000;
 constexpr std::uint32_t kMaxKeptCheckpoints = 1000;
 constexpr Seconds kLeastHeartbeatTimeout{0.1};

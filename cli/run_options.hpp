@@ -9,6 +9,8 @@
 
 namespace understudy::engine {
 
+inline constexpr std::uint32_t kMaxThreads = 1024;
+
 /// Those that every job has.
 std::vector<Option> common_run_options();
 

@@ -53,6 +53,18 @@ std::uint64_t OptionText::count(std::uint64_t least, std::uint64_t most) const {
   return *number;
 }
 
+double OptionText::real(double least, double most) const {
+  const double number = quantity_in(text, {{"", 1}});
+  if (!within(number, least, most)) refuse(fmt::format("a number from {} to {}", least, most));
+  return number;
+}
+
+double OptionText::percentage() const {
+  const double percent = quantity_in(text, {{"%", 1}});
+  if (!within(percent, 0, std::numeric_limits<double>::max())) refuse("a percentage such as 5%");
+  return percent;
+}
+
 Seconds OptionText::duration(Seconds least) const {
   const double seconds = number_in<double>(text).value_or(seconds_in(text));
   if (!within(seconds, least.count(), kLongestDuration.count())) {

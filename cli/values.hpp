@@ -16,6 +16,9 @@ struct OptionText {
   std::string text;
 
   std::uint64_t count(std::uint64_t least, std::uint64_t most) const;
+  double real(double least, double most) const;
+  /// Such as "5%", which gives 5. Without the sign, "0.1" could mean either.
+  double percentage() const;
   /// Such as "500ms", "30s", "5m" or "2h". A plain number is seconds.
   Seconds duration(Seconds least = Seconds(0.001)) const;
   /// Such as "4096", "64K", "512M" or "2G", in powers of 1024.

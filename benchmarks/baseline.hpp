@@ -1,0 +1,37 @@
+// The comparison of a benchmark with an earlier one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "benchmarks/results.hpp"
+
+namespace understudy::harness {
+
+/// With fewer on either side, no difference can be told from noise.
+inline constexpr std::size_t kLeastSamples = 3;
+
+/// A difference is noise unless Mann and Whitney's rank test finds it at the 5% level.
+Change change_between(const Samples& before, const Samples& now);
+
+class Baseline {
+ public:
+  /// Throws InputError unless the file is sound, is of this job, and has one of the settings. With
+  /// `for_verdicts` it needs them all, each with enough samples.
+  Baseline(std::string path, const std::string& job, const std::vector<Setting>& settings,
+           bool for_verdicts);
+
+  /// Adds the comparisons, and a note on each difference that may spoil them.
+  void compare(Results& results) const;
+
+ private:
+  const Measurement* find(const Setting& setting) const;
+
+  std::string path_;
+  Results earlier_;
+};
+
+/// In words, each compute or whole time that is slower beyond the noise and by more than `share`.
+std::vector<std::string> regressions(const Results& results, double share);
+
+}  // namespace understudy::harness

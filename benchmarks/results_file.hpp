@@ -1,0 +1,16 @@
+// Results as JSON, which a later benchmark reads as its baseline. docs/benchmarking.md has the
+// keys.
+#pragma once
+
+#include <string>
+
+#include "benchmarks/results.hpp"
+
+namespace understudy::harness {
+
+std::string json_of(const Results& results);
+
+/// Reads as much as a comparison needs. Throws an InputError that names the file.
+Results read_baseline(const std::string& path);
+
+}  // namespace understudy::harness

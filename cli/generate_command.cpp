@@ -1,0 +1,179 @@
+#include "cli/generate_command.hpp"
+
+#include <fmt/core.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "benchmarks/generators.hpp"
+#include "cli/run_options.hpp"
+#include "cli/signals.hpp"
+#include "cli/values.hpp"
+#include "cli/whole_file.hpp"
+#include "formats/limits.hpp"
+#include "formats/result_format.hpp"
+#include "runs/machine.hpp"
+
+namespace understudy::engine {
+namespace {
+
+using benchmarks::kMostItems;
+using benchmarks::Recipe;
+
+constexpr std::uint64_t kEdgesPerVertex = 16;
+constexpr const char* kGroup = "Options";
+
+template <class Number>
+void read(const Arguments& arguments, const char* option, Number& number, std::uint64_t least,
+          std::uint64_t most) {
+  if (const auto text = given(arguments, option)) {
+    number = static_cast<Number>(text->count(least, most));
+  }
+}
+
+void check_size(std::uint64_t count, const char* items) {
+  if (count <= kMostItems) return;
+  throw InputError(fmt::format("that makes {} {}, and the limit is {}", count, items, kMostItems));
+}
+
+Recipe read_kronecker(const Arguments& arguments) {
+  benchmarks::Kronecker graph{.weights = arguments.flag("--weights"),
+                              .sparse_ids = arguments.flag("--sparse-ids")};
+  read(arguments, "--scale", graph.scale, 1, benchmarks::kMostScale);
+  read(arguments, "--edge-factor", graph.edge_factor, 1, 1'000'000);
+  check_size(std::uint64_t{graph.edge_factor} << graph.scale, "edges");
+  return graph;
+}
+
+Recipe read_uniform(const Arguments& arguments) {
+  benchmarks::Uniform graph{.weights = arguments.flag("--weights"),
+                            .sparse_ids = arguments.flag("--sparse-ids")};
+  read(arguments, "--vertices", graph.vertices, 1, kMostVertices);
+  graph.edges = kEdgesPerVertex * graph.vertices;
+  read(arguments, "--edges", graph.edges, 1, kMostItems);
+  return graph;
+}
+
+Recipe read_grid(const Arguments& arguments) {
+  benchmarks::Grid grid{.weights = arguments.flag("--weights")};
+  read(arguments, "--side", grid.side, 2, benchmarks::kMostSide);
+  return grid;
+}
+
+Recipe read_table(const Arguments& arguments) {
+  benchmarks::Table table{.label = arguments.flag("--label")};
+  read(arguments, "--rows", table.rows, 1, kMostItems);
+  read(arguments, "--columns", table.columns, 1, benchmarks::kMostColumns);
+  read(arguments, "--clusters", table.clusters, 0, benchmarks::kMostClusters);
+  check_size(table.rows * table.columns, "cells");
+  if (table.label && table.clusters == 1) {
+    throw InputError("--label needs two classes, so it cannot go with --clusters 1");
+  }
+  const auto format = given(arguments, "--format");
+  table.numpy = format ? format->choice({"csv", "npy"}) == 1
+                       : result_format_for(path(arguments, "-o")) == ResultFormat::kNumpy;
+  return table;
+}
+
+struct Kind {
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  Recipe (*read)(const Arguments&);
+};
+
+std::vector<Kind> kinds() {
+  const Option weights{"--weights", "", "End each line in a weight from 1 to 255", kGroup};
+  const Option sparse{"--sparse-ids", "", "Spread the ids over 63 bits", kGroup};
+  return {{"kronecker",
+           "The graph of Graph500, with skewed degrees",
+           {{"--scale", "S", "2^S vertices, with S up to 30 (default: 16)", kGroup},
+            {"--edge-factor", "F", "Edges for each vertex (default: 16)", kGroup},
+            weights,
+            sparse},
+           read_kronecker},
+          {"uniform",
+           "A graph whose edges join vertices at random",
+           {{"--vertices", "N", "Up to 4000000000 (default: 65536)", kGroup},
+            {"--edges", "M", "Up to 100000000000 (default: 16 for each vertex)", kGroup},
+            weights,
+            sparse},
+           read_uniform},
+          {"grid",
+           "A square grid, with each edge listed once",
+           {{"--side", "N", "Vertices along a side, up to 60000 (default: 256)", kGroup}, weights},
+           read_grid},
+          {"table",
+           "Points for kmeans and logreg",
+           {{"--rows", "N", "Points (default: 100000)", kGroup},
+            {"--columns", "D", "Numbers in each, up to 100000 (default: 8)", kGroup},
+            {"--clusters", "K", "Gather them around K centres (default: 0, spread evenly)", kGroup},
+            {"--label", "", "Add a last column of 0 or 1, named label", kGroup},
+            {"--format", "csv|npy", "The format (default: npy for a .npy name, else csv)", kGroup}},
+           read_table}};
+}
+
+// Such a name would promise other content.
+void check_name(const std::string& output, const Recipe& recipe) {
+  const auto* table = std::get_if<benchmarks::Table>(&recipe);
+  const ResultFormat named = result_format_for(output);
+  const bool fits = table != nullptr ? named != ResultFormat::kJsonLines &&
+                                           (named == ResultFormat::kTsv ||
+                                            (named == ResultFormat::kNumpy) == table->numpy)
+                                     : named == ResultFormat::kTsv;
+  if (fits) return;
+  throw InputError(fmt::format("{} would hold {}; give it another name", output,
+                               table == nullptr ? "an edge list with blanks between the ids"
+                               : table->numpy   ? "a NumPy array"
+                                                : "CSV"));
+}
+
+int generate(const std::string& command, Kind kind, std::span<const std::string> words) {
+  kind.options.insert(
+      kind.options.end(),
+      {{"--seed", "N", "The same seed gives the same bytes (default: 1)", kGroup},
+       {"--threads", "T", "They do not change the bytes (default: one a core)", kGroup},
+       {"-o", "FILE", "Where to write (default: standard output)", kGroup}});
+  const auto arguments = parse_or_help({command, kind.summary, kind.options, ""}, words);
+  if (!arguments) return 0;
+  Recipe recipe = kind.read(*arguments);
+  std::visit([&](auto& any) { read(*arguments, "--seed", any.seed, 0, UINT64_MAX); }, recipe);
+  std::uint32_t threads = usable_cores();
+  read(*arguments, "--threads", threads, 1, kMaxThreads);
+  const std::string output = path(*arguments, "-o");
+  check_name(output, recipe);
+  ResultTarget target(output, {});
+
+  std::stop_source stop;
+  const StopSignals signals([&] { stop.request_stop(); });
+  tbb::task_arena arena(static_cast<int>(std::min(threads, usable_cores())));
+  const auto source = [&](const ByteSink& sink) {
+    arena.execute([&] { benchmarks::generate(recipe, sink); });
+  };
+  if (write_whole(target, source, stop.get_token())) return 0;
+  std::cerr << "understudy: stopped\n";
+  return exit_status(RunStatus::kStopped);
+}
+
+}  // namespace
+
+int generate_command(const std::string& command, std::span<const std::string> words) {
+  const std::string first = words.empty() ? "" : words.front();
+  std::string list;
+  for (const Kind& kind : kinds()) {
+    if (kind.name == first) return generate(command + " " + first, kind, words.subspan(1));
+    list += fmt::format("  {:<14}{}\n", kind.name, kind.summary);
+  }
+  if (first != "--help" && first != "-h") {
+    throw InputError("name kronecker, uniform, grid or table after 'generate'" +
+                     (first.empty() ? "" : ", not '" + first + "'"));
+  }
+  std::cout << fmt::format(
+      "Writes a seeded graph or table.\n\nUsage: {0} KIND [-o FILE] [options]\n"
+      "       {0} KIND --help\n\nKinds:\n{1}",
+      command, list);
+  return 0;
+}
+
+}  // namespace understudy::engine
