@@ -9,6 +9,7 @@
 #include "cli/run_options.hpp"
 #include "cli/values.hpp"
 #include "runs/machine.hpp"
+#include "understudy/parameter.hpp"
 
 namespace understudy::engine {
 namespace {

@@ -29,11 +29,11 @@ BOOST_FIXTURE_TEST_SUITE(generate, Generating)
 // Published figures rest on these bytes. Each is several chunks long.
 BOOST_AUTO_TEST_CASE(the_bytes_depend_on_the_seed_and_not_on_the_threads) {
   const std::map<std::string, std::string> sums{
-      {"kronecker --scale 12 --weights", "SUM1\n"},
-      {"grid --side 200 --weights", "SUM2\n"},
-      {"uniform --vertices 3000 --weights --sparse-ids", "SUM3\n"},
-      {"table --rows 9000 --clusters 3 --label", "SUM4\n"},
-      {"table --rows 9000 --label --format npy", "SUM5\n"}};
+      {"kronecker --scale 12 --weights", "1514287085 851478\n"},
+      {"grid --side 200 --weights", "1549248421 1196075\n"},
+      {"uniform --vertices 3000 --weights --sparse-ids", "1833293276 2081118\n"},
+      {"table --rows 9000 --clusters 3 --label", "2929554417 522557\n"},
+      {"table --rows 9000 --label --format npy", "301783991 648128\n"}};
   for (const auto& [words, sum] : sums) {
     BOOST_TEST(checksum(words + " --threads 1") == sum, words);
     BOOST_TEST(checksum(words + " --threads 3") == sum, words);
