@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "formats/mapped_file.hpp"
@@ -52,16 +54,6 @@ std::vector<std::string> command_for(const RunTemplate& shared, const Setting& s
   throw FatalError(fmt::format("a run with {} failed: {}", setting.describe(), cause));
 }
 
-// The report does not say what `auto` chose.
-std::string device_in(const fs::path& events) {
-  std::ifstream lines(events);
-  for (std::string line; std::getline(lines, line);) {
-    if (engine::event_name(line) != "worker_started") continue;
-    if (Json::parse(line).at("device") != "cpu") return "cuda";
-  }
-  return "cpu";
-}
-
 Work work_in(const Json& report) {
   const Json& figures = report.at("result");
   for (const char* unit : {"edges", "rows"}) {
@@ -72,15 +64,39 @@ Work work_in(const Json& report) {
   return {report.at(unit), unit};
 }
 
-ChildRun::Failure failure_in(const Json& entry) {
+ChildRun::Failure failure_in(const Json& event, std::int64_t pid) {
+  using enum engine::FailureKind;
   using engine::Phase;
-  const Json& phase = entry.at("phase");
-  return {.worker = entry.at("worker"),
+  const Json& phase = event.at("phase");
+  const bool of_process =
+      std::ranges::any_of(std::array{kKilled, kFrozen, kCrashed, kHung, kDeviceFailed},
+                          [&](auto kind) { return event.at("kind") == engine::name_of(kind); });
+  return {.worker = event.at("worker"),
           .place = {phase == "load"      ? Phase::kLoad
                     : phase == "compute" ? Phase::kCompute
                                          : Phase::kFinish,
-                    entry.at("superstep")},
-          .cause = entry.at("cause")};
+                    event.at("superstep")},
+          .cause = event.at("cause"),
+          .process = of_process ? pid : 0};
+}
+
+// The report has neither the device that `auto` chose nor the process that a failure was in.
+void read_events(const fs::path& file, ChildRun& run) {
+  run.layout.device = "cpu";
+  std::map<std::uint32_t, std::int64_t> pids;
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    const std::string_view name = engine::event_name(line);
+    if (name != "worker_started" && name != "worker_failed") continue;
+    const Json event = Json::parse(line);
+    std::int64_t& pid = pids[event.at("worker")];
+    if (name == "worker_failed") {
+      run.failures.push_back(failure_in(event, pid));
+      continue;
+    }
+    pid = event.at("pid");
+    if (event.at("device") != "cpu") run.layout.device = "cuda";
+  }
 }
 
 void read_report(const Json& report, ChildRun& run) {
@@ -92,8 +108,10 @@ void read_report(const Json& report, ChildRun& run) {
   for (const Figure figure : {kLoad, kCompute, kWrite}) {
     run.seconds[figure] = report.at("seconds").at(kFigureNames[figure]);
   }
-  for (const Json& entry : report.at("failures")) run.failures.push_back(failure_in(entry));
-  run.warnings = report.at("warnings");
+  for (const std::string warning : report.at("warnings")) {
+    // The list of bad records will be gone by the time that the warning is read.
+    run.warnings.push_back(warning.substr(0, warning.find("; see " + run.outputs.native())));
+  }
 }
 
 double to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
@@ -115,7 +133,7 @@ ChildRun run_child(const RunTemplate& shared, const Setting& setting, const fs::
     fail(setting, cost.exit_status, report, folder / "log");
   }
   read_report(report, run);
-  run.layout.device = device_in(folder / "events.jsonl");
+  read_events(folder / "events.jsonl", run);
   run.seconds[kWhole] = to_microseconds(cost.wall_seconds);
   run.seconds[kCpu] = to_microseconds(cost.cpu_seconds);
   run.peak_bytes = cost.peak_bytes;

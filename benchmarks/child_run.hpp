@@ -26,6 +26,8 @@ struct ChildRun {
     std::uint32_t worker = 0;
     engine::Place place;
     std::string cause;
+    /// The pid, if the failure took the whole process with it; else 0.
+    std::int64_t process = 0;
   };
 
   std::filesystem::path outputs;  ///< A folder with all that it wrote, snapshots too.

@@ -72,7 +72,7 @@ class Benchmark {
   }
 
   void check(const Setting& setting, const ChildRun& run) {
-    if (const auto drill = idle_drill(setting.drills(), run.failures)) {
+    if (const auto drill = idle_drill(setting.drills(), run)) {
       throw InputError(fmt::format(
           "the drill {} never struck in a run of {} with {}, so there is no recovery to time",
           to_string(*drill), engine::count_text(run.supersteps, "superstep", "supersteps"),

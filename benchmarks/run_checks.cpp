@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <set>
+#include <system_error>
 
 #include "formats/mapped_file.hpp"
 
@@ -32,11 +34,27 @@ std::string difference_in(const fs::path& wanted, const fs::path& found) {
 }
 
 bool may_have_caused(const Drill& drill, const ChildRun::Failure& failure) {
-  // Either end of a broken link may be the one that is restarted, and it may be elsewhere by then.
-  if (drill.kind == Drill::Kind::kCutLinks) return true;
-  if (failure.worker != drill.worker.value) return false;
-  if (failure.place.phase != drill.place.phase) return failure.place > drill.place;
-  return drill.place.phase != engine::Phase::kCompute || failure.place >= drill.place;
+  return failure.worker == drill.worker.value && failure.place >= drill.place &&
+         (failure.process != 0) == drill.needs_processes();
+}
+
+// Takes what the drill has caused out of `failures`, so that no other drill can claim it.
+bool claim(const Drill& drill, std::vector<ChildRun::Failure>& failures) {
+  const auto caused = std::ranges::find_if(
+      failures, [&](const auto& failure) { return may_have_caused(drill, failure); });
+  if (caused == failures.end()) return false;
+  const std::int64_t process = caused->process;
+  failures.erase(caused);
+  std::erase_if(failures,
+                [&](const auto& other) { return process != 0 && other.process == process; });
+  return true;
+}
+
+bool met_full_disk(const ChildRun& run) {
+  const std::string cause = std::generic_category().message(ENOSPC);
+  return std::ranges::any_of(run.warnings, [&](const std::string& warning) {
+    return warning.find(cause) != std::string::npos;
+  });
 }
 
 }  // namespace
@@ -52,17 +70,18 @@ std::string difference_between(const ChildRun& reference, const ChildRun& run) {
   return fmt::format("its figures are {}, not {}", run.figures, reference.figures);
 }
 
-std::optional<Drill> idle_drill(std::vector<Drill> drills,
-                                std::vector<ChildRun::Failure> failures) {
-  // Each failure goes to one drill, and those that fit the fewest choose first.
-  std::ranges::sort(drills, std::greater(), [](const Drill& drill) {
-    return std::pair(drill.kind != Drill::Kind::kCutLinks, drill.place);
-  });
+std::optional<Drill> idle_drill(std::vector<Drill> drills, const ChildRun& run) {
+  // A late drill fits fewer failures than an early one, and so chooses first.
+  std::ranges::sort(drills, std::greater(), &Drill::place);
+  std::vector<ChildRun::Failure> failures = run.failures;
   for (const Drill& drill : drills) {
-    const auto caused = std::ranges::find_if(
-        failures, [&](const auto& failure) { return may_have_caused(drill, failure); });
-    if (caused == failures.end()) return drill;
-    failures.erase(caused);
+    // No worker fails of a full disk, and a link is dialled again without a word.
+    const bool reached =
+        drill.place.phase != engine::Phase::kCompute || drill.place.superstep < run.supersteps;
+    const bool struck = drill.kind == Drill::Kind::kCutLinks   ? reached
+                        : drill.kind == Drill::Kind::kFullDisk ? reached && met_full_disk(run)
+                                                               : claim(drill, failures);
+    if (!struck) return drill;
   }
   return std::nullopt;
 }

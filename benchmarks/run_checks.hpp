@@ -12,8 +12,7 @@ namespace understudy::harness {
 /// The first difference in the bytes of their outputs or in their figures; empty if there is none.
 std::string difference_between(const ChildRun& reference, const ChildRun& run);
 
-/// A drill that no failure of the run can be put down to.
-std::optional<engine::Drill> idle_drill(std::vector<engine::Drill> drills,
-                                        std::vector<ChildRun::Failure> failures);
+/// A drill of which the run shows no sign.
+std::optional<engine::Drill> idle_drill(std::vector<engine::Drill> drills, const ChildRun& run);
 
 }  // namespace understudy::harness

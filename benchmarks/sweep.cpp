@@ -32,6 +32,10 @@ std::string obstacle_to(const Setting& setting) {
       return "no run on one host outlives that drill";
     }
     if (values[kRecovery] == "off") return "a run without recovery outlives no drill";
+    if (drill.kind == kCutLinks &&
+        (drill.moment == Drill::Moment::kReplay || drill.moment == Drill::Moment::kCheckpoint)) {
+      return "nothing would show whether that drill has struck";
+    }
     if (values[kProcesses] == "0" && drill.needs_processes()) {
       return "the drill strikes a worker process, and there is none";
     }

@@ -184,10 +184,25 @@ class BenchCall {
     const harness::ScratchFolder scratch(parent.empty() ? state_folder() : fs::path(parent));
     copy_pipes(scratch, stop);
     complete_template(stop);
-    Results results = harness::run_benchmark(plan_, scratch);
+    Results results = run_turns(scratch);
     results.subject = {described_.name, options_text(), input_bytes(described_).value_or(0),
                        harness::describe_machine()};
     return results;
+  }
+
+  // A message about a pipe should not name its copy, which the user will never see.
+  Results run_turns(const harness::ScratchFolder& scratch) {
+    try {
+      return harness::run_benchmark(plan_, scratch);
+    } catch (const InputError& error) {
+      const std::string message = error.what();
+      for (const auto& [name, hash] : described_.piped) {
+        const std::string& copy = described_.inputs.at(name);
+        if (!message.starts_with(copy)) continue;
+        throw InputError(described_.setups.at(name).name + message.substr(copy.size()));
+      }
+      throw;
+    }
   }
 
   // A pipe can be read only once, so the runs read a copy.

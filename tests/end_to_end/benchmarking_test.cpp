@@ -89,9 +89,13 @@ BOOST_AUTO_TEST_CASE(a_wrong_result_or_a_failed_run_is_never_counted) {
 
 BOOST_AUTO_TEST_CASE(a_drill_that_never_struck_is_an_error) {
   expect_no_times("mixer --fault throw:1@99" + kQuick, 2, "throw:1@99 never struck");
+  const std::string together = "mixer" + kQuick + " --processes 1";
   // Worker 1 does fail, but of the drill that is meant for the other worker in its process.
-  expect_no_times("mixer --fault kill:0@3 --fault kill:1@99" + kQuick + " --processes 1", 2,
-                  "kill:1@99 never struck");
+  expect_no_times(together + " --checkpoint-every 4 --fault kill:0@7 --fault kill:1@3.replay", 2,
+                  "kill:1@3.replay never struck");
+  // These two strike without any worker failing.
+  figures(together + " --processes 2 --fault cut:1@3+full:0@5");
+  expect_no_times(together + " --fault cut:1@12", 2, "cut:1@12 never struck");
 }
 
 BOOST_AUTO_TEST_CASE(an_expected_result_holds_within_its_tolerance_but_ids_exactly) {
@@ -173,6 +177,7 @@ BOOST_AUTO_TEST_CASE(a_pipe_is_read_once_for_all_runs) {
   BOOST_TEST_REQUIRE(ended.status == 0, ended.messages);
   const Json throughput = Json::parse(ended.standard_output)["settings"][0]["throughput"];
   BOOST_TEST((throughput["unit"] == "edges" && throughput["amount"] == 40));
+  BOOST_TEST(shell(R"(printf '1 2\n3\n' | "$U" bench wcc -)" + kQuick).says("standard input:2: "));
   expect_no_trace();
 }
 
