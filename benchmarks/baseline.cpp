@@ -23,12 +23,12 @@ Change change_between(const Samples& before, const Samples& now) {
   if (std::min(before.sorted().size(), now.sorted().size()) < kLeastSamples) return change;
   // Of all pairs of an old and a new time, those that have grown less those that have shrunk.
   double lead = 0;
+  const std::vector<double>& old = before.sorted();
   for (const double seconds : now.sorted()) {
-    const auto ties = std::ranges::equal_range(before.sorted(), seconds);
-    lead += static_cast<double>((ties.begin() - before.sorted().begin()) -
-                                (before.sorted().end() - ties.end()));
+    const auto [shorter_end, longer_begin] = std::equal_range(old.begin(), old.end(), seconds);
+    lead += static_cast<double>((shorter_end - old.begin()) - (old.end() - longer_begin));
   }
-  const auto m = static_cast<double>(before.sorted().size());
+  const auto m = static_cast<double>(old.size());
   const auto n = static_cast<double>(now.sorted().size());
   const double deviation = std::sqrt(m * n * (m + n + 1) / 3);
   using enum Change::Verdict;

@@ -10,6 +10,7 @@
 
 #include "formats/foreign_formats.hpp"
 #include "formats/numpy_array.hpp"
+#include "formats/text_lines.hpp"
 
 namespace understudy::harness {
 namespace {
@@ -39,9 +40,8 @@ class Rows {
 
  private:
   void split_line() {
-    constexpr std::string_view kBetweenCells = " \t\r,:\"[]{}";
-    std::string_view line = rest_.substr(0, rest_.find('\n'));
-    rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+    constexpr std::string_view kBetweenCells = " \t,;:\"[]{}";
+    std::string_view line = engine::take_line(rest_);
     ++line_;
     while (!line.empty()) {
       const std::string_view cell = line.substr(0, line.find_first_of(kBetweenCells));
