@@ -9,6 +9,7 @@
 #include <caf/io/scribe.hpp>
 #include <caf/io/system_messages.hpp>
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <utility>
@@ -23,6 +24,9 @@ namespace network = caf::io::network;
 // An actor is published under a port, which CAF only uses to find it again.
 constexpr std::uint16_t kAnyPort = 1;
 
+// The actors share this thread, and their heartbeats must not wait for a whole bulk transfer.
+constexpr std::size_t kMostBytesATurn = std::size_t{1} << 20U;
+
 struct TlsPolicy {
   explicit TlsPolicy(std::shared_ptr<Session> its_session) : session(std::move(its_session)) {}
 
@@ -32,11 +36,12 @@ struct TlsPolicy {
   }
   network::rw_state write_some(std::size_t& count, int /*socket*/, const void* bytes,
                                std::size_t size) const {
-    return tell(session->write({static_cast<const std::byte*>(bytes), size}), count);
+    const std::size_t part = std::min(size, kMostBytesATurn);
+    return tell(session->write({static_cast<const std::byte*>(bytes), part}), count);
   }
   // Bytes that OpenSSL holds would never make the socket readable again.
   bool must_read_more(int /*socket*/, std::size_t /*wanted*/) const {
-    return session->holds_bytes();
+    return session->pending_bytes() != 0;
   }
 
   static network::rw_state tell(std::optional<std::size_t> moved, std::size_t& count) {
@@ -50,9 +55,7 @@ struct TlsPolicy {
 class Stream final : public network::stream_impl<TlsPolicy> {
  public:
   Stream(network::default_multiplexer& loop, int socket, std::shared_ptr<Session> session)
-      : stream_impl(loop, socket, session), session_(std::move(session)) {
-    session_->read_ahead();
-  }
+      : stream_impl(loop, socket, session), session_(std::move(session)) {}
 
   // CAF would first ask whether the socket is writable, at three system calls a message. What is
   // left here, and any failure, takes that way.

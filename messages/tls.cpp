@@ -132,9 +132,7 @@ std::optional<std::size_t> Session::write(std::span<const std::byte> bytes) {
   return done;
 }
 
-void Session::read_ahead() { SSL_set_read_ahead(ssl_, 1); }
-
-bool Session::holds_bytes() const { return SSL_has_pending(ssl_) == 1; }
+std::size_t Session::pending_bytes() const { return static_cast<std::size_t>(SSL_pending(ssl_)); }
 
 void Session::shut_down() const { ::shutdown(socket_.get(), SHUT_RDWR); }
 

@@ -59,10 +59,8 @@ class Session {
   /// How many bytes have moved, perhaps 0; nothing once the connection has ended.
   std::optional<std::size_t> read(std::span<std::byte> bytes);
   std::optional<std::size_t> write(std::span<const std::byte> bytes);
-  /// Lets `read` take more from the socket than it returns, which halves its system calls.
-  void read_ahead();
-  /// Whether bytes have left the socket and are still to be read.
-  bool holds_bytes() const;
+  /// What has left the socket and is still to be read.
+  std::size_t pending_bytes() const;
 
   /// Both ends see the connection close.
   void shut_down() const;
