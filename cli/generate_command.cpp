@@ -162,7 +162,8 @@ int generate_command(const std::string& command, std::span<const std::string> wo
   const std::string first = words.empty() ? "" : words.front();
   std::string list;
   for (const Kind& kind : kinds()) {
-    if (kind.name == first) return generate(command + " " + first, kind, words.subspan(1));
+    if (kind.name == first)
+      return generate(fmt::format("{} {}", command, first), kind, words.subspan(1));
     list += fmt::format("  {:<14}{}\n", kind.name, kind.summary);
   }
   if (first != "--help" && first != "-h") {
