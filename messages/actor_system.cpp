@@ -4,6 +4,7 @@
 #include <caf/io/network/multiplexer.hpp>
 
 #include <exception>
+#include <future>
 #include <random>
 
 namespace understudy::engine {
@@ -49,6 +50,17 @@ caf::actor_system_config& configure(caf::actor_system_config& config, ActorSyste
 
 ActorSystem::ActorSystem(Reach reach) : system_(configure(config_, reach)) {
   system_.await_actors_before_shutdown(false);
+}
+
+// The multiplexer takes work from other threads, such as the order to stop, ahead of what its own
+// actors have posted. A task that it posts to itself comes behind all of that.
+ActorSystem::~ActorSystem() {
+  if (!system_.has_middleman()) return;
+  caf::io::network::multiplexer& loop = system_.middleman().backend();
+  const auto drained = std::make_shared<std::promise<void>>();
+  const std::future<void> done = drained->get_future();
+  loop.post([&loop, drained] { loop.post([drained] { drained->set_value(); }); });
+  done.wait();
 }
 
 Supervised::Supervised(caf::actor_config& config, Thread thread)

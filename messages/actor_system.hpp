@@ -26,6 +26,8 @@ class ActorSystem {
   enum class Reach : bool { kThisProcess, kOtherProcesses };
 
   explicit ActorSystem(Reach reach);
+  /// What actors sent to other processes before they ended is still written.
+  ~ActorSystem();
 
   caf::actor_system& operator*() { return system_; }
   caf::actor_system* operator->() { return &system_; }
