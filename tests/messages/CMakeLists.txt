@@ -1,3 +1,3 @@
 understudy_test(messages
-  SOURCES messages_test.cpp
-  LIBRARIES understudy_messages)
+  SOURCES actor_system_test.cpp messages_test.cpp
+  LIBRARIES understudy_messages CAF::caf)
