@@ -10,7 +10,8 @@ rule("Peers ask a restarted worker" actors/worker_protocol.cpp
   [[incoming_.discard(peer);
   doubt(peer);]] [[incoming_.discard(peer);]])
 rule("A sender says when a batch is gone" actors/outgoing.cpp
-  [[post_(peer, mailbox, Gone{});]] "")
+  [[nullptr) {
+    post_(peer, mailbox, Gone{});]] [[nullptr) {]])
 rule("Unsealed batches of earlier attempts are discarded" actors/worker_protocol.cpp
   [[incoming_.discard(peer);]] "")
 rule("Senders retain a mailbox until it is logged everywhere" actors/worker_protocol.cpp
@@ -41,9 +42,9 @@ rule("Replayed batches leave only after their digest has matched" actors/worker_
 rule("A failure cancels the arrival" supervision/recovery_plan.cpp
   [[if (lost.arrival) ++awaited_;
   lost.arrival.reset();]] ""
-  [[workers_[worker.value] = {Status::kLive, Order{address, roster_, std::move(start)}};]]
+  [[workers_[worker.value] = {Status::kLive, start_for(worker)};]]
   [[workers_[worker.value].status = Status::kLive;
-    workers_[worker.value].start = Order{address, roster_, std::move(start)};]])
+    workers_[worker.value].start = start_for(worker);]])
 rule("A failure does not cancel the digest" supervision/recovery_plan.cpp
   [[lost.arrival.reset();]] [[lost.arrival.reset(); history_.record(worker, {});]])
 rule("A rollback forgets the digests" supervision/recovery_plan.cpp

@@ -112,6 +112,13 @@ void make_cluster(Schedule& schedule, Random& random) {
     planned.fault = random.pick({Fault::kKillNode, Fault::kKillNode, Fault::kCutOffNode,
                                  Fault::kSplitNodes, Fault::kNodeLeaves});
   }
+  // Another corner: a node's processes are spread over two others, and then one of those goes.
+  if (options.workers < 4 || !random.one_in(3)) return;
+  options.processes = options.workers;
+  options.cluster->nodes = 3;
+  options.cluster->root_works = false;
+  schedule.spares = 0;
+  for (PlannedFault& planned : schedule.faults) planned.fault = Fault::kKillNode;
 }
 
 }  // namespace
