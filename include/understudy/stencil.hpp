@@ -27,22 +27,29 @@ inline constexpr std::size_t kLeastBandRows = 32;
 // A row's new values wait in `held` until the row below has read the old ones. So one loop reads,
 // computes and writes, and memory never idles during a copy.
 template <class T, class Kernel>
-void sweep_row(T* __restrict above, const T* row, const T* below, T* __restrict held,
-               std::size_t columns, const Kernel kernel) {
-  constexpr std::size_t kRun = 16;
-  constexpr std::size_t kAheadBytes = 2048;
-  const auto sweep = [&](std::size_t at) {
+void sweep_cells(T* __restrict above, const T* row, const T* below, T* __restrict held,
+                 std::ptrdiff_t count, const Kernel& kernel) {
+  for (std::ptrdiff_t at = 0; at < count; ++at) {
     const T next = kernel(Neighbours<T>{row[at], above[at], below[at], row[at - 1], row[at + 1]});
-    above[at] = std::exchange(held[at], next);
-  };
-  std::size_t at = 1;
+    above[at] = held[at];
+    held[at] = next;
+  }
+}
+
+// Inlined, it would lose what `__restrict` says, and test for overlaps in every run.
+template <class T, class Kernel>
+[[gnu::noinline]] void sweep_row(T* __restrict above, const T* row, const T* below,
+                                 T* __restrict held, std::ptrdiff_t columns, const Kernel kernel) {
+  constexpr std::ptrdiff_t kRun = 16;
+  constexpr std::size_t kAheadBytes = 2048;
+  std::ptrdiff_t at = 1;
   for (; at + kRun < columns; at += kRun) {
     for (std::size_t byte = 0; byte < kRun * sizeof(T); byte += 64) {
       __builtin_prefetch(reinterpret_cast<const char*>(below + at) + kAheadBytes + byte);
     }
-    for (std::size_t cell = 0; cell < kRun; ++cell) sweep(at + cell);
+    sweep_cells(above + at, row + at, below + at, held + at, kRun, kernel);
   }
-  for (; at + 1 < columns; ++at) sweep(at);
+  sweep_cells(above + at, row + at, below + at, held + at, columns - 1 - at, kernel);
 }
 
 // On a device, a thread takes a tile of one column. A warp so reads whole lines of memory, each
