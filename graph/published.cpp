@@ -1,6 +1,7 @@
 // A worker that publishes sends each other worker the values of its exports to it, in their order.
 // Its own values stay where they are, as declared state, and it sends itself only a token.
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "graph/collectives.hpp"
@@ -40,6 +41,7 @@ Published<T>::Published(GraphActor* job, const std::string& name)
 template <class T>
 View<T> Published<T>::write() {
   if (!in_superstep_) throw FatalError("'" + name() + "' can be published only in a superstep");
+  if (std::exchange(own_unplaced_, false)) place(own_.read(), first_own_source());
   written_ = true;
   return own_.write();
 }
@@ -47,6 +49,17 @@ View<T> Published<T>::write() {
 template <class T>
 View<const T> Published<T>::incoming_sums() {
   if (!in_superstep_) throw FatalError("'" + name() + "' can be read only in a superstep");
+  if (!std::exchange(summed_, true)) sum();
+  return sums_.read().part(0, graph_->partition().ids.size());
+}
+
+template <class T>
+std::size_t Published<T>::first_own_source() const {
+  return graph_->partition().sources.offsets[job().worker()];
+}
+
+template <class T>
+void Published<T>::sum() {
   engine::Gpu* gpu = engine::current_gpu();
   if (!any_arrived_ && gpu != nullptr) {
     gpu->clear(sums_.write().data(), sums_.size() * sizeof(T));
@@ -56,10 +69,12 @@ View<const T> Published<T>::incoming_sums() {
     gpu->kernels().of<T>().pull(graph_->device_layout(), arrived_.read(), sums_.write());
   } else if (graph_->partition().has_weights()) {
     sum_with_weights();
+  } else if (std::exchange(own_unplaced_, false)) {
+    const View<const T> own = own_.read();
+    graph_->pull_layout().sum<T>(arrived_, sums_, {first_own_source(), {own.data(), own.size()}});
   } else {
     graph_->pull_layout().sum<T>(arrived_, sums_);
   }
-  return sums_.read().part(0, graph_->partition().ids.size());
 }
 
 template <class T>
@@ -95,11 +110,13 @@ void Published<T>::before_prepare() {
   sums_.write();
 }
 
-// The values are taken now, before the job can overwrite this worker's own.
+// This worker's own values are taken before the job can overwrite them: now, or else by the first
+// call of `write` or `incoming_sums`.
 template <class T>
 void Published<T>::before_superstep(Step& step) {
   const std::span<const ReceivedBatch> batches = step.post().received(channel());
   any_arrived_ = !batches.empty();
+  own_unplaced_ = summed_ = false;
   if (any_arrived_) receive(batches);
   in_superstep_ = true;
   written_ = false;
@@ -122,9 +139,11 @@ void Published<T>::receive(std::span<const ReceivedBatch> batches) {
     for (; batch != batches.end() && batch->sender == sender; ++batch) {
       if (sender != job().worker()) {
         take(engine::items_of<T>(*batch));
-      } else {
-        place(own_.read(), std::exchange(source, firsts[sender + 1]));
+        continue;
       }
+      own_unplaced_ = slots_ != nullptr && graph_->pull_layout().is_local();
+      if (!own_unplaced_) place(own_.read(), source);
+      source = firsts[sender + 1];
     }
     if (source < firsts[sender + 1]) take(std::vector<T>(firsts[sender + 1] - source));
   }

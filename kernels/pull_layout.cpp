@@ -21,9 +21,6 @@ constexpr std::size_t kTileEdges = std::size_t{1} << 20;
 constexpr unsigned kPartBits = 12;
 constexpr std::size_t kHotParts = 15;
 
-// A tile of a mesh needs its own block and one beside it.
-constexpr std::size_t kLocalGroups = 3;
-
 // Longer segments are split, so that the lanes of a slice differ little in length.
 constexpr std::size_t kLongestSegment = 255;
 
@@ -59,6 +56,7 @@ class PullLayout::TileBuilder {
     for (std::size_t group = 0, begin = 0; group < ends_.size(); begin = ends_[group++]) {
       if (begin == ends_[group]) continue;
       const auto block = static_cast<std::uint16_t>(group - std::min(group, layout_.hot_parts_));
+      if (layout_.keeps_order_) tile.windows.push_back(window_of(block, begin, ends_[group]));
       for (auto rest = add_segments(begin, ends_[group]); !rest.empty();) {
         const auto length = static_cast<std::uint16_t>(length_of(rest.front()));
         if (tile.runs.empty() || tile.runs.back().block != block ||
@@ -72,15 +70,6 @@ class PullLayout::TileBuilder {
       }
     }
     return words;
-  }
-
-  /// How many groups the tile has edges in.
-  std::size_t used_groups() const {
-    std::size_t count = 0;
-    for (std::size_t group = 0, begin = 0; group < ends_.size(); begin = ends_[group++]) {
-      count += begin != ends_[group] ? 1 : 0;
-    }
-    return count;
   }
 
   /// `words` are zero, which is the padding: an unused lane adds nothing to the first row.
@@ -142,6 +131,14 @@ class PullLayout::TileBuilder {
     }
   }
 
+  Window window_of(std::uint16_t block, std::size_t begin, std::size_t end) const {
+    Window window{block, UINT16_MAX, 0};
+    for (const Entry entry : std::span(&entries_[begin], end - begin)) {
+      window = {block, std::min(window.first, entry.slot), std::max(window.last, entry.slot)};
+    }
+    return window;
+  }
+
   // Appends the segments of one group's entries: the longest first, and then by row.
   std::span<const Segment> add_segments(std::size_t begin, std::size_t end) {
     const Entry* entries = entries_.data();
@@ -196,7 +193,6 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
 
   std::atomic<std::size_t> used = 0;
   std::atomic<std::size_t> next = 0;
-  std::atomic<std::size_t> used_groups = 0;
   detail::parallel_for(kernel_threads(), [&](std::size_t /*thread*/) {
     TileBuilder builder(matrix, *this);
     for (std::size_t index = next++; index < tiles_.size(); index = next++) {
@@ -204,11 +200,15 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
       std::uint16_t* words = words_.data() + used.fetch_add(builder.plan(tile));
       builder.write(words);
       tile.words = words;
-      used_groups += builder.used_groups();
     }
   });
   words_.shrink(used);
-  local_ = used_groups <= kLocalGroups * tiles_.size();
+
+  std::size_t read = 0;
+  for (const Tile& tile : tiles_) {
+    for (const Window& window : tile.windows) read += window.last + 1 - window.first;
+  }
+  local_ = keeps_order_ && read <= 2 * slot_count_;
 }
 
 void PullLayout::assign_slots(std::span<const std::uint32_t> uses) {
@@ -222,7 +222,6 @@ void PullLayout::assign_slots(std::span<const std::uint32_t> uses) {
   for (const std::uint32_t count : uses) ++next[coldness(count)];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), std::uint32_t{0});
 
-  constexpr std::uint32_t kSourcesPerBlock = (1U << kBlockBits) - 1;
   slots_ = Array<std::uint32_t>(uses.size());
   for (std::size_t source = 0; source < uses.size(); ++source) {
     const std::uint32_t place = next[coldness(uses[source])]++;

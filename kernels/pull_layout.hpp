@@ -43,13 +43,25 @@ class PullLayout {
   /// The size of that array. What is no source's slot must be zero.
   std::size_t slot_count() const { return slot_count_; }
 
-  /// `T` is `double`, `float` or `std::int64_t`.
+  /// Whether each tile of rows reads a few narrow ranges of sources, as in a mesh.
+  bool is_local() const { return local_; }
+
+  /// The values of consecutive sources, which have not been put in their slots.
   template <class T>
-  void sum(std::span<const T> values, std::span<T> sums) const;
+  struct Unplaced {
+    std::size_t first_source = 0;
+    std::span<const T> values;
+  };
+
+  /// `T` is `double`, `float` or `std::int64_t`. Only a local layout takes `unplaced` values. It
+  /// copies them tile by tile within the cache, which saves a fifth of a round's memory traffic.
+  template <class T>
+  void sum(std::span<const T> values, std::span<T> sums, Unplaced<T> unplaced = {}) const;
 
  private:
   static constexpr std::size_t kLanes = 8;
   static constexpr unsigned kBlockBits = 16;
+  static constexpr std::uint32_t kSourcesPerBlock = (1U << kBlockBits) - 1;
 
   /// A run of slices with one block and one length. A slice is the rows of its 8 lanes, counted
   /// from the tile's first, and then `length` times 8 slots, counted from the block's first. Slot
@@ -60,10 +72,18 @@ class PullLayout {
     std::uint32_t count = 0;
   };
 
+  /// The slots of one block that a tile reads lie in this range.
+  struct Window {
+    std::uint16_t block = 0;
+    std::uint16_t first = 0;
+    std::uint16_t last = 0;
+  };
+
   struct Tile {
     std::size_t first_row = 0;
     std::size_t rows = 0;
     std::vector<Slices> runs;
+    std::vector<Window> windows;  ///< Only if the slots keep the order.
     const std::uint16_t* words = nullptr;
   };
 
@@ -75,13 +95,17 @@ class PullLayout {
   template <class T>
   void sum_band(std::span<const Tile> band, const T* values, T* sums) const;
   template <class T>
+  static void sum_tile(const Tile& tile, const T* values, T* sums, Unplaced<T> unplaced);
+  template <class T>
+  static const T* fill(Window window, const T* block, Unplaced<T> unplaced);
+  template <class T>
   static const std::uint16_t* add_slices(const Slices& run, const std::uint16_t* words,
                                          const T* values, T* sums);
 
   Array<std::uint32_t> slots_;
   std::size_t slot_count_ = 0;
   bool keeps_order_ = false;
-  bool local_ = false;  ///< Most tiles need few blocks, so they gain nothing from sharing them.
+  bool local_ = false;
   std::size_t hot_parts_ = 0;  ///< At the start of block 0. The rest of that block is one more.
   std::vector<Tile> tiles_;
   Array<std::uint16_t> words_;

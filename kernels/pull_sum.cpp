@@ -62,11 +62,43 @@ void PullLayout::sum_band(std::span<const Tile> band, const T* values, T* sums) 
   }
 }
 
+// Returns the block, or a copy of the window with the unplaced values in it.
 template <class T>
-void PullLayout::sum(std::span<const T> values, std::span<T> sums) const {
+const T* PullLayout::fill(Window window, const T* block, Unplaced<T> unplaced) {
+  const std::size_t begin = std::size_t{window.block} * kSourcesPerBlock + window.first - 1;
+  const std::size_t end = begin + (window.last + 1 - window.first);
+  const std::size_t from = std::clamp(unplaced.first_source, begin, end);
+  const std::size_t to = std::clamp(unplaced.first_source + unplaced.values.size(), begin, end);
+  if (from == to) return block;
+  thread_local std::vector<T> copy(std::size_t{1} << kBlockBits);
+  T* next = std::copy_n(block + window.first, from - begin, &copy[window.first]);
+  next = std::copy_n(&unplaced.values[from - unplaced.first_source], to - from, next);
+  std::copy_n(block + window.first + (to - begin), end - to, next);
+  return copy.data();
+}
+
+template <class T>
+void PullLayout::sum_tile(const Tile& tile, const T* values, T* sums, Unplaced<T> unplaced) {
+  std::fill_n(sums, tile.rows, T{0});
+  const std::uint16_t* words = tile.words;
+  auto run = tile.runs.begin();
+  for (const Window window : tile.windows) {
+    const T* block = fill(window, values + (std::size_t{window.block} << kBlockBits), unplaced);
+    for (; run != tile.runs.end() && run->block == window.block; ++run) {
+      words = add_slices(*run, words, block, sums);
+    }
+  }
+}
+
+template <class T>
+void PullLayout::sum(std::span<const T> values, std::span<T> sums, Unplaced<T> unplaced) const {
+  if (local_) {
+    return detail::parallel_for(tiles_.size(), [&](std::size_t index) {
+      sum_tile(tiles_[index], values.data(), sums.data() + tiles_[index].first_row, unplaced);
+    });
+  }
   const std::size_t threads = kernel_threads();
-  const std::size_t shared = std::min(tiles_.size(), threads == 1 ? 1 : threads * kBandsPerThread);
-  const std::size_t bands = local_ ? tiles_.size() : shared;
+  const std::size_t bands = std::min(tiles_.size(), threads == 1 ? 1 : threads * kBandsPerThread);
   detail::parallel_for(bands, [&](std::size_t band) {
     const auto bound = [&](std::size_t index) {
       return tiles_.data() + tiles_.size() * index / bands;
@@ -75,8 +107,9 @@ void PullLayout::sum(std::span<const T> values, std::span<T> sums) const {
   });
 }
 
-template void PullLayout::sum(std::span<const double>, std::span<double>) const;
-template void PullLayout::sum(std::span<const float>, std::span<float>) const;
-template void PullLayout::sum(std::span<const std::int64_t>, std::span<std::int64_t>) const;
+template void PullLayout::sum(std::span<const double>, std::span<double>, Unplaced<double>) const;
+template void PullLayout::sum(std::span<const float>, std::span<float>, Unplaced<float>) const;
+template void PullLayout::sum(std::span<const std::int64_t>, std::span<std::int64_t>,
+                              Unplaced<std::int64_t>) const;
 
 }  // namespace understudy::engine

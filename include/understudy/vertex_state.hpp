@@ -138,6 +138,8 @@ class Published final : public detail::ChannelBase {
   void receive(std::span<const ReceivedBatch> batches);
   void place(View<const T> values, std::size_t first_source);
   void send(detail::Post& post, int to) const;
+  std::size_t first_own_source() const;
+  void sum();
   void sum_with_weights();
 
   engine::Graph* graph_;
@@ -148,6 +150,8 @@ class Published final : public detail::ChannelBase {
   bool in_superstep_ = false;
   bool written_ = false;
   bool any_arrived_ = false;
+  bool own_unplaced_ = false;  ///< This worker's own values have arrived, but are still in `own_`.
+  bool summed_ = false;
 };
 
 }  // namespace understudy

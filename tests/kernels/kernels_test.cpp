@@ -97,6 +97,34 @@ BOOST_AUTO_TEST_CASE(pull_sums_equal_those_of_a_plain_loop) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_mesh_is_summed_alike_whichever_values_are_left_unplaced) {
+  constexpr std::size_t kCount = 200'000;
+  Matrix mesh({0, kCount, 0, false}, 1);
+  for (std::size_t row = 0; row < kCount; ++row) {
+    for (const std::size_t source : {row - 500, row - 1, row + 1, row + 500}) {
+      if (source >= kCount) continue;
+      mesh.sources.push_back(static_cast<std::uint32_t>(source));
+      ++mesh.uses[source];
+    }
+    mesh.offsets.push_back(mesh.sources.size());
+  }
+  const engine::PullLayout layout({mesh.offsets, mesh.sources}, mesh.uses);
+  BOOST_REQUIRE(layout.is_local());
+  const std::vector<double> values = whole_numbers<double>(kCount);
+  using Range = std::pair<std::size_t, std::size_t>;
+  for (const auto& [first, end] :
+       {Range{0, kCount}, Range{7, 7}, Range{100, 200}, Range{65'534, 65'536},
+        Range{65'535, 131'070}, Range{1, 150'000}}) {
+    std::vector<double> slotted(layout.slot_count());
+    for (std::size_t i = 0; i < kCount; ++i) {
+      slotted[layout.slots()[i]] = first <= i && i < end ? NAN : values[i];
+    }
+    std::vector<double> sums(kCount, 7);
+    layout.sum<double>(slotted, sums, {first, std::span(values).subspan(first, end - first)});
+    BOOST_TEST((sums == mesh.plain_sums(values)), "from " << first << " to " << end);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_infinite_value_reaches_only_its_own_rows) {
   const Matrix matrix({500, 100, 20, false}, 1);
   std::vector<double> values = whole_numbers<double>(100);
