@@ -1,5 +1,5 @@
 // The root's messages and bytes in a superstep of PageRank as nodes of 16 workers are added, all on
-// loopback. They are the difference of two runs, and do not depend on the graph.
+// loopback. They are the difference of two runs.
 #include <fmt/core.h>
 
 #include "benchmarks/suite/suite.hpp"
