@@ -6,6 +6,7 @@ project(Understudy VERSION 0.1.0 LANGUAGES C CXX
 option(UNDERSTUDY_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(UNDERSTUDY_CUDA "Build for GPUs too, if there is a CUDA Toolkit" ON)
 option(UNDERSTUDY_FUZZ "Build the libFuzzer targets, with Clang" OFF)
+option(UNDERSTUDY_UNITY "Compile each folder as one file, in half the time" ON)
 option(UNDERSTUDY_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

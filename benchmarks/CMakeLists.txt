@@ -2,7 +2,7 @@ understudy_folder(benchmarks
   SOURCES
     generators.cpp measure.cpp tree_scale.cpp
     # The harness: running and checking.
-    child_run.cpp expected_result.cpp harness.cpp run_checks.cpp scratch_folder.cpp sweep.cpp
+    child_run.cpp expected_result.cpp harness.cpp run_checks.cpp sweep.cpp
     # Its results.
     baseline.cpp results_file.cpp results_plot.cpp results_table.cpp
   PRIVATE understudy_runs understudy_reports fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)

@@ -17,7 +17,7 @@ namespace understudy::harness {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 constexpr std::size_t kShownLogBytes = 2000;
 

@@ -20,7 +20,7 @@ enum class Purpose : std::uint8_t { kWarmUp, kTime, kMemory };
 
 class Benchmark {
  public:
-  Benchmark(const Plan& plan, const ScratchFolder& scratch)
+  Benchmark(const Plan& plan, const engine::ScratchFolder& scratch)
       : plan_(plan), scratch_(scratch), results_{.warmup = plan.warmup, .repeats = plan.repeats} {
     for (const Setting& setting : plan.settings) results_.measurements.push_back({setting});
   }
@@ -110,7 +110,7 @@ class Benchmark {
   }
 
   const Plan& plan_;
-  const ScratchFolder& scratch_;
+  const engine::ScratchFolder& scratch_;
   Results results_;
   std::map<std::string, ChildRun> references_;
   bool backwards_ = false;
@@ -118,7 +118,7 @@ class Benchmark {
 
 }  // namespace
 
-Results run_benchmark(const Plan& plan, const ScratchFolder& scratch) {
+Results run_benchmark(const Plan& plan, const engine::ScratchFolder& scratch) {
   return Benchmark(plan, scratch).run();
 }
 

@@ -8,7 +8,7 @@
 #include "benchmarks/child_run.hpp"
 #include "benchmarks/expected_result.hpp"
 #include "benchmarks/results.hpp"
-#include "benchmarks/scratch_folder.hpp"
+#include "runs/scratch_folder.hpp"
 
 namespace understudy::harness {
 
@@ -25,7 +25,7 @@ struct Plan {
 /// In each turn every setting runs once, so that all meet the same noise. Returns all but the
 /// subject. Throws as `run_child` does, and also for a wrong result or a drill that did not strike:
 /// there are either sound times for all settings, or none.
-Results run_benchmark(const Plan& plan, const ScratchFolder& scratch);
+Results run_benchmark(const Plan& plan, const engine::ScratchFolder& scratch);
 
 /// Such as "AMD EPYC 9454, 8 cores".
 std::string describe_machine();

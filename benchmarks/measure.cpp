@@ -100,10 +100,6 @@ double Samples::median() const {
   return (sorted_[sorted_.size() / 2] + sorted_[(sorted_.size() - 1) / 2]) / 2;
 }
 
-std::string Samples::describe() const {
-  return fmt::format("{:.3f} ({:.3f} to {:.3f})", median(), least(), most());
-}
-
 Cost run_program(const Program& program) {
   std::vector<std::string> words = program.command;
   std::vector<char*> arguments(words.size() + 1);

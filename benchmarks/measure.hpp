@@ -21,8 +21,6 @@ class Samples {
   double median() const;
   double least() const { return sorted_.front(); }
   double most() const { return sorted_.back(); }
-  /// As "median (least to most)".
-  std::string describe() const;
 
  private:
   std::vector<double> sorted_;

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "benchmarks/results_table.hpp"
 #include "reports/text.hpp"
 
 namespace understudy::harness {
 namespace {
+
+using engine::escaped;
 
 // In pixels.
 constexpr double kLetterWidth = 7.3;
@@ -49,14 +50,6 @@ struct Panel {
   std::vector<Bar> bars;
 };
 
-// An SVG file with one byte that is not UTF-8 is not shown at all.
-std::string markup(const std::string& text) {
-  using Json = nlohmann::json;
-  return engine::escaped(
-      Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace))
-          .get<std::string>());
-}
-
 Bar time_bar(const Measurement& measured, std::size_t figure) {
   const Samples& samples = measured.seconds[figure];
   Bar bar{.samples = samples, .text = seconds_text(samples.median())};
@@ -91,7 +84,7 @@ std::vector<Panel> panels_of(const Results& results) {
 
 std::string text_at(double x, double y, const char* kind, const std::string& text) {
   return fmt::format("<text x=\"{:.0f}\" y=\"{:.0f}\" class=\"{}\">{}</text>\n", x, y + 15, kind,
-                     markup(text));
+                     escaped(text));
 }
 
 std::string box_at(double x, double y, double width, double height, const char* kind) {
@@ -152,11 +145,12 @@ std::string drawing_of(const Results& results, const std::string& title) {
 }
 
 std::string html_of(const TextTable& table) {
-  std::string html = fmt::format("<p>{}</p><div class=\"scroll\"><table>\n", markup(table.caption));
+  std::string html =
+      fmt::format("<p>{}</p><div class=\"scroll\"><table>\n", escaped(table.caption));
   for (const std::vector<std::string>& row : table.rows) {
     const char* tag = &row == &table.rows.front() ? "th" : "td";
     html += "<tr>";
-    for (const std::string& cell : row) html += fmt::format("<{0}>{1}</{0}>", tag, markup(cell));
+    for (const std::string& cell : row) html += fmt::format("<{0}>{1}</{0}>", tag, escaped(cell));
     html += "</tr>\n";
   }
   return html + "</table></div>\n";
@@ -167,19 +161,11 @@ std::string html_of(const TextTable& table) {
 std::string svg_of(const Results& results) { return drawing_of(results, title_of(results)); }
 
 std::string page_of(const Results& results) {
-  std::string html = fmt::format(
-      R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{0}</title><style>{1}</style></head><body>
-<h1>{0}</h1>
-<div class="scroll">{2}</div>
-)",
-      markup(title_of(results)), kPageStyle, drawing_of(results, ""));
+  std::string html = fmt::format("<h1>{}</h1>\n<div class=\"scroll\">{}</div>\n",
+                                 escaped(title_of(results)), drawing_of(results, ""));
   for (const TextTable& table : tables_of(results)) html += html_of(table);
-  for (const std::string& note : results.notes) html += fmt::format("<p>{}</p>\n", markup(note));
-  return html + "</body></html>\n";
+  for (const std::string& note : results.notes) html += fmt::format("<p>{}</p>\n", escaped(note));
+  return engine::html_page(title_of(results), kPageStyle, html);
 }
 
 }  // namespace understudy::harness

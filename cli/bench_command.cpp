@@ -12,6 +12,7 @@
 #include "benchmarks/results_plot.hpp"
 #include "benchmarks/results_table.hpp"
 #include "cli/bench_options.hpp"
+#include "cli/printer.hpp"
 #include "cli/run_options.hpp"
 #include "cli/signals.hpp"
 #include "cli/values.hpp"
@@ -31,8 +32,6 @@ using harness::Results;
 constexpr std::uint64_t kMostTurns = 10'000;
 constexpr double kDefaultTolerance = 1e-6;
 constexpr std::array kResultFormats{"tsv", "csv", "jsonl", "npy"};  // As in `ResultFormat`.
-
-void say(const std::string& text) { std::cerr << "understudy: " << harmless(text) << '\n'; }
 
 /// The table, --json and --plot. Whether they can be written is known before the first run.
 class Sheets {
@@ -181,7 +180,7 @@ class BenchCall {
     // The default is the disk that a run would use, since logs and checkpoints are part of its
     // time.
     const std::string parent = path(arguments_, "--run-dir");
-    const harness::ScratchFolder scratch(parent.empty() ? state_folder() : fs::path(parent));
+    const ScratchFolder scratch(parent.empty() ? state_folder() : fs::path(parent), "--run-dir");
     copy_pipes(scratch, stop);
     complete_template(stop);
     Results results = run_turns(scratch);
@@ -191,7 +190,7 @@ class BenchCall {
   }
 
   // A message about a pipe should not name its copy, which the user will never see.
-  Results run_turns(const harness::ScratchFolder& scratch) {
+  Results run_turns(const ScratchFolder& scratch) {
     try {
       return harness::run_benchmark(plan_, scratch);
     } catch (const InputError& error) {
@@ -206,7 +205,7 @@ class BenchCall {
   }
 
   // A pipe can be read only once, so the runs read a copy.
-  void copy_pipes(const harness::ScratchFolder& scratch, const std::stop_token& stop) {
+  void copy_pipes(const ScratchFolder& scratch, const std::stop_token& stop) {
     for (auto& [name, input] : described_.inputs) {
       if (!described_.piped.contains(name)) continue;
       const fs::path copy = scratch / ("piped-" + name);

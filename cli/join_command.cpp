@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cli/cluster_options.hpp"
+#include "cli/printer.hpp"
 #include "cli/signals.hpp"
 
 namespace understudy::engine {
@@ -33,8 +34,6 @@ void stop_at_end_of_input(const std::stop_token& done, StopSwitch& stop) {
     return;
   }
 }
-
-void say(const std::string& line) { std::cerr << "understudy: " + line + "\n"; }
 
 }  // namespace
 

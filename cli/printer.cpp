@@ -1,9 +1,14 @@
 #include "cli/printer.hpp"
 
 #include <cstdio>
+#include <iostream>
 #include <utility>
 
+#include "reports/text.hpp"
+
 namespace understudy::engine {
+
+void say(const std::string& line) { std::cerr << "understudy: " + harmless(line) + "\n"; }
 
 void Printer::print(const std::string& text) {
   constexpr std::size_t kMostWaitingBytes = std::size_t{16} << 20U;

@@ -1,4 +1,4 @@
-// Standard error, written on a thread of its own.
+// Writing to standard error.
 #pragma once
 
 #include <condition_variable>
@@ -8,8 +8,11 @@
 
 namespace understudy::engine {
 
-/// A terminal that is paused, or a pager that is not read, must not hold up the root: its nodes
-/// would give it up.
+/// One line for the user, at once.
+void say(const std::string& line);
+
+/// Writes on a thread of its own. A terminal that is paused, or a pager that is not read, must not
+/// hold up the root: its nodes would give it up.
 class Printer {
  public:
   /// Past a few megabytes that are still to be written, text is dropped.

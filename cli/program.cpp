@@ -14,10 +14,10 @@
 #include "cli/generate_command.hpp"
 #include "cli/inspect_command.hpp"
 #include "cli/join_command.hpp"
+#include "cli/printer.hpp"
 #include "cli/registry_commands.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_options.hpp"
-#include "reports/text.hpp"
 #include "runs/job_description.hpp"
 #include "runs/run.hpp"
 
@@ -133,7 +133,7 @@ int understudy::detail::run_program(int argc, char** argv, std::span<const JobTy
                             jobs, words);
   } catch (...) {
     const engine::RunEnd end = engine::end_by_current_exception();
-    std::cerr << "understudy: error: " << engine::harmless(end.error) << '\n';
+    engine::say("error: " + end.error);
     return engine::exit_status(end.status);
   }
 }

@@ -14,7 +14,7 @@
 namespace understudy::engine {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 /// A file in memory that stands in for standard output.
 class Capture {

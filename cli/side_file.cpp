@@ -16,7 +16,7 @@ SideFile::SideFile(const std::filesystem::path& path) : name_(path) {
     constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOCTTY | O_CLOEXEC;
     file_ = adopt(destination.descriptor ? ::fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0)
                                          : ::open(destination.path.c_str(), kFlags, 0666));
-    if (!file_) throw std::system_error(errno, std::generic_category());
+    if (!file_) throw_error();
     std::setbuf(file_.get(), nullptr);
     rewritable_ = !destination.descriptor && is_regular_file(destination.path);
   } catch (const std::system_error& error) {

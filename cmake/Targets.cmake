@@ -4,6 +4,10 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND PROJECT_IS_TOP_LEV
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+# Most of a file's time goes to the headers that its neighbours include too. So the private names of
+# a folder's files must differ.
+set(CMAKE_UNITY_BUILD ${UNDERSTUDY_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
@@ -23,6 +27,8 @@ function(understudy_own_code target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # g++ 12 gives these for every move of a std::variant and for "text" + std::string.
     list(APPEND warnings -Wno-maybe-uninitialized -Wno-restrict)
+    # And this one for a private type in any file that another includes.
+    list(APPEND warnings -Wno-subobject-linkage)
   endif()
   if(UNDERSTUDY_WERROR)
     list(APPEND warnings -Werror)

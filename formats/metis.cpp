@@ -14,7 +14,7 @@
 namespace understudy::engine {
 namespace {
 
-constexpr std::size_t kHeadBytes = std::size_t{64} << 10;
+constexpr std::size_t kMetisHeadBytes = std::size_t{64} << 10;
 constexpr const char* kSettle = "; if this is an edge list, give --format edges";
 
 bool is_comment(std::string_view line) { return trim(line).starts_with('%'); }
@@ -163,7 +163,8 @@ Findings try_as_metis(const Metis& reader, std::size_t bytes) {
   EdgeBatch batch;
   for (Piece piece{all.begin, all.begin};
        piece.end < all.end && piece.end - all.begin < bytes && findings.bad == 0;) {
-    piece = {piece.end, reader.record_start(all, std::min(piece.end + kHeadBytes, all.end), {}),
+    piece = {piece.end,
+             reader.record_start(all, std::min(piece.end + kMetisHeadBytes, all.end), {}),
              findings.records};
     reader.parse(piece, {}, batch);
     findings.add(batch.findings);
@@ -175,7 +176,8 @@ Findings try_as_metis(const Metis& reader, std::size_t bytes) {
 std::set<std::size_t> first_widths(std::string_view text) {
   constexpr std::size_t kWidest = 64;
   std::set<std::size_t> widths;
-  for (const std::size_t size = text.size(); !text.empty() && size - text.size() < kHeadBytes;) {
+  for (const std::size_t size = text.size();
+       !text.empty() && size - text.size() < kMetisHeadBytes;) {
     const std::string_view line = take_line(text);
     if (!is_comment(line) && !trim(line).empty()) widths.insert(first_words(line, kWidest).size());
   }
@@ -194,7 +196,7 @@ bool is_metis(const Content& content) {
   if (named && !like_edges) return true;
 
   const Metis reader(content, {}, *header);
-  const Findings head = try_as_metis(reader, kHeadBytes);
+  const Findings head = try_as_metis(reader, kMetisHeadBytes);
   if (head.bad != 0) return false;
   if (named) return true;
   if (widths.size() > 2 || !content.is_whole()) return widths.size() > 2;

@@ -18,8 +18,8 @@ namespace understudy::engine {
 namespace {
 
 constexpr std::size_t kSampledEdges = 2;
-constexpr std::size_t kChunk = 4096;
-constexpr std::size_t kAhead = 12;
+constexpr std::size_t kVerticesPerTask = 4096;
+constexpr std::size_t kRowsAhead = 12;
 
 /// The edges of each vertex from one place in its row to before another.
 struct Slice {
@@ -32,7 +32,7 @@ template <class Sets, class Done>
 void join_rows(const Sets sets, const detail::EdgeRows rows, std::uint32_t first_own,
                std::size_t begin, std::size_t end, const Slice slice, const Done done) {
   for (std::size_t vertex = begin; vertex < end; ++vertex) {
-    const std::size_t later = std::min(vertex + kAhead, end - 1);
+    const std::size_t later = std::min(vertex + kRowsAhead, end - 1);
     if (!done(later)) __builtin_prefetch(rows.ends + rows.offsets[later]);
     if (done(vertex)) continue;
     const std::uint64_t first = rows.offsets[vertex];
@@ -143,9 +143,10 @@ class ComponentFinder final : public Primitive {
   template <class Done>
   void join(Slice slice, const Done& done) {
     const auto join_all = [&](const auto sets) {
-      detail::parallel_chunks(own_count(), kChunk, [&](std::size_t begin, std::size_t end) {
-        join_rows(sets, partition().in_rows(), first_own(), begin, end, slice, done);
-      });
+      detail::parallel_chunks(
+          own_count(), kVerticesPerTask, [&](std::size_t begin, std::size_t end) {
+            join_rows(sets, partition().in_rows(), first_own(), begin, end, slice, done);
+          });
     };
     kernel_threads() > 1 ? join_all(UnionFind<true>(roots_)) : join_all(UnionFind<false>(roots_));
     flatten(roots_);

@@ -31,7 +31,7 @@ constexpr std::size_t kGhostShare = 16;
 // A front is wide if it has one in so many of the worker's vertices or edges.
 constexpr std::size_t kWideShare = 20;
 
-constexpr std::size_t kAhead = 16;
+constexpr std::size_t kFrontAhead = 16;
 
 // Fewer edges than this are not worth a thread's while.
 constexpr std::size_t kTaskEdges = 8192;
@@ -267,7 +267,7 @@ class Spread final : public Primitive {
     });
     for (std::vector<std::uint32_t>& lowered : std::span(lowered_).first(tasks)) {
       for (std::size_t i = 0; i < lowered.size(); ++i) {
-        const std::uint32_t later = lowered[std::min(i + kAhead, lowered.size() - 1)];
+        const std::uint32_t later = lowered[std::min(i + kFrontAhead, lowered.size() - 1)];
         __builtin_prefetch(&keys_[later]);
         __builtin_prefetch(&values_[later]);
         enqueue(lowered[i]);

@@ -11,7 +11,7 @@ namespace understudy::engine {
 namespace {
 
 constexpr std::size_t kFirstTableSize = 1024;
-constexpr std::size_t kPrefetchDistance = 12;
+constexpr std::size_t kIdsAhead = 12;
 
 }  // namespace
 
@@ -31,7 +31,7 @@ void IdKeys::convert(std::span<const IdEdge> edges, Edge* converted) {
   own_key_bits_ |= bits & (limit_ - 1);
   if (bits < limit_) return;
   for (std::size_t i = 0; i < edges.size(); ++i) {
-    const IdEdge& later = edges[std::min(i + kPrefetchDistance, edges.size() - 1)];
+    const IdEdge& later = edges[std::min(i + kIdsAhead, edges.size() - 1)];
     __builtin_prefetch(&table_[home_of(later.source)]);
     __builtin_prefetch(&table_[home_of(later.target)]);
     converted[i] = {key_of(edges[i].source), key_of(edges[i].target)};

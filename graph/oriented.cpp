@@ -10,7 +10,7 @@
 namespace understudy::engine {
 namespace {
 
-constexpr std::size_t kChunk = 512;
+constexpr std::size_t kRowsPerTask = 512;
 
 }  // namespace
 
@@ -25,29 +25,32 @@ Oriented::Oriented(const Partition& partition, std::uint32_t first_own,
       entries_(partition.in_edges.items.size() + partition.out_edges.items.size()) {
   rank_vertices(degrees);
   std::atomic<std::size_t> used = 0;
-  detail::parallel_chunks(partition.ids.size(), kChunk, [&](std::size_t begin, std::size_t end) {
-    std::size_t room = 2;
-    for (std::size_t vertex = begin; vertex < end; ++vertex)
-      room += 2 * std::size_t{degrees[first_own + vertex]};
-    Array<std::uint32_t> all(room);
-    std::uint32_t* next = all.data();
-    for (auto vertex = static_cast<std::uint32_t>(begin); vertex < end; ++vertex) {
-      const std::uint32_t self = first_own + vertex;
-      std::uint32_t* const list = next;
-      for_each_neighbour(partition, vertex, self, [&, own = ranks_[self]](auto number, auto ways) {
-        const std::uint32_t rank = ranks_[number];
-        next[0] = next[1] = rank;
-        next += ways * static_cast<unsigned>(rank < own);
+  detail::parallel_chunks(
+      partition.ids.size(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
+        std::size_t room = 2;
+        for (std::size_t vertex = begin; vertex < end; ++vertex)
+          room += 2 * std::size_t{degrees[first_own + vertex]};
+        Array<std::uint32_t> all(room);
+        std::uint32_t* next = all.data();
+        for (auto vertex = static_cast<std::uint32_t>(begin); vertex < end; ++vertex) {
+          const std::uint32_t self = first_own + vertex;
+          std::uint32_t* const list = next;
+          for_each_neighbour(partition, vertex, self,
+                             [&, own = ranks_[self]](auto number, auto ways) {
+                               const std::uint32_t rank = ranks_[number];
+                               next[0] = next[1] = rank;
+                               next += ways * static_cast<unsigned>(rank < own);
+                             });
+          std::sort(list, next);
+          lengths_[self] = static_cast<std::uint32_t>(next - list);
+        }
+        std::uint32_t* list = entries_.data() + used.fetch_add(next - all.data());
+        std::copy(all.data(), next, list);
+        for (std::size_t self = first_own + begin; self < first_own + end;
+             list += lengths_[self++]) {
+          lists_[self] = list;
+        }
       });
-      std::sort(list, next);
-      lengths_[self] = static_cast<std::uint32_t>(next - list);
-    }
-    std::uint32_t* list = entries_.data() + used.fetch_add(next - all.data());
-    std::copy(all.data(), next, list);
-    for (std::size_t self = first_own + begin; self < first_own + end; list += lengths_[self++]) {
-      lists_[self] = list;
-    }
-  });
 }
 
 void Oriented::rank_vertices(std::span<const std::uint32_t> degrees) {
@@ -176,14 +179,15 @@ void Oriented::count_links(std::span<std::uint64_t> links) const {
   const std::size_t vertices = partition_.ids.size();
   std::atomic<std::size_t> next = 0;
   const auto work = [&](auto counter) {
-    for (std::size_t begin = 0; (begin = next.fetch_add(kChunk)) < vertices;) {
-      for (std::size_t vertex = begin; vertex < std::min(begin + kChunk, vertices); ++vertex) {
+    for (std::size_t begin = 0; (begin = next.fetch_add(kRowsPerTask)) < vertices;) {
+      for (std::size_t vertex = begin; vertex < std::min(begin + kRowsPerTask, vertices);
+           ++vertex) {
         counter.count_with_middle(static_cast<std::uint32_t>(vertex));
       }
     }
   };
   const std::size_t tasks =
-      std::min<std::size_t>(kernel_threads(), detail::chunk_count(vertices, kChunk));
+      std::min<std::size_t>(kernel_threads(), detail::chunk_count(vertices, kRowsPerTask));
   detail::parallel_for(tasks, [&](std::size_t /*task*/) {
     partition_.counts.undirected != 0 ? work(Counter<false>(*this, links))
                                       : work(Counter<true>(*this, links));

@@ -12,7 +12,7 @@
 namespace understudy {
 namespace {
 
-constexpr std::size_t kChunk = 8192;
+constexpr std::size_t kValuesPerTask = 8192;
 
 std::size_t slot_of(const std::uint32_t* slots, std::size_t source) {
   return slots != nullptr ? slots[source] : source;
@@ -22,7 +22,7 @@ std::size_t slot_of(const std::uint32_t* slots, std::size_t source) {
 template <class T>
 void put_in_slots(View<const T> values, const std::uint32_t* slots, bool in_order,
                   std::size_t first, T* arrived) {
-  detail::parallel_chunks(values.size(), kChunk, [=](std::size_t begin, std::size_t end) {
+  detail::parallel_chunks(values.size(), kValuesPerTask, [=](std::size_t begin, std::size_t end) {
     const std::size_t slot = slot_of(slots, first + begin);
     if (in_order && slot_of(slots, first + end - 1) - slot == end - 1 - begin) {
       std::copy_n(&values[begin], end - begin, arrived + slot);
@@ -183,7 +183,7 @@ void Published<T>::send(detail::Post& post, int to) const {
       continue;
     }
     auto* values = reinterpret_cast<T*>(bytes.data());
-    detail::parallel_chunks(part.size(), kChunk, [=](std::size_t begin, std::size_t end) {
+    detail::parallel_chunks(part.size(), kValuesPerTask, [=](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) values[i] = own[part[i]];
     });
   }

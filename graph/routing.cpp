@@ -41,9 +41,9 @@ class Owners {
 };
 
 template <class AnyEdge>
-class Slice {
+class RoutedSlice {
  public:
-  Slice(std::span<Edge> edges, const double* weights, int workers)
+  RoutedSlice(std::span<Edge> edges, const double* weights, int workers)
       : edges_(edges), weights_(weights), counts_(workers), next_(workers) {}
 
   /// Counts the edges for each worker. The first time, it turns their keys into indices.
@@ -100,7 +100,7 @@ void route(const Team& team, Array<Edge>& edges, Array<double>& weights, std::si
   const Owners owners(routes.cuts);
   for (std::size_t done = 0; done < most_edges; done += kSlice * kSlicesPerRound) {
     const std::size_t left = edges.size() - std::min(kSlice * kSlicesPerRound, edges.size());
-    std::vector<Slice<AnyEdge>> slices;
+    std::vector<RoutedSlice<AnyEdge>> slices;
     for (std::size_t first = left; first < edges.size(); first += kSlice) {
       slices.emplace_back(std::span(&edges[first], std::min(kSlice, edges.size() - first)),
                           routes.weighted ? &weights[first] : nullptr, team.workers);

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kFirstSize = 1024;
 constexpr std::uint64_t kPlaceMask = (std::uint64_t{1} << 40) - 1;
 // A text's slot is fetched twice this many texts ahead, and what that points to this many.
-constexpr std::size_t kPrefetchDistance = 16;
+constexpr std::size_t kTextsAhead = 16;
 
 std::uint64_t hash_of(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
 
@@ -45,14 +45,14 @@ inline std::size_t TextKeys::find(std::string_view text, std::uint64_t hash) con
 
 // Nearly all texts have been met before, and those need only the shared lock.
 void TextKeys::convert(std::span<const std::string_view> texts, Edge* converted) {
-  std::vector<std::uint64_t> hashes(texts.size() + 2 * kPrefetchDistance);
+  std::vector<std::uint64_t> hashes(texts.size() + 2 * kTextsAhead);
   std::ranges::transform(texts, hashes.begin(), hash_of);
   std::vector<std::size_t> unknown;
   std::shared_lock reading(mutex_);
   const std::size_t mask = slots_.size() - 1;
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    __builtin_prefetch(&slots_[hashes[i + 2 * kPrefetchDistance] & mask]);
-    const std::uint32_t* soon = &store_[slots_[hashes[i + kPrefetchDistance] & mask] & kPlaceMask];
+    __builtin_prefetch(&slots_[hashes[i + 2 * kTextsAhead] & mask]);
+    const std::uint32_t* soon = &store_[slots_[hashes[i + kTextsAhead] & mask] & kPlaceMask];
     __builtin_prefetch(soon);
     __builtin_prefetch(soon + 4);
     const std::uint64_t slot = slots_[find(texts[i], hashes[i])];

@@ -2,6 +2,8 @@ understudy_folder(kernels
   SOURCES device.cpp pages.cpp pull_layout.cpp pull_sum.cpp radix_sort.cpp threads.cpp
           centre_screen.cpp choose_centres.cpp minimizer.cpp nearest_centres.cpp
   PRIVATE PkgConfig::hwy TBB::tbb)
+# Highway includes a file again for each instruction set.
+set_property(SOURCE nearest_centres.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The tests build the same sources against an emulated GPU.
 set(host_code cuda/backend.cpp cuda/status.cpp cuda/stream.cpp)

@@ -45,7 +45,7 @@ std::vector<std::size_t> cut_rows(std::span<const std::uint64_t> offsets, std::s
 class PullLayout::TileBuilder {
  public:
   TileBuilder(const CsrView& matrix, const PullLayout& layout)
-      : matrix_(matrix), layout_(layout), ends_(layout.block_count() + layout.hot_parts_) {}
+      : matrix_(matrix), layout_(layout), ends_(layout.block_count() + layout.hot_parts()) {}
 
   /// Fills in the tile's runs, and returns how many words its slices take.
   std::size_t plan(Tile& tile) {
@@ -55,7 +55,7 @@ class PullLayout::TileBuilder {
     std::size_t words = 0;
     for (std::size_t group = 0, begin = 0; group < ends_.size(); begin = ends_[group++]) {
       if (begin == ends_[group]) continue;
-      const auto block = static_cast<std::uint16_t>(group - std::min(group, layout_.hot_parts_));
+      const auto block = static_cast<std::uint16_t>(group - std::min(group, layout_.hot_parts()));
       if (layout_.keeps_order_) tile.windows.push_back(window_of(block, begin, ends_[group]));
       for (auto rest = add_segments(begin, ends_[group]); !rest.empty();) {
         const auto length = static_cast<std::uint16_t>(length_of(rest.front()));
@@ -110,7 +110,7 @@ class PullLayout::TileBuilder {
   void group_edges(const Tile& tile) {
     const auto offsets = matrix_.offsets.subspan(tile.first_row, tile.rows + 1);
     const auto sources = matrix_.sources.subspan(offsets.front(), offsets.back() - offsets.front());
-    const auto group_of = [parts = layout_.hot_parts_](std::size_t slot) {
+    const auto group_of = [parts = layout_.hot_parts()](std::size_t slot) {
       return std::min(slot >> kPartBits, parts) + (slot >> kBlockBits);
     };
     std::uint32_t* slots = room(slots_, sources.size());
@@ -187,7 +187,7 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
   // An edge takes a word, and at worst another for its row. As the lengths in a group descend,
   // its padding is less than one slice of the greatest length and one of rows.
   const std::size_t edges = matrix.sources.size();
-  const std::size_t groups = tiles_.size() * (block_count() + hot_parts_);
+  const std::size_t groups = tiles_.size() * (block_count() + hot_parts());
   const std::size_t padding = kLanes * std::min(2 * edges, groups * (kLongestSegment + 1));
   words_ = Array<std::uint16_t>(2 * edges + padding);
 
@@ -211,10 +211,11 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
   local_ = keeps_order_ && read <= 2 * slot_count_;
 }
 
+std::size_t PullLayout::hot_parts() const { return keeps_order_ ? 0 : kHotParts; }
+
 void PullLayout::assign_slots(std::span<const std::uint32_t> uses) {
   const bool skewed = std::ranges::any_of(uses, [](auto count) { return count >= kHubUses; });
   keeps_order_ = !skewed;
-  hot_parts_ = skewed ? kHotParts : 0;
   const auto coldness = [&](std::uint32_t count) {
     return skewed ? std::countl_zero(count / 2) : 0;
   };

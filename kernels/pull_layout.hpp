@@ -91,6 +91,8 @@ class PullLayout {
 
   void assign_slots(std::span<const std::uint32_t> uses);
   std::size_t block_count() const { return (slot_count_ >> kBlockBits) + 1; }
+  /// At the start of block 0. The rest of that block is one more.
+  std::size_t hot_parts() const;
 
   template <class T>
   void sum_band(std::span<const Tile> band, const T* values, T* sums) const;
@@ -106,7 +108,6 @@ class PullLayout {
   std::size_t slot_count_ = 0;
   bool keeps_order_ = false;
   bool local_ = false;
-  std::size_t hot_parts_ = 0;  ///< At the start of block 0. The rest of that block is one more.
   std::vector<Tile> tiles_;
   Array<std::uint16_t> words_;
 };

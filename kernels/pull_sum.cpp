@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -96,6 +97,9 @@ void PullLayout::sum(std::span<const T> values, std::span<T> sums, Unplaced<T> u
     return detail::parallel_for(tiles_.size(), [&](std::size_t index) {
       sum_tile(tiles_[index], values.data(), sums.data() + tiles_[index].first_row, unplaced);
     });
+  }
+  if (!unplaced.values.empty()) {
+    throw std::logic_error("internal error: only a local layout takes unplaced values");
   }
   const std::size_t threads = kernel_threads();
   const std::size_t bands = std::min(tiles_.size(), threads == 1 ? 1 : threads * kBandsPerThread);

@@ -64,10 +64,10 @@ ActorSystem::~ActorSystem() {
 }
 
 Supervised::Supervised(caf::actor_config& config, Thread thread)
-    : caf::event_based_actor(config),
-      home_(home_system().dummy_execution_unit()),
-      among_sockets_(thread == Thread::kOfBarrier && home_system().has_middleman()) {
-  if (among_sockets_) home_ = &home_system().middleman().backend();
+    : caf::event_based_actor(config), home_(home_system().dummy_execution_unit()) {
+  if (thread == Thread::kOfBarrier && home_system().has_middleman()) {
+    home_ = &home_system().middleman().backend();
+  }
   set_exception_handler([this](std::exception_ptr& thrown) -> caf::error {
     try {
       std::rethrow_exception(thrown);
@@ -93,7 +93,8 @@ void Supervised::launch(caf::execution_unit* /*parent*/, bool lazy, bool hide) {
 }
 
 caf::resumable::subtype_t Supervised::subtype() const {
-  return among_sockets_ ? io_actor : caf::event_based_actor::subtype();
+  const bool among_sockets = home_ != home_system().dummy_execution_unit();
+  return among_sockets ? io_actor : caf::event_based_actor::subtype();
 }
 
 }  // namespace understudy::engine

@@ -84,7 +84,6 @@ class Supervised : public caf::event_based_actor {
 
  private:
   caf::execution_unit* home_;
-  bool among_sockets_;
 };
 
 }  // namespace understudy::engine

@@ -41,7 +41,7 @@ Address get(wire::Address::Reader in) {
 }
 
 /// What orders have in common.
-struct Shared {
+struct SharedParts {
   template <class Item>
   static const Item& at(const std::vector<Item>& items, std::uint32_t place) {
     if (place >= items.size()) refuse("an order names a part that it lacks");
@@ -52,9 +52,9 @@ struct Shared {
   std::vector<std::shared_ptr<const std::vector<std::string>>> contributions;
 };
 
-Release get(wire::Release::Reader in, const Shared& shared) {
+Release get(wire::Release::Reader in, const SharedParts& shared) {
   return {.cue = {Round(in.getRound()), get_enum(in.getPhase(), Phase::kFinish), in.getSuperstep(),
-                  Shared::at(shared.contributions, in.getContributions())},
+                  SharedParts::at(shared.contributions, in.getContributions())},
           .expected = get(in.getExpected()),
           .checkpoint = in.getCheckpoint(),
           .stop = in.getStop(),
@@ -65,15 +65,15 @@ Release get(wire::Release::Reader in, const Shared& shared) {
           .repeats = in.getRepeats()};
 }
 
-Start get(wire::Start::Reader in, const Shared& shared) {
+Start get(wire::Start::Reader in, const SharedParts& shared) {
   Start start{.epoch = Epoch(in.getEpoch())};
   if (in.hasCheckpoint()) start.checkpoint = get(in.getCheckpoint());
   for (auto release : in.getReleases()) start.releases.push_back(get(release, shared));
   return start;
 }
 
-Order get(wire::Order::Reader in, const Shared& shared) {
-  const auto& roster = Shared::at(shared.rosters, in.getRoster());
+Order get(wire::Order::Reader in, const SharedParts& shared) {
+  const auto& roster = SharedParts::at(shared.rosters, in.getRoster());
   const Address to = get(in.getTo());
   switch (in.which()) {
     case wire::Order::START: return {to, roster, get(in.getStart(), shared)};
@@ -84,7 +84,7 @@ Order get(wire::Order::Reader in, const Shared& shared) {
 }
 
 Orders get(wire::Orders::Reader in) {
-  Shared shared;
+  SharedParts shared;
   for (auto attempts : in.getRosters()) {
     auto roster = std::make_shared<Roster>();
     for (std::uint32_t attempt : attempts) roster->emplace_back(attempt);

@@ -44,7 +44,7 @@ void put(wire::Address::Builder out, Address address) {
 }
 
 /// What orders have in common, each once.
-struct Shared {
+struct PartPlaces {
   template <class T>
   static std::uint32_t place_of(const T& item, std::vector<const T*>& items) {
     // The newest is the likeliest.
@@ -58,11 +58,11 @@ struct Shared {
   std::vector<const std::vector<std::string>*> contributions;
 };
 
-void put(wire::Release::Builder out, const Release& release, Shared& shared) {
+void put(wire::Release::Builder out, const Release& release, PartPlaces& shared) {
   out.setRound(release.cue.round.value);
   out.setPhase(static_cast<std::uint8_t>(release.cue.phase));
   out.setSuperstep(release.cue.superstep);
-  out.setContributions(Shared::place_of(*release.cue.contributions, shared.contributions));
+  out.setContributions(PartPlaces::place_of(*release.cue.contributions, shared.contributions));
   put(out.initExpected(count(release.expected)), release.expected);
   out.setCheckpoint(release.checkpoint);
   out.setStop(release.stop);
@@ -73,16 +73,16 @@ void put(wire::Release::Builder out, const Release& release, Shared& shared) {
   put(out.initRecorded(count(release.recorded)), release.recorded);
 }
 
-void put(wire::Start::Builder out, const Start& start, Shared& shared) {
+void put(wire::Start::Builder out, const Start& start, PartPlaces& shared) {
   out.setEpoch(start.epoch.value);
   if (start.checkpoint) put(out.initCheckpoint(count(*start.checkpoint)), *start.checkpoint);
   auto releases = out.initReleases(count(start.releases));
   for (unsigned i = 0; i < releases.size(); ++i) put(releases[i], start.releases[i], shared);
 }
 
-void put(wire::Order::Builder out, const Order& order, Shared& shared) {
+void put(wire::Order::Builder out, const Order& order, PartPlaces& shared) {
   put(out.initTo(), order.to);
-  out.setRoster(Shared::place_of(*order.roster, shared.rosters));
+  out.setRoster(PartPlaces::place_of(*order.roster, shared.rosters));
   std::visit(Overloaded{
                  [&](const Start& start) { put(out.initStart(), start, shared); },
                  [&](const Release& release) { put(out.initRelease(), release, shared); },
@@ -92,7 +92,7 @@ void put(wire::Order::Builder out, const Order& order, Shared& shared) {
 }
 
 void put(wire::Orders::Builder out, const Orders& orders) {
-  Shared shared;
+  PartPlaces shared;
   auto list = out.initList(count(orders.list));
   for (unsigned i = 0; i < list.size(); ++i) put(list[i], orders.list[i], shared);
   auto rosters = out.initRosters(count(shared.rosters));

@@ -69,7 +69,7 @@ class Stream final : public network::stream_impl<TlsPolicy> {
  private:
   static constexpr std::size_t kMostAtOnce = std::size_t{16} << 10U;
 
-  std::shared_ptr<Session> session_;
+  std::shared_ptr<Session> session_;  ///< The base keeps its policy private.
 };
 
 class Scribe final : public caf::io::scribe {

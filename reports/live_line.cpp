@@ -10,7 +10,7 @@
 namespace understudy::engine {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 constexpr const char* kClear = "\033[K";
 constexpr std::size_t kRecentMoments = 40;

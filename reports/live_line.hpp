@@ -32,7 +32,7 @@ class LiveLine {
     std::uint64_t superstep = 0;
   };
 
-  std::string describe(const nlohmann::json& pulse);
+  std::string describe(const nlohmann::ordered_json& pulse);
   std::string pace(Moment now);
   void show(std::string text);
   std::string drawn() const;

@@ -15,7 +15,7 @@
 namespace understudy::engine {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 using Labels = std::vector<prometheus::ClientMetric::Label>;
 
 class Families {

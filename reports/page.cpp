@@ -113,15 +113,8 @@ std::string workers_section(const Timeline& timeline) {
 }  // namespace
 
 std::string page_of(const PageHead& head, const Timeline& timeline) {
-  std::string html = fmt::format(
-      R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{0}</title><style>{1}</style></head><body>
-<h1>{0}: <span class="{2}">{2}</span></h1>
-)",
-      escaped(head.title), kStyle, escaped(head.state));
+  std::string html = fmt::format("<h1>{0}: <span class=\"{1}\">{1}</span></h1>\n",
+                                 escaped(head.title), escaped(head.state));
   if (!head.message.empty())
     html += fmt::format("<pre class=\"error\">{}</pre>\n", escaped(head.message));
   if (timeline.workers() != 0 && timeline.end() > 0) {
@@ -132,8 +125,8 @@ std::string page_of(const PageHead& head, const Timeline& timeline) {
   for (const auto& [name, value] : head.facts) {
     html += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", escaped(name), escaped(value));
   }
-  return html +
-         fmt::format("</table>\n<h2>Log</h2><pre>{}</pre>\n</body></html>\n", escaped(head.log));
+  html += fmt::format("</table>\n<h2>Log</h2><pre>{}</pre>\n", escaped(head.log));
+  return html_page(head.title, kStyle, html);
 }
 
 }  // namespace understudy::engine

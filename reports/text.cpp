@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 namespace understudy::engine {
 
@@ -26,12 +27,25 @@ std::string harmless(std::string_view text) {
 }
 
 std::string escaped(std::string_view text) {
+  using Json = nlohmann::ordered_json;
+  const Json valid = Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
   std::string result;
-  for (const char letter : harmless(text)) {
+  for (const char letter : harmless(valid.get<std::string>())) {
     const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
     result += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }
   return result;
+}
+
+std::string html_page(std::string_view title, std::string_view style, std::string_view body) {
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{}</title><style>{}</style></head><body>
+{}</body></html>
+)",
+                     escaped(title), style, body);
 }
 
 std::string shell_word(const std::string& text) {

@@ -11,8 +11,12 @@ namespace understudy::engine {
 /// terminal.
 std::string harmless(std::string_view text);
 
-/// For the text or a quoted attribute of an HTML element.
+/// For the text or a quoted attribute of an HTML or SVG element. What is not UTF-8 is replaced,
+/// since an SVG file with one such byte is not shown at all.
 std::string escaped(std::string_view text);
+
+/// A whole HTML page around the markup of `body`. It may run no script and load nothing.
+std::string html_page(std::string_view title, std::string_view style, std::string_view body);
 
 /// As one word for the shell.
 std::string shell_word(const std::string& text);

@@ -68,7 +68,7 @@ class Timeline {
   double end() const { return now_; }
 
  private:
-  using Json = nlohmann::json;
+  using Json = nlohmann::ordered_json;
 
   struct Lane {
     std::vector<Span> spans;

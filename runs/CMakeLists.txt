@@ -3,7 +3,7 @@ understudy_folder(runs
           machine.cpp own_files.cpp parts.cpp paths.cpp publisher.cpp request.cpp result_target.cpp
           bad_lists.cpp run.cpp staged_inputs.cpp stored_run.cpp worker_output.cpp
           cluster.cpp hosting.cpp join.cpp lease.cpp log_folder.cpp private_files.cpp ssh_nodes.cpp
-          check.cpp crash_plan.cpp finding.cpp trace.cpp trial.cpp
+          check.cpp crash_plan.cpp finding.cpp scratch_folder.cpp trace.cpp trial.cpp
           before_run.cpp cache.cpp clean.cpp database.cpp known_run.cpp names.cpp recorder.cpp
           registry.cpp replay.cpp stored_command.cpp
   PUBLIC understudy_formats understudy_persistence understudy_supervision

@@ -7,7 +7,7 @@
 namespace understudy::engine {
 namespace {
 
-constexpr int kPatienceMilliseconds = 5000;
+constexpr int kBusyMilliseconds = 5000;
 
 }  // namespace
 
@@ -18,7 +18,7 @@ Database::Database(std::filesystem::path file)
   const int status = ::sqlite3_open(absolute(file_).c_str(), &opened);
   connection_.reset(opened);
   check(status);
-  ::sqlite3_busy_timeout(opened, kPatienceMilliseconds);
+  ::sqlite3_busy_timeout(opened, kBusyMilliseconds);
 }
 
 std::vector<Database::Row> Database::query(const std::string& sql,

@@ -36,8 +36,6 @@ HeldFolders& held() {
   return folders;
 }
 
-[[noreturn]] void fail() { throw std::system_error(errno, std::generic_category()); }
-
 // A holder removes the file before it lets go, so a lock on a file without the name is worthless.
 bool still_named(const OpenFile& file, const fs::path& path) {
   struct stat opened {};
@@ -52,7 +50,7 @@ OpenFile open_lock_file(FileSystem& files, const fs::path& folder, bool last_try
     files.make_folder(folder);
     OpenFile file = adopt(
         ::open((folder / kLockName).c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
-    if (!file) fail();
+    if (!file) throw_error();
     return file;
   } catch (const std::system_error& error) {
     // EEXIST: it was there for mkdir, and gone when its kind was looked up.
@@ -122,8 +120,8 @@ std::optional<std::string> FolderLock::acquire() {
       .l_type = F_WRLCK, .l_whence = SEEK_SET
     };
     if (::fcntl(fileno(file.get()), F_SETLK, &whole) != 0) {
-      if (errno != EACCES && errno != EAGAIN) fail();
-      if (::fcntl(fileno(file.get()), F_GETLK, &whole) != 0) fail();
+      if (errno != EACCES && errno != EAGAIN) throw_error();
+      if (::fcntl(fileno(file.get()), F_GETLK, &whole) != 0) throw_error();
       if (whole.l_type == F_UNLCK) continue;
       if (!Lease::break_if_lapsed(folder_))
         return fmt::format("the run in process {}", whole.l_pid);
@@ -136,7 +134,7 @@ std::optional<std::string> FolderLock::acquire() {
       return std::nullopt;
     }
   }
-  throw std::system_error(EAGAIN, std::generic_category());
+  throw_error(EAGAIN);
 }
 
 std::unique_ptr<FolderLock> FolderLock::take(FileSystem& files, const fs::path& folder) {

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 using Kind = node::Dismissal::Kind;
 
-constexpr Seconds kPause{0.05};
+constexpr Seconds kFirstPause{0.05};
 constexpr Seconds kLongestPause{0.5};
 constexpr Seconds kTimeForDial{3};
 // A file that the root has only just written may take this long to show here.
@@ -40,7 +40,8 @@ class RootFinder {
   /// Null if `stop` is pressed. Throws Unavailable.
   std::shared_ptr<Session> find(Clock::time_point since, const StopSwitch& stop) {
     std::optional<Clock::time_point> refused_since;
-    for (Seconds pause = kPause; !stop.pressed(); pause = std::min(1.5 * pause, kLongestPause)) {
+    for (Seconds pause = kFirstPause; !stop.pressed();
+         pause = std::min(1.5 * pause, kLongestPause)) {
       std::string trouble;
       const std::optional<Key> key = find_key();
       Caller root = dial(key.value_or(Key()), trouble);
@@ -114,14 +115,14 @@ class RootFinder {
 
 void check_run_folder(const ProcessSetup& setup) {
   for (Seconds waited{0}; !Lease::is_visible(setup.run_folder, setup.brief.lease);
-       waited += kPause) {
+       waited += kFirstPause) {
     if (waited > kTimeForFiles) {
       throw Unavailable(fmt::format(
           "the run directory {} is not shared with it. Name a --run-dir that every host has under "
           "the same path",
           setup.run_folder));
     }
-    std::this_thread::sleep_for(kPause);
+    std::this_thread::sleep_for(kFirstPause);
   }
   if (::access(setup.run_folder.c_str(), W_OK) != 0) {
     throw Unavailable("it cannot write to the run directory " + setup.run_folder);

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t kMostNamesakes = 100;
 constexpr std::size_t kLeastDigits = 4;
-constexpr std::chrono::milliseconds kPause{20};
+constexpr std::chrono::milliseconds kBetweenLooks{20};
 
 // A root saves its last state before it lets go of its lock.
 RunEntry settled(RunEntry run) {
@@ -138,7 +138,7 @@ RunEntry stop_run(const RunEntry& run, bool at_once) {
       !(std::ofstream(request, std::ios::app) << (at_once ? "!!" : "!") << std::flush)) {
     throw InputError(fmt::format("cannot write {}: {}", request.native(), last_error()));
   }
-  while (is_live(run.id)) std::this_thread::sleep_for(kPause);
+  while (is_live(run.id)) std::this_thread::sleep_for(kBetweenLooks);
   return settled(run);
 }
 

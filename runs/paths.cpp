@@ -44,7 +44,7 @@ Destination follow(const fs::path& path) {
     if (!fs::is_symlink(place)) return {place, std::nullopt};
     place = place.parent_path() / fs::read_symlink(place);
   }
-  throw std::system_error(ELOOP, std::generic_category());
+  throw_error(ELOOP);
 }
 
 bool same_regular_file(const fs::path& a, const fs::path& b) {
@@ -67,5 +67,7 @@ std::string stamp_of(const std::string& path) {
 }
 
 std::string last_error() { return std::generic_category().message(errno); }
+
+void throw_error(int error) { throw std::system_error(error, std::generic_category()); }
 
 }  // namespace understudy::engine

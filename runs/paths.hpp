@@ -1,6 +1,7 @@
 // What the paths that a user gives stand for.
 #pragma once
 
+#include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -38,5 +39,8 @@ std::string stamp_of(const std::string& path);
 
 /// The system's text for `errno`.
 std::string last_error();
+
+/// Throws it as a std::system_error, for a caller that says what failed.
+[[noreturn]] void throw_error(int error = errno);
 
 }  // namespace understudy::engine

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t kEventsFileBytes = std::uint64_t{16} << 20U;
 // More than this waits only for a disk that hangs.
 constexpr std::size_t kMostWaitingBytes = std::size_t{64} << 20U;
-constexpr std::chrono::milliseconds kPause{100};
+constexpr std::chrono::milliseconds kBetweenFlushes{100};
 
 std::string try_to_save(const RunEntry& entry) {
   try {
@@ -150,7 +150,7 @@ void Recorder::write_until_closed() {
   RollingText events(folder_ / kEventsName, kEventsFileBytes);
   for (;;) {
     std::unique_lock lock(mutex_);
-    const bool closed = closing_.wait_for(lock, kPause, [this] { return closed_; });
+    const bool closed = closing_.wait_for(lock, kBetweenFlushes, [this] { return closed_; });
     const std::string lines = std::exchange(lines_, {});
     const std::string pulse = std::exchange(pulse_, {});
     lock.unlock();

@@ -18,10 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr int kPatienceMilliseconds = 50;  // Between looks at whether the run was stopped.
 
-[[noreturn]] void fail(int error = errno) {
-  throw std::system_error(error, std::generic_category());
-}
-
 struct StreamEnded : std::exception {
   explicit StreamEnded(Publication how) : publication(how) {}
   Publication publication;
@@ -38,7 +34,7 @@ class TemporaryFile {
     const bool replaces = ::stat(model.c_str(), &old) == 0;
     file_ = adopt(
         ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666));
-    if (!file_) fail();
+    if (!file_) throw_error();
     if (!replaces) return;
     const int descriptor = fileno(file_.get());
     // Only root can give a file away, and some file systems have no permissions.
@@ -109,7 +105,7 @@ void write_stream(int descriptor, std::string_view bytes,
     } else if (errno == EPIPE) {
       throw StreamEnded(Publication::kReaderLeft);
     } else if (errno != EINTR && errno != EAGAIN) {
-      fail();
+      throw_error();
     }
   }
 }
@@ -139,13 +135,13 @@ void ResultTarget::check_writable() {
   if (destination_.descriptor) {
     is_stream_ = true;
     const int flags = ::fcntl(*destination_.descriptor, F_GETFL);
-    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) fail(EBADF);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) throw_error(EBADF);
     return;
   }
   const fs::file_status status = fs::status(path());
-  if (is_directory(status) || !path().has_filename()) fail(EISDIR);
-  if (is_socket(status)) fail(ENXIO);
-  if (exists(status) && ::access(path().c_str(), W_OK) != 0) fail();
+  if (is_directory(status) || !path().has_filename()) throw_error(EISDIR);
+  if (is_socket(status)) throw_error(ENXIO);
+  if (exists(status) && ::access(path().c_str(), W_OK) != 0) throw_error();
   is_stream_ = exists(status) && !is_regular_file(status);
   awaits_opening_ = is_fifo(status);
   if (is_stream_) return;
@@ -162,11 +158,12 @@ void ResultTarget::remove_leftover(const fs::path& run_folder) const {
   if (!is_stream_) ::unlink(draft_of(path(), run_folder).c_str());
 }
 
-void ResultTarget::prepare(FileSystem& files, const fs::path& run_folder, Source source) {
+void ResultTarget::prepare(FileSystem& files, const fs::path& run_folder, Source source,
+                           Rehearse rehearse) {
   source_ = std::move(source);
   try {
     if (is_stream_) {
-      source_([](std::string_view /*bytes*/) {});
+      if (rehearse == Rehearse::kYes) source_([](std::string_view /*bytes*/) {});
       return;
     }
     auto temporary = std::make_unique<TemporaryFile>(draft_of(path(), run_folder), path());
@@ -216,7 +213,7 @@ Publication ResultTarget::replace(FileSystem& files) {
 Publication ResultTarget::stream(const std::function<bool()>& stop_requested) {
   OpenFile opened;
   while (!destination_.descriptor && !(opened = open_stream(path()))) {
-    if (errno != ENXIO || !awaits_opening_) fail();
+    if (errno != ENXIO || !awaits_opening_) throw_error();
     if (stop_requested()) return Publication::kStopped;
     ::poll(nullptr, 0, kPatienceMilliseconds);  // The pipe has no reader yet.
   }

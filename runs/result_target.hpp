@@ -48,9 +48,14 @@ class ResultTarget {
   /// Removes the temporary file that a killed run in `run_folder` may have left.
   void remove_leftover(const std::filesystem::path& run_folder) const;
 
+  /// Whether a source is run through once before any of it goes to a stream, to see that it is
+  /// whole.
+  enum class Rehearse : bool { kNo, kYes };
+
   /// Runs `source` through, into a temporary file if this is no stream, and shows nothing yet.
   /// Throws what `source` throws, or FatalError. The caller holds the lock of `run_folder`.
-  void prepare(FileSystem& files, const std::filesystem::path& run_folder, Source source);
+  void prepare(FileSystem& files, const std::filesystem::path& run_folder, Source source,
+               Rehearse rehearse = Rehearse::kYes);
 
   /// Follows `prepare`, and throws likewise. The caller decides what SIGPIPE does.
   Publication publish(FileSystem& files, const std::function<bool()>& stop_requested);

@@ -16,7 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kPause = 20ms;
+constexpr auto kBetweenReaps = 20ms;
 constexpr auto kTimeToEnd = 2s;
 
 // ssh hands its command to the other host's shell as one text.
@@ -36,7 +36,7 @@ SshNodes::SshNodes(Plan plan) : plan_(std::move(plan)) {
   try {
     for (const std::string& host : plan_.hosts) start(host);
     watcher_ = std::jthread([this](const std::stop_token& stop) {
-      while (!stop.stop_requested() && reap(true)) std::this_thread::sleep_for(kPause);
+      while (!stop.stop_requested() && reap(true)) std::this_thread::sleep_for(kBetweenReaps);
     });
   } catch (...) {
     end_all();
@@ -97,8 +97,8 @@ bool SshNodes::reap(bool tell) {
 
 void SshNodes::end_all() {
   for (Child& child : children_) child.input = Descriptor();
-  for (auto waited = 0ms; reap(false) && waited < kTimeToEnd; waited += kPause) {
-    std::this_thread::sleep_for(kPause);
+  for (auto waited = 0ms; reap(false) && waited < kTimeToEnd; waited += kBetweenReaps) {
+    std::this_thread::sleep_for(kBetweenReaps);
   }
   for (const Child& child : children_) {
     if (child.pid <= 0) continue;

@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 #include "persistence/unsynced_file_system.hpp"
-#include "runs/paths.hpp"
+#include "runs/scratch_folder.hpp"
 #include "understudy/parameter.hpp"
 
 namespace understudy::engine {
@@ -15,28 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::error_code error;
-    path_ = fs::temp_directory_path(error) / "understudy-check-XXXXXX";
-    if (error) throw FatalError("there is no temporary folder (see $TMPDIR): " + error.message());
-    if (::mkdtemp(path_.data()) == nullptr) {
-      throw FatalError(fmt::format("cannot make the folder {}: {}", path_, last_error()));
-    }
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  fs::path operator/(const std::string& name) const { return fs::path(path_) / name; }
-
- private:
-  std::string path_;
-};
+fs::path temporary_folder() {
+  std::error_code error;
+  fs::path folder = fs::temp_directory_path(error);
+  if (error) throw FatalError("there is no temporary folder (see $TMPDIR): " + error.message());
+  return folder;
+}
 
 void arrange(RunRequest& request, const std::optional<Crash>& crash) {
   const std::uint64_t checkpoint = crash ? crash->checkpoint.value_or(0) : 0;
@@ -87,7 +70,7 @@ void add_products(Trial& trial, const RunRequest& request) {
 }  // namespace
 
 Trial run_trial(RunRequest request, const std::optional<Crash>& crash, StopSwitch& stop) {
-  const ScratchFolder folder;
+  const ScratchFolder folder(temporary_folder(), "$TMPDIR");
   ask_for_every_output(request, folder);
   request.run_folder = folder / "run";
   request.bad_records = folder / "bad-records.csv";

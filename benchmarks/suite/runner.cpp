@@ -4,7 +4,6 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
-#include <system_error>
 #include <utility>
 
 #include "understudy/detail/array.hpp"
@@ -14,20 +13,12 @@ namespace understudy::benchmarks {
 namespace fs = std::filesystem;
 
 Runner::Runner(const Path& parent, std::string program, int cores, std::size_t warm_bytes)
-    : program_(std::move(program)), cores_(cores), warm_bytes_(warm_bytes) {
-  fs::create_directories(parent);
-  std::string name = fs::absolute(parent) / "scratch-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), name);
-  }
-  scratch_ = name;
+    : program_(std::move(program)),
+      cores_(cores),
+      warm_bytes_(warm_bytes),
+      scratch_(parent, "--data") {
   sweep();
   ::setenv("UNDERSTUDY_HOME", (scratch_ / "home").c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
-}
-
-Runner::~Runner() {
-  std::error_code ignored;
-  fs::remove_all(scratch_, ignored);
 }
 
 void Runner::sweep() const {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "benchmarks/suite/scoreboard.hpp"
+#include "runs/scratch_folder.hpp"
 
 namespace understudy::benchmarks {
 
@@ -29,9 +30,6 @@ class Runner {
   /// Makes its folder within `parent`, and has the runs keep their registry there. Call it before
   /// any thread starts. Before each program, it touches and frees `warm_bytes` of memory.
   Runner(const Path& parent, std::string program, int cores, std::size_t warm_bytes);
-  Runner(const Runner&) = delete;
-  Runner& operator=(const Runner&) = delete;
-  ~Runner();
 
   /// Understudy's processes, each with one worker and one thread, and the peers' threads or ranks.
   int cores() const { return cores_; }
@@ -54,7 +52,7 @@ class Runner {
   std::string program_;
   int cores_;
   std::size_t warm_bytes_;
-  Path scratch_;
+  engine::ScratchFolder scratch_;
 };
 
 }  // namespace understudy::benchmarks

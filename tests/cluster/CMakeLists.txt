@@ -1,7 +1,3 @@
-add_library(understudy_cluster_bench STATIC cluster_bench.cpp)
-target_link_libraries(understudy_cluster_bench PUBLIC understudy_test_bench understudy_messages)
-understudy_own_code(understudy_cluster_bench)
-
-foreach(topic joining loss network)
-  understudy_test(cluster_${topic} SOURCES ${topic}_test.cpp LIBRARIES understudy_cluster_bench)
-endforeach()
+understudy_test(cluster SOURCES cluster_bench.cpp joining_test.cpp loss_test.cpp network_test.cpp
+  SUITES joining losing_hosts in_namespaces
+  LIBRARIES understudy_test_bench understudy_messages)

@@ -20,8 +20,6 @@ struct SkipWithoutNamespaces {
     std::_Exit(77);
   }
 };
-BOOST_TEST_GLOBAL_FIXTURE(SkipWithoutNamespaces);
-
 /// Host N is 10.7.0.N+1 and fd07::N+1 on one bridge, and has a second interface that leads nowhere.
 /// Each namespace lasts as long as a process of this object does.
 struct Network : ClusterBench {
@@ -68,7 +66,8 @@ struct Network : ClusterBench {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(in_namespaces, Network)
+BOOST_FIXTURE_TEST_SUITE(in_namespaces, Network,
+                         *boost::unit_test::fixture<SkipWithoutNamespaces>())
 
 BOOST_AUTO_TEST_CASE(four_hosts_meet_in_ipv6) {
   start_four("", "[fd07::1]", hosts);

@@ -22,15 +22,12 @@ target_compile_options(understudy_test_bench PUBLIC -O0)
 add_dependencies(understudy_test_bench understudy test_jobs edition1 edition2 edition3)
 understudy_own_code(understudy_test_bench)
 
-foreach(topic api command_line reference graph_jobs recovery supervision resume damage strangers chaos
-              inputs outputs registry reuse launch watching replay benchmarking generate)
-  understudy_test(end_to_end_${topic} SOURCES ${topic}_test.cpp LIBRARIES understudy_test_bench)
-endforeach()
-target_link_libraries(end_to_end_inputs_test PRIVATE Understudy::understudy understudy_test_packing)
-target_link_libraries(end_to_end_registry_test PRIVATE understudy_runs)
-target_link_libraries(end_to_end_benchmarking_test PRIVATE understudy_benchmarks)
-target_link_libraries(end_to_end_damage_test PRIVATE understudy_persistence)
-target_link_libraries(end_to_end_strangers_test PRIVATE OpenSSL::SSL)
+set(topics api benchmarking chaos damage generate graph_jobs inputs launch outputs recovery reference
+           registry replay resume reuse strangers supervision watching)
+list(TRANSFORM topics APPEND _test.cpp OUTPUT_VARIABLE sources)
+understudy_test(end_to_end SOURCES command_line_test.cpp ${sources} SUITES ${topics}
+  LIBRARIES understudy_test_bench understudy_test_packing Understudy::understudy understudy_runs
+            understudy_benchmarks OpenSSL::SSL)
 
 # These need a browser, promtool and gdb.
 foreach(tool browser promtool gdb)

@@ -16,6 +16,9 @@ namespace understudy::testing {
 
 using Workers = std::vector<int>;
 
+inline const std::string kMixer = "mixer --workers 4";
+inline const std::string kInPairs = kMixer + " --processes 2";
+
 /// A command is what follows `run`, as the shell reads it: of `understudy` for a graph job,
 /// else of the program in jobs.cpp. Its result goes to out.tsv unless it has a `-o` of its own.
 class Bench {

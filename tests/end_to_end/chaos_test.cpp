@@ -109,6 +109,8 @@ class Chaos : public Bench {
   int workers_;
 };
 
+BOOST_AUTO_TEST_SUITE(chaos)
+
 BOOST_AUTO_TEST_CASE(no_fault_from_outside_gives_a_wrong_byte_or_a_hang) {
   const int runs = setting("UNDERSTUDY_CHAOS_RUNS", 36);
   const int first = setting("UNDERSTUDY_CHAOS_SEED", 1);
@@ -124,6 +126,8 @@ BOOST_AUTO_TEST_CASE(no_fault_from_outside_gives_a_wrong_byte_or_a_hang) {
   std::cout << struck << " faults struck " << runs << " runs\n";
   BOOST_TEST(struck >= runs / 2);
 }
+
+BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
 }  // namespace understudy::testing

@@ -9,9 +9,9 @@
 namespace understudy::testing {
 namespace {
 
-const std::string kMixer = "mixer --workers 2";
+const std::string kTwoMixers = "mixer --workers 2";
 // Its result is more than a pipe holds.
-const std::string kLarge = kMixer + " --cells 50000";
+const std::string kLarge = kTwoMixers + " --cells 50000";
 
 BOOST_FIXTURE_TEST_SUITE(command_line, Bench)
 
@@ -57,7 +57,7 @@ BOOST_AUTO_TEST_CASE(bad_usage_exits_2_and_names_the_cause) {
       {"--threads", "--threads"}};
   for (const auto& [options, cause] : causes) {
     BOOST_TEST_INFO_SCOPE(options);
-    expect_error(run(std::string(kMixer).append(" ") + options), 2, {cause});
+    expect_error(run(std::string(kTwoMixers).append(" ") + options), 2, {cause});
   }
   expect_error(shell("\"$T\" run blender"), 2, {"no job 'blender'", "mixer, gambler, montecarlo"});
   expect_error(shell("\"$T\" walk"), 2, {"no command 'walk'"});
@@ -68,16 +68,16 @@ BOOST_AUTO_TEST_CASE(bad_usage_exits_2_and_names_the_cause) {
 BOOST_AUTO_TEST_CASE(a_program_with_one_job_needs_no_name_for_it) {
   for (const char* name : {"", "mixer"}) {
     const Ended ended = shell(std::string("ONLY_MIXER=1 \"$T\" run ") + name + " --workers 2");
-    BOOST_TEST(ended.standard_output == undisturbed(kMixer));
+    BOOST_TEST(ended.standard_output == undisturbed(kTwoMixers));
   }
   expect_error(shell("ONLY_MIXER=1 \"$T\" run blender in.txt"), 2, {"no job 'blender'"});
 }
 
 BOOST_AUTO_TEST_CASE(a_demand_for_cuda_exits_69_with_the_cause) {
-  const Ended ended = run(kMixer + " --device cuda");
+  const Ended ended = run(kTwoMixers + " --device cuda");
   expect_error(ended, 69, {"without CUDA"});
   BOOST_TEST(ended.report.at("exit_status") == 69);
-  expect_right(run(kMixer + " --device cpu"), kMixer);
+  expect_right(run(kTwoMixers + " --device cpu"), kTwoMixers);
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_line_exits_2_with_file_line_and_cause_and_leaves_nothing) {
@@ -122,18 +122,18 @@ BOOST_AUTO_TEST_CASE(no_output_of_a_run_can_overwrite_its_input) {
 
 BOOST_AUTO_TEST_CASE(an_output_that_cannot_be_written_is_found_before_the_work) {
   for (const char* output : {"-o absent/x", "-o .", "-o - >&-", "--events absent/x"}) {
-    const Ended ended = run(kMixer + " " + output);
+    const Ended ended = run(kTwoMixers + " " + output);
     expect_error(ended, 2, {"cannot write"});
     BOOST_TEST(ended.all("worker_started").empty());
   }
 }
 
 BOOST_AUTO_TEST_CASE(the_result_goes_to_standard_output_and_all_else_to_standard_error) {
-  const Ended plain = shell("\"$T\" run " + kMixer);
-  BOOST_TEST(plain.standard_output == undisturbed(kMixer));
+  const Ended plain = shell("\"$T\" run " + kTwoMixers);
+  BOOST_TEST(plain.standard_output == undisturbed(kTwoMixers));
   BOOST_TEST(plain.says("12 supersteps, 16 rows to standard output"), plain.messages);
-  const Ended quiet = shell("echo first; \"$T\" run " + kMixer + " --quiet -o /dev/stdout");
-  BOOST_TEST(quiet.standard_output == "first\n" + undisturbed(kMixer));
+  const Ended quiet = shell("echo first; \"$T\" run " + kTwoMixers + " --quiet -o /dev/stdout");
+  BOOST_TEST(quiet.standard_output == "first\n" + undisturbed(kTwoMixers));
   BOOST_TEST(quiet.messages == "");
 }
 
@@ -152,23 +152,23 @@ BOOST_AUTO_TEST_CASE(a_reader_that_leaves_early_is_no_failure) {
 
 BOOST_AUTO_TEST_CASE(a_run_that_waits_for_a_reader_can_be_stopped) {
   ::mkfifo((folder / "pipe").c_str(), 0600);
-  const auto running = start(kMixer + " -o pipe");
+  const auto running = start(kTwoMixers + " -o pipe");
   running->await_event({{"event", "worker_finished"}});
   running->signal_root(SIGTERM);
   BOOST_TEST(running->wait().status == 75);
 }
 
 BOOST_AUTO_TEST_CASE(the_outputs_name_chooses_its_format) {
-  std::string csv = undisturbed(kMixer);
+  std::string csv = undisturbed(kTwoMixers);
   std::ranges::replace(csv, '\t', ',');
-  for (const char* name : {"r.csv", "r.jsonl", "r.npy"}) run(kMixer + " -o " + name);
+  for (const char* name : {"r.csv", "r.jsonl", "r.npy"}) run(kTwoMixers + " -o " + name);
   BOOST_TEST(read_text(folder / "r.csv") == "id,value\n" + csv);
   BOOST_TEST(read_text(folder / "r.jsonl").starts_with("{\"id\":0,\"value\":"));
   BOOST_TEST(contains(read_text(folder / "r.npy"), "'shape': (16,)"));
 }
 
 BOOST_AUTO_TEST_CASE(the_report_and_the_events_have_their_documented_fields) {
-  const Ended ended = run(kMixer + " --checkpoint-every 4");
+  const Ended ended = run(kTwoMixers + " --checkpoint-every 4");
   const Json& report = ended.report;
   BOOST_TEST(report.at("supersteps") == 12);
   BOOST_TEST(report.at("resumed_from").is_null());
@@ -189,15 +189,15 @@ BOOST_AUTO_TEST_CASE(the_report_and_the_events_have_their_documented_fields) {
 }
 
 BOOST_AUTO_TEST_CASE(events_that_cannot_be_written_cost_one_warning) {
-  const Ended ended = shell("\"$T\" run " + kMixer + " --quiet -o out.tsv --events /dev/full");
+  const Ended ended = shell("\"$T\" run " + kTwoMixers + " --quiet -o out.tsv --events /dev/full");
   BOOST_TEST(ended.status == 0);
   BOOST_TEST(ended.messages ==
              "understudy: warning: cannot write /dev/full: No space left on device\n");
-  BOOST_TEST(output() == undisturbed(kMixer));
+  BOOST_TEST(output() == undisturbed(kTwoMixers));
 }
 
 BOOST_AUTO_TEST_CASE(run_directories_are_under_the_state_folder_by_default) {
-  const std::string command = "\"$T\" run " + kMixer + " --bug fatal";
+  const std::string command = "\"$T\" run " + kTwoMixers + " --bug fatal";
   shell("unset UNDERSTUDY_HOME; XDG_STATE_HOME=\"$PWD/state\" " + command);
   shell("unset UNDERSTUDY_HOME XDG_STATE_HOME; HOME=\"$PWD/user\" " + command);
   BOOST_TEST(!files_in("state/understudy/runs").empty());

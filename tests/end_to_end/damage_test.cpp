@@ -10,9 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string kMixer = "mixer --workers 4";
 const std::string kCommand = kMixer + " --processes 4 --run-dir run";
-const std::string kInterrupted = " --fresh --checkpoint-every 2 --fault kill-root:0@9";
+const std::string kInterruptedAfresh = " --fresh --checkpoint-every 2 --fault kill-root:0@9";
 const std::vector<std::string> kHarms{"truncate", "empty", "flip", "remove", "foreign"};
 
 void overwrite(const fs::path& file, const std::string& bytes) {
@@ -22,7 +21,7 @@ void overwrite(const fs::path& file, const std::string& bytes) {
 // What another run has stored under the nearest name.
 std::string foreign_bytes(const fs::path& file) {
   static Bench other;
-  if (!exists(other.folder / "run")) other.run(kCommand + " --messages 21" + kInterrupted);
+  if (!exists(other.folder / "run")) other.run(kCommand + " --messages 21" + kInterruptedAfresh);
   const auto files = other.files_in("run/" + file.parent_path().filename().string());
   for (const fs::path& candidate : files) {
     if (candidate.filename() == file.filename()) return read_text(candidate);
@@ -145,7 +144,7 @@ BOOST_AUTO_TEST_CASE(without_its_manifests_a_run_starts_again) {
 BOOST_AUTO_TEST_CASE(a_foreign_manifest_is_never_resumed) {
   for (const char* other : {" --messages 21", ""}) {
     interrupt();
-    run(kMixer + " --run-dir other" + other + kInterrupted);
+    run(kMixer + " --run-dir other" + other + kInterruptedAfresh);
     fs::remove_all(folder / "run/manifests");
     fs::rename(folder / "other/manifests", folder / "run/manifests");
     const Ended ended = run(kCommand);

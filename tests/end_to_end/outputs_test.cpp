@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 using Files = std::map<std::string, std::string>;
 
 // A worker's part is larger than a block, so one that is killed leaves some of it behind.
-constexpr const char* kJob =
+constexpr const char* kSnapshots =
     "mixer --workers 4 --cells 12000 --snapshots 5 --checkpoint-every 4 --output grid=out.npy ";
 
 Files outputs_in(const Bench& bench) {
@@ -26,7 +26,7 @@ Files outputs_in(const Bench& bench) {
 const Files& undisturbed_outputs() {
   static const Files files = [] {
     Bench bench;
-    bench.run(std::string(kJob) + "--processes 0 --recovery off");
+    bench.run(std::string(kSnapshots) + "--processes 0 --recovery off");
     return outputs_in(bench);
   }();
   BOOST_TEST_REQUIRE(files.size() == 8U);
@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(each_snapshot_appears_whole_and_once_wherever_a_worker_is_k
     for (const char* when : {"4", "5", "5.barrier", "6", "finish"}) {
       BOOST_TEST_INFO_SCOPE(mode << " " << when);
       Bench bench;
-      const Ended ended = bench.run(std::string(kJob) + "--processes 2 --recovery " + mode +
+      const Ended ended = bench.run(std::string(kSnapshots) + "--processes 2 --recovery " + mode +
                                     " --fault kill:1@" + when);
       BOOST_TEST(ended.status == 0, ended.messages);
       BOOST_TEST(!ended.all("worker_failed").empty());
@@ -76,7 +76,7 @@ BOOST_AUTO_TEST_CASE(each_snapshot_appears_whole_and_once_wherever_a_worker_is_k
 }
 
 BOOST_AUTO_TEST_CASE(a_snapshot_can_be_read_during_the_run_and_a_resume_leaves_it_untouched) {
-  const std::string job = std::string(kJob) + "--processes 4 --run-dir run --fault kill:1@5";
+  const std::string job = std::string(kSnapshots) + "--processes 4 --run-dir run --fault kill:1@5";
   const auto running = start_held(job, "7");
   running->await_event({{"event", "checkpoint_committed"}, {"superstep", 4}});
   running->await_event({{"event", "snapshot_published"}, {"superstep", 5}});

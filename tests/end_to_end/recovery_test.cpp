@@ -8,8 +8,6 @@
 namespace understudy::testing {
 namespace {
 
-const std::string kMixer = "mixer --workers 4";
-const std::string kInPairs = kMixer + " --processes 2";
 const std::string kApart = kMixer + " --processes 4";
 const std::string kPageRank = "pagerank graph.txt --iterations 12 --workers 4";
 // Each batch to a peer is past 1 MiB.

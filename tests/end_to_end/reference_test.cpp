@@ -25,7 +25,7 @@ struct SkipWithoutData {
   }
 };
 
-BOOST_TEST_GLOBAL_FIXTURE(SkipWithoutData);
+BOOST_AUTO_TEST_SUITE(reference, *boost::unit_test::fixture<SkipWithoutData>())
 
 std::string job_on(const std::string& job, const std::filesystem::path& file) {
   return job + " '" + (data_folder() / file).string() + "'";
@@ -185,6 +185,8 @@ BOOST_FIXTURE_TEST_CASE(wiki_vote_survives_a_kill_with_the_same_bytes, Bench) {
   expect_right(ended, job);
   BOOST_TEST(ended.report.at("recoveries").at(0).at("kind") == "confined");
 }
+
+BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
 }  // namespace understudy::testing

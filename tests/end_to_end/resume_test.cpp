@@ -5,9 +5,7 @@
 namespace understudy::testing {
 namespace {
 
-const std::string kMixer = "mixer --workers 4";
-const std::string kInPairs = kMixer + " --processes 2";
-const std::string kPageRank = "pagerank graph.txt --iterations 12 --workers 3";
+const std::string kThreeRankers = "pagerank graph.txt --iterations 12 --workers 3";
 const std::string kInterrupted = " --checkpoint-every 2 --fault kill-root:0@9";
 
 struct Stops : Bench {
@@ -29,7 +27,7 @@ struct Stops : Bench {
   }
 };
 
-BOOST_FIXTURE_TEST_SUITE(resuming, Stops)
+BOOST_FIXTURE_TEST_SUITE(resume, Stops)
 
 BOOST_AUTO_TEST_CASE(sigterm_checkpoints_and_the_same_command_resumes_with_no_work_repeated) {
   for (const char* layout : {" --processes 2", " --processes 0 --recovery global"}) {
@@ -80,7 +78,7 @@ BOOST_AUTO_TEST_CASE(a_stop_while_loading_leaves_nothing) {
 
 BOOST_AUTO_TEST_CASE(a_run_resumes_after_its_root_was_killed_on_any_layout) {
   write_graph();
-  for (const std::string& job : {kMixer, kPageRank}) {
+  for (const std::string& job : {kMixer, kThreeRankers}) {
     expect_error(run(job + kInterrupted), 128 + SIGKILL, {});
     const Ended resumed = run(job + " --processes 3 --threads 2 --fault kill:1@10");
     expect_right(resumed, job);
@@ -127,17 +125,17 @@ BOOST_AUTO_TEST_CASE(other_parameters_make_another_run_and_leave_the_first_to_be
 
 BOOST_AUTO_TEST_CASE(a_changed_input_starts_again_with_a_warning) {
   folder.write("graph.txt", "1 2\n2 3\n3 1\n3 4\n");
-  run(kPageRank + kInterrupted);
+  run(kThreeRankers + kInterrupted);
   write_graph();
-  const Ended ended = run(kPageRank);
-  expect_right(ended, kPageRank);
+  const Ended ended = run(kThreeRankers);
+  expect_right(ended, kThreeRankers);
   BOOST_TEST(ended.report.at("resumed_from").is_null());
   BOOST_TEST(ended.says("graph.txt has changed"), ended.messages);
 }
 
 BOOST_AUTO_TEST_CASE(a_named_directory_with_another_runs_checkpoints_is_refused) {
   write_graph();
-  const std::string job = kPageRank + " --run-dir run";
+  const std::string job = kThreeRankers + " --run-dir run";
   run(job + kInterrupted);
   const auto stored = files_in("run/checkpoints");
   expect_error(run(job + " --damping 0.5"), 2,
@@ -151,7 +149,7 @@ BOOST_AUTO_TEST_CASE(a_named_directory_with_another_runs_checkpoints_is_refused)
   expect_error(run(job), 2, {"graph.txt has changed"});
   BOOST_TEST((files_in("run/checkpoints") == stored));
   write_graph();
-  expect_right(run(job + " --fresh"), kPageRank);
+  expect_right(run(job + " --fresh"), kThreeRankers);
 }
 
 BOOST_AUTO_TEST_CASE(a_run_without_recovery_leaves_a_stored_run_alone) {

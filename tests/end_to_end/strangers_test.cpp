@@ -14,8 +14,6 @@
 namespace understudy::testing {
 namespace {
 
-const std::string kMixer = "mixer --workers 4";
-
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
@@ -85,6 +83,8 @@ struct Visits : Bench {
   Visits() { std::signal(SIGPIPE, SIG_IGN); }
 };
 
+BOOST_AUTO_TEST_SUITE(strangers)
+
 BOOST_FIXTURE_TEST_CASE(strangers_are_refused_and_the_run_is_unharmed, Visits) {
   for (const char* transport : {"shared-memory", "tls"}) {
     const auto running = start_held(kMixer + " --processes 2 --transport " + transport, "5");
@@ -114,6 +114,8 @@ BOOST_FIXTURE_TEST_CASE(silent_strangers_hold_up_neither_the_run_nor_a_recovery,
   expect_right(ended, kMixer);
   BOOST_TEST(ended.report.at("failures").size() == 2U);
 }
+
+BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
 }  // namespace understudy::testing

@@ -10,8 +10,6 @@
 namespace understudy::testing {
 namespace {
 
-const std::string kMixer = "mixer --workers 4";
-const std::string kInPairs = kMixer + " --processes 2";
 const std::string kMonteCarlo = "montecarlo --workers 4 --processes 4";
 
 const std::map<std::string, std::string> kPlaces{

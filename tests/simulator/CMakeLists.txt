@@ -23,17 +23,17 @@ target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedul
   UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
 
 # Only the state machines are relinked, and none of their shells, so that it is quick.
-set(machines batch checkpoint_ledger chronicle coordinator device_roster failure fleet gate history incoming outgoing
-             recovery_plan restart_policy supervisor supervisor_nodes worker_protocol)
-list(JOIN machines "|" machines)
-set(link $<TARGET_OBJECTS:understudy_simulate_main> $<TARGET_OBJECTS:understudy_simulation>)
-foreach(folder messages actors supervision)
-  list(APPEND link "$<FILTER:$<TARGET_OBJECTS:understudy_${folder}>,INCLUDE,/(${machines})[.]cpp>")
-endforeach()
-list(APPEND link $<TARGET_FILE:fmt::fmt>)
+set(machines messages/batch messages/failure
+  actors/gate actors/incoming actors/outgoing actors/worker_protocol
+  supervision/checkpoint_ledger supervision/chronicle supervision/coordinator
+  supervision/device_roster supervision/fleet supervision/history supervision/recovery_plan
+  supervision/restart_policy supervision/supervisor supervision/supervisor_nodes)
+set(link $<TARGET_OBJECTS:understudy_simulate_main> $<TARGET_OBJECTS:understudy_simulation>
+         $<TARGET_FILE:fmt::fmt>)
 add_test(NAME simulator_catches_missing_rules
   COMMAND ${CMAKE_COMMAND} "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
           "-DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/patched" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
           "-DFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}" "-DLINK=${link}"
-          -DSCHEDULES=${schedules} -P "${CMAKE_CURRENT_SOURCE_DIR}/take_out_rules.cmake")
+          "-DMACHINES=${machines}" -DSCHEDULES=${schedules}
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/take_out_rules.cmake")
 set_tests_properties(simulator_catches_missing_rules PROPERTIES LABELS slow TIMEOUT 1800)

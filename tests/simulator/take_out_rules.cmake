@@ -2,10 +2,20 @@
 # file, links the simulator with that copy, and expects a violation among the seeds that the
 # unpatched one passes. UNDERSTUDY_RULES, a regular expression, picks rules by name.
 #
-# Takes SOURCE_DIR, WORK_DIR, COMPILER, FLAGS, LINK (objects and libraries) and SCHEDULES.
+# Takes SOURCE_DIR, WORK_DIR, COMPILER, FLAGS, MACHINES (sources, without .cpp), LINK (other objects and
+# libraries) and SCHEDULES.
 
 separate_arguments(flags UNIX_COMMAND "${FLAGS}")
+list(APPEND flags -std=c++20 -w "-I${SOURCE_DIR}" "-I${SOURCE_DIR}/include")
 file(MAKE_DIRECTORY "${WORK_DIR}")
+
+# The build has no object of its own for each file.
+foreach(machine IN LISTS MACHINES)
+  cmake_path(GET machine FILENAME name)
+  execute_process(COMMAND "${COMPILER}" ${flags} -O1 -c "${SOURCE_DIR}/${machine}.cpp" -o ${name}.cpp.o
+                  WORKING_DIRECTORY "${WORK_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+  list(APPEND LINK "${WORK_DIR}/${name}.cpp.o")
+endforeach()
 
 # rule(NAME FILE OLD NEW [OLD NEW]...): each OLD must occur exactly once in FILE.
 function(rule name path)
@@ -29,8 +39,7 @@ function(rule name path)
   cmake_path(GET path FILENAME original)
   list(FILTER LINK EXCLUDE REGEX "/${original}[.]o$")
   execute_process(
-    COMMAND "${COMPILER}" ${flags} -std=c++20 -O0 -w "-I${SOURCE_DIR}" "-I${SOURCE_DIR}/include"
-            patched.cpp ${LINK} -o simulate
+    COMMAND "${COMPILER}" ${flags} -O0 patched.cpp ${LINK} -o simulate
     WORKING_DIRECTORY "${WORK_DIR}" COMMAND_ERROR_IS_FATAL ANY)
   execute_process(COMMAND "${WORK_DIR}/simulate" 0 ${SCHEDULES}
                   RESULT_VARIABLE status OUTPUT_VARIABLE said OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -11,7 +11,7 @@ namespace understudy::benchmarks {
 namespace {
 
 constexpr int kClusters = 64;
-constexpr int kRounds = 20;
+constexpr int kKmeansRounds = 20;
 constexpr const char* kSklearn = "scikit-learn, lloyd";
 
 Reading fit(Suite& suite, int rounds, const Words& options) {
@@ -28,7 +28,7 @@ Reading fit(Suite& suite, int rounds, const Words& options) {
 }
 
 Reading understudy_round(Suite& suite, const Words& options) {
-  Reading all = fit(suite, 1 + kRounds, options);
+  Reading all = fit(suite, 1 + kKmeansRounds, options);
   if (!options.empty()) return all;  // Without fault tolerance, only the whole fit is compared.
   const Reading first = fit(suite, 1, options);
   all["a round"] = (all.at("compute") - first.at("compute")) / (all.at("/result/iterations") - 1);
@@ -43,9 +43,9 @@ Reading sklearn_round(Suite& suite) {
                std::ssize(table.values) * std::streamsize{sizeof(double)});
     if (!file.flush()) throw std::runtime_error("cannot write " + draft.string());
   });
-  run_python(
-      suite, "sklearn_kmeans.py",
-      {doubles, std::to_string(table.columns), std::to_string(kClusters), std::to_string(kRounds)});
+  run_python(suite, "sklearn_kmeans.py",
+             {doubles, std::to_string(table.columns), std::to_string(kClusters),
+              std::to_string(kKmeansRounds)});
   return {{"a round", suite.runner.printed("seconds:")[0]},
           {"inertia", suite.runner.printed("inertia:")[0]}};
 }

@@ -8,7 +8,7 @@ namespace understudy::benchmarks {
 namespace {
 
 constexpr int kWorkersOnNode = 16;
-constexpr int kRounds = 20;
+constexpr int kTrafficRounds = 20;
 
 Reading traffic(Suite& suite, int nodes) {
   std::string hosts = "localhost";
@@ -19,9 +19,10 @@ Reading traffic(Suite& suite, int nodes) {
                             "--heartbeat-timeout=1h", "--checkpoint-every=1h",
                             "--join-timeout=5m"}};
   const Reading few = suite.inputs.tenth().run(suite.runner, {"pagerank", 1}, run);
-  const Reading many = suite.inputs.tenth().run(suite.runner, {"pagerank", 1 + kRounds}, run);
+  const Reading many =
+      suite.inputs.tenth().run(suite.runner, {"pagerank", 1 + kTrafficRounds}, run);
   const auto each = [&](const char* figure) {
-    return (many.at(figure) - few.at(figure)) / kRounds;
+    return (many.at(figure) - few.at(figure)) / kTrafficRounds;
   };
   return {{"messages", each("/root_traffic/messages")}, {"KB", each("/root_traffic/bytes") / 1000}};
 }

@@ -22,7 +22,7 @@ namespace {
 // The checkpoint of superstep 40 waits for that of 20, so the kill always comes after one.
 constexpr int kCheckpointEvery = 20;
 constexpr int kKillAt = 55;
-constexpr int kRounds = 59;
+constexpr int kRecoveryRounds = 59;
 
 /// Follows the events of a run.
 class RecoveryClock {
@@ -95,7 +95,7 @@ Reading recover(Suite& suite, const std::string& mode) {
   RecoveryClock clock;
   std::jthread follower([&](const std::stop_token& ended) { clock.follow(ended, events); });
   const Reading reading =
-      suite.inputs.kron().run(suite.runner, {"pagerank", kRounds}, {.options = options});
+      suite.inputs.kron().run(suite.runner, {"pagerank", kRecoveryRounds}, {.options = options});
   follower = {};
   require_one_recovery(reading);
   if (!reading.contains("/recoveries/0/checkpoint")) {

@@ -4,12 +4,13 @@
 #include <filesystem>
 #include <vector>
 
-namespace understudy::harness {
+namespace understudy::engine {
 
 class ScratchFolder {
  public:
-  /// Makes it in `parent`, and makes that too if it is missing. Throws InputError.
-  explicit ScratchFolder(const std::filesystem::path& parent);
+  /// Makes it in `parent`, and makes that too if it is missing. Throws InputError, which names
+  /// `setting` as the way to choose another parent.
+  ScratchFolder(const std::filesystem::path& parent, const char* setting);
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   /// Removes it, and those folders above it that it made and that are empty.
@@ -24,4 +25,4 @@ class ScratchFolder {
   std::vector<std::filesystem::path> made_;
 };
 
-}  // namespace understudy::harness
+}  // namespace understudy::engine

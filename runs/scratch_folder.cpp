@@ -1,4 +1,4 @@
-#include "benchmarks/scratch_folder.hpp"
+#include "runs/scratch_folder.hpp"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -9,9 +9,9 @@
 #include "runs/paths.hpp"
 #include "understudy/errors.hpp"
 
-namespace understudy::harness {
+namespace understudy::engine {
 
-ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
+ScratchFolder::ScratchFolder(const std::filesystem::path& parent, const char* setting) {
   std::filesystem::path above;
   bool reached = true;
   for (const std::filesystem::path& name : absolute(parent)) {
@@ -21,12 +21,12 @@ ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
     if (!reached) break;
     made_.insert(made_.begin(), above);
   }
-  std::string name = above / "bench-XXXXXX";
+  std::string name = above / "understudy-XXXXXX";
   if (!reached || ::mkdtemp(name.data()) == nullptr) {
-    const std::string cause = engine::last_error();
+    const std::string cause = last_error();
     remove();
-    throw InputError(fmt::format("cannot keep the runs' files in {}: {}; name another --run-dir",
-                                 parent.native(), cause));
+    throw InputError(fmt::format("cannot keep the runs' files in {}: {}; name another {}",
+                                 parent.native(), cause, setting));
   }
   path_ = name;
 }
@@ -37,4 +37,4 @@ void ScratchFolder::remove() {
   for (const std::filesystem::path& folder : made_) ::rmdir(folder.c_str());
 }
 
-}  // namespace understudy::harness
+}  // namespace understudy::engine
