@@ -31,6 +31,7 @@ constexpr int kMostLooks = 15;
 constexpr int kMostPausesForLogs = 400;
 
 int last_words_fd = -1;
+pid_t worker_pid = 0;  // A child that the job forks inherits the handlers, and has nothing to say.
 std::atomic<int> dying_of = 0;
 clockid_t speaker_clock;
 
@@ -76,12 +77,13 @@ void look_at_speaker(int /*signal*/) {
 }
 
 void on_crash(int signal) {
-  speak(signal);
+  if (::getpid() == worker_pid) speak(signal);
   die_of(signal);
 }
 
-// Static objects are not destroyed, since other workers' threads are still using them.
+// The older static objects are not destroyed, since other workers' threads are still using them.
 void on_call_to_exit(int status, void* /*unused*/) {
+  if (::getpid() != worker_pid) return;
   speak(SIGABRT);
   static_cast<void>(std::fflush(nullptr));
   std::_Exit(status);
@@ -91,6 +93,7 @@ void on_call_to_exit(int status, void* /*unused*/) {
 
 void leave_last_words_in(int fd) {
   last_words_fd = fd;
+  worker_pid = ::getpid();
   struct sigaction action {};
   action.sa_handler = on_crash;
   action.sa_flags = SA_ONSTACK | SA_NODEFER;

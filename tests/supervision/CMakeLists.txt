@@ -1,3 +1,3 @@
 understudy_test(supervision
-  SOURCES watchdog_test.cpp
+  SOURCES last_words_test.cpp watchdog_test.cpp
   LIBRARIES understudy_supervision)

@@ -1,0 +1,70 @@
+#include "supervision/last_words.hpp"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <boost/test/unit_test.hpp>
+
+#include <cstdlib>
+#include <fstream>
+#include <functional>
+#include <iterator>
+
+#include "actors/blame.hpp"
+#include "messages/descriptor.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr Duty kDuty{WorkerId(2), {Phase::kCompute, 5}};
+
+void in_child(const std::function<void()>& work) {
+  const pid_t child = ::fork();
+  if (child == 0) {
+    work();
+    std::_Exit(EXIT_SUCCESS);
+  }
+  if (child > 0) ::waitpid(child, nullptr, 0);
+}
+
+/// What a node supervisor learns from a worker process that runs `job`.
+Failure last_words_of(const std::function<void()>& job) {
+  const Descriptor words = memory_file("last-words", std::size_t{0});
+  in_child([&] {
+    // Neither a core file nor the test program's own ending is wanted.
+    ::prctl(PR_SET_DUMPABLE, 0);
+    static_cast<void>(std::atexit([] { std::_Exit(EXIT_SUCCESS); }));
+    this_thread_duty() = kDuty;
+    leave_last_words_in(words.get());
+    job();
+  });
+  std::ifstream file(words.path());
+  Failure failure;
+  read_last_words(std::string(std::istreambuf_iterator<char>(file), {}), failure);
+  return failure;
+}
+
+void crash() { static_cast<void>(std::raise(SIGSEGV)); }
+void call_exit() { std::exit(EXIT_FAILURE); }  // NOLINT(concurrency-mt-unsafe)
+
+BOOST_AUTO_TEST_SUITE(last_words)
+
+BOOST_AUTO_TEST_CASE(a_crash_or_an_exit_names_the_worker_and_its_place) {
+  for (const auto end : {crash, call_exit}) {
+    const Failure failure = last_words_of(end);
+    BOOST_TEST((failure.culprit == kDuty.worker && failure.place == kDuty.place));
+    BOOST_TEST(!failure.stack_trace.empty());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_end_of_a_child_that_the_job_has_forked_blames_nobody) {
+  for (const auto end : {crash, call_exit}) {
+    const Failure failure = last_words_of([end] { in_child(end); });
+    BOOST_TEST((!failure.culprit && failure.stack_trace.empty()));
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace understudy::engine
