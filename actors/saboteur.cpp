@@ -7,12 +7,27 @@
 #include <new>
 #include <system_error>
 
+#include "actors/memory_use.hpp"
 #include "kernels/device_kernels.hpp"
 #include "persistence/damage.hpp"
 
 namespace understudy::engine {
+namespace {
 
 using Call = InterceptedFileSystem::Call;
+
+// Whether `pid` is this process or an ancestor, and so cannot have passed to a stranger.
+bool descends_from(pid_t pid) {
+  if (pid == ::getpid()) return true;
+  for (pid_t ancestor = ::getppid(); ancestor > 0;) {
+    if (ancestor == pid) return true;
+    const std::string status = "/proc/" + std::to_string(ancestor) + "/status";
+    ancestor = static_cast<pid_t>(read_kernel_figure(status.c_str(), "PPid:").value_or(0));
+  }
+  return false;
+}
+
+}  // namespace
 
 Saboteur::Saboteur(const WorkerContext& context, WorkerId worker, Epoch epoch)
     : context_(&context),
@@ -69,10 +84,10 @@ void Saboteur::set_off(const Drill& drill) {
     case Drill::Kind::kKillNode:
       // The worker may have moved to a host where the drill has no target.
       if (context_->parent_is_root != (drill.kind == Drill::Kind::kKillRoot)) break;
-      // That is this process or its parent, and takes this process with it.
-      if (context_->parent_pid == ::getpid() || context_->parent_pid == ::getppid()) {
-        ::kill(context_->parent_pid, SIGKILL);
+      if (!descends_from(context_->parent_pid)) {
+        throw FatalError(cause + " cannot reach its target from below the command of --wrap");
       }
+      ::kill(context_->parent_pid, SIGKILL);  // It takes this process with it.
       [[fallthrough]];
     case Drill::Kind::kHang:
       context_->board->enter(worker_, drill.place);
