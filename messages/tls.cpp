@@ -48,6 +48,13 @@ void block_broken_pipes() {
   static_cast<void>(kBlocked);
 }
 
+// SSL_get_error takes whatever is in the thread's queue for the failure of this call, and other
+// code on the thread may use OpenSSL too.
+void prepare_thread() {
+  block_broken_pipes();
+  if (ERR_peek_error() != 0) ERR_clear_error();
+}
+
 Refusal refusal_for(int reason) {
   if (reason == SSL_R_PEER_DID_NOT_RETURN_A_CERTIFICATE) return Refusal::kNoKey;
   // Either this end has judged the other's certificate, or the other end this one's.
@@ -108,12 +115,12 @@ std::shared_ptr<Session> Session::of_server(Descriptor socket, std::vector<Key> 
 }
 
 Session::Progress Session::shake_hands() {
-  block_broken_pipes();
+  prepare_thread();
   return progress(SSL_do_handshake(ssl_));
 }
 
 std::optional<std::size_t> Session::read(std::span<std::byte> bytes) {
-  block_broken_pipes();
+  prepare_thread();
   std::size_t count = 0;
   const Progress made = progress(SSL_read_ex(ssl_, bytes.data(), bytes.size(), &count));
   return made == Progress::kFailed ? std::nullopt : std::optional(count);
@@ -121,7 +128,7 @@ std::optional<std::size_t> Session::read(std::span<std::byte> bytes) {
 
 // OpenSSL returns after each record of 16 KiB.
 std::optional<std::size_t> Session::write(std::span<const std::byte> bytes) {
-  block_broken_pipes();
+  prepare_thread();
   std::size_t done = 0;
   for (Progress made = Progress::kDone; made == Progress::kDone && done < bytes.size();) {
     std::size_t count = 0;
@@ -142,7 +149,6 @@ Session::Progress Session::progress(int result) {
   if (error == SSL_ERROR_WANT_READ) return Progress::kWantsToRead;
   if (error == SSL_ERROR_WANT_WRITE) return Progress::kWantsToWrite;
   refusal_ = refusal_for(ERR_GET_REASON(ERR_peek_last_error()));
-  // The queue is the thread's, and what is left in it would fail the next session's call.
   ERR_clear_error();
   return Progress::kFailed;
 }

@@ -1,5 +1,6 @@
 #include "messages/actor_system.hpp"
 
+#include <openssl/err.h>
 #include <boost/test/unit_test.hpp>
 #include <caf/logger.hpp>
 
@@ -71,6 +72,13 @@ caf::behavior hear(caf::event_based_actor* self, const Link& link,
     heard->set_value(words);
     self->quit();
   }};
+}
+
+BOOST_AUTO_TEST_CASE(an_error_that_other_code_left_with_openssl_breaks_no_link) {
+  const std::array<Link, 2> ends = linked_ends();
+  std::array<std::byte, 1> byte{};
+  ERR_raise(ERR_LIB_USER, ERR_R_INTERNAL_ERROR);
+  BOOST_TEST(ends[0]->read(byte).has_value());
 }
 
 BOOST_AUTO_TEST_CASE(the_last_message_of_an_actor_leaves_before_its_system_stops) {
