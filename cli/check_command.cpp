@@ -39,6 +39,7 @@ CheckResult check_in_host_program(const detail::JobType& type, std::span<const s
   if (const auto& help = arguments.help()) return {.message = *help};
   CheckRequest request = read_check(type, *job, arguments);
   fit_to_host_program(request.run);
+  occupy_standard_streams();
   const HeldWriteSignals held;
   StopSwitch stop;
   return check_crashes(std::move(request), stop).result;

@@ -1,8 +1,6 @@
 // The commands of a program that `understudy::main` makes.
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
@@ -23,13 +21,6 @@
 
 namespace understudy::engine {
 namespace {
-
-// Otherwise a file of the run would take a closed stream's number, and get what was meant for it.
-void occupy_standard_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
-  }
-}
 
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 

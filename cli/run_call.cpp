@@ -79,6 +79,7 @@ RunResult call(const detail::JobType& type, std::span<const std::string> words,
   if (const auto& help = arguments.help()) {
     return {.status = RunResult::Status::kSucceeded, .output = *help};
   }
+  occupy_standard_streams();
   const HeldWriteSignals held;
   const Capture capture;
   Invocation invocation(type, *job, words, arguments, {[progress](const std::string& lines) {

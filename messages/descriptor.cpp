@@ -33,12 +33,14 @@ Descriptor::~Descriptor() {
   if (fd_ >= 0) ::close(fd_);
 }
 
+void occupy_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
+
 Descriptor memory_file(const char* label, std::size_t size) {
   Descriptor file(::memfd_create(label, MFD_CLOEXEC));
-  // Where a standard stream is closed, its number is free, and a child's would replace this file.
-  if (file && file.get() <= STDERR_FILENO) {
-    file = Descriptor(::fcntl(file.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-  }
   if (!file || ::fchmod(file.get(), S_IRUSR | S_IWUSR) != 0 ||
       ::ftruncate(file.get(), static_cast<off_t>(size)) != 0) {
     throw_errno("cannot make shared memory");

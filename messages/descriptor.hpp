@@ -33,6 +33,10 @@ class Descriptor {
   int fd_ = -1;
 };
 
+/// Call it before a run opens anything. Otherwise a file or socket would take a closed stream's
+/// number and get what was meant for that, and a child's stream would replace it.
+void occupy_standard_streams();
+
 /// A file of zeros with no name on any disk, which only this user's processes can open and which
 /// is gone with the last of them. It is closed on exec.
 Descriptor memory_file(const char* label, std::size_t size);

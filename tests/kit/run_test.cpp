@@ -1,5 +1,6 @@
 #include "understudy/run.hpp"
 
+#include <fcntl.h>
 #include <boost/test/unit_test.hpp>
 
 #include <csignal>
@@ -118,6 +119,18 @@ BOOST_AUTO_TEST_CASE(no_signal_gets_a_handler_and_a_closed_pipe_ends_nothing) {
   ::close(ends[0]);
   BOOST_TEST(run<Ring>({"-o", "/dev/fd/" + std::to_string(ends[1])}).ok());
   ::close(ends[1]);
+}
+
+BOOST_AUTO_TEST_CASE(no_file_of_a_run_takes_the_number_of_a_closed_stream) {
+  const int kept = ::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO);
+  ::close(STDERR_FILENO);
+  const RunResult result = run<ServedRing>({"--workers=3"});
+  std::error_code closed;
+  const std::filesystem::path holder = std::filesystem::read_symlink("/proc/self/fd/2", closed);
+  ::dup2(kept, STDERR_FILENO);
+  ::close(kept);
+  BOOST_TEST(result.output == kRingOfThree);
+  BOOST_TEST(holder == "/dev/null");
 }
 
 BOOST_AUTO_TEST_CASE(only_a_served_job_gets_processes_and_survives_a_kill) {
