@@ -42,6 +42,10 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 bool prepare_child(pid_t parent, int output_fd, const std::vector<int>& kept_fds) {
   // The parent may have died before the request.
   if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) return false;
+  // As exec will, but before any signal is let through.
+  for (int signal = 1; signal < NSIG; ++signal) {
+    if (std::signal(signal, SIG_DFL) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
+  }
   for (int signal : kUnheededSignals) static_cast<void>(std::signal(signal, SIG_IGN));
   sigset_t none;
   ::sigemptyset(&none);
