@@ -114,14 +114,16 @@ Failure ChildProcess::reap() {
   if (forwarder_.joinable()) forwarder_.join();
   forward_output();
 
-  if (!known) return {FailureKind::kKilled, "ended, and something else has taken its exit status"};
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && oom_kills() != oom_kills_at_start_) {
     return {FailureKind::kOutOfMemory,
             fmt::format("killed by SIGKILL as the host ran out of memory, with up to {} MB in use",
-                        usage.ru_maxrss / 1000)};
+                        usage.ru_maxrss * 1024 / 1'000'000)};
   }
-  Failure failure = explain_status(status, wrapped_);
-  read_last_words(read_available(crash_pipe_).value_or(""), failure);
+  const std::string words = read_available(crash_pipe_).value_or("");
+  Failure failure = known ? explain_status(status, wrapped_)
+                          : Failure{words.empty() ? FailureKind::kKilled : FailureKind::kCrashed,
+                                    "ended, and something else has taken its exit status"};
+  read_last_words(words, failure);
   return failure;
 }
 

@@ -133,6 +133,14 @@ BOOST_AUTO_TEST_CASE(no_file_of_a_run_takes_the_number_of_a_closed_stream) {
   BOOST_TEST(holder == "/dev/null");
 }
 
+BOOST_AUTO_TEST_CASE(a_crash_is_blamed_on_its_worker_though_the_program_ignores_its_children) {
+  const auto before = std::signal(SIGCHLD, SIG_IGN);
+  const RunResult result =
+      run<ServedRing>({"--workers=3", "--processes=1", "--recovery=off", "--fault=crash:1@2"});
+  static_cast<void>(std::signal(SIGCHLD, before));
+  BOOST_TEST(has(result.error, "worker 1 failed in superstep 2"), result.error);
+}
+
 BOOST_AUTO_TEST_CASE(only_a_served_job_gets_processes_and_survives_a_kill) {
   BOOST_TEST(run<Ring>({"--pid"}).results.at("pid") == ::getpid());
   const RunResult result = run<ServedRing>({"--pid", "--workers=3", "--fault=kill:1@2"});
