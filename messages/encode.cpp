@@ -2,7 +2,7 @@
 #include <capnp/serialize.h>
 #include <kj/io.h>
 
-#include <algorithm>
+#include <map>
 
 #include "messages/envelope.hpp"
 #include "messages/overloaded.hpp"
@@ -43,26 +43,30 @@ void put(wire::Address::Builder out, Address address) {
   out.setAttempt(address.attempt.value);
 }
 
-/// What orders have in common, each once.
-struct PartPlaces {
-  template <class T>
-  static std::uint32_t place_of(const T& item, std::vector<const T*>& items) {
-    // The newest is the likeliest.
-    const auto found = std::find(items.rbegin(), items.rend(), &item);
-    if (found != items.rend()) return static_cast<std::uint32_t>(items.rend() - found - 1);
-    items.push_back(&item);
-    return count(items) - 1;
+/// Numbers objects from 0, in the order in which they are first seen.
+template <class T>
+struct Numbering {
+  std::uint32_t of(const T& item) {
+    const auto [entry, first] = numbers.try_emplace(&item, count(items));
+    if (first) items.push_back(&item);
+    return entry->second;
   }
 
-  std::vector<const Roster*> rosters;
-  std::vector<const std::vector<std::string>*> contributions;
+  std::map<const T*, std::uint32_t> numbers;
+  std::vector<const T*> items;
 };
 
-void put(wire::Release::Builder out, const Release& release, PartPlaces& shared) {
+/// What orders have in common, each once.
+struct NumberedParts {
+  Numbering<Roster> rosters;
+  Numbering<std::vector<std::string>> contributions;
+};
+
+void put(wire::Release::Builder out, const Release& release, NumberedParts& shared) {
   out.setRound(release.cue.round.value);
   out.setPhase(static_cast<std::uint8_t>(release.cue.phase));
   out.setSuperstep(release.cue.superstep);
-  out.setContributions(PartPlaces::place_of(*release.cue.contributions, shared.contributions));
+  out.setContributions(shared.contributions.of(*release.cue.contributions));
   put(out.initExpected(count(release.expected)), release.expected);
   out.setCheckpoint(release.checkpoint);
   out.setStop(release.stop);
@@ -73,16 +77,16 @@ void put(wire::Release::Builder out, const Release& release, PartPlaces& shared)
   put(out.initRecorded(count(release.recorded)), release.recorded);
 }
 
-void put(wire::Start::Builder out, const Start& start, PartPlaces& shared) {
+void put(wire::Start::Builder out, const Start& start, NumberedParts& shared) {
   out.setEpoch(start.epoch.value);
   if (start.checkpoint) put(out.initCheckpoint(count(*start.checkpoint)), *start.checkpoint);
   auto releases = out.initReleases(count(start.releases));
   for (unsigned i = 0; i < releases.size(); ++i) put(releases[i], start.releases[i], shared);
 }
 
-void put(wire::Order::Builder out, const Order& order, PartPlaces& shared) {
+void put(wire::Order::Builder out, const Order& order, NumberedParts& shared) {
   put(out.initTo(), order.to);
-  out.setRoster(PartPlaces::place_of(*order.roster, shared.rosters));
+  out.setRoster(shared.rosters.of(*order.roster));
   std::visit(Overloaded{
                  [&](const Start& start) { put(out.initStart(), start, shared); },
                  [&](const Release& release) { put(out.initRelease(), release, shared); },
@@ -92,17 +96,18 @@ void put(wire::Order::Builder out, const Order& order, PartPlaces& shared) {
 }
 
 void put(wire::Orders::Builder out, const Orders& orders) {
-  PartPlaces shared;
+  NumberedParts shared;
   auto list = out.initList(count(orders.list));
   for (unsigned i = 0; i < list.size(); ++i) put(list[i], orders.list[i], shared);
-  auto rosters = out.initRosters(count(shared.rosters));
+  auto rosters = out.initRosters(count(shared.rosters.items));
   for (unsigned i = 0; i < rosters.size(); ++i) {
-    auto roster = rosters.init(i, count(*shared.rosters[i]));
-    for (unsigned j = 0; j < roster.size(); ++j) roster.set(j, (*shared.rosters[i])[j].value);
+    auto roster = rosters.init(i, count(*shared.rosters.items[i]));
+    for (unsigned j = 0; j < roster.size(); ++j) roster.set(j, (*shared.rosters.items[i])[j].value);
   }
-  auto contributions = out.initContributions(count(shared.contributions));
+  auto contributions = out.initContributions(count(shared.contributions.items));
   for (unsigned i = 0; i < contributions.size(); ++i) {
-    put(contributions.init(i, count(*shared.contributions[i])), *shared.contributions[i]);
+    put(contributions.init(i, count(*shared.contributions.items[i])),
+        *shared.contributions.items[i]);
   }
 }
 

@@ -127,7 +127,8 @@ void Links::send(ProcessId to, Envelope envelope) {
     return;
   }
   const bool near = peer.shares_memory && peer.endpoint.node == self_.node;
-  std::vector<char> bytes = encode(near ? by_reference(std::move(envelope)) : envelope);
+  if (near) envelope = by_reference(std::move(envelope));
+  std::vector<char> bytes = encode(envelope);
   traffic_ = {traffic_.messages + 1, traffic_.bytes + bytes.size()};
   owner_->send(peer.actor, std::move(bytes));
 }
