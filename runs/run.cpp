@@ -18,6 +18,7 @@
 #include "runs/staged_inputs.hpp"
 #include "runs/stored_run.hpp"
 #include "supervision/tree.hpp"
+#include "supervision/worker_process.hpp"
 
 namespace understudy::engine {
 namespace {

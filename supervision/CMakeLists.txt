@@ -4,8 +4,8 @@ understudy_folder(supervision
   SOURCES checkpoint_ledger.cpp child_process.cpp chronicle.cpp coordinator.cpp device_roster.cpp fleet.cpp
           gauges.cpp history.cpp node_roll.cpp node_session.cpp supervisor_nodes.cpp
           last_words.cpp node_actor.cpp process_actor.cpp process_setup.cpp recovery_plan.cpp
-          restart_policy.cpp root_actor.cpp spawn.cpp supervisor.cpp tree.cpp watchdog.cpp
-          worker_process.cpp ${schema_sources}
+          restart_policy.cpp root_actor.cpp root_storage.cpp spawn.cpp supervisor.cpp tree.cpp
+          watchdog.cpp worker_process.cpp ${schema_sources}
   PUBLIC understudy_actors
   PRIVATE understudy_kernels Boost::stacktrace_backtrace CAF::caf CapnProto::capnp fmt::fmt)
 target_include_directories(understudy_supervision SYSTEM PRIVATE "${PROJECT_BINARY_DIR}")

@@ -4,37 +4,17 @@
 
 #include <chrono>
 #include <set>
-#include <system_error>
 #include <utility>
 
-#include "actors/task_thread.hpp"
 #include "messages/invariant.hpp"
 #include "messages/overloaded.hpp"
-#include "persistence/checkpoint.hpp"
 #include "supervision/gauges.hpp"
 #include "supervision/node_actor.hpp"
 #include "supervision/node_roll.hpp"
+#include "supervision/root_storage.hpp"
 #include "supervision/supervisor.hpp"
 #include "supervision/switchboard.hpp"
 #include "supervision/watchdog.hpp"
-
-namespace understudy::engine {
-
-/// The answer to `action::Commit`.
-struct Committed {
-  std::string error;
-};
-
-/// The answer to `action::Publish`.
-struct SnapshotStored {
-  std::vector<Event> events;
-  std::string error;
-};
-
-}  // namespace understudy::engine
-
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::SnapshotStored)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::Committed)
 
 namespace understudy::engine {
 namespace {
@@ -117,6 +97,7 @@ class RootActor final : public Supervised {
           roll_.tick();
         },
         [this](const Committed& committed) {
+          if (committed.fatal) supervisor_.fail({FailureKind::kFatal, committed.error}, now());
           tell([&] { supervisor_.on_committed(committed.error, now()); });
         },
         [this](const SnapshotStored& published) {
@@ -264,38 +245,9 @@ class RootActor final : public Supervised {
     });
   }
 
-  void perform(action::Commit&& commit) {
-    storage_.post([this, commit = std::move(commit)] {
-      Committed committed;
-      try {
-        plan_.tree.commit(commit.checkpoints);
-      } catch (const std::system_error& error) {
-        committed.error = error.what();
-      } catch (const std::exception& error) {
-        committed.error = error.what();
-        postbox_->send(Failed{FailureKind::kFatal, error.what()});
-      }
-      postbox_->send(std::move(committed));
-    });
-  }
-
-  void perform(action::Publish&& publish) {
-    storage_.post([this, publish = std::move(publish)] {
-      SnapshotStored published;
-      try {
-        published.events = plan_.tree.publish(publish.snapshot);
-      } catch (const std::exception& error) {
-        published.error = error.what();
-      }
-      postbox_->send(std::move(published));
-    });
-  }
-
-  void perform(action::Prune&& prune) {
-    storage_.post([this, prune = std::move(prune)] {
-      prune_checkpoints(plan_.tree.store, prune.kept, prune.epoch, prune.round);
-    });
-  }
+  void perform(action::Commit&& commit) { storage_.take(std::move(commit)); }
+  void perform(action::Publish&& publish) { storage_.take(std::move(publish)); }
+  void perform(action::Prune&& prune) { storage_.take(std::move(prune)); }
 
   void announce(const Directory& news) {
     switchboard_.announce(news);
@@ -402,7 +354,7 @@ class RootActor final : public Supervised {
   std::optional<Outcome> outcome_;
   bool dismissed_ = false;
   std::shared_ptr<Postbox> postbox_ = std::make_shared<Postbox>();
-  TaskThread storage_;
+  RootStorage storage_{plan_.tree, postbox_};
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "supervision/process_actor.hpp"
-#include "supervision/tree.hpp"
+#include "supervision/tree_plan.hpp"
 
 namespace understudy::engine {
 

@@ -1,4 +1,4 @@
-// The life of a worker process, from exec to exit.
+#include "supervision/worker_process.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -16,7 +16,6 @@
 #include "supervision/last_words.hpp"
 #include "supervision/process_actor.hpp"
 #include "supervision/spawn.hpp"
-#include "supervision/tree.hpp"
 
 namespace understudy::engine {
 namespace {

@@ -1,0 +1,56 @@
+// All that a supervision tree is given for one run.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "actors/drill.hpp"
+#include "actors/job_services.hpp"
+#include "messages/protocol.hpp"
+#include "messages/tls.hpp"
+#include "supervision/events.hpp"
+#include "supervision/process_setup.hpp"
+
+namespace understudy::engine {
+
+/// Where the nodes of a cluster call.
+struct Reception {
+  std::shared_ptr<Descriptor> socket;  ///< Listening; null for a run on one host.
+  std::vector<Key> keys;               ///< A node needs one of these,
+  std::string build;                   ///< and this.
+  std::string host = kLoopback;        ///< Where the root's own worker processes listen,
+  PortRange ports;                     ///< and those of every node.
+  NodeBrief brief;
+};
+
+struct TreePlan {
+  TreeOptions options;
+  /// Its folders exist. Worker processes reach them through the real file system.
+  RunStore store;
+  Epoch epoch;                          ///< Already durable.
+  std::vector<Checkpoint> checkpoints;  ///< To resume from; oldest first.
+  std::vector<Drill> drills;
+  std::string key;  ///< Of the worker processes. Empty: a new one.
+  Reception reception;
+  std::string output_folder;  ///< For what worker processes print. Empty: it is not kept.
+
+  /// For workers in this process.
+  JobServices services;
+  /// For worker processes, which make their own services from it: see `serve_as_worker_process`.
+  std::string job_description;
+
+  /// Durably records the checkpoints that count, on a thread of the tree. With std::system_error
+  /// the run goes on without the newest; any other exception ends it.
+  std::function<void(const std::vector<Checkpoint>&)> commit;
+  /// Durably publishes a snapshot, on the same thread, and returns what there is to tell. Any
+  /// exception ends the run.
+  std::function<std::vector<Event>(const Snapshot&)> publish;
+  /// Called on a thread of the tree, one event at a time. It must not throw.
+  std::function<void(const Event&)> notify;
+  /// If set, it is called likewise when the run has failed, with `Coordinator::starts`.
+  std::function<void(std::vector<Order>)> keep_starts;
+};
+
+}  // namespace understudy::engine
