@@ -83,7 +83,8 @@ class RootActor final : public Supervised {
              std::bind_front(&RootActor::on_unfit, this),
              [this](NodeId node, const std::string& cause) {
                announce_ends([&](const Endpoint& endpoint) { return endpoint.node == node; });
-               tell([&] { supervisor_.on_node_lost(node, cause, now()); });
+               supervisor_.on_node_lost(node, cause, now());
+               act();
              }}) {}
 
   caf::behavior make_behavior() override {
@@ -98,19 +99,31 @@ class RootActor final : public Supervised {
         },
         [this](const Committed& committed) {
           if (committed.fatal) supervisor_.fail({FailureKind::kFatal, committed.error}, now());
-          tell([&] { supervisor_.on_committed(committed.error, now()); });
+          supervisor_.on_committed(committed.error, now());
+          act();
         },
         [this](const SnapshotStored& published) {
           for (const Event& event : published.events) perform(event);
-          tell([&] { supervisor_.on_published(published.error, now()); });
+          supervisor_.on_published(published.error, now());
+          act();
         },
-        [this](Failed& failed) { tell([&] { supervisor_.fail(std::move(failed), now()); }); },
+        [this](Failed& failed) {
+          supervisor_.fail(std::move(failed), now());
+          act();
+        },
         [this](const Farewell& farewell) { dismiss_nodes(farewell.end); },
-        [this](StopAtom) { tell([&] { supervisor_.stop(now()); }); },
-        [this](WakeAtom) { tell([&] { supervisor_.on_tick(now()); }); },
+        [this](StopAtom) {
+          supervisor_.stop(now());
+          act();
+        },
+        [this](WakeAtom) {
+          supervisor_.on_tick(now());
+          act();
+        },
         [this](TickAtom) {
           send_later(kTick, TickAtom::value);
-          tell([&] { supervisor_.on_tick(now()); });
+          supervisor_.on_tick(now());
+          act();
           if (!outcome_) plan_.tree.notify(gauges_.pulse(now()));
         });
   }
@@ -153,13 +166,11 @@ class RootActor final : public Supervised {
       send(this, RollAtom::value);
     }
     send_later(kTick, TickAtom::value);
-    tell([] {});
+    act();
   }
 
-  /// Gives the supervisor an event, and does what it then asks for.
-  template <class Call>
-  void tell(Call call) {
-    call();
+  /// Does what the supervisor asks for. Call it after giving that an event.
+  void act() {
     for (RootAction& action : supervisor_.take_actions()) {
       if (!std::holds_alternative<Order>(action)) send_orders();
       std::visit([&](auto& asked) { perform(std::move(asked)); }, action);
@@ -239,10 +250,9 @@ class RootActor final : public Supervised {
                                           board_, std::nullopt, caf::actor_cast<caf::actor>(this),
                                           std::move(on_end)}));
     switchboard_.on_link(process);
-    tell([&] {
-      supervisor_.on_spawned(process, ::getpid(), now());
-      supervisor_.on_connected(process, now());
-    });
+    supervisor_.on_spawned(process, ::getpid(), now());
+    supervisor_.on_connected(process, now());
+    act();
   }
 
   void perform(action::Commit&& commit) { storage_.take(std::move(commit)); }
@@ -265,19 +275,22 @@ class RootActor final : public Supervised {
 
   void on_linked(const Endpoint& endpoint) {
     announce({{endpoint}});
-    tell([&] { supervisor_.on_connected(endpoint.process, now()); });
+    supervisor_.on_connected(endpoint.process, now());
+    act();
   }
 
   void on_ready(NodeId node, const node::Join& join, const node::Ready& ready) {
     links_.send(roll_.link_of(node).value(), switchboard_.directory());
-    tell([&] { supervisor_.on_node_joined(node, join.name, join.pid, ready.devices, now()); });
+    supervisor_.on_node_joined(node, join.name, join.pid, ready.devices, now());
+    act();
   }
 
   // It holds a key, so at the start it is one of the nodes that the run is waiting for.
   void on_unfit(const std::string& name, const std::string& trouble) {
     const std::string text = name + " cannot take part: " + trouble;
     if (supervisor_.fleet().has_started()) return perform(Event(event::Warning{text}));
-    tell([&] { supervisor_.fail({FailureKind::kNodeLost, text}, now()); });
+    supervisor_.fail({FailureKind::kNodeLost, text}, now());
+    act();
   }
 
   void on_refused(const Caller& caller) {
@@ -296,16 +309,16 @@ class RootActor final : public Supervised {
 
   void on_envelope(Envelope envelope) {
     if (const auto* reports = std::get_if<Reports>(&envelope)) {
-      return tell([&] { supervisor_.on_reports(reports->list, now()); });
+      supervisor_.on_reports(reports->list, now());
+      return act();
     }
     const std::optional<ProcessId> link = links_.sender();
     if (!link) return;
     if (auto* message = std::get_if<NodeMessage>(&envelope)) return on_message(*link, *message);
     auto& failed = std::get<AttemptFailed>(envelope);
     if (is_worker_process(*link)) return links_.send(kOwnNode, std::move(failed));
-    tell([&] {
-      supervisor_.on_worker_failed(failed.address, failed.failure, failed.output, now());
-    });
+    supervisor_.on_worker_failed(failed.address, failed.failure, failed.output, now());
+    act();
   }
 
   void on_message(ProcessId link, NodeMessage& message) {
@@ -317,20 +330,25 @@ class RootActor final : public Supervised {
     if (!node) return;
     const Overloaded handle{
         [&](const node::Spawned& spawned) {
-          tell([&] { supervisor_.on_spawned(spawned.process, spawned.pid, now()); });
+          supervisor_.on_spawned(spawned.process, spawned.pid, now());
+          act();
         },
         [&](const node::Linked& linked) { on_linked(linked.endpoint); },
         [&](const node::Exited& exited) {
           if (node == kRootNode) switchboard_.on_exited(exited.process);
           announce_ends(
               [&](const Endpoint& endpoint) { return endpoint.process == exited.process; });
-          tell(
-              [&] { supervisor_.on_exited(exited.process, exited.failure, exited.output, now()); });
+          supervisor_.on_exited(exited.process, exited.failure, exited.output, now());
+          act();
         },
         [&](const node::Unreachable& dial) {
-          tell([&] { supervisor_.on_unreachable(dial.from.node, dial.to.node, now()); });
+          supervisor_.on_unreachable(dial.from.node, dial.to.node, now());
+          act();
         },
-        [&](node::Leaving) { tell([&] { supervisor_.on_node_leaving(*node, now()); }); },
+        [&](node::Leaving) {
+          supervisor_.on_node_leaving(*node, now());
+          act();
+        },
         [](node::Beat) {},
         [&](const node::Health& health) { gauges_.on_health(health, now()); },
         [](const auto&) { invariant(false, "the root is sent only what it can take"); },
