@@ -79,7 +79,7 @@ void Crew::take(task::Restore task) {
 
 void Crew::take(task::Compute task) {
   const Cue cue = task.release.cue;
-  place_ = {cue.phase, cue.superstep};
+  place_ = place_at(cue);
   if (cue.phase == Phase::kCompute) {
     post(job_thread_, [this, task = std::move(task)]() mutable { superstep(std::move(task)); });
   } else if (cue.phase == Phase::kFinish) {

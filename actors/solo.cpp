@@ -78,8 +78,7 @@ class Soloist {
     std::optional<Mailbox> logged = log_.read(release.cue.round);
     if (!logged) {
       throw InputError(fmt::format("the log of worker {} lacks the messages that it had {}",
-                                   self_.worker.value,
-                                   describe({release.cue.phase, release.cue.superstep})));
+                                   self_.worker.value, describe(place_at(release.cue))));
     }
     mailbox.merge(*logged);
   }
@@ -87,7 +86,7 @@ class Soloist {
   /// Returns the worker's batches to itself.
   Mailbox run(const Release& release, Mailbox mailbox) {
     const Cue& cue = release.cue;
-    solo_.on_place({cue.phase, cue.superstep});
+    solo_.on_place(place_at(cue));
     RoundResult result;
     const Author author{self_.worker, start_.epoch, self_.attempt, cue.superstep, true};
     solo_.services.write_parts(solo_.store, author, [&](Output& output) {

@@ -15,11 +15,16 @@
 #include <string>
 
 #include "messages/envelope.hpp"
+#include "messages/seconds.hpp"
 
 // Within a process, messages are never serialised.
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::Envelope)
 
 namespace understudy::engine {
+
+using TickAtom = caf::atom_constant<caf::atom("tick")>;
+/// Asks an actor to bring its work to an end.
+using StopAtom = caf::atom_constant<caf::atom("stop")>;
 
 class ActorSystem {
  public:
@@ -74,7 +79,7 @@ class Supervised : public caf::event_based_actor {
 
  protected:
   template <class Message>
-  void send_later(std::chrono::duration<double> delay, Message message) {
+  void send_later(Seconds delay, Message message) {
     const auto wait = std::chrono::ceil<std::chrono::microseconds>(delay);
     delayed_send(this, std::max(wait, std::chrono::microseconds(1)), std::move(message));
   }

@@ -38,6 +38,8 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
+inline Place place_at(const Cue& cue) { return {cue.phase, cue.superstep}; }
+
 /// "while loading", "in superstep 7" or "while writing the output".
 std::string describe(Place place);
 

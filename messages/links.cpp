@@ -12,7 +12,6 @@ namespace understudy::engine {
 namespace {
 
 using namespace std::chrono_literals;
-using Duration = Links::Duration;
 using RedialAtom = caf::atom_constant<caf::atom("redial")>;
 using OverdueAtom = caf::atom_constant<caf::atom("overdue")>;
 
@@ -30,15 +29,15 @@ Envelope by_reference(Envelope envelope) {
 }
 
 // On a busy machine, many handshakes at once take their time.
-Duration time_for_dial(Duration waited) { return std::clamp<Duration>(waited, 2s, 10s); }
+Seconds time_for_dial(Seconds waited) { return std::clamp<Seconds>(waited, 2s, 10s); }
 
-auto whole(Duration duration) {
+auto whole(Seconds duration) {
   return std::chrono::duration_cast<std::chrono::microseconds>(duration);
 }
 
 }  // namespace
 
-Links::Links(caf::event_based_actor* owner, Endpoint self, Duration timeout, Listener listener)
+Links::Links(caf::event_based_actor* owner, Endpoint self, Seconds timeout, Listener listener)
     : owner_(owner), self_(std::move(self)), timeout_(timeout), listener_(std::move(listener)) {
   owner_->set_down_handler([this](caf::down_msg& down) { on_down(down.source); });
 }
@@ -150,7 +149,7 @@ void Links::dial(Peer& peer) {
   const Endpoint& to = peer.endpoint;
   peer.dial = ++dials_;
   peer.dialled_at = Clock::now();
-  const Duration patience = time_for_dial(peer.waited);
+  const Seconds patience = time_for_dial(peer.waited);
   owner_->delayed_send(owner_, whole(patience), OverdueAtom::value, peer.dial);
   porter().dial(resolve({to.host.empty() ? root_host_ : to.host, to.port}).front(), key_.value(),
                 patience, [postbox = postbox_, number = peer.dial](Caller caller) {
@@ -189,15 +188,15 @@ void Links::give_up_dial(Peer& peer) {
   peer.actor = nullptr;
   peer.dial = ++dials_;
   if (!is_worker_process(self_.process)) return listener_.on_lost(peer.endpoint.process);
-  const Duration pause = std::clamp<Duration>(peer.waited, 1ms, 1s);
+  const Seconds pause = std::clamp<Seconds>(peer.waited, 1ms, 1s);
   peer.waited +=
-      pause + std::min<Duration>(Clock::now() - peer.dialled_at, time_for_dial(peer.waited));
+      pause + std::min<Seconds>(Clock::now() - peer.dialled_at, time_for_dial(peer.waited));
   owner_->delayed_send(owner_, whole(pause), RedialAtom::value, peer.dial);
   // A frozen peer is replaced well before either of these.
-  if (peer.endpoint.node != self_.node && peer.waited > std::max<Duration>(2 * timeout_, 4s)) {
+  if (peer.endpoint.node != self_.node && peer.waited > std::max<Seconds>(2 * timeout_, 4s)) {
     peer.waited = 1s;
     listener_.on_unreachable(peer.endpoint);
-  } else if (peer.waited > std::max<Duration>(4 * timeout_, 60s)) {
+  } else if (peer.waited > std::max<Seconds>(4 * timeout_, 60s)) {
     throw std::runtime_error("another process of the run does not answer on port " +
                              std::to_string(peer.endpoint.port));
   }

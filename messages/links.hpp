@@ -16,8 +16,6 @@ namespace understudy::engine {
 /// there is no link is dropped; `on_up` comes after the last such loss in either direction.
 class Links {
  public:
-  using Duration = std::chrono::duration<double>;
-
   struct Listener {
     std::function<void(ProcessId)> on_up;
     /// Never a `Hello`, `SharedLetter` or `CannotMap`.
@@ -36,7 +34,7 @@ class Links {
 
   /// A link breaks when its other end is silent for `timeout`. If a process on this node stays
   /// silent for far longer, a handler of `owner` throws.
-  Links(caf::event_based_actor* owner, Endpoint self, Duration timeout, Listener listener);
+  Links(caf::event_based_actor* owner, Endpoint self, Seconds timeout, Listener listener);
 
   /// The handlers that the owner must add to its own.
   caf::message_handler handlers();
@@ -90,7 +88,7 @@ class Links {
     std::uint64_t dial = 0;  ///< Tells the current dial's answers and timers from stale ones.
     Clock::time_point dialled_at;
     std::weak_ptr<Session> session;
-    Duration waited{0};
+    Seconds waited{0};
   };
 
   Porter& porter();
@@ -108,7 +106,7 @@ class Links {
 
   caf::event_based_actor* owner_;
   Endpoint self_;
-  Duration timeout_;
+  Seconds timeout_;
   Listener listener_;
   std::function<void(const Caller&)> on_refused_;
   std::optional<Key> key_;

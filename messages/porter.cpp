@@ -21,7 +21,7 @@ std::string text_of(int error) { return std::generic_category().message(error); 
 
 }  // namespace
 
-Porter::Porter(Duration timeout)
+Porter::Porter(Seconds timeout)
     : timeout_(timeout), alarm_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   if (!alarm_) throw_errno("cannot make an event");
   thread_ = std::thread([this] { work(); });
@@ -42,7 +42,7 @@ void Porter::keep_door(Descriptor socket, std::vector<Key> keys, Answer answer) 
   wake();
 }
 
-void Porter::dial(const SocketAddress& address, const Key& key, Duration patience, Answer answer) {
+void Porter::dial(const SocketAddress& address, const Key& key, Seconds patience, Answer answer) {
   Handshake dial{.answer = std::move(answer), .deadline = Clock::now(), .wants_to_write = true};
   if (Descriptor socket = start_connecting(address)) {
     break_when_silent(socket, timeout_);

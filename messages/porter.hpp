@@ -28,12 +28,11 @@ struct Caller {
 
 class Porter {
  public:
-  using Duration = std::chrono::duration<double>;
   /// It is called on the porter's thread.
   using Answer = std::function<void(Caller)>;
 
   /// A connection breaks when its other end has been silent for `timeout`.
-  explicit Porter(Duration timeout);
+  explicit Porter(Seconds timeout);
   Porter(const Porter&) = delete;
   Porter& operator=(const Porter&) = delete;
   /// Closes the doors, and drops the handshakes under way without an answer.
@@ -43,7 +42,7 @@ class Porter {
   void keep_door(Descriptor socket, std::vector<Key> keys, Answer answer);
 
   /// Answers once, after `patience` at the latest.
-  void dial(const SocketAddress& address, const Key& key, Duration patience, Answer answer);
+  void dial(const SocketAddress& address, const Key& key, Seconds patience, Answer answer);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -70,7 +69,7 @@ class Porter {
   static bool advance(Handshake& handshake, bool ready);
   void wake() const;
 
-  Duration timeout_;
+  Seconds timeout_;
   Descriptor alarm_;
 
   std::mutex mutex_;

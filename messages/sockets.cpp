@@ -137,7 +137,7 @@ Descriptor start_connecting(const SocketAddress& address) {
 }
 
 // The probes also find an end that has closed without this one hearing of it.
-void break_when_silent(const Descriptor& socket, std::chrono::duration<double> timeout) {
+void break_when_silent(const Descriptor& socket, Seconds timeout) {
   const int seconds = static_cast<int>(std::clamp(timeout.count(), 2.0, 3600.0));
   set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
   set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, std::max(1, seconds / 4));

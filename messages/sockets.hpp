@@ -3,12 +3,12 @@
 
 #include <sys/socket.h>
 
-#include <chrono>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "messages/descriptor.hpp"
+#include "messages/seconds.hpp"
 
 namespace understudy::engine {
 
@@ -56,7 +56,7 @@ Descriptor listen_on(const std::string& host, PortRange ports);
 Descriptor start_connecting(const SocketAddress& address);
 
 /// Has the kernel break the connection when its other end has not answered for this long.
-void break_when_silent(const Descriptor& socket, std::chrono::duration<double> timeout);
+void break_when_silent(const Descriptor& socket, Seconds timeout);
 
 /// The two ends of a socket.
 HostPort near_end(const Descriptor& socket);

@@ -33,7 +33,7 @@ void Chronicle::on_started(Address address, const Cue& cue) {
 
 void Chronicle::on_released(const Cue& cue) {
   if (cue.phase == Phase::kLoad) return;
-  tell(event::Released{{cue.phase, cue.superstep}});
+  tell(event::Released{place_at(cue)});
   for (WorkerId worker; worker.value < workers_.size(); worker = worker.next()) {
     const WorkerState state = workers_[worker.value].state;
     if (state == WorkerState::kWaiting || state == WorkerState::kLoading) {

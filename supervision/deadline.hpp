@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "supervision/options.hpp"
+#include "messages/seconds.hpp"
 
 namespace understudy::engine {
 

@@ -29,7 +29,7 @@ class Gauges {
     Seconds at;
   };
 
-  Place place() const { return {coordinator_->cue().phase, coordinator_->cue().superstep}; }
+  Place place() const { return place_at(coordinator_->cue()); }
 
   const Coordinator* coordinator_;
   std::vector<std::optional<Heard>> heard_;

@@ -15,8 +15,6 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::ProcessId)
 namespace understudy::engine {
 namespace {
 
-using TickAtom = caf::atom_constant<caf::atom("tick")>;
-
 constexpr Seconds kTimeToQuit{2};
 constexpr Seconds kTimeBetweenHealth{0.2};
 

@@ -20,8 +20,6 @@
 namespace understudy::engine {
 namespace {
 
-using TickAtom = caf::atom_constant<caf::atom("tick")>;
-using StopAtom = caf::atom_constant<caf::atom("stop")>;
 using Kind = node::Dismissal::Kind;
 
 ProcessId draw_link() {
@@ -29,9 +27,9 @@ ProcessId draw_link() {
   return ProcessId(std::uniform_int_distribution(kOwnNode.value + 1, kRootProcess.value - 1)(dice));
 }
 
-class RelayActor final : public Supervised {
+class EnvoyActor final : public Supervised {
  public:
-  RelayActor(caf::actor_config& config, NodePlan plan, std::function<void(node::Dismissal)> on_end,
+  EnvoyActor(caf::actor_config& config, NodePlan plan, std::function<void(node::Dismissal)> on_end,
              std::function<void()> on_processes_gone)
       : Supervised(config),
         plan_(std::move(plan)),
@@ -179,7 +177,7 @@ class NodeSession::Implementation {
  public:
   explicit Implementation(NodePlan plan) : root_(plan.root) {
     std::future<node::Dismissal> dismissal;
-    relay_ = (*system_)->spawn<RelayActor>(std::move(plan), fulfilling(dismissal),
+    envoy_ = (*system_)->spawn<EnvoyActor>(std::move(plan), fulfilling(dismissal),
                                            fulfilling(processes_gone_));
     dismissal_ = dismissal.share();
     caf::logger::set_current_actor_system(nullptr);
@@ -192,19 +190,19 @@ class NodeSession::Implementation {
     stop();
     dismissal_.wait();
     processes_gone_.wait();
-    relay_ = nullptr;
+    envoy_ = nullptr;
     root_->shut_down();
     run_with_deadline(kTimeToShutDown, [system = std::move(system_)] {});
   }
 
-  void stop() { caf::anon_send(relay_, StopAtom::value); }
+  void stop() { caf::anon_send(envoy_, StopAtom::value); }
   node::Dismissal wait() { return dismissal_.get(); }
 
  private:
   std::shared_ptr<Session> root_;
   std::shared_ptr<ActorSystem> system_ =
       std::make_shared<ActorSystem>(ActorSystem::Reach::kOtherProcesses);
-  caf::actor relay_;
+  caf::actor envoy_;
   std::shared_future<node::Dismissal> dismissal_;
   std::future<void> processes_gone_;
 };

@@ -1,16 +1,15 @@
 // How a run is laid out and supervised.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-namespace understudy::engine {
+#include "messages/seconds.hpp"
 
-using Seconds = std::chrono::duration<double>;
+namespace understudy::engine {
 
 enum class RecoveryMode : std::uint8_t {
   kConfined,  ///< one_for_one: checkpoints and logs; only failed workers compute again.

@@ -19,7 +19,6 @@
 namespace understudy::engine {
 namespace {
 
-using TickAtom = caf::atom_constant<caf::atom("tick")>;
 using WakeAtom = caf::atom_constant<caf::atom("wake")>;
 using RollAtom = caf::atom_constant<caf::atom("roll")>;
 using QuitAtom = caf::atom_constant<caf::atom("quit")>;

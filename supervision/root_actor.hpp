@@ -20,9 +20,6 @@ struct RootPlan {
   std::function<void(Crews)> on_crews_cancelled;
 };
 
-/// Asks the root to stop: see `Tree::stop`.
-using StopAtom = caf::atom_constant<caf::atom("stop")>;
-
 /// See `Tree::dismiss_nodes`. Only the first counts.
 struct Farewell {
   Outcome end;

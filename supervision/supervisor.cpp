@@ -62,7 +62,7 @@ void Supervisor::on_exited(ProcessId process, Failure failure, const std::string
 
   const std::vector<WorkerId> workers = remaining_workers_of(process);
   if (!wanted && !workers.empty() && !coordinator_.ending()) {
-    if (!failure.culprit) failure.place = {coordinator_.cue().phase, coordinator_.cue().superstep};
+    if (!failure.culprit) failure.place = place_at(coordinator_.cue());
     if (failure.culprit && coordinator_.attempt_of(*failure.culprit) == kDropped) {
       failure.culprit.reset();
     }

@@ -85,7 +85,7 @@ void Supervisor::lose_node(NodeId node, const std::string& cause, Seconds now) {
   if (!fleet_.nodes().contains(node) || coordinator_.ending()) return;
   const std::string name = fleet_.nodes().at(node).name;
   actions_.emplace_back(Event(event::NodeLost{name, cause}));
-  const Place place{coordinator_.cue().phase, coordinator_.cue().superstep};
+  const Place place = place_at(coordinator_.cue());
   std::vector<WorkerId> lost;
   for (const ProcessId id : fleet_.remove(node, place)) {
     Process& process = processes_[id.value];
