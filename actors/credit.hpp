@@ -2,14 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 
 #include "messages/batch.hpp"
 
 namespace understudy::engine {
-
-/// For links that pass batches by reference, where nothing is in flight but their descriptions.
-inline constexpr std::uint64_t kUnlimitedCredit = std::numeric_limits<std::uint64_t>::max();
 
 /// The envelope counts too, so that empty batches are bounded as well.
 inline std::uint64_t credit_for(const Batch& batch) {

@@ -17,7 +17,6 @@ struct WorkerContext {
   JobServices services;
   RunStore store;
   bool confined = true;  ///< Whether to keep what a replay needs: logs, digests and load notes.
-  std::uint64_t credit_bytes = 0;
   /// By worker: whether it reads this process's batches through shared memory.
   std::vector<bool> maps_batches;
   /// The GPU of each worker of this process that has one.

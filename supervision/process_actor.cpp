@@ -90,7 +90,6 @@ class ProcessActor final : public Supervised {
         .services = plan_.services,
         .store = {plan_.files, plan_.setup.run_folder, plan_.setup.run, plan_.setup.log_folder},
         .confined = options().recovery.mode == RecoveryMode::kConfined,
-        .credit_bytes = shared && !options().cluster ? kSharedCreditBytes : kTlsCreditBytes,
         .board = plan_.board,
         .drills = plan_.setup.drills,
         .parent_pid = plan_.setup.parent_pid,
@@ -185,7 +184,8 @@ class ProcessActor final : public Supervised {
     slot.failed.reset();
     slot.crew =
         std::make_shared<Crew>(context_, start.to, std::get<Start>(start.body).epoch, slot.crew);
-    WorkerOptions own{context_->confined, context_->credit_bytes};
+    const bool shared = options().transport == Transport::kSharedMemory && !options().cluster;
+    WorkerOptions own{context_->confined, shared ? kSharedCreditBytes : kTlsCreditBytes};
     if (options().cluster) own.neighbours = plan_.setup.neighbours;
     slot.actor = spawn_worker(*this, start, own, slot.crew);
   }

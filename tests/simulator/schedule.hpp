@@ -7,11 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "actors/credit.hpp"
 #include "supervision/options.hpp"
 #include "tests/simulator/model_job.hpp"
 
 namespace understudy::engine::simulation {
+
+inline constexpr std::uint64_t kUnlimitedCredit = UINT64_MAX;
 
 enum class Fault : std::uint8_t {
   kKill,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/credit.hpp"
 #include "tests/simulator/describe.hpp"
 #include "tests/simulator/violation.hpp"
 #include "tests/simulator/world.hpp"
