@@ -11,8 +11,6 @@
 
 namespace understudy::engine {
 
-using Kind = node::Dismissal::Kind;
-
 NodeRoll::NodeRoll(ProcessSetup setup, std::string key, std::string build, Listener listener)
     : setup_(std::move(setup)),
       key_(std::move(key)),
@@ -48,7 +46,7 @@ void NodeRoll::on_ready(ProcessId link, const node::Ready& ready) {
 
 void NodeRoll::turn_away(ProcessId link, const std::string& name, const std::string& trouble) {
   entries_.erase(link);
-  listener_.send(link, node::Dismissal{Kind::kUnfit, trouble});
+  listener_.send(link, node::Dismissal{node::Dismissal::Kind::kUnfit, trouble});
   listener_.on_unfit(name, trouble);
 }
 
@@ -74,7 +72,7 @@ void NodeRoll::tick() {
     if (node_at(link) && is_overdue(entry.silent, options)) silent.push_back(entry.node);
   }
   const std::string cause = fmt::format("no heartbeat for {} s", options.heartbeat_timeout.count());
-  for (const NodeId node : silent) dismiss(node, {Kind::kGivenUp, cause});
+  for (const NodeId node : silent) dismiss(node, {node::Dismissal::Kind::kGivenUp, cause});
   for (const NodeId node : silent) listener_.on_lost(node, cause);
 }
 

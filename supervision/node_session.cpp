@@ -20,8 +20,6 @@
 namespace understudy::engine {
 namespace {
 
-using Kind = node::Dismissal::Kind;
-
 ProcessId draw_link() {
   std::random_device dice;
   return ProcessId(std::uniform_int_distribution(kOwnNode.value + 1, kRootProcess.value - 1)(dice));
@@ -29,6 +27,8 @@ ProcessId draw_link() {
 
 class EnvoyActor final : public Supervised {
  public:
+  using Kind = node::Dismissal::Kind;
+
   EnvoyActor(caf::actor_config& config, NodePlan plan, std::function<void(node::Dismissal)> on_end,
              std::function<void()> on_processes_gone)
       : Supervised(config),
