@@ -34,6 +34,7 @@ Failure last_words_of(const std::function<void()>& job) {
     // Neither a core file nor the test program's own ending is wanted.
     ::prctl(PR_SET_DUMPABLE, 0);
     static_cast<void>(std::atexit([] { std::_Exit(EXIT_SUCCESS); }));
+    reserve_signal_stack();  // That of Boost.Test is too small for a trace.
     this_thread_duty() = kDuty;
     leave_last_words_in(words.get());
     job();
