@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # Cap'n Proto's package runs C checks, so C is among the languages.
-project(Understudy VERSION 0.1.0 LANGUAGES C CXX
+project(Understudy VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Fault-tolerant bulk-synchronous computing with actors")
 
 option(UNDERSTUDY_BUILD_TESTS "Build the tests and benchmarks" OFF)
@@ -9,11 +9,11 @@ option(UNDERSTUDY_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 option(UNDERSTUDY_UNITY "Compile each folder as one file, in half the time" ON)
 option(UNDERSTUDY_WERROR "Treat compiler warnings as errors" OFF)
 
-list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
-include(Targets)
-include(Dependencies)
-include(Devices)
+set(UNDERSTUDY_PACKAGE_FOLDER "${CMAKE_INSTALL_LIBDIR}/cmake/Understudy")
+include(cmake/Targets.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Devices.cmake)
 if(UNDERSTUDY_CUDA)
   understudy_find_cuda()
 endif()
@@ -31,7 +31,9 @@ add_compile_options($<$<CONFIG:Debug>:-O0>)
 foreach(folder reports benchmarks cli jobs)
   add_subdirectory(${folder})
 endforeach()
-include(Package)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(packaging)
+endif()
 
 if(UNDERSTUDY_BUILD_TESTS)
   enable_testing()

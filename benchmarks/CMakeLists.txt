@@ -5,4 +5,5 @@ understudy_folder(benchmarks
     child_run.cpp expected_result.cpp harness.cpp run_checks.cpp sweep.cpp
     # Its results.
     baseline.cpp results_file.cpp results_plot.cpp results_table.cpp
-  PRIVATE understudy_runs understudy_reports fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
+  PRIVATE understudy_runs understudy_reports fmt::fmt TBB::tbb
+  HEADERS nlohmann_json::nlohmann_json)

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "cli/embedding.hpp"
+#include "cli/printer.hpp"
 #include "cli/run_options.hpp"
 #include "cli/signals.hpp"
 #include "cli/values.hpp"
@@ -72,7 +73,7 @@ int check_command(const std::string& command, const detail::JobType& type,
   }
   CheckRequest request = read_check(type, *job, arguments);
   request.on_start = [](std::size_t crashes) {
-    std::cerr << "understudy: runs without faults agree; trying " << crashes << " crashes\n";
+    say("runs without faults agree; trying " + std::to_string(crashes) + " crashes");
   };
   StopSwitch stop;
   // There is nothing to resume, so the first signal stops at once.
@@ -82,7 +83,7 @@ int check_command(const std::string& command, const detail::JobType& type,
   });
   const CheckEnd end = check_crashes(request, stop);
   if (end.result.verdict == CheckResult::Verdict::kCannotRun) {
-    std::cerr << "understudy: error: " << end.result.message << '\n';
+    say("error: " + end.result.message);
   } else {
     std::cout << end.result.message << std::endl;
   }

@@ -3,7 +3,8 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "cli/registry_commands.hpp"
+#include "cli/commands.hpp"
+#include "cli/printer.hpp"
 #include "cli/run_texts.hpp"
 #include "reports/text.hpp"
 #include "runs/clean.hpp"
@@ -66,8 +67,7 @@ int clean_command(const std::string& command, Words words) {
                                         run.run_dir.empty() ? "" : " in " + run.run_dir,
                                         dry ? "" : ": " + bytes_text(static_cast<double>(bytes))));
     } catch (const std::runtime_error& error) {
-      std::cerr << harmless(
-          fmt::format("understudy: warning: {} is not cleaned: {}\n", which, error.what()));
+      say(fmt::format("warning: {} is not cleaned: {}", which, error.what()));
       status = 1;
     }
   }

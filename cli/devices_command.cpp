@@ -1,11 +1,11 @@
-#include "cli/devices_command.hpp"
+#include "cli/commands.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>
 
-#include "cli/arguments.hpp"
+#include "cli/arguments->hpp"
 #include "runs/devices.hpp"
 #include "runs/job_description.hpp"
 #include "runs/machine.hpp"
@@ -33,16 +33,13 @@ void list_jobs(std::span<const detail::JobType> jobs) {
 
 int devices_command(const std::string& command, std::span<const detail::JobType> jobs,
                     std::span<const std::string> words) {
-  const Arguments arguments(
-      {command,
-       "Lists the GPUs, or why there is none. It exits with 69 if none is usable.",
-       {},
-       ""},
-      words);
-  if (const auto& help = arguments.help()) {
-    std::cout << *help;
-    return 0;
-  }
+  const auto arguments =
+      parse_or_help({command,
+                     "Lists the GPUs, or why there is none. It exits with 69 if none is usable.",
+                     {},
+                     ""},
+                    words);
+  if (!arguments) return 0;
   fmt::print("CPU: {} usable core{}\n", usable_cores(), usable_cores() > 1 ? "s" : "");
   const Survey survey = survey_devices(true);
   if (survey.devices.empty()) fmt::print("No GPU: {}\n", verdict(survey.obstacle));

@@ -1,4 +1,4 @@
-#include "cli/generate_command.hpp"
+#include "cli/commands.hpp"
 
 #include <fmt/core.h>
 #include <oneapi/tbb/task_arena.h>
@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "benchmarks/generators.hpp"
+#include "cli/printer.hpp"
 #include "cli/run_options.hpp"
 #include "cli/signals.hpp"
 #include "cli/values.hpp"
@@ -152,7 +153,7 @@ int generate(const std::string& command, Kind kind, std::span<const std::string>
     arena.execute([&] { benchmarks::generate(recipe, sink); });
   };
   if (write_whole(target, source, stop.get_token())) return 0;
-  std::cerr << "understudy: stopped\n";
+  say("stopped");
   return exit_status(RunStatus::kStopped);
 }
 

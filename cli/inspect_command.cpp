@@ -1,4 +1,4 @@
-#include "cli/inspect_command.hpp"
+#include "cli/commands.hpp"
 
 #include <filesystem>
 #include <iostream>
@@ -28,21 +28,18 @@ int inspect_command(const std::string& command, std::span<const std::string> wor
   std::vector<Option> options = reading_options();
   options.push_back({"FILE", "FILE", "A file, a folder of part files, or - for standard input"});
   options.push_back({"--label", "COLUMN", "A table's column of labels", options.front().group});
-  const Arguments arguments(
+  const auto arguments = parse_or_help(
       {command, "Says how a file will be read, and shows its first rows", options}, words);
-  if (const auto& help = arguments.help()) {
-    std::cout << *help;
-    return 0;
-  }
-  const std::string file = resolve_input(arguments.last("FILE").value_or(""));
+  if (!arguments) return 0;
+  const std::string file = resolve_input(arguments->last("FILE").value_or(""));
   if (file.empty()) throw InputError("name a file after '" + command + "'");
   const Source source{.path = file == "-" ? "/dev/stdin" : file,
-                      .options = parse_read_options(given_texts(reading_options(), arguments)),
+                      .options = parse_read_options(given_texts(reading_options(), *arguments)),
                       .name = file == "-" ? "standard input" : file};
   std::error_code unreadable;
   std::optional<std::string> piped;
   if (file == "-" || std::filesystem::is_fifo(file, unreadable)) piped = start_of_pipe(source.path);
-  const Inspection inspection = inspect(source, piped, arguments.last("--label").value_or(""));
+  const Inspection inspection = inspect(source, piped, arguments->last("--label").value_or(""));
   std::cout << inspection.text << std::flush;
   if (!inspection.refusal.empty()) throw InputError(inspection.refusal);
   return 0;

@@ -60,14 +60,11 @@ int join_command(const std::string& command, std::span<const std::string> words)
        "As --hosts starts it: take the key from standard input, and end with that", "The run"},
       {"--quiet", "", "Show only warnings and errors", "The run"}};
   for (Option& option : node_options()) options.push_back(std::move(option));
-  const Arguments arguments({command, "Lends this host to a run, until that ends.", options, ""},
-                            words);
-  if (const auto& help = arguments.help()) {
-    std::cout << *help;
-    return 0;
-  }
-  JoinRequest request = read_join(arguments, std::nullopt);
-  const bool from_ssh = arguments.flag("--from-ssh");
+  const auto arguments =
+      parse_or_help({command, "Lends this host to a run, until that ends.", options, ""}, words);
+  if (!arguments) return 0;
+  JoinRequest request = read_join(*arguments, std::nullopt);
+  const bool from_ssh = arguments->flag("--from-ssh");
   std::string& host = request.cluster.address.host;
   if (from_ssh) request.key = read_key_from_input();
   if (from_ssh && host.empty()) {
@@ -75,22 +72,19 @@ int join_command(const std::string& command, std::span<const std::string> words)
     host = connection.substr(0, connection.find(' '));
   }
   if (host.empty()) throw InputError("the address needs the root's host, as in host:7420");
-  return serve_as_node(std::move(request), arguments.flag("--quiet"), from_ssh);
+  return serve_as_node(std::move(request), arguments->flag("--quiet"), from_ssh);
 }
 
 int keygen_command(const std::string& command, std::span<const std::string> words) {
-  const Arguments arguments(
+  const auto arguments = parse_or_help(
       {command,
        "Makes a key for hosts that share no folder to keep it in. Whoever has it can join your "
        "runs.",
        {{"FILE", "FILE", "Where to write it (default: where run and join look)", "The key"}},
        ""},
       words);
-  if (const auto& help = arguments.help()) {
-    std::cout << *help;
-    return 0;
-  }
-  const auto named = arguments.last("FILE");
+  if (!arguments) return 0;
+  const auto named = arguments->last("FILE");
   const std::filesystem::path file = named ? std::filesystem::path(*named) : home_key_file();
   if (!create_key(file)) {
     throw InputError(file.native() + " exists already; remove it first to replace it");

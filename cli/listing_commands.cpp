@@ -5,7 +5,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "cli/registry_commands.hpp"
+#include "cli/commands.hpp"
 #include "cli/run_texts.hpp"
 #include "cli/values.hpp"
 #include "reports/text.hpp"

@@ -1,16 +1,15 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <deque>
 
-#include "cli/registry_commands.hpp"
+#include "cli/commands.hpp"
 #include "cli/run_texts.hpp"
 #include "cli/values.hpp"
+#include "cli/whole_file.hpp"
 #include "reports/log_lines.hpp"
 #include "reports/page.hpp"
 #include "reports/perfetto.hpp"
 #include "runs/known_run.hpp"
-#include "runs/result_target.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -18,9 +17,7 @@ namespace {
 constexpr std::size_t kMostLogLines = 200;
 
 void publish(ResultTarget& target, const std::string& text) {
-  target.prepare(real_file_system(), std::to_string(::getpid()),
-                 [&](const ByteSink& sink) { sink(text); });
-  target.publish(real_file_system(), [] { return false; });
+  write_whole(target, [&](const ByteSink& sink) { sink(text); }, {});
 }
 
 // The run's own inputs and outputs must not be lost to a slip of the hand.

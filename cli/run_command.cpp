@@ -114,13 +114,18 @@ RunEnd Invocation::launch(StopSwitch& stop, const Amendment& amend) {
   return end;
 }
 
+std::vector<Option> program_run_options() {
+  std::vector<Option> options = cluster_options();
+  options.push_back({"--metrics", "ADDRESS",
+                     "Serve Prometheus at a port of loopback, or at HOST:PORT", "Output"});
+  return options;
+}
+
 int run_command(const std::string& command, const detail::JobType& type,
                 std::span<const std::string> words, const Sequel& sequel) {
   const std::unique_ptr<Job> job = type.make();
   std::vector<Option> options = run_options(*job);
-  for (Option& option : cluster_options()) options.push_back(std::move(option));
-  options.push_back({"--metrics", "ADDRESS",
-                     "Serve Prometheus at a port of loopback, or at HOST:PORT", "Output"});
+  std::ranges::copy(program_run_options(), std::back_inserter(options));
   const Arguments arguments({command, type.summary, std::move(options), drill_help()}, words);
   if (const auto& help = arguments.help()) {
     std::cout << *help;

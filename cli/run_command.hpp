@@ -47,4 +47,7 @@ struct Sequel {
 int run_command(const std::string& command, const detail::JobType& type,
                 std::span<const std::string> words, const Sequel& sequel = {});
 
+/// The options of `run` that a call of `understudy::run` does not take.
+std::vector<Option> program_run_options();
+
 }  // namespace understudy::engine

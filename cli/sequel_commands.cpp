@@ -7,12 +7,12 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/commands.hpp"
 #include "cli/launchers.hpp"
-#include "cli/registry_commands.hpp"
+#include "cli/printer.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_texts.hpp"
 #include "cli/values.hpp"
-#include "reports/text.hpp"
 #include "runs/job_description.hpp"
 #include "runs/known_run.hpp"
 #include "runs/machine.hpp"
@@ -115,7 +115,7 @@ int resume_command(const std::string& command, Jobs jobs, Words words) {
   const auto new_drills = std::ranges::count_if(
       added, [](const std::string& word) { return word.starts_with("--fault"); });
   if (!manifest || manifest->checkpoints.empty())
-    std::cerr << "understudy: run " << run.id << " has no checkpoint, so it starts again\n";
+    say("run " + run.id + " has no checkpoint, so it starts again");
   return run_command(
       command + " " + run.id, type, stored.words,
       {.amend =
@@ -149,9 +149,7 @@ int replay_command(const std::string& command, Jobs jobs, Words words) {
       .job = job_of(run, jobs),
       .run = run,
       .worker = WorkerId(static_cast<std::uint32_t>(worker->count(0, kMaxWorkers - 1))),
-      .inform = [](const std::string& text) {
-        std::cerr << "understudy: " << harmless(text) << '\n';
-      }};
+      .inform = say};
   if (const auto text = given(*arguments, "--until")) request.until = text->count(0, INT64_MAX);
   if (const auto text = given(*arguments, "--threads"))
     request.threads = static_cast<std::uint32_t>(text->count(1, 1024));

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "cli/printer.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -40,7 +41,7 @@ void SideFile::rewrite(std::string_view text) {
 void SideFile::complain() {
   failed_ = true;
   const std::string cause = last_error();
-  std::fprintf(stderr, "understudy: warning: cannot write %s: %s\n", name_.c_str(), cause.c_str());
+  say("warning: cannot write " + name_ + ": " + cause);
 }
 
 }  // namespace understudy::engine

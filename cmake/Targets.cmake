@@ -1,7 +1,11 @@
 # How the project's own targets are compiled.
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND PROJECT_IS_TOP_LEVEL)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  else()
+    add_compile_options(-O3 -DNDEBUG)
+  endif()
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 # Most of a file's time goes to the headers that its neighbours include too. So the private names of
@@ -36,15 +40,25 @@ function(understudy_own_code target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 endfunction()
 
-# understudy_folder(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...])
-# Makes the static library understudy_NAME from one folder. Libraries that have only headers are
-# left out of what it asks of the installed package's users.
+# understudy_folder(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...] [HEADERS target...])
+# Makes the static library understudy_NAME from one folder. HEADERS are libraries that have nothing
+# to link, so that the package's users do not need them.
 function(understudy_folder name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
-  list(TRANSFORM arg_PRIVATE REPLACE "^(CLI11|FastFloat|nlohmann_json)::.*" "$<BUILD_INTERFACE:\\0>")
-  add_library(understudy_${name} STATIC ${arg_SOURCES})
-  target_link_libraries(understudy_${name} PUBLIC understudy_api ${arg_PUBLIC}
-                        PRIVATE ${arg_PRIVATE})
-  understudy_own_code(understudy_${name})
-  install(TARGETS understudy_${name} EXPORT UnderstudyTargets)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE;HEADERS")
+  set(target understudy_${name})
+  add_library(${target} STATIC ${arg_SOURCES})
+  target_link_libraries(${target} PUBLIC understudy_api ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  foreach(library IN LISTS arg_HEADERS)
+    target_include_directories(${target} SYSTEM PRIVATE
+                               "$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>")
+  endforeach()
+  understudy_own_code(${target})
+  understudy_install(${target})
+endfunction()
+
+# A project that takes this one in, as FetchContent does, installs none of it.
+function(understudy_install target)
+  if(PROJECT_IS_TOP_LEVEL)
+    install(TARGETS ${target} EXPORT UnderstudyTargets)
+  endif()
 endfunction()

@@ -14,5 +14,6 @@ understudy_folder(formats
     table_rows.cpp
     # Results.
     escapes.cpp id_columns.cpp result_encoder.cpp result_format.cpp
-  PRIVATE understudy_kernels FastFloat::fast_float fmt::fmt PkgConfig::lz4 PkgConfig::xxhash
-          PkgConfig::zlib PkgConfig::zstd)
+  PRIVATE understudy_kernels fmt::fmt PkgConfig::lz4 PkgConfig::xxhash
+          PkgConfig::zlib PkgConfig::zstd
+  HEADERS FastFloat::fast_float)

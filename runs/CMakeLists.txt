@@ -8,4 +8,4 @@ understudy_folder(runs
           registry.cpp replay.cpp stored_command.cpp
   PUBLIC understudy_formats understudy_persistence understudy_supervision
   PRIVATE Boost::headers fmt::fmt PkgConfig::xxhash SQLite::SQLite3
-          nlohmann_json::nlohmann_json)
+  HEADERS nlohmann_json::nlohmann_json)

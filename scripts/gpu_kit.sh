@@ -11,10 +11,11 @@ make_gpu_kit() {
     fail "this needs a CUDA Toolkit of version 12 or later, with cuSPARSE"
   build dev "${programs[@]}"
   rm -rf "$kit"
-  mkdir -p "$kit"/{bin,lib,tests/examples}
+  mkdir -p "$kit"/{bin,lib,tests/examples,tests/support}
   (cd "$root/build/dev/bin" && cp "${programs[@]}" "$kit/bin")
   strip "$kit"/bin/*
   cp "$root/tests/examples/answers.sh" "$kit/tests/examples"
+  cp "$root/tests/support/script.sh" "$kit/tests/support"
   cp "$root/tests/device/run_kit.sh" "$kit/run"
   # The C and C++ libraries stay the machine's own, since its driver was built against them.
   ldd "$kit"/bin/* | awk '$3 ~ /^\// { print $3 }' | sort -u |

@@ -5,11 +5,6 @@ foreach(name first_job word_count monte_carlo conjugate_gradients from_code
   add_test(NAME example_${name} COMMAND bash "${here}/answers.sh" ${name} $<TARGET_FILE:${name}>)
 endforeach()
 
-add_test(NAME example_installed
-  COMMAND bash "${here}/answers.sh" installed "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}"
-          "-G${CMAKE_GENERATOR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
-          "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
-
 add_test(NAME docs_quote_the_examples COMMAND bash "${here}/answers.sh" docs)
 
 get_directory_property(tests TESTS)

@@ -1,22 +1,8 @@
 #!/usr/bin/env bash
 # answers.sh CASE [ARGS...]: runs one example as a user does, and checks what it gives.
-set -euo pipefail
-export LC_ALL=C
-cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.."
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-export UNDERSTUDY_HOME=$work/home
+# shellcheck source=tests/support/script.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/script.sh"
 shopt -s nullglob
-set -x
-
-# exits STATUS TEXT COMMAND...: the command ends so, and says so.
-exits() {
-  local status=0
-  "${@:3}" >"$work/said" 2>&1 || status=$?
-  cat "$work/said"
-  ((status == $1))
-  grep -q -- "$2" "$work/said"
-}
 
 test_first_job() {
   "$1" run --workers 8 --fault kill:5@2 >"$work/out"
@@ -129,19 +115,6 @@ test_k_core() {
          }
        }' "$work/graph" | sort -n | diff - "$work/out"
   "$1" check "$work/graph" --processes 0 --max-crashes 10
-}
-
-# test_installed CMAKE BUILD_FOLDER CMAKE_OPTION...
-test_installed() {
-  "$1" --install "$2" --prefix "$work/elsewhere" >/dev/null
-  mv "$work/elsewhere" "$work/prefix"
-  cp -r examples/installed "$work/project"
-  "$1" -S "$work/project" -B "$work/build" "-DCMAKE_PREFIX_PATH=$work/prefix" "${@:3}"
-  "$1" --build "$work/build"
-  printf '1 2\n1 3\n3 1\n' >"$work/graph.txt"
-  "$work/build/degrees" run "$work/graph.txt" --fault kill:0@0 >"$work/out"
-  printf '1\t2\n2\t0\n3\t1\n' | diff - "$work/out"
-  exits 0 "^understudy " "$work/prefix/bin/understudy" --version
 }
 
 test_docs() {

@@ -1,5 +1,5 @@
-// The commands on runs that have been started. In each, `command` is what stood before `words`, and
-// the exit status is returned. They throw InputError or DatabaseError.
+// The commands. In each, `command` is what stood before `words`, and the exit status is returned.
+// They throw InputError or DatabaseError. `run`, `check` and `join` have headers of their own.
 #pragma once
 
 #include <span>
@@ -22,8 +22,14 @@ int stop_command(const std::string& command, Words words);
 int resume_command(const std::string& command, Jobs jobs, Words words);
 int replay_command(const std::string& command, Jobs jobs, Words words);
 
-int logs_command(const std::string& command, Words words);
-int report_command(const std::string& command, Words words);
+// Each in the file of its name.
+int bench_command(const std::string& command, const detail::JobType& type, Words words);
 int clean_command(const std::string& command, Words words);
+int devices_command(const std::string& command, Jobs jobs, Words words);
+int generate_command(const std::string& command, Words words);
+int inspect_command(const std::string& command, Words words);
+int logs_command(const std::string& command, Words words);
+int new_command(const std::string& command, Words words);
+int report_command(const std::string& command, Words words);
 
 }  // namespace understudy::engine

@@ -1,10 +1,13 @@
-// A graph job, built against the installed library: how many edges leave each vertex.
-//
-//     degrees run graph.txt --top 10
-#include <understudy/graph_actor.hpp>
-#include <understudy/main.hpp>
+// A graph job: how many edges leave each vertex. Change it into yours.
+#pragma once
 
-struct Degrees : understudy::GraphActor {
+#include <understudy/graph_actor.hpp>
+
+struct MyJob : understudy::GraphActor {
+  static constexpr const char* kName = "my_job";
+  static constexpr const char* kSummary = "Counts the edges that leave each vertex";
+
+  // Whatever outlives a superstep is declared like this, so that a restarted worker gets it back.
   VertexState<std::int64_t> degree{this, "degree"};
 
   void superstep(Step& step) override {
@@ -15,5 +18,3 @@ struct Degrees : understudy::GraphActor {
   }
   void finish(Output& output) override { output.write(degree); }
 };
-
-int main(int argc, char** argv) { return understudy::main<Degrees>(argc, argv); }
