@@ -61,6 +61,9 @@ class Stream final : public Gpu {
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
       await_loans();
+      // A pool can join and remap what was freed only once the host has seen the stream pass it.
+      wait();
+      check(cudaMemPoolTrimTo(pool_, 0));
       status = cudaMallocFromPoolAsync(&memory, bytes, pool_, own_stream());
     }
     if (status == cudaErrorMemoryAllocation) refuse(bytes);

@@ -8,6 +8,9 @@ set(emulated -include "${CMAKE_CURRENT_SOURCE_DIR}/emulator/launch.hpp" -fno-gnu
 target_compile_options(understudy_emulator PRIVATE ${emulated})
 understudy_own_code(understudy_emulator)
 
+understudy_test(stream SOURCES stream_test.cpp LIBRARIES understudy_emulator)
+set_property(TEST stream APPEND PROPERTY ENVIRONMENT EMULATED_GPUS=cramped)
+
 # A program of the jobs in `source`, built as understudy_build_for_devices does for a real GPU.
 function(understudy_emulated_program name source)
   add_library(${name}_device OBJECT "${source}")

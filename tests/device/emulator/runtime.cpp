@@ -238,20 +238,20 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*at
   return cudaSuccess;
 }
 
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, std::size_t /*kept_bytes*/) {
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   delete pool;
   return cudaSuccess;
 }
 
-// A pool reuses what its stream has freed, even before the stream has come that far.
+// A pool need not reuse what its stream has freed before the stream has come that far.
 cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes, cudaMemPool_t /*pool*/,
                                     cudaStream_t stream) {
-  const cudaError_t status = in_context(stream, [&] {
-    *memory = machine().memory.allocate(bytes, machine().capacity(current));
-    if (*memory != nullptr) return;
-    stream->run_until(stream->given());
-    *memory = machine().memory.allocate(bytes, machine().capacity(current));
-  });
+  const cudaError_t status = in_context(
+      stream, [&] { *memory = machine().memory.allocate(bytes, machine().capacity(current)); });
   return status == cudaSuccess && *memory == nullptr ? fail(cudaErrorMemoryAllocation) : status;
 }
 

@@ -1,0 +1,32 @@
+// One stream on the emulated GPU, without a run around it.
+#include "kernels/cuda/stream.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include <boost/test/unit_test.hpp>
+
+#include "kernels/device_kernels.hpp"
+
+namespace understudy::testing {
+namespace {
+
+struct OpenStream {
+  std::shared_ptr<engine::Gpu> gpu = engine::cuda::open_stream(0);
+  engine::DeviceScope scope{gpu.get()};
+};
+
+BOOST_FIXTURE_TEST_SUITE(cuda_stream, OpenStream)
+
+BOOST_AUTO_TEST_CASE(memory_that_was_just_freed_can_be_had_again) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  gpu->check(cudaMemGetInfo(&free, &total));
+  gpu->release(gpu->allocate(free / 3 * 2));
+  BOOST_CHECK_NO_THROW(gpu->release(gpu->allocate(free / 4 * 3)));
+  BOOST_CHECK_THROW(gpu->allocate(total + 1), engine::DeviceError);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace understudy::testing
