@@ -56,6 +56,7 @@ class Stream final : public Gpu {
   }
 
   void* allocate(std::size_t bytes) override {
+    check_launch();  // Or a first try that fails would overwrite its error.
     void* memory = nullptr;
     cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_, own_stream());
     if (status == cudaErrorMemoryAllocation) {
@@ -113,7 +114,11 @@ class Stream final : public Gpu {
     if (bytes != 0) check(cudaMemsetAsync(memory, 0, bytes, own_stream()));
   }
 
-  void* stream() override { return own_stream(); }
+  // Thrust clears the thread's last error, which may be that of a launch of the job's own.
+  void* stream() override {
+    check_launch();
+    return own_stream();
+  }
   void check_launch() override { check(cudaGetLastError()); }
   void check(int status) override { cuda::check(static_cast<cudaError_t>(status), ordinal_); }
 

@@ -26,6 +26,19 @@ BOOST_AUTO_TEST_CASE(memory_that_was_just_freed_can_be_had_again) {
   BOOST_CHECK_THROW(gpu->allocate(total + 1), engine::DeviceError);
 }
 
+BOOST_AUTO_TEST_CASE(the_error_of_a_call_of_the_jobs_own_is_not_lost) {
+  const auto marks = detail::DeviceArray<std::uint32_t>::zeros(1);
+  const auto fail = [stream = static_cast<cudaStream_t>(gpu->stream())] {
+    void* memory = nullptr;
+    cudaMallocFromPoolAsync(&memory, SIZE_MAX, nullptr, stream);
+  };
+  fail();
+  BOOST_CHECK_THROW(gpu->kernels().count_marks(marks.read()), engine::DeviceError);
+  fail();
+  BOOST_CHECK_THROW(gpu->allocate(1), engine::DeviceError);
+  BOOST_TEST(gpu->kernels().count_marks(marks.read()) == 0U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace

@@ -51,6 +51,7 @@ void launch(std::size_t count, const Kernel& kernel) {
 template <class Call>
 auto with_thrust(const Call& call) {
   const emulator::Running running(call);
+  cudaGetLastError();  // As Thrust does, without a look at it.
   return call(thrust::cpp::par);
 }
 
