@@ -47,21 +47,28 @@ Obstacle try_out(int ordinal) {
   return {"too little memory: " + std::to_string(free / 1'000'000) + " MB are free", kFreeIt};
 }
 
+int attribute_of(int ordinal, cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, ordinal), ordinal);
+  return value;
+}
+
 FoundDevice examine(int ordinal, bool tries) {
   FoundDevice found{.ordinal = ordinal};
   try {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, ordinal), ordinal);
-    int mode = 0;
-    check(cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, ordinal), ordinal);
     found.model = properties.name;
     found.architecture = "sm_" + std::to_string(10 * properties.major + properties.minor);
     found.memory_bytes = properties.totalGlobalMem;
     if (properties.major < kOldestMajor) {
       found.obstacle = {"there is no kernel for its architecture, " + found.architecture,
                         "use a GPU of sm_80 or later"};
-    } else if (mode == cudaComputeModeProhibited) {
+    } else if (attribute_of(ordinal, cudaDevAttrComputeMode) == cudaComputeModeProhibited) {
       found.obstacle = {"computing on it is prohibited", "allow it with nvidia-smi -c DEFAULT"};
+    } else if (attribute_of(ordinal, cudaDevAttrMemoryPoolsSupported) == 0) {
+      found.obstacle = {"its driver offers no memory pools",
+                        "use a whole GPU, or turn on unified memory for a virtual one"};
     } else if (tries) {
       found.obstacle = try_out(ordinal);
     }

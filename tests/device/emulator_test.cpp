@@ -51,6 +51,7 @@ BOOST_AUTO_TEST_CASE(devices_names_each_obstacle_with_its_remedy) {
       {"", "shows no GPU. Remedy: check CUDA_VISIBLE_DEVICES"},
       {"old", "no kernel for its architecture, sm_70. Remedy: use a GPU of sm_80"},
       {"prohibited", "prohibited. Remedy: allow it"},
+      {"no-pools", "offers no memory pools. Remedy: use a whole GPU"},
       {"busy", "is busy: emulated (error 46). Remedy: stop"},
       {"cramped", "too little memory: 0 MB are free. Remedy: stop"},
       {"broken", "lost its context: emulated (error 214). Remedy: check"}};

@@ -2,9 +2,9 @@
 // starts as garbage, the host cannot touch it, and a kernel cannot hold a pointer to the host's.
 //
 // $EMULATED_GPUS lists the devices, parted by commas: `sound`, `other` (another model), `old`,
-// `prohibited`, `busy`, `cramped` (it has 1 MB) or `broken` (every kernel ruins its context). It
-// may also be `no-driver`, `old-driver` or empty. Each copy to or from the host appends its
-// direction and size to the file $EMULATED_COPIES.
+// `prohibited`, `no-pools`, `busy`, `cramped` (it has 1 MB) or `broken` (every kernel ruins its
+// context). It may also be `no-driver`, `old-driver` or empty. Each copy to or from the host
+// appends its direction and size to the file $EMULATED_COPIES.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -175,8 +175,12 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
   return cudaSuccess;
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int ordinal) {
-  *value = machine().is(ordinal, "prohibited") ? int{cudaComputeModeProhibited} : 0;
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int ordinal) {
+  if (attribute == cudaDevAttrMemoryPoolsSupported) {
+    *value = machine().is(ordinal, "no-pools") ? 0 : 1;
+  } else {
+    *value = machine().is(ordinal, "prohibited") ? int{cudaComputeModeProhibited} : 0;
+  }
   return cudaSuccess;
 }
 
