@@ -12,7 +12,8 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/nearest_centres.cpp"
-#define HWY_DISABLED_TARGETS HWY_SSSE3
+// Vectors whose size is not fixed, as on some ARM and RISC-V processors, cannot be members.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #include <hwy/foreach_target.h>
 // It must follow foreach_target.h.
 #include <hwy/highway.h>
