@@ -6,6 +6,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <cstdint>
 #include <new>
 #include <span>
 #include <string>
@@ -126,14 +127,23 @@ class Lz4 final : public Decompressor {
   LZ4F_dctx* context_ = nullptr;
 };
 
+// zstd and LZ4 share 16 kinds of them, and pzstd starts with one.
+std::string_view without_skippable_frames(std::string_view bytes) {
+  while (!bytes.empty() && (bytes[0] & 0xf0) == 0x50 && bytes.substr(1, 3) == "\x2a\x4d\x18") {
+    std::uint32_t size = 0;
+    bytes.copy(reinterpret_cast<char*>(&size), sizeof size, 4);
+    bytes.remove_prefix(std::min(std::size_t{8} + size, bytes.size()));
+  }
+  return bytes;
+}
+
 }  // namespace
 
 const char* compression_of(std::string_view start) {
   if (start.starts_with("\x1f\x8b")) return "gzip";
-  if (start.starts_with("\x04\x22\x4d\x18")) return "LZ4";
-  // pzstd starts with a frame that is to be skipped.
-  const bool zstd = start.starts_with("\x28\xb5\x2f\xfd") || start.starts_with("\x50\x2a\x4d\x18");
-  return zstd ? "zstd" : nullptr;
+  const std::string_view frame = without_skippable_frames(start);
+  if (frame.starts_with("\x04\x22\x4d\x18")) return "LZ4";
+  return frame.starts_with("\x28\xb5\x2f\xfd") || frame.size() != start.size() ? "zstd" : nullptr;
 }
 
 std::unique_ptr<Stage> make_decompressor(std::string_view compression, ByteSink sink) {

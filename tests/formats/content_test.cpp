@@ -58,6 +58,17 @@ BOOST_AUTO_TEST_CASE(archives_of_any_number_of_members_are_unpacked) {
       plain(gzip(gzip(gzip(gzip("1 2"))))).starts_with("f: this is compressed again and again"));
 }
 
+BOOST_AUTO_TEST_CASE(frames_that_are_to_be_skipped_may_stand_anywhere) {
+  for (const auto pack : {zstd, lz4}) {
+    for (const char kind : {'\x50', '\x5f'}) {
+      const std::string skipped = kind + "\x2a\x4d\x18\3\0\0\0xyz"s;
+      const std::string part = skipped + pack("1 2\n");
+      BOOST_TEST(plain(skipped + repeated(part, 2) + skipped) == "1 2\n1 2\n");
+      BOOST_TEST(plain(skipped.substr(0, 6)).find("archive is cut off") != std::string::npos);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_archive_that_is_cut_anywhere_or_damaged_is_refused) {
   for (const auto pack : {gzip, zstd, lz4}) {
     const std::string whole = pack(long_text().substr(0, 300));
