@@ -17,7 +17,8 @@ const char* take(std::string_view text, char decimal_mark, double& number) {
   const auto [end, error] = fast_float::from_chars_advanced(
       text.data(), text.data() + text.size(), number,
       fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
-  return error == std::errc{} && std::isfinite(number) ? end : nullptr;
+  // Later versions of fast_float also call a number out of range if they have rounded it to zero.
+  return error != std::errc::invalid_argument && std::isfinite(number) ? end : nullptr;
 }
 
 }  // namespace

@@ -177,6 +177,10 @@ BOOST_AUTO_TEST_CASE(libsvm_rows_have_zeros_for_absent_features) {
   refuses("1 1:4\n", "2", ": the label of a LIBSVM file is its column 1");
 }
 
+BOOST_AUTO_TEST_CASE(a_number_too_small_for_a_double_is_zero) {
+  reads("1,2\n3,1e-999\n", "", "1 2 | 1 2; 3 0;");
+}
+
 BOOST_AUTO_TEST_CASE(every_worker_names_the_first_bad_line) {
   refuses("x,y\n\n1,2\n3,b\n5,6\n7,c\n", "", ":4: 'b' in column 2 ('y') is not a number");
   refuses("1,2\n3,NaN\n", "", ":2: 'NaN' in column 2 is not a finite number");
