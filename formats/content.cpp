@@ -124,7 +124,8 @@ void Content::unpack_once(std::optional<std::string_view> own) {
     plain.publish();
     std::ostringstream index;
     for (const std::string& packing : packings_) index << "undid" << ' ' << std::quoted(packing);
-    for (const Part& part : parts_) index << part.offset << ' ' << std::quoted(part.name);
+    for (const Part& part : parts_)
+      index << std::to_string(part.offset) << ' ' << std::quoted(part.name);
     DraftFile index_file(index_path, kNeedsRoom);
     index_file.append(index.str());
     index_file.publish();
