@@ -18,6 +18,9 @@
 
 namespace understudy::engine {
 
+/// The cause when two readings of the same bytes disagree.
+inline constexpr const char* kFileChanged = "the file changed as it was read";
+
 class Content {
  public:
   /// Throws InputError unless there is text or a NumPy array to be had. `own` bytes stand in for

@@ -12,7 +12,7 @@
 #include "formats/edge_list.hpp"
 #include "formats/entry_list.hpp"
 #include "formats/metis.hpp"
-#include "formats/numpy_array.hpp"
+#include "formats/numpy_edges.hpp"
 #include "understudy/detail/parallel.hpp"
 
 namespace understudy::engine {
@@ -38,7 +38,7 @@ CauseAt cause_finder(const GraphReader& reader, const GraphRules& rules) {
     Piece rest{offset, body.end, reader.records_in({body.begin, offset})};
     EdgeBatch batch;
     reader.parse(take_piece(reader, rest, 1, rules), rules, batch);
-    return batch.findings.bad != 0 ? batch.first_cause : "the file changed as it was read";
+    return batch.findings.bad != 0 ? batch.first_cause : kFileChanged;
   };
 }
 
@@ -162,7 +162,7 @@ GraphFiles::Outcome GraphFiles::settle(
     if (vertices_) judge(*vertices_, rules, findings.vertices);
     return {rules, findings};
   }
-  content_.refuse("the file changed as it was read");
+  content_.refuse(kFileChanged);
 }
 
 std::string GraphFiles::describe(const Outcome& outcome) const {

@@ -4,13 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "formats/content.hpp"
-#include "formats/graph_reader.hpp"
 
 namespace understudy::engine {
 
@@ -59,8 +57,5 @@ class NumpyArray {
   std::size_t column_stride_ = 0;
   std::string shape_;
 };
-
-/// An array of edges: in rows, or in the columns of two long rows. Throws InputError.
-std::unique_ptr<GraphReader> make_numpy_reader(const Content& content, const GraphNeeds& needs);
 
 }  // namespace understudy::engine

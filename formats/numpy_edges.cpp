@@ -1,3 +1,5 @@
+#include "formats/numpy_edges.hpp"
+
 #include <fmt/core.h>
 
 #include "formats/edge_names.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 
 #include "formats/escapes.hpp"
+#include "formats/text_lines.hpp"
 #include "understudy/column.hpp"
 
 namespace understudy::engine {
@@ -67,10 +67,7 @@ std::string numpy_header(std::string fields) {
 }  // namespace
 
 ResultFormat result_format_for(const std::filesystem::path& output) {
-  std::string extension = output.extension();
-  for (char& letter : extension) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  const std::string extension = lower_case(output.extension().native());
   if (extension == ".csv") return ResultFormat::kCsv;
   if (extension == ".jsonl") return ResultFormat::kJsonLines;
   return extension == ".npy" ? ResultFormat::kNumpy : ResultFormat::kTsv;

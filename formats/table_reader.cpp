@@ -148,7 +148,7 @@ class TableReader {
   std::string cause_at(std::size_t offset) const {
     Records record(content_.bytes().substr(offset), dialect_.syntax);
     record.next();
-    return RowParser(dialect_, {}).check(record).value_or("the file changed as it was read");
+    return RowParser(dialect_, {}).check(record).value_or(kFileChanged);
   }
 
   const Content& content_;

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "formats/content.hpp"
+#include "kernels/pull_layout.hpp"
 #include "kernels/radix_sort.hpp"
 #include "understudy/detail/parallel.hpp"
 #include "understudy/errors.hpp"
@@ -83,7 +85,7 @@ void EdgeBuilder::place(std::span<const AnyEdge> edges, const Claim& claim) {
 
 std::uint64_t EdgeBuilder::sort(Tally& uses) {
   if (!std::equal(next_.begin(), next_.end(), starts_.begin() + 1)) {
-    throw InputError("the input changed while it was being read");
+    throw InputError(kFileChanged);
   }
   const std::vector<std::size_t> cuts = cut_rows(starts_, starts_.size(), kRunEdges);
   runs_.resize(cuts.size() - 1);

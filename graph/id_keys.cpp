@@ -76,7 +76,7 @@ std::uint32_t IdKeys::key_of(std::int64_t id) {
   Entry& entry = find(id);
   if (entry.key != 0) return entry.key;
   if (table_size() == std::numeric_limits<std::uint32_t>::max()) {
-    throw InputError("one worker met more vertex ids than it can number; use more --workers");
+    throw InputError(kTooManyIds);
   }
   const auto key = static_cast<std::uint32_t>(table_size());
   entry = {id, key};

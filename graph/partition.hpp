@@ -13,13 +13,15 @@
 #include <string>
 
 #include "formats/limits.hpp"
-#include "kernels/pull_layout.hpp"
 #include "understudy/detail/array.hpp"
 #include "understudy/detail/edge_rows.hpp"
 #include "understudy/errors.hpp"
 #include "understudy/output.hpp"
 
 namespace understudy::engine {
+
+inline constexpr const char* kTooManyIds =
+    "one worker met more vertex ids than it can number; use more --workers";
 
 /// Throws InputError if a vertex has more edges than 32 bits can count.
 inline std::uint32_t as_degree(std::uint64_t edges) {

@@ -69,7 +69,7 @@ std::uint32_t TextKeys::insert(std::string_view text, std::uint64_t hash) {
   std::uint64_t& slot = slots_[find(text, hash)];
   if (slot != 0) return store_[slot & kPlaceMask];
   if (size() == kMostVertices) {
-    throw InputError("one worker met more vertex ids than it can number; use more --workers");
+    throw InputError(kTooManyIds);
   }
   const std::size_t words = 2 + detail::chunk_count(text.size(), sizeof store_[0]);
   if (stored_ + words + 4 > store_.size()) store_.resize(2 * (stored_ + words + 4));
