@@ -79,8 +79,8 @@ bool blanks_part_the_row(const Row& row, char delimiter) {
   const std::vector<std::string_view> words = first_words(row.text, 3);
   if (words.size() == 3 && words[2].starts_with("{'") && row.cell(0).find('{') != kNowhere)
     return true;
-  const auto is_whole_number = [](auto word) { return is_number(word) && !word.ends_with(','); };
-  if (words.size() < 2 || !is_whole_number(words[0]) || !is_whole_number(words[1])) return false;
+  const auto is_lone_number = [](auto word) { return is_number(word) && !word.ends_with(','); };
+  if (words.size() < 2 || !is_lone_number(words[0]) || !is_lone_number(words[1])) return false;
   const auto holds_several = [&](std::string_view cell) {
     return cell.find(' ') != kNowhere && (delimiter == ',' || !groups_thousands(cell, ' '));
   };

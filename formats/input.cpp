@@ -9,7 +9,7 @@
 namespace understudy {
 namespace {
 
-std::pair<std::size_t, std::size_t> share_of(const Job& job, Input::Part part) {
+std::pair<std::size_t, std::size_t> part_and_parts(const Job& job, Input::Part part) {
   if (part == Input::kWhole) return {0, 1};
   return {job.worker(), job.workers()};
 }
@@ -45,7 +45,7 @@ Lines Input::lines(Part part) const {
   const auto content = std::make_shared<const engine::Content>(source_of(*this, job()));
   const std::string_view text = content->bytes();
   if (engine::is_numpy(text)) content->refuse("this is a NumPy array, and the job reads text");
-  const auto [index, count] = share_of(job(), part);
+  const auto [index, count] = part_and_parts(job(), part);
   const std::size_t begin =
       engine::next_line_start(text, engine::share_start(text.size(), index, count));
   const std::size_t end =
@@ -60,7 +60,7 @@ Lines Input::lines(Part part) const {
 
 Table Input::table(std::string_view label, Part part) const {
   const engine::Content content(source_of(*this, job()));
-  const auto [index, count] = share_of(job(), part);
+  const auto [index, count] = part_and_parts(job(), part);
   engine::Described<Table> table = engine::read_table(content, label, index, count);
   note_ = content.note(rows_and_columns(table.data.shape), table.form);
   return std::move(table.data);
@@ -68,7 +68,7 @@ Table Input::table(std::string_view label, Part part) const {
 
 SparseMatrix Input::sparse_matrix(Part part) const {
   const engine::Content content(source_of(*this, job()));
-  const auto [index, count] = share_of(job(), part);
+  const auto [index, count] = part_and_parts(job(), part);
   engine::Described<SparseMatrix> matrix = engine::read_sparse_matrix(content, index, count);
   note_ = content.note(rows_and_columns(matrix.data.shape), matrix.form);
   return std::move(matrix.data);

@@ -11,7 +11,7 @@ const char* skip_padding(const char* at, const char* end, char delimiter) {
   return at;
 }
 
-const char* find_delimiter(const char* at, const char* end, char delimiter) {
+const char* end_of_field(const char* at, const char* end, char delimiter) {
   if (delimiter == kBlanks) return std::find_if(at, end, is_padding);
   return std::find(at, end, delimiter);
 }
@@ -114,7 +114,7 @@ void Records::split() {
     if (begin != text_.end() && *begin == '"' && syntax_->quotes != false) {
       at = take_quoted(begin, delimiter);
     } else {
-      at = find_delimiter(begin, text_.end(), delimiter);
+      at = end_of_field(begin, text_.end(), delimiter);
       fields_.push_back({trim({begin, at})});
     }
     too_wide_ = fields_.size() > kMostFields;
@@ -138,7 +138,7 @@ const char* Records::take_quoted(const char* quote, char delimiter) {
     unclosed_field_ = std::min(unclosed_field_, fields_.size());
   }
   const char* end =
-      find_delimiter(first_close != nullptr ? first_close : quote, text_.end(), delimiter);
+      end_of_field(first_close != nullptr ? first_close : quote, text_.end(), delimiter);
   fields_.push_back({trim({quote, end})});
   return end;
 }

@@ -246,7 +246,7 @@ class ComponentFinder final : public Primitive {
     }
   }
 
-  Stream ghost_roots_;
+  ValueChannel ghost_roots_;
   Max<std::uint64_t> hub_;  ///< Its degree, above its index.
   Gather<std::vector<Bond>> bonds_;
 

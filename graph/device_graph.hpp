@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "graph/partition.hpp"
-#include "graph/stream.hpp"
+#include "graph/value_channel.hpp"
 #include "kernels/device_kernels.hpp"
 
 namespace understudy::engine {
@@ -23,10 +23,10 @@ inline View<const Vertex> exports_for_kernels(const Partition& partition, int to
   return for_kernels(exports.items).part(exports.offsets[to], exports[to].size());
 }
 
-/// Sends each batch from `Stream::send` to the device as it is, and calls `take(Updates<T>)`.
+/// Sends each batch from `ValueChannel::send` to the device as it is, and calls `take(Updates<T>)`.
 template <class T, class Take>
-void upload_updates(const Stream& stream, const Partition& partition, const Take& take) {
-  for (const ReceivedBatch& batch : stream.received()) {
+void upload_updates(const ValueChannel& channel, const Partition& partition, const Take& take) {
+  for (const ReceivedBatch& batch : channel.received()) {
     const auto* head = reinterpret_cast<const ValuesHead*>(batch.bytes.data());
     if (head->count == 0) continue;
     const DeviceArray<std::byte> body(batch.bytes.subspan(sizeof *head));

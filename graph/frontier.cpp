@@ -312,8 +312,8 @@ class Spread final : public Primitive {
     fallen_.clear();
   }
 
-  Stream offers_;
-  Stream fronts_;
+  ValueChannel offers_;
+  ValueChannel fronts_;
   Min<Key> least_;  ///< Of all that is queued or under way.
 
   /// By source number. A ghost's is the least that is known of it here.

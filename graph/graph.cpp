@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "graph/stored_field.hpp"
-
 #include "understudy/detail/vertex_graph.hpp"
 
 namespace understudy::engine {
@@ -45,7 +44,8 @@ GraphOptions Graph::options(const GraphNeeds& needs) const {
 void Graph::set_partition(Partition partition) {
   partition_ = std::move(partition);
   pull_layout_.reset();
-  out_weights_.reset();
+  device_layout_.reset();
+  out_weight_sums_.reset();
 }
 
 const PullLayout& Graph::pull_layout() {
@@ -66,9 +66,9 @@ const DeviceLayout& Graph::device_layout() {
       uses.read()));
 }
 
-const Array<double>& Graph::out_weights() {
-  if (out_weights_) return *out_weights_;
-  Array<double>& sums = out_weights_.emplace(partition_.ids.size());
+const Array<double>& Graph::out_weight_sums() {
+  if (out_weight_sums_) return *out_weight_sums_;
+  Array<double>& sums = out_weight_sums_.emplace(partition_.ids.size());
   for_each_index(sums.size(), [&, rows = partition_.out_rows()](std::size_t vertex) {
     sums[vertex] = std::accumulate(rows.weights + rows.offsets[vertex],
                                    rows.weights + rows.offsets[vertex + 1], 0.0);

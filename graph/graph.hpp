@@ -28,7 +28,7 @@ class Graph final : public detail::Member {
   /// Each is built when it is first asked for.
   const PullLayout& pull_layout();
   const DeviceLayout& device_layout();
-  const Array<double>& out_weights();
+  const Array<double>& out_weight_sums();
 
  private:
   void before_superstep(Step& step) override;
@@ -42,7 +42,7 @@ class Graph final : public detail::Member {
   std::vector<std::unique_ptr<detail::StateBase>> states_;
   std::optional<PullLayout> pull_layout_;
   std::optional<DeviceLayout> device_layout_;
-  std::optional<Array<double>> out_weights_;
+  std::optional<Array<double>> out_weight_sums_;
 };
 
 }  // namespace understudy::engine

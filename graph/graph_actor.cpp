@@ -68,7 +68,7 @@ OutWeights GraphActor::out_weights() const {
     throw FatalError(
         "out_weights() works only if the job's needs() asks for out-edges with its weights");
   }
-  return {engine::for_kernels(graph_->out_weights()).data(), nullptr};
+  return {engine::for_kernels(graph_->out_weight_sums()).data(), nullptr};
 }
 
 namespace detail {

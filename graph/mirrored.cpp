@@ -120,8 +120,8 @@ class Mirrors final : public Primitive {
     send_to_owners<std::uint8_t>(wakes_, is_awake, is_awake);
   }
 
-  Stream updates_;
-  Stream wakes_;
+  ValueChannel updates_;
+  ValueChannel wakes_;
   Max<int> wake_all_;
 
   /// By source number.

@@ -11,7 +11,7 @@
 #include "graph/device_graph.hpp"
 #include "graph/graph.hpp"
 #include "graph/stored_field.hpp"
-#include "graph/stream.hpp"
+#include "graph/value_channel.hpp"
 
 namespace understudy::engine {
 
@@ -65,18 +65,19 @@ class Primitive : public detail::Member {
 
   /// Sends `value(number)` to the owner of each ghost for which `chosen(number)` holds.
   template <class T, class Chosen, class Value>
-  void send_to_owners(Stream& stream, const Chosen& chosen, const Value& value) const {
+  void send_to_owners(ValueChannel& channel, const Chosen& chosen, const Value& value) const {
     for_each_peer([&](int peer) {
       const std::uint32_t first = first_of(peer);
       const std::uint32_t all = first_of(peer + 1) - first;
       const auto places = places_where(all, [&](auto place) { return chosen(first + place); });
-      stream.send<T>(peer, all, places, [&](std::uint32_t place) { return value(first + place); });
+      channel.send<T>(peer, all, places, [&](std::uint32_t place) { return value(first + place); });
     });
   }
 
   /// The same for ghosts that a device has chosen. A dense run gives the others `harmless(number)`.
   template <class T, class Harmless>
-  void send_to_owners(Stream& stream, GhostValues<T> ghosts, const Harmless& harmless) const {
+  void send_to_owners(ValueChannel& channel, GhostValues<T> ghosts,
+                      const Harmless& harmless) const {
     auto next = ghosts.numbers.begin();
     for_each_peer([&](int peer) {
       const std::uint32_t first = first_of(peer);
@@ -84,7 +85,7 @@ class Primitive : public detail::Member {
                              std::lower_bound(next, ghosts.numbers.end(), first_of(peer + 1)));
       for (std::uint32_t& number : places) number -= first;
       const auto end = next + std::ssize(places);
-      stream.send<T>(peer, first_of(peer + 1) - first, places, [&](std::uint32_t place) {
+      channel.send<T>(peer, first_of(peer + 1) - first, places, [&](std::uint32_t place) {
         if (next == end || *next != place) return harmless(first + place);
         return ghosts.values[next++ - ghosts.numbers.begin()];
       });
@@ -93,8 +94,8 @@ class Primitive : public detail::Member {
 
   /// Calls `take(vertex, value)` for what `send_to_owners` has sent here.
   template <class T, class Take>
-  void receive_as_owner(const Stream& stream, const Take& take) const {
-    for (const ReceivedBatch& batch : stream.received()) {
+  void receive_as_owner(const ValueChannel& channel, const Take& take) const {
+    for (const ReceivedBatch& batch : channel.received()) {
       const std::span<const std::uint32_t> exports = partition().exports[batch.sender];
       read_values<T>(batch, [&](std::uint32_t place, T value) { take(exports[place], value); });
     }
@@ -102,17 +103,17 @@ class Primitive : public detail::Member {
 
   /// Sends the values of the own vertices for which `chosen(vertex)` holds to their ghosts.
   template <class T, class Chosen>
-  void send_to_ghosts(Stream& stream, const Array<T>& known, const Chosen& chosen) const {
+  void send_to_ghosts(ValueChannel& channel, const Array<T>& known, const Chosen& chosen) const {
     for_each_peer([&, own = own_part(known)](int peer) {
       const std::span<const std::uint32_t> exports = partition().exports[peer];
       const auto places = places_where(exports.size(), [&](auto i) { return chosen(exports[i]); });
-      stream.send<T>(peer, exports.size(), places, [&](auto i) { return own[exports[i]]; });
+      channel.send<T>(peer, exports.size(), places, [&](auto i) { return own[exports[i]]; });
     });
   }
 
   template <class T>
-  void receive_as_ghosts(const Stream& stream, Array<T>& known) const {
-    for (const ReceivedBatch& batch : stream.received()) {
+  void receive_as_ghosts(const ValueChannel& channel, Array<T>& known) const {
+    for (const ReceivedBatch& batch : channel.received()) {
       T* ghosts = known.data() + first_of(batch.sender);
       read_values<T>(batch, [&](std::uint32_t place, T value) { ghosts[place] = value; });
     }

@@ -148,8 +148,8 @@ class TriangleCounter final : public Primitive {
                                     [&](Vertex vertex, auto links) { own[vertex] += links; });
   }
 
-  Stream values_;
-  Stream lists_;
+  ValueChannel values_;
+  ValueChannel lists_;
 
   std::size_t phase_ = 0;
   /// By source number.

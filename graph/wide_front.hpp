@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "graph/partition.hpp"
-#include "graph/stream.hpp"
+#include "graph/value_channel.hpp"
 #include "understudy/detail/parallel.hpp"
 
 namespace understudy::engine {
@@ -49,22 +49,22 @@ struct WideFront {
   T offer;
   std::uint64_t first_word;
 
-  void send(Stream& stream, int to, const Bitmap& bitmap) {
+  void send(ValueChannel& channel, int to, const Bitmap& bitmap) {
     constexpr std::size_t kMost = (detail::Post::kMaxBatchBytes - sizeof *this) / 8;
     const std::span<const std::uint64_t> words = bitmap.words();
     for (first_word = 0; first_word < words.size(); first_word += kMost) {
       const auto part = words.subspan(first_word, std::min(kMost, words.size() - first_word));
-      std::byte* bytes = stream.draft(to, sizeof *this + part.size_bytes());
+      std::byte* bytes = channel.draft(to, sizeof *this + part.size_bytes());
       std::memcpy(bytes, this, sizeof *this);
       std::memcpy(bytes + sizeof *this, part.data(), part.size_bytes());
     }
   }
 
   /// The known vertices that make each offer. Their ghosts learn their values on the way.
-  static std::map<T, Bitmap> receive(const Stream& stream, const Partition& partition,
+  static std::map<T, Bitmap> receive(const ValueChannel& channel, const Partition& partition,
                                      std::span<T> values) {
     std::map<T, Bitmap> fronts;
-    for (const ReceivedBatch& batch : stream.received()) {
+    for (const ReceivedBatch& batch : channel.received()) {
       const auto* head = reinterpret_cast<const WideFront*>(batch.bytes.data());
       Bitmap& front = fronts.try_emplace(head->offer, values.size()).first->second;
       std::uint64_t first = partition.sources.offsets[batch.sender] + 64 * head->first_word;

@@ -15,22 +15,22 @@ constexpr unsigned kMostDigitBits = 11;
 // Below this, clearing the counters takes longer than comparing.
 constexpr std::size_t kFewKeys = 128;
 
-std::uint32_t bits_of(std::uint32_t key) { return key; }
-std::uint32_t bits_of(const WeightedKey& key) { return key.key; }
+std::uint32_t key_of(std::uint32_t key) { return key; }
+std::uint32_t key_of(const WeightedKey& key) { return key.key; }
 
 }  // namespace
 
 template <class Key>
 std::span<const Key> radix_sort(std::span<Key> keys, std::span<Key> spare, unsigned bits) {
   if (keys.size() < kFewKeys || keys.size() > std::numeric_limits<std::uint32_t>::max()) {
-    std::ranges::sort(keys, {}, [](const Key& key) { return bits_of(key); });
+    std::ranges::sort(keys, {}, [](const Key& key) { return key_of(key); });
     return keys;
   }
   const unsigned digit_bits = (bits + kPasses - 1) / kPasses;
   const std::uint32_t mask = (1U << digit_bits) - 1;
   std::array<std::array<std::uint32_t, 1U << kMostDigitBits>, kPasses> places{};
   for (const Key& item : keys) {
-    std::uint32_t key = bits_of(item);
+    std::uint32_t key = key_of(item);
     for (auto& counts : places) {
       ++counts[key & mask];
       key >>= digit_bits;
@@ -40,7 +40,7 @@ std::span<const Key> radix_sort(std::span<Key> keys, std::span<Key> spare, unsig
   unsigned shift = 0;
   for (auto& next : places) {
     std::exclusive_scan(next.begin(), next.begin() + mask + 1, next.begin(), std::uint32_t{0});
-    for (const Key key : keys) spare[next[bits_of(key) >> shift & mask]++] = key;
+    for (const Key key : keys) spare[next[key_of(key) >> shift & mask]++] = key;
     std::swap(keys, spare);
     shift += digit_bits;
   }

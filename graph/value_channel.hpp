@@ -37,7 +37,7 @@ std::vector<std::uint32_t> places_where(std::size_t count, const Chosen& chosen)
   return places;
 }
 
-/// Calls `take(place, value)` for each value in a batch from `Stream::send`.
+/// Calls `take(place, value)` for each value in a batch from `ValueChannel::send`.
 template <class T, class Take>
 void read_values(const ReceivedBatch& batch, const Take& take) {
   const auto* head = reinterpret_cast<const ValuesHead*>(batch.bytes.data());
@@ -50,9 +50,9 @@ void read_values(const ReceivedBatch& batch, const Take& take) {
 }
 
 /// A channel of a primitive, which declares it as a member.
-class Stream final : public detail::ChannelBase {
+class ValueChannel final : public detail::ChannelBase {
  public:
-  Stream(Job* job, const std::string& owner, const std::string& part)
+  ValueChannel(Job* job, const std::string& owner, const std::string& part)
       : ChannelBase(job, "<" + owner + " " + part + ">"), owner_(owner) {}
 
   /// Makes it usable until the end of the superstep, after its owner's `after_superstep`.
