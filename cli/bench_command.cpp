@@ -19,9 +19,9 @@
 #include "cli/whole_file.hpp"
 #include "formats/draft_file.hpp"
 #include "reports/text.hpp"
-#include "runs/folder_lock.hpp"
 #include "runs/names.hpp"
 #include "runs/staged_inputs.hpp"
+#include "runs/state_folder.hpp"
 
 namespace understudy::engine {
 namespace {

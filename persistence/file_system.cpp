@@ -17,6 +17,8 @@ namespace {
 
 using Path = FileSystem::Path;
 
+enum class Syncs : bool { kNo, kYes };
+
 [[noreturn]] void fail(const char* action, const Path& path, int error = errno) {
   throw std::system_error(error, std::generic_category(),
                           std::string("cannot ") + action + " " + path.string());
@@ -45,8 +47,8 @@ std::span<iovec> after(std::span<iovec> vectors, std::size_t count) {
 class RealFile final : public File {
  public:
   // O_NONBLOCK does nothing to a plain file, and keeps a pipe of the same name from hanging us.
-  RealFile(Path path, int flags)
-      : path_(std::move(path)), descriptor_(uninterrupted([&] {
+  RealFile(Path path, int flags, Syncs syncs)
+      : path_(std::move(path)), syncs_(syncs), descriptor_(uninterrupted([&] {
           return ::open(path_.c_str(), flags | O_CLOEXEC | O_NONBLOCK, S_IRUSR | S_IWUSR);
         })) {
     if (descriptor_ < 0) fail((flags & O_CREAT) != 0 ? "create" : "open", path_);
@@ -92,20 +94,23 @@ class RealFile final : public File {
   }
 
   void sync() override {
+    if (syncs_ == Syncs::kNo) return;
     if (uninterrupted([&] { return ::fsync(descriptor_); }) < 0) fail("sync", path_);
   }
 
  private:
   Path path_;
+  Syncs syncs_;
   int descriptor_;
 };
 
 class RealFileSystem final : public FileSystem {
  public:
+  explicit RealFileSystem(Syncs syncs) : syncs_(syncs) {}
+
   std::unique_ptr<File> open(const Path& file, Mode mode) override {
-    if (mode == Mode::kRead) return std::make_unique<RealFile>(file, O_RDONLY);
-    return std::make_unique<RealFile>(file,
-                                      mode == Mode::kCreate ? O_RDWR | O_CREAT | O_EXCL : O_RDWR);
+    const int writing = mode == Mode::kCreate ? O_RDWR | O_CREAT | O_EXCL : O_RDWR;
+    return std::make_unique<RealFile>(file, mode == Mode::kRead ? O_RDONLY : writing, syncs_);
   }
 
   std::vector<std::string> list(const Path& folder) override {
@@ -132,8 +137,9 @@ class RealFileSystem final : public FileSystem {
   }
 
   void sync_folder(const Path& folder) override {
+    if (syncs_ == Syncs::kNo) return;
     try {
-      RealFile(folder, O_RDONLY | O_DIRECTORY).sync();
+      RealFile(folder, O_RDONLY | O_DIRECTORY, syncs_).sync();
     } catch (const std::system_error& error) {
       // Some network file systems have no such call: their names are durable at once.
       if (error.code() != std::errc::invalid_argument) throw;
@@ -153,12 +159,20 @@ class RealFileSystem final : public FileSystem {
       fail("remove", path);
     }
   }
+
+ private:
+  Syncs syncs_;
 };
 
 }  // namespace
 
 FileSystem& real_file_system() {
-  static RealFileSystem files;
+  static RealFileSystem files(Syncs::kYes);
+  return files;
+}
+
+FileSystem& unsynced_file_system() {
+  static RealFileSystem files(Syncs::kNo);
   return files;
 }
 

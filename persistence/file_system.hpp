@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <system_error>
 #include <vector>
 
 namespace understudy::engine {
@@ -52,5 +53,19 @@ class FileSystem {
 };
 
 FileSystem& real_file_system();
+
+/// The real file system without its syncs, for runs that need not outlive a power cut.
+FileSystem& unsynced_file_system();
+
+/// For tidying up, where an error only leaves a file behind. Returns whether `action` succeeded.
+template <class Action>
+bool best_effort(Action action) {
+  try {
+    action();
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
 
 }  // namespace understudy::engine

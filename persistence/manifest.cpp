@@ -5,6 +5,7 @@
 
 #include "persistence/frame_reader.hpp"
 #include "persistence/frame_writer.hpp"
+#include "persistence/random_number.hpp"
 
 namespace understudy::engine {
 namespace {

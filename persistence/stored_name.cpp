@@ -4,7 +4,6 @@
 
 #include <array>
 #include <charconv>
-#include <random>
 
 namespace understudy::engine {
 namespace {
@@ -79,11 +78,6 @@ std::vector<StoredName> list_stored(FileSystem& files, const std::filesystem::pa
     if (const auto name = StoredName::parse(text)) names.push_back(*name);
   }
   return names;
-}
-
-std::uint64_t random_number() {
-  std::random_device source;
-  return std::uniform_int_distribution<std::uint64_t>()(source);
 }
 
 }  // namespace understudy::engine

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <system_error>
 #include <vector>
 
 #include "persistence/run_store.hpp"
@@ -42,19 +41,6 @@ struct StoredName {
 
 /// The run's own files in a folder.
 std::vector<StoredName> list_stored(FileSystem& files, const std::filesystem::path& folder);
-
-std::uint64_t random_number();
-
-/// For tidying up, where an error only leaves a file behind. Returns whether `action` succeeded.
-template <class Action>
-bool best_effort(Action action) {
-  try {
-    action();
-    return true;
-  } catch (const std::system_error&) {
-    return false;
-  }
-}
 
 /// Removes as many as it can of the run's own files in `folder` that are `unwanted`.
 template <class Predicate>

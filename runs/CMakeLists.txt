@@ -5,7 +5,7 @@ understudy_folder(runs
           cluster.cpp hosting.cpp join.cpp lease.cpp log_folder.cpp private_files.cpp ssh_nodes.cpp
           check.cpp crash_plan.cpp finding.cpp scratch_folder.cpp trace.cpp trial.cpp
           before_run.cpp cache.cpp clean.cpp database.cpp known_run.cpp names.cpp recorder.cpp
-          registry.cpp replay.cpp stored_command.cpp
+          registry.cpp replay.cpp state_folder.cpp stored_command.cpp
   PUBLIC understudy_formats understudy_persistence understudy_supervision
   PRIVATE Boost::headers fmt::fmt PkgConfig::xxhash SQLite::SQLite3
   HEADERS nlohmann_json::nlohmann_json)

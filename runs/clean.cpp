@@ -6,6 +6,7 @@
 
 #include "runs/result_target.hpp"
 #include "runs/staged_inputs.hpp"
+#include "runs/state_folder.hpp"
 #include "runs/stored_run.hpp"
 
 namespace understudy::engine {

@@ -6,8 +6,8 @@
 #include <stdexcept>
 
 #include "messages/run_key.hpp"
-#include "runs/folder_lock.hpp"
 #include "runs/lease.hpp"
+#include "runs/state_folder.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {

@@ -2,18 +2,16 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <mutex>
 #include <set>
 #include <system_error>
 
 #include "runs/lease.hpp"
+#include "runs/state_folder.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -75,23 +73,6 @@ fs::path resolve(const fs::path& folder) {
 InputError unusable(const fs::path& folder, const std::system_error& error) {
   return InputError{fmt::format("cannot keep the run's files in {}: {}; name another --run-dir",
                                 folder.native(), error.code().message())};
-}
-
-fs::path from_environment(const char* name) {
-  const char* value = ::secure_getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-fs::path home_folder() {
-  if (fs::path home = from_environment("HOME"); !home.empty()) return home;
-  passwd user{};
-  passwd* found = nullptr;
-  std::array<char, 16384> texts{};
-  ::getpwuid_r(::geteuid(), &user, texts.data(), texts.size(), &found);
-  if (found == nullptr) {
-    throw InputError("this user has no home folder; set UNDERSTUDY_HOME or give --run-dir");
-  }
-  return user.pw_dir;
 }
 
 bool is_default(const fs::path& folder) {
@@ -185,13 +166,5 @@ FolderLock::~FolderLock() {
   }
   for (const fs::path& folder : made_) ::rmdir(folder.c_str());
 }
-
-fs::path state_folder() {
-  if (fs::path own = from_environment("UNDERSTUDY_HOME"); !own.empty()) return own;
-  const fs::path state = from_environment("XDG_STATE_HOME");
-  return (state.is_absolute() ? state : home_folder() / ".local/state") / "understudy";
-}
-
-fs::path default_runs_folder() { return state_folder() / "runs"; }
 
 }  // namespace understudy::engine

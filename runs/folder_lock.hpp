@@ -44,11 +44,4 @@ class FolderLock {
   OpenFile file_;
 };
 
-/// The user's folder for the registry, the records of runs and the default run directories. Throws
-/// InputError if the user has no home.
-std::filesystem::path state_folder();
-
-/// The folder that holds the default run directories.
-std::filesystem::path default_runs_folder();
-
 }  // namespace understudy::engine

@@ -8,6 +8,7 @@
 
 #include "persistence/rolling_text.hpp"
 #include "runs/recorder.hpp"
+#include "runs/state_folder.hpp"
 #include "runs/stored_command.hpp"
 #include "runs/stored_run.hpp"
 #include "supervision/placement.hpp"

@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "messages/sockets.hpp"
-#include "persistence/stored_name.hpp"
+#include "persistence/random_number.hpp"
 
 namespace understudy::engine {
 namespace {

@@ -6,7 +6,8 @@
 #include <algorithm>
 
 #include "formats/part_files.hpp"
-#include "persistence/stored_name.hpp"
+#include "persistence/random_number.hpp"
+#include "runs/state_folder.hpp"
 #include "runs/stored_run.hpp"
 
 namespace understudy::engine {

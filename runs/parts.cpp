@@ -9,8 +9,6 @@
 #include <set>
 #include <vector>
 
-#include "persistence/stored_name.hpp"
-
 namespace understudy::engine {
 namespace {
 

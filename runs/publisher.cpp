@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "formats/mapped_file.hpp"
-#include "persistence/stored_name.hpp"
 #include "runs/own_files.hpp"
 
 namespace understudy::engine {

@@ -7,10 +7,11 @@
 #include <fstream>
 #include <utility>
 
+#include "persistence/random_number.hpp"
 #include "persistence/rolling_text.hpp"
-#include "persistence/stored_name.hpp"
 #include "runs/identity.hpp"
 #include "runs/private_files.hpp"
+#include "runs/state_folder.hpp"
 #include "runs/stored_run.hpp"
 
 namespace understudy::engine {

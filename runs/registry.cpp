@@ -7,7 +7,7 @@
 #include <charconv>
 #include <chrono>
 
-#include "runs/folder_lock.hpp"
+#include "runs/state_folder.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -165,10 +165,6 @@ std::optional<RunEntry> Registry::load(const std::string& id) {
     }
   }
   return entry;
-}
-
-std::filesystem::path record_folder(const std::string& id) {
-  return state_folder() / "records" / id;
 }
 
 double seconds_since_1970() {

@@ -82,9 +82,6 @@ class Registry {
   std::optional<Database> database_;
 };
 
-/// Where a run's events and its processes' output are kept.
-std::filesystem::path record_folder(const std::string& id);
-
 double seconds_since_1970();
 
 }  // namespace understudy::engine

@@ -3,7 +3,6 @@
 #include <system_error>
 
 #include "persistence/kept_releases.hpp"
-#include "persistence/stored_name.hpp"
 #include "runs/bad_lists.hpp"
 #include "runs/before_run.hpp"
 #include "runs/cache.hpp"

@@ -13,7 +13,7 @@
 
 #include "formats/draft_file.hpp"
 #include "messages/descriptor.hpp"
-#include "persistence/stored_name.hpp"
+#include "persistence/random_number.hpp"
 #include "runs/paths.hpp"
 
 namespace understudy::engine {

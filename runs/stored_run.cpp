@@ -4,9 +4,10 @@
 
 #include <system_error>
 
-#include "persistence/stored_name.hpp"
+#include "persistence/random_number.hpp"
 #include "runs/machine.hpp"
 #include "runs/own_files.hpp"
+#include "runs/state_folder.hpp"
 
 namespace understudy::engine {
 namespace {

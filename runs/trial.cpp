@@ -5,7 +5,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "persistence/unsynced_file_system.hpp"
 #include "runs/scratch_folder.hpp"
 #include "understudy/parameter.hpp"
 

@@ -1,0 +1,45 @@
+#include "runs/state_folder.hpp"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path from_environment(const char* name) {
+  const char* value = ::secure_getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+fs::path home_folder() {
+  if (fs::path home = from_environment("HOME"); !home.empty()) return home;
+  passwd user{};
+  passwd* found = nullptr;
+  std::array<char, 16384> texts{};
+  ::getpwuid_r(::geteuid(), &user, texts.data(), texts.size(), &found);
+  if (found == nullptr) {
+    throw InputError("this user has no home folder; set UNDERSTUDY_HOME or give --run-dir");
+  }
+  return user.pw_dir;
+}
+
+}  // namespace
+
+fs::path state_folder() {
+  if (fs::path own = from_environment("UNDERSTUDY_HOME"); !own.empty()) return own;
+  const fs::path state = from_environment("XDG_STATE_HOME");
+  return (state.is_absolute() ? state : home_folder() / ".local/state") / "understudy";
+}
+
+fs::path default_runs_folder() { return state_folder() / "runs"; }
+
+fs::path record_folder(const std::string& id) { return state_folder() / "records" / id; }
+
+}  // namespace understudy::engine
