@@ -25,6 +25,14 @@ std::uint64_t bytes_below(const fs::path& folder) {
   return bytes;
 }
 
+void forget_run_dir(const RunEntry& run) {
+  try {
+    if (!run.id.empty()) Registry().forget_run_dir(run.id, run.run_dir);
+  } catch (const DatabaseError&) {
+    return;  // An entry may name a directory that no longer holds its run.
+  }
+}
+
 }  // namespace
 
 std::uint64_t clean_run(const RunEntry& run) {
@@ -40,12 +48,7 @@ std::uint64_t clean_run(const RunEntry& run) {
              !run.run_dir.empty() && host != host_name()) {
     throw InputError("this host does not have " + run.run_dir + "; clean it on " + host);
   }
-  try {
-    if (!run.id.empty()) Registry().forget_run_dir(run.id, run.run_dir);
-  } catch (const DatabaseError&) {
-    // An entry may name a directory that no longer holds its run.
-    return freed;
-  }
+  forget_run_dir(run);
   return freed;
 }
 

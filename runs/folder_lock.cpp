@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "runs/lease.hpp"
+#include "runs/paths.hpp"
 #include "runs/state_folder.hpp"
 #include "understudy/errors.hpp"
 
@@ -35,18 +36,18 @@ HeldFolders& held() {
 }
 
 // A holder removes the file before it lets go, so a lock on a file without the name is worthless.
-bool still_named(const OpenFile& file, const fs::path& path) {
+bool still_named(const Descriptor& file, const fs::path& path) {
   struct stat opened {};
   struct stat named {};
-  return ::fstat(fileno(file.get()), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
+  return ::fstat(file.get(), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
 // Returns nothing if a run that was ending removed the folder in between.
-OpenFile open_lock_file(FileSystem& files, const fs::path& folder, bool last_try) {
+Descriptor open_lock_file(FileSystem& files, const fs::path& folder, bool last_try) {
   try {
     files.make_folder(folder);
-    OpenFile file = adopt(
+    Descriptor file(
         ::open((folder / kLockName).c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
     if (!file) throw_error();
     return file;
@@ -54,7 +55,7 @@ OpenFile open_lock_file(FileSystem& files, const fs::path& folder, bool last_try
     // EEXIST: it was there for mkdir, and gone when its kind was looked up.
     const bool raced = error.code().value() == ENOENT || error.code().value() == EEXIST;
     if (!raced || last_try) throw;
-    return nullptr;
+    return {};
   }
 }
 
@@ -95,14 +96,14 @@ std::optional<std::string> FolderLock::acquire() {
   const std::lock_guard guard(held().mutex);
   if (held().folders.contains(folder_)) return "another run in this process";
   for (int tries = 1; tries <= kMaxTries; ++tries) {
-    OpenFile file = open_lock_file(files_, folder_, tries == kMaxTries);
+    Descriptor file = open_lock_file(files_, folder_, tries == kMaxTries);
     if (!file) continue;
     struct flock whole {
       .l_type = F_WRLCK, .l_whence = SEEK_SET
     };
-    if (::fcntl(fileno(file.get()), F_SETLK, &whole) != 0) {
+    if (::fcntl(file.get(), F_SETLK, &whole) != 0) {
       if (errno != EACCES && errno != EAGAIN) throw_error();
-      if (::fcntl(fileno(file.get()), F_GETLK, &whole) != 0) throw_error();
+      if (::fcntl(file.get(), F_GETLK, &whole) != 0) throw_error();
       if (whole.l_type == F_UNLCK) continue;
       if (!Lease::break_if_lapsed(folder_))
         return fmt::format("the run in process {}", whole.l_pid);
@@ -161,7 +162,7 @@ FolderLock::~FolderLock() {
   const std::lock_guard guard(held().mutex);
   if (file_) {
     if (still_named(file_, folder_ / kLockName)) ::unlink((folder_ / kLockName).c_str());
-    file_ = nullptr;
+    file_ = {};
     held().folders.erase(folder_);
   }
   for (const fs::path& folder : made_) ::rmdir(folder.c_str());

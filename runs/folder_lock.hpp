@@ -3,11 +3,12 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "messages/descriptor.hpp"
 #include "persistence/file_system.hpp"
-#include "runs/paths.hpp"
 
 namespace understudy::engine {
 
@@ -41,7 +42,7 @@ class FolderLock {
   FileSystem& files_;
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> made_;  ///< Deepest first.
-  OpenFile file_;
+  Descriptor file_;
 };
 
 }  // namespace understudy::engine

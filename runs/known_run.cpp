@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "persistence/rolling_text.hpp"
+#include "runs/paths.hpp"
 #include "runs/recorder.hpp"
 #include "runs/state_folder.hpp"
 #include "runs/stored_command.hpp"

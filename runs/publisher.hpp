@@ -31,7 +31,7 @@ class Publisher {
   /// Whether they are all that the run has made: it has no stream, and has made no snapshot.
   bool made_only_files() const { return files().size() == targets_.size() && !made_snapshots_; }
 
-  /// Removes the temporary files that a killed run in `run_folder` may have left.
+  /// Removes the drafts that a killed run in `run_folder` may have left.
   void remove_leftovers(const std::filesystem::path& run_folder) const;
 
   /// Makes one superstep's snapshots durable, and removes the parts up to that superstep, of any

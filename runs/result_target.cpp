@@ -11,6 +11,9 @@
 #include <climits>
 #include <system_error>
 
+#include "messages/descriptor.hpp"
+#include "persistence/random_number.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -27,24 +30,23 @@ struct StreamEnded : std::exception {
 
 /// A new file with the owner and permissions of `model`, or else those of any new file. It is
 /// removed at the end unless it has been renamed.
-class TemporaryFile {
+class OutputDraft {
  public:
-  TemporaryFile(fs::path path, const fs::path& model) : path_(std::move(path)) {
+  OutputDraft(fs::path path, const fs::path& model) : path_(std::move(path)) {
     struct stat old {};
     const bool replaces = ::stat(model.c_str(), &old) == 0;
-    file_ = adopt(
+    const Descriptor file(
         ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666));
-    if (!file_) throw_error();
+    if (!file) throw_error();
     if (!replaces) return;
-    const int descriptor = fileno(file_.get());
     // Only root can give a file away, and some file systems have no permissions.
-    const bool same_group = ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
-                            ::fchown(descriptor, ::geteuid(), old.st_gid) == 0;
-    ::fchmod(descriptor, (old.st_mode & (same_group ? 0777U : 0707U)) | S_IRUSR | S_IWUSR);
+    const bool same_group = ::fchown(file.get(), old.st_uid, old.st_gid) == 0 ||
+                            ::fchown(file.get(), ::geteuid(), old.st_gid) == 0;
+    ::fchmod(file.get(), (old.st_mode & (same_group ? 0777U : 0707U)) | S_IRUSR | S_IWUSR);
   }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-  ~TemporaryFile() { ::unlink(path_.c_str()); }
+  OutputDraft(const OutputDraft&) = delete;
+  OutputDraft& operator=(const OutputDraft&) = delete;
+  ~OutputDraft() { ::unlink(path_.c_str()); }
 
   const fs::path& path() const { return path_; }
 
@@ -61,7 +63,6 @@ class TemporaryFile {
 
  private:
   fs::path path_;
-  OpenFile file_;
 };
 
 namespace {
@@ -83,8 +84,8 @@ bool holds(FileSystem& files, const fs::path& path, const ResultTarget::Source& 
   return true;
 }
 
-OpenFile open_stream(const fs::path& path) {
-  return adopt(::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+Descriptor open_stream(const fs::path& path) {
+  return Descriptor(::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
 // Standard output cannot be made non-blocking, since other processes share it. But a pipe that
@@ -145,7 +146,7 @@ void ResultTarget::check_writable() {
   is_stream_ = exists(status) && !is_regular_file(status);
   awaits_opening_ = is_fifo(status);
   if (is_stream_) return;
-  const TemporaryFile trial(draft_of(path(), std::to_string(::gettid())), {});
+  const OutputDraft trial(draft_of(path(), std::to_string(random_number())), {});
 }
 
 fs::path draft_of(const fs::path& output, const fs::path& run_folder) {
@@ -166,9 +167,9 @@ void ResultTarget::prepare(FileSystem& files, const fs::path& run_folder, Source
       if (rehearse == Rehearse::kYes) source_([](std::string_view /*bytes*/) {});
       return;
     }
-    auto temporary = std::make_unique<TemporaryFile>(draft_of(path(), run_folder), path());
-    temporary->fill(files, source_);
-    prepared_ = std::move(temporary);
+    auto draft = std::make_unique<OutputDraft>(draft_of(path(), run_folder), path());
+    draft->fill(files, source_);
+    prepared_ = std::move(draft);
   } catch (const std::system_error& error) {
     throw FatalError(fmt::format("cannot write {}: {}", name_, error.what()));
   }
@@ -187,21 +188,21 @@ Publication ResultTarget::publish(FileSystem& files, const std::function<bool()>
 void ResultTarget::publish_beside(FileSystem& files, const fs::path& run_folder,
                                   const fs::path& sibling, const Source& source) const {
   if (!holds(files, sibling, source)) {
-    const TemporaryFile temporary(draft_of(path(), run_folder), exists(sibling) ? sibling : path());
-    temporary.fill(files, source);
-    files.rename(temporary.path(), sibling);
+    const OutputDraft draft(draft_of(path(), run_folder), exists(sibling) ? sibling : path());
+    draft.fill(files, source);
+    files.rename(draft.path(), sibling);
   }
   try {
     files.sync_folder(path().parent_path());
   } catch (const std::system_error& error) {
-    // A folder that may not be read, or whose file system has no such call, is as safe as it gets.
-    if (error.code().value() != EACCES && error.code().value() != EINVAL) throw;
+    // A folder that may not be read is as safe as it gets.
+    if (error.code().value() != EACCES) throw;
   }
 }
 
 Publication ResultTarget::replace(FileSystem& files) {
-  const std::unique_ptr<TemporaryFile> temporary = std::move(prepared_);
-  files.rename(temporary->path(), path());
+  const std::unique_ptr<OutputDraft> draft = std::move(prepared_);
+  files.rename(draft->path(), path());
   try {
     files.sync_folder(path().parent_path());
   } catch (const std::system_error&) {
@@ -211,14 +212,14 @@ Publication ResultTarget::replace(FileSystem& files) {
 }
 
 Publication ResultTarget::stream(const std::function<bool()>& stop_requested) {
-  OpenFile opened;
+  Descriptor opened;
   while (!destination_.descriptor && !(opened = open_stream(path()))) {
     if (errno != ENXIO || !awaits_opening_) throw_error();
     if (stop_requested()) return Publication::kStopped;
     ::poll(nullptr, 0, kPatienceMilliseconds);  // The pipe has no reader yet.
   }
   awaits_opening_ = false;
-  const int descriptor = opened ? fileno(opened.get()) : *destination_.descriptor;
+  const int descriptor = opened ? opened.get() : *destination_.descriptor;
   source_([&](std::string_view bytes) { write_stream(descriptor, bytes, stop_requested); });
   return Publication::kWhole;
 }

@@ -19,7 +19,7 @@ enum class Publication : std::uint8_t {
   kStopped,     ///< The run was stopped while it waited for a pipe.
 };
 
-class TemporaryFile;
+class OutputDraft;
 
 /// The hidden file in which the run in `run_folder` writes `output` before it is published.
 std::filesystem::path draft_of(const std::filesystem::path& output,
@@ -45,14 +45,14 @@ class ResultTarget {
   const std::string& name() const { return name_; }
   bool is_stream() const { return is_stream_; }
 
-  /// Removes the temporary file that a killed run in `run_folder` may have left.
+  /// Removes the draft that a killed run in `run_folder` may have left.
   void remove_leftover(const std::filesystem::path& run_folder) const;
 
   /// Whether a source is run through once before any of it goes to a stream, to see that it is
   /// whole.
   enum class Rehearse : bool { kNo, kYes };
 
-  /// Runs `source` through, into a temporary file if this is no stream, and shows nothing yet.
+  /// Runs `source` through, into a draft if this is no stream, and shows nothing yet.
   /// Throws what `source` throws, or FatalError. The caller holds the lock of `run_folder`.
   void prepare(FileSystem& files, const std::filesystem::path& run_folder, Source source,
                Rehearse rehearse = Rehearse::kYes);
@@ -72,7 +72,7 @@ class ResultTarget {
 
   std::string name_;
   Source source_;
-  std::unique_ptr<TemporaryFile> prepared_;
+  std::unique_ptr<OutputDraft> prepared_;
   Destination destination_;
   bool is_stream_ = false;
   bool awaits_opening_ = false;

@@ -160,7 +160,7 @@ class Launcher {
       if (hosting_) hosting_->on_started();
     }
     events_.happened(event);
-    if (const auto* failed = std::get_if<event::WorkerFailed>(&event)) record(*failed);
+    if (const auto* failed = std::get_if<event::WorkerFailed>(&event)) on_failure(*failed);
   }
 
   // Workers that read a file while it changed hold a mixture of two inputs.
@@ -183,7 +183,7 @@ class Launcher {
     if (hosting_ && !hosting_->holds_run()) hosting_->require_sound();
   }
 
-  void record(const event::WorkerFailed& failed) {
+  void on_failure(const event::WorkerFailed& failed) {
     job_interrupted_ = true;
     last_failed_ = failed.failure.culprit.value_or(failed.worker);
     try {

@@ -13,7 +13,7 @@ namespace understudy::engine {
 namespace {
 
 // A run with --recovery off works in here, and so leaves a stored run beside it alone.
-constexpr const char* kUnrecordedFolder = "understudy-recovery-off";
+constexpr const char* kRecoveryOffFolder = "understudy-recovery-off";
 
 void clear(const RunStore& store, bool with_job_folders = true) {
   remove_parts(store);
@@ -52,9 +52,9 @@ std::unique_ptr<FolderLock> lock_run_folder(FileSystem& files, const RunRequest&
 }
 
 void remove_stored_run(const FolderLock& lock, const std::string& id) {
-  const RunStore unrecorded{&real_file_system(), lock.folder() / kUnrecordedFolder};
-  clear(unrecorded);
-  unrecorded.files->remove(unrecorded.folder);
+  const RunStore recovery_off{&real_file_system(), lock.folder() / kRecoveryOffFolder};
+  clear(recovery_off);
+  recovery_off.files->remove(recovery_off.folder);
   const ManifestChain chain(real_file_system(), lock.folder());
   if (id.empty() || !chain.found() || id_of(chain.found()->run) == id) {
     clear({&real_file_system(), lock.folder()});
@@ -66,15 +66,15 @@ std::string id_of(RunId run) { return fmt::format("{:012x}", run.value >> 16U); 
 StoredRun::StoredRun(FileSystem& files, const RunRequest& request, const JobDescription& job,
                      std::map<std::string, std::string> declared, const FolderLock& lock,
                      std::uint32_t new_workers, EventStream& events)
-    : recorded_(request.options.recovery.mode != RecoveryMode::kOff),
+    : recovers_(request.options.recovery.mode != RecoveryMode::kOff),
       lock_(&lock),
-      store_{.files = &files, .folder = recorded_ ? folder() : folder() / kUnrecordedFolder},
+      store_{.files = &files, .folder = recovers_ ? folder() : folder() / kRecoveryOffFolder},
       manifest_{.run = RunId(random_number()),
                 .identity = identify(job, tolerated_workers(request, new_workers)),
                 .workers = new_workers,
                 .declared = std::move(declared),
                 .command = request.command} {
-  if (recorded_ && !request.fresh) find_earlier_run(request, job, events);
+  if (recovers_ && !request.fresh) find_earlier_run(request, job, events);
   store_.run = manifest_.run;
 }
 
@@ -119,7 +119,7 @@ Epoch StoredRun::claim() {
       resumes ? 0 : ManifestChain::last_number(*store_.files, store_.folder);
   if (!resumes) clear(store_, !repeats_earlier_);
   make_run_folders(store_);
-  if (!recorded_) return first_epoch(1);
+  if (!recovers_) return first_epoch(1);
   if (!resumes) chain_.emplace(*store_.files, folder());
   chain_->pass_over(taken);
   const Epoch epoch = first_epoch(chain_->claim(manifest_));
@@ -144,7 +144,7 @@ std::optional<std::string> StoredRun::remove_parts() const {
 std::optional<std::string> StoredRun::remove_all() const {
   return trouble_with([&] {
     clear(store_);
-    if (!recorded_) store_.files->remove(store_.folder);
+    if (!recovers_) store_.files->remove(store_.folder);
   });
 }
 

@@ -55,7 +55,7 @@ class StoredRun {
  private:
   void find_earlier_run(const RunRequest& request, const JobDescription& job, EventStream& events);
 
-  bool recorded_;                 ///< Whether there are manifests: not with --recovery off.
+  bool recovers_;                 ///< Whether there are manifests: not with --recovery off.
   bool repeats_earlier_ = false;  ///< The directory holds a start of this very run.
   const FolderLock* lock_;
   RunStore store_;

@@ -1,7 +1,6 @@
 #include "runs/trace.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -9,6 +8,7 @@
 #include <sstream>
 #include <tuple>
 
+#include "messages/descriptor.hpp"
 #include "runs/paths.hpp"
 
 namespace understudy::engine {
@@ -63,9 +63,9 @@ void leave_footprint(const Tracing& tracing, const Footprint& footprint) {
   for (const auto& [name, digest] : footprint.states) out << std::quoted(name) << digest;
   const std::string line = out.str() + '\n';
   // One write to a file that is open for appending is never mixed with another.
-  const OpenFile file =
-      adopt(::open(tracing.file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
-  if (!file || ::write(fileno(file.get()), line.data(), line.size()) != std::ssize(line)) {
+  const Descriptor file(
+      ::open(tracing.file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  if (!file || !write_all(file.get(), line)) {
     throw FatalError("cannot write " + tracing.file + ": " + last_error());
   }
 }
