@@ -44,18 +44,28 @@ std::span<iovec> after(std::span<iovec> vectors, std::size_t count) {
   return vectors;
 }
 
+/// O_NONBLOCK keeps a pipe of the same name from hanging us. But it also refuses a plain file under
+/// a lease, such as an NFS server gives to its clients, and that is worth waiting for.
+int open_file(const Path& path, int flags) {
+  const auto open_with = [&](int more) {
+    return uninterrupted(
+        [&] { return ::open(path.c_str(), flags | more | O_CLOEXEC, S_IRUSR | S_IWUSR); });
+  };
+  int descriptor = open_with(O_NONBLOCK);
+  if (descriptor < 0 && errno == EWOULDBLOCK) descriptor = open_with(0);
+  if (descriptor < 0) fail((flags & O_CREAT) != 0 ? "create" : "open", path);
+  return descriptor;
+}
+
 class RealFile final : public File {
  public:
-  // O_NONBLOCK does nothing to a plain file, and keeps a pipe of the same name from hanging us.
   RealFile(Path path, int flags, Syncs syncs)
-      : path_(std::move(path)), syncs_(syncs), descriptor_(uninterrupted([&] {
-          return ::open(path_.c_str(), flags | O_CLOEXEC | O_NONBLOCK, S_IRUSR | S_IWUSR);
-        })) {
-    if (descriptor_ < 0) fail((flags & O_CREAT) != 0 ? "create" : "open", path_);
-  }
+      : path_(std::move(path)), syncs_(syncs), descriptor_(open_file(path_, flags)) {}
   RealFile(const RealFile&) = delete;
   RealFile& operator=(const RealFile&) = delete;
-  ~RealFile() override { ::close(descriptor_); }
+  ~RealFile() override {
+    if (descriptor_ >= 0) ::close(descriptor_);
+  }
 
   std::uint64_t size() override {
     struct stat status {};
@@ -96,6 +106,11 @@ class RealFile final : public File {
   void sync() override {
     if (syncs_ == Syncs::kNo) return;
     if (uninterrupted([&] { return ::fsync(descriptor_); }) < 0) fail("sync", path_);
+  }
+
+  // Linux frees the descriptor whatever the result, so the call is never repeated.
+  void close() override {
+    if (::close(std::exchange(descriptor_, -1)) < 0 && errno != EINTR) fail("write", path_);
   }
 
  private:
@@ -147,7 +162,12 @@ class RealFileSystem final : public FileSystem {
   }
 
   void link(const Path& from, const Path& to) override {
-    if (uninterrupted([&] { return ::link(from.c_str(), to.c_str()); }) < 0) fail("link", to);
+    if (uninterrupted([&] { return ::link(from.c_str(), to.c_str()); }) == 0) return;
+    const int error = errno;
+    if (error != EPERM && error != EOPNOTSUPP && error != ENOSYS) fail("link", to, error);
+    // FAT and many SMB shares have no hard links. NFS has them, and lacks this call.
+    if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return;
+    fail("link", to, errno == EEXIST ? EEXIST : error);
   }
 
   void rename(const Path& from, const Path& to) override {

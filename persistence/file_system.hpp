@@ -23,6 +23,8 @@ class File {
   /// Writes all of `pieces`, one after the other.
   virtual void write(std::uint64_t offset, std::span<const std::span<const std::byte>> pieces) = 0;
   virtual void sync() = 0;
+  /// The last call, for a file that is not synced: NFS may tell of a full disk only now.
+  virtual void close() = 0;
 };
 
 /// Any thread may call it.
@@ -45,7 +47,8 @@ class FileSystem {
   virtual void make_folder(const Path& folder) = 0;
   /// Makes the folder's list of names durable.
   virtual void sync_folder(const Path& folder) = 0;
-  /// Gives a file a second name; fails with EEXIST if that is taken.
+  /// Gives a file a second name; fails with EEXIST if that is taken. Where a file can have only
+  /// one, it loses the first.
   virtual void link(const Path& from, const Path& to) = 0;
   virtual void rename(const Path& from, const Path& to) = 0;
   /// Removes a file or an empty folder, if it exists.

@@ -77,6 +77,11 @@ void FrameWriter::sync() {
   file_->sync();
 }
 
+void FrameWriter::close() {
+  flush();
+  file_->close();
+}
+
 void FrameWriter::rewind() {
   pieces_.clear();
   pending_ = staged_ = 0;

@@ -33,6 +33,8 @@ class FrameWriter {
   void flush();
   /// Flushes, and makes the file durable.
   void sync();
+  /// Flushes, and closes the file. No call may follow.
+  void close();
   /// Drops all that was put since the last `flush`, though some of it may be in the file.
   void rewind();
 

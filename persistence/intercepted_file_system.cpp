@@ -27,6 +27,11 @@ class InterceptedFileSystem::InterceptedFile final : public File {
     inner_->sync();
   }
 
+  void close() override {
+    owner_.before_(Call::kClose, path_);
+    inner_->close();
+  }
+
  private:
   InterceptedFileSystem& owner_;
   Path path_;

@@ -26,6 +26,7 @@ class InterceptedFileSystem : public FileSystem {
     kLink,    ///< With the new name.
     kRename,  ///< With the new name.
     kRemove,
+    kClose,
   };
 
   InterceptedFileSystem(FileSystem& inner, std::function<void(Call, const Path&)> before)

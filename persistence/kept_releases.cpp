@@ -31,6 +31,7 @@ void write_kept_releases(const RunStore& store, const KeptReleases& kept) {
     writer.put_blocks(std::as_bytes(bytes));
     writer.flush();
   }
+  writer.close();
 }
 
 std::optional<KeptReleases> read_kept_releases(const RunStore& store) {

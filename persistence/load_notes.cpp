@@ -19,7 +19,7 @@ void write_load_notes(const RunStore& store, WorkerId worker, Epoch epoch,
     writer.begin_section();
     writer.put_record(record);
     writer.put_blocks(notes);
-    writer.flush();
+    writer.close();
     store.files->rename(draft, store.notes() / name.text());
   } catch (const std::system_error&) {
     best_effort([&] { store.files->remove(draft); });

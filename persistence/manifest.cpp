@@ -117,6 +117,7 @@ bool ManifestChain::link_as(std::uint64_t number, std::span<const std::byte> rec
     writer.begin_section();
     writer.put_record(record);
     writer.sync();
+    writer.close();
     files_->link(draft, folder_ / name.text());
   } catch (const std::system_error& error) {
     linked = false;

@@ -32,7 +32,9 @@ void FailureFiles::write(const event::WorkerFailed& failed) {
   const std::string name = failure_name(epoch_, ++written_, failed.worker, failed.attempt);
   const std::string text = text_of(failed);
   const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
-  store_.files->open(store_.failures() / name, FileSystem::Mode::kCreate)->write(0, {&bytes, 1});
+  const auto file = store_.files->open(store_.failures() / name, FileSystem::Mode::kCreate);
+  file->write(0, {&bytes, 1});
+  file->close();
 }
 
 }  // namespace understudy::engine

@@ -214,7 +214,10 @@ Part PartWriter::finish() {
   store_top(std::get<TopRows<std::int64_t>>(top_));
   if (encoder_) encoder_->finish();
   check_no_gap();
-  if (file_) part_.file = path_.filename();
+  if (file_) {
+    file_->close();
+    part_.file = path_.filename();
+  }
   file_.reset();
   part_.columns = layout_.columns;
   part_.types = layout_.types;

@@ -4,12 +4,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 #include <utility>
 
 #include "messages/descriptor.hpp"
+#include "persistence/file_system.hpp"
+#include "persistence/random_number.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -35,15 +37,22 @@ std::optional<std::string> read_small_file(const std::filesystem::path& path) {
 }
 
 bool create_private_file(const std::filesystem::path& path, const std::string& text) {
-  std::string draft = path.native() + ".XXXXXX";
-  const Descriptor file(::mkostemp(draft.data(), O_CLOEXEC));
-  if (!file) throw_errno("cannot write " + path.native());
-  const bool made = write_all(file.get(), text) && ::fsync(file.get()) == 0 &&
-                    ::link(draft.c_str(), path.c_str()) == 0;
-  const int error = errno;
+  const std::string draft = path.native() + "." + std::to_string(random_number());
+  std::error_code error;
+  try {
+    const std::unique_ptr<File> file = real_file_system().open(draft, FileSystem::Mode::kCreate);
+    file->write(0, std::array{std::as_bytes(std::span(text))});
+    file->sync();
+    file->close();
+    real_file_system().link(draft, path);
+  } catch (const std::system_error& failure) {
+    error = failure.code();
+  }
   ::unlink(draft.c_str());
-  if (made || error == EEXIST) return made;
-  throw std::system_error(error, std::generic_category(), "cannot write " + path.native());
+  // An NFS client that has to send the call again finds its own link in the way.
+  if (error == std::errc::file_exists) return read_small_file(path) == text;
+  if (error) throw std::system_error(error, "cannot write " + path.native());
+  return true;
 }
 
 PostedFile::PostedFile(std::filesystem::path path, std::string text)

@@ -11,7 +11,7 @@ namespace understudy::engine {
 /// std::system_error.
 std::optional<std::string> read_small_file(const std::filesystem::path& path);
 
-/// The file appears whole. Returns false, and changes nothing, if the name is taken. Throws
+/// The file appears whole. Returns false, and changes nothing, if other text has the name. Throws
 /// std::system_error.
 bool create_private_file(const std::filesystem::path& path, const std::string& text);
 

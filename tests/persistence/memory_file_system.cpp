@@ -34,6 +34,7 @@ class MemoryFileSystem::OpenFile final : public engine::File {
   }
 
   void sync() override { node_->synced = node_->bytes; }
+  void close() override {}
 
  private:
   std::shared_ptr<Node> node_;

@@ -1,7 +1,12 @@
 #include "persistence/run_store.hpp"
 
-#include <climits>
+#include <fcntl.h>
 
+#include <climits>
+#include <csignal>
+#include <thread>
+
+#include "messages/descriptor.hpp"
 #include "persistence/load_notes.hpp"
 #include "persistence/mailbox_log.hpp"
 #include "persistence/manifest.hpp"
@@ -54,6 +59,29 @@ BOOST_AUTO_TEST_CASE(a_taken_name_is_refused_with_its_path) {
   BOOST_CHECK_EXCEPTION(files.link(folder.write("other", ""), file), std::system_error, is_taken);
   BOOST_CHECK_EXCEPTION(files.make_folder(file / "below"), std::system_error, is_taken);
   BOOST_CHECK_EQUAL(read_text(file), "kept");
+}
+
+// No file system links a folder, and the error is that of one without hard links.
+BOOST_AUTO_TEST_CASE(what_cannot_have_a_second_name_is_given_a_new_one) {
+  files.link(store.parts(), folder / "moved");
+  BOOST_CHECK(is_directory(folder / "moved"));
+  BOOST_CHECK_THROW(files.link(store.logs(), folder / "moved"), std::system_error);
+  BOOST_CHECK(is_directory(store.logs()));
+}
+
+BOOST_AUTO_TEST_CASE(opening_waits_for_the_holder_of_a_lease) {
+  const auto file = folder.write("file", "kept");
+  const Descriptor holder(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  ::fcntl(holder.get(), F_SETSIG, SIGURG);  // Unlike SIGIO, it is ignored.
+  const bool leased = ::fcntl(holder.get(), F_SETLEASE, F_RDLCK) == 0;
+  BOOST_WARN_MESSAGE(leased, "this file system gives no leases");
+  const std::jthread yielder([&](const std::stop_token& stop) {
+    while (!stop.stop_requested() && ::fcntl(holder.get(), F_GETLEASE) == F_RDLCK) {
+      std::this_thread::yield();
+    }
+    ::fcntl(holder.get(), F_SETLEASE, F_UNLCK);
+  });
+  BOOST_CHECK_EQUAL(files.open(file, Mode::kOverwrite)->size(), 4U);
 }
 
 BOOST_AUTO_TEST_CASE(files_and_folders_are_for_their_user_alone) {
@@ -117,6 +145,14 @@ BOOST_AUTO_TEST_CASE(damaged_foreign_and_newer_notes_are_refused) {
                     DamagedFile);
   make_newer(memory.bytes(file));
   BOOST_CHECK_EXCEPTION(read_load_notes(store, kWorker, kEpoch), NewerFormat, names_versions(file));
+}
+
+BOOST_AUTO_TEST_CASE(an_error_that_only_closing_tells_of_is_a_failure) {
+  before = [](Call call) {
+    if (call == Call::kClose) fail_call();
+  };
+  BOOST_CHECK_THROW(write_load_notes(store, kWorker, kEpoch, noise(9, 1)), std::system_error);
+  BOOST_CHECK(memory.list(store.notes()).empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_failed_call_leaves_the_earlier_notes) {

@@ -19,7 +19,7 @@ int one_error(int calls_since, Call /*call*/) { return calls_since == 0 ? EIO : 
 
 int lasting_full_disk(int calls_since, Call call) {
   const bool needs_space = call == Call::kCreate || call == Call::kWrite || call == Call::kSync ||
-                           call == Call::kMakeFolder || call == Call::kLink;
+                           call == Call::kMakeFolder || call == Call::kLink || call == Call::kClose;
   return calls_since >= 0 && needs_space ? ENOSPC : 0;
 }
 
