@@ -37,6 +37,7 @@ HeldFolders& held() {
 
 // A holder removes the file before it lets go, so a lock on a file without the name is worthless.
 bool still_named(const Descriptor& file, const fs::path& path) {
+  refresh_status(path);
   struct stat opened {};
   struct stat named {};
   return ::fstat(file.get(), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&

@@ -70,7 +70,7 @@ void add_stamps(const Input& input, JobDescription& description) {
   for (const std::string& file : files) {
     const fs::path place = fs::absolute(file);
     description.stamps[fs::weakly_canonical(place.parent_path()) / place.filename()] =
-        stamp_of(file);
+        fresh_stamp_of(file);
   }
 }
 
@@ -170,7 +170,8 @@ void read(std::istream& in, Setups& setups) {
 
 std::string changed_input(const JobDescription& job) {
   for (const auto& [path, first] : job.stamps) {
-    if (stamp_of(path) != first) return path;
+    // Every worker looks at every file, so only a difference is worth a call to the server.
+    if (stamp_of(path) != first && fresh_stamp_of(path) != first) return path;
   }
   return "";
 }

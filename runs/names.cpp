@@ -89,7 +89,7 @@ void check_name(const std::string& name) {
 
 std::string stamps_at(const std::string& path) {
   std::string stamps;
-  for (const std::string& file : files_at(path)) stamps += stamp_of(file) + "\n";
+  for (const std::string& file : files_at(path)) stamps += fresh_stamp_of(file) + "\n";
   return stamps;
 }
 

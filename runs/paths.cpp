@@ -1,5 +1,6 @@
 #include "runs/paths.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -58,12 +59,25 @@ bool same_regular_file(const fs::path& a, const fs::path& b) {
   }
 }
 
+void refresh_status(const fs::path& path) {
+  for (const fs::path& place : {path.parent_path(), path}) {
+    struct statx unused {};
+    ::statx(AT_FDCWD, place.c_str(), AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_BASIC_STATS,
+            &unused);
+  }
+}
+
 std::string stamp_of(const std::string& path) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) return "absent";
   return fmt::format("{} bytes, modified {}.{:09}, changed {}.{:09}", status.st_size,
                      status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
                      status.st_ctim.tv_nsec);
+}
+
+std::string fresh_stamp_of(const std::string& path) {
+  refresh_status(path);
+  return stamp_of(path);
 }
 
 std::string last_error() { return std::generic_category().message(errno); }

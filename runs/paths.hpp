@@ -33,9 +33,15 @@ Destination follow(const std::filesystem::path& path);
 /// Whether writing to `a` would change the regular file `b`, which need not exist yet.
 bool same_regular_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
+/// Has the client of a network file system ask its server about the file and its folder. For up to
+/// a minute it would otherwise answer `stat` from memory, whatever other hosts have done.
+void refresh_status(const std::filesystem::path& path);
+
 /// A file's size and times, or "absent". The time of the last change of status is among them
 /// because programs can set the other one back.
 std::string stamp_of(const std::string& path);
+/// The same, after `refresh_status`.
+std::string fresh_stamp_of(const std::string& path);
 
 /// The system's text for `errno`.
 std::string last_error();
