@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "persistence/frame_reader.hpp"
 #include "persistence/frame_writer.hpp"
@@ -44,10 +45,25 @@ ManifestChain::ManifestChain(FileSystem& files, const std::filesystem::path& run
     : files_(&files),
       folder_(RunStore{.folder = run_folder}.manifests()),
       author_(random_number()) {
-  for (const std::uint64_t number : manifest_numbers(files, folder_)) {
+  std::vector<std::uint64_t> numbers = manifest_numbers(files, folder_);
+  for (;;) {
+    try {
+      read_newest(numbers);
+      return;
+    } catch (const std::system_error&) {
+      // A live root may have removed the manifest since it was listed.
+      const auto listed = std::exchange(numbers, manifest_numbers(files, folder_));
+      if (numbers == listed) throw;
+    }
+  }
+}
+
+void ManifestChain::read_newest(std::span<const std::uint64_t> numbers) {
+  damage_.clear();
+  for (const std::uint64_t number : numbers) {
     last_ = std::max(last_, number);
     try {
-      found_ = read_manifest(files, folder_, number).manifest;
+      found_ = read_manifest(*files_, folder_, number).manifest;
       return;
     } catch (const DamagedFile& error) {
       damage_.emplace_back(error.what());

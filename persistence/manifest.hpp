@@ -51,6 +51,7 @@ class ManifestChain {
   void commit(const Manifest& manifest);
 
  private:
+  void read_newest(std::span<const std::uint64_t> numbers);
   void publish(const Manifest& manifest);
   /// Returns false if the number is taken.
   bool link_as(std::uint64_t number, std::span<const std::byte> record);

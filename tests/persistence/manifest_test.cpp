@@ -128,6 +128,17 @@ BOOST_AUTO_TEST_CASE(a_claim_on_a_stale_reading_is_refused) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_reader_follows_a_root_that_has_removed_what_it_listed) {
+  ManifestChain live(memory, store.folder);
+  live.claim(marked(1));
+  std::uint32_t mark = 2;
+  live.commit(marked(mark));
+  before = [&](Call call) {
+    while (call == Call::kOpen && mark < 5) live.commit(marked(++mark));
+  };
+  BOOST_CHECK_EQUAL(found_mark(store), 5U);
+}
+
 BOOST_AUTO_TEST_CASE(a_link_that_was_made_despite_its_error_is_no_takeover) {
   ManifestChain chain = chain_of(store);
   chain.claim(marked(1));
