@@ -12,7 +12,7 @@
 namespace understudy::engine {
 
 /// A full file is renamed: the first to NAME.first, and each later one to NAME.older. So the start
-/// and the end of the text are kept. It has one writer at a time.
+/// and the end of the text are kept. It has one writer at a time, and each starts on a new line.
 class RollingText {
  public:
   /// Touches no file.
