@@ -253,6 +253,7 @@ std::string differing_input(const std::string& encoded) {
 
 std::string encode(const JobDescription& job) {
   std::ostringstream out;
+  out.imbue(std::locale::classic());
   out << std::quoted(job.name);
   write(out, job.results);
   write(out, job.setups);
@@ -264,6 +265,7 @@ std::string encode(const JobDescription& job) {
 JobDescription decode_job(const std::string& encoded) {
   JobDescription job;
   std::istringstream in(encoded);
+  in.imbue(std::locale::classic());
   in >> std::quoted(job.name);
   read(in, job.results);
   read(in, job.setups);

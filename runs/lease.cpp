@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <condition_variable>
 #include <mutex>
 #include <sstream>
@@ -22,7 +23,8 @@ constexpr int kRenewalsInTerm = 10;
 // Whether the lease keeps its `first` text for a whole term.
 bool lapses(const std::filesystem::path& path, const std::optional<std::string>& first) {
   double term = 0;
-  if (!first || !(std::istringstream(*first) >> term)) return false;
+  if (first) std::from_chars(first->data(), first->data() + first->size(), term);
+  if (term <= 0) return false;
   constexpr int kLooks = 4 * kRenewalsInTerm;
   for (int look = 0; look < kLooks; ++look) {
     std::this_thread::sleep_for(Seconds(term) / kLooks);

@@ -29,7 +29,7 @@ void LogFolder::save_to(const std::filesystem::path& run_folder) const {
   const RunStore store{.folder = run_folder};
   best_effort([&] {
     for (const StoredName& name : list_stored(real_file_system(), path())) {
-      copy_file(path() / name.text(), store.logs() / name.text());
+      best_effort([&] { copy_file(path() / name.text(), store.logs() / name.text()); });
     }
   });
 }

@@ -5,10 +5,11 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
 #include <cerrno>
+#include <memory>
+#include <new>
 #include <utility>
 
 #include "formats/draft_file.hpp"
@@ -28,16 +29,18 @@ std::string copy_pipe(const std::string& path, const fs::path& copy,
                       const std::function<bool()>& stop_requested) {
   ::mkdir(copy.parent_path().c_str(), 0700);
   DraftFile file(copy, "a pipe is copied there, so name a --run-dir with room");
-  XXH3_state_t state{};
-  XXH3_128bits_reset(&state);
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  if (!state) throw std::bad_alloc();
+  XXH3_128bits_reset(state.get());
   const auto take = [&](std::string_view bytes) {
     file.append(bytes);
-    XXH3_128bits_update(&state, bytes.data(), bytes.size());
+    XXH3_128bits_update(state.get(), bytes.data(), bytes.size());
     return true;
   };
   read_pipe(path, take, stop_requested);
   file.publish();
-  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
+  const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 

@@ -57,6 +57,7 @@ void leave_footprint(const Tracing& tracing, const Footprint& footprint) {
     throw FatalError("it went on past the superstep at which the first run had ended");
   }
   std::ostringstream out;
+  out.imbue(std::locale::classic());
   out << footprint.superstep << ' ' << footprint.worker.value << ' ' << footprint.relay << ' '
       << footprint.replay << ' ' << footprint.sent << ' ' << footprint.recorded << ' '
       << footprint.states.size();
@@ -80,6 +81,7 @@ std::function<void(const Footprint&)> witness_for(const Tracing& tracing) {
 Trace read_trace(const std::string& file) {
   Trace trace;
   std::ifstream in(file);
+  in.imbue(std::locale::classic());
   for (Footprint footprint; read(in, footprint); footprint = {}) trace.push_back(footprint);
   std::ranges::stable_sort(trace, {}, key_of);
   return trace;

@@ -7,11 +7,13 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 #include <csignal>
+#include <locale>
 #include <thread>
 
 #include "runs/failure_files.hpp"
 #include "runs/folder_lock.hpp"
 #include "runs/identity.hpp"
+#include "runs/log_folder.hpp"
 #include "runs/machine.hpp"
 #include "tests/runs/small_run.hpp"
 
@@ -178,6 +180,27 @@ BOOST_AUTO_TEST_CASE(the_build_is_part_of_a_runs_identity) {
   BOOST_TEST(stored.at("the program's build").size() >= 16U);
   stored.at("the program's build") += "0";
   BOOST_TEST(difference(stored, now) == "the program's build has changed");
+}
+
+BOOST_AUTO_TEST_CASE(a_description_is_stored_alike_under_any_locale) {
+  struct Grouped : std::numpunct<char> {
+    std::string do_grouping() const override { return "\3"; }
+  };
+  const JobDescription job{.results = {{"", {.top = 1234567}}}};
+  const std::locale before = std::locale::global(std::locale(std::locale(), new Grouped));
+  const std::string encoded = encode(job);
+  std::locale::global(before);
+  BOOST_TEST(encoded == encode(job));
+}
+
+BOOST_AUTO_TEST_CASE(a_log_that_cannot_be_saved_keeps_back_no_other) {
+  const LogFolder logs(folder / "scratch");
+  for (const char* name : {"w0-e1.0-a1-r1.log", "w1-e1.0-a1-r1.log"}) {
+    std::ofstream(logs.path() / name) << "logged";
+  }
+  create_directories(folder / "run/logs/w0-e1.0-a1-r1.log");
+  logs.save_to(folder / "run");
+  BOOST_TEST(read_text(folder / "run/logs/w1-e1.0-a1-r1.log") == "logged");
 }
 
 BOOST_AUTO_TEST_CASE(only_the_newest_failures_are_kept) {
