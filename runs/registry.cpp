@@ -27,6 +27,13 @@ constexpr const char* kSchema = R"(
     run TEXT, kind TEXT, name TEXT, value TEXT, PRIMARY KEY (run, kind, name)) WITHOUT ROWID;
   PRAGMA user_version = 1;)";
 
+// Programs of several releases share the file. Every statement names its columns, so that a later
+// one can add some without locking this one out.
+constexpr const char* kRunColumns =
+    "id, name, job, command, run_dir, cached_from, cache_key, supersteps, rows, state, launched";
+constexpr const char* kLaunchColumns =
+    "state, failure_class, message, build, host, pid, started, ended, attempts, run";
+
 constexpr std::array<std::pair<const char*, RunEntry::Texts RunEntry::*>, 7> kFacts{
     {{"parameter", &RunEntry::parameters},
      {"input", &RunEntry::inputs},
@@ -45,7 +52,7 @@ Number number(const std::string& text) {
 
 }  // namespace
 
-Registry::Registry() : file_(state_folder() / "registry.sqlite") {}
+Registry::Registry() : Registry(state_folder() / "registry.sqlite") {}
 
 void Registry::open() {
   if (database_) return;
@@ -72,21 +79,22 @@ void Registry::save(const RunEntry& entry) {
         "UPDATE launches SET state = 'interrupted' WHERE run = ? AND state = 'running' AND started "
         "< ?",
         {entry.id, launch.started});
-    database.query("REPLACE INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   {entry.id, launch.started, launch.state, launch.failure_class, launch.message,
-                    launch.build, launch.host, launch.pid, launch.ended, launch.attempts});
-    if (!database
-             .query("SELECT 1 FROM runs WHERE id = ? AND launched > ?", {entry.id, launch.started})
-             .empty())
-      return;
+    database.query(fmt::format("REPLACE INTO launches ({}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                               kLaunchColumns),
+                   {launch.state, launch.failure_class, launch.message, launch.build, launch.host,
+                    launch.pid, launch.started, launch.ended, launch.attempts, entry.id});
+    const auto later = database.query("SELECT 1 FROM runs WHERE id = ? AND launched > ?",
+                                      {entry.id, launch.started});
+    if (!later.empty()) return;
     database.query(
-        "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        fmt::format("REPLACE INTO runs ({}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", kRunColumns),
         {entry.id, entry.name, entry.job, entry.command, entry.run_dir, entry.cached_from,
-         entry.supersteps, entry.rows, launch.state, launch.started, entry.cache_key});
+         entry.cache_key, entry.supersteps, entry.rows, launch.state, launch.started});
     database.query("DELETE FROM facts WHERE run = ?", {entry.id});
     for (const auto& [kind, facts] : kFacts) {
       for (const auto& [name, value] : entry.*facts) {
-        database.query("INSERT INTO facts VALUES (?, ?, ?, ?)", {entry.id, kind, name, value});
+        database.query("INSERT INTO facts (run, kind, name, value) VALUES (?, ?, ?, ?)",
+                       {entry.id, kind, name, value});
       }
     }
   });
@@ -145,19 +153,20 @@ std::vector<RunEntry> Registry::select(const std::string& condition,
 
 std::optional<RunEntry> Registry::load(const std::string& id) {
   database_->execute("BEGIN");
-  const auto runs = database_->query("SELECT * FROM runs WHERE id = ?", {id});
-  const auto launches =
-      database_->query("SELECT * FROM launches WHERE run = ? ORDER BY started", {id});
+  const auto runs =
+      database_->query(fmt::format("SELECT {} FROM runs WHERE id = ?", kRunColumns), {id});
+  const auto launches = database_->query(
+      fmt::format("SELECT {} FROM launches WHERE run = ? ORDER BY started", kLaunchColumns), {id});
   const auto facts = database_->query("SELECT kind, name, value FROM facts WHERE run = ?", {id});
   database_->execute("COMMIT");
   if (runs.empty() || launches.empty()) return std::nullopt;
 
   const Database::Row& run = runs.front();
-  RunEntry entry{id,     run[1],  run[2],         run[3],        run[4],
-                 run[5], run[10], number(run[6]), number(run[7])};
+  RunEntry entry{id,     run[1], run[2],         run[3],        run[4],
+                 run[5], run[6], number(run[7]), number(run[8])};
   for (const Database::Row& row : launches) {
-    entry.launches.push_back({row[2], row[3], row[4], row[5], row[6], number(row[7]),
-                              number<double>(row[1]), number<double>(row[8]), number(row[9])});
+    entry.launches.push_back({row[0], row[1], row[2], row[3], row[4], number(row[5]),
+                              number<double>(row[6]), number<double>(row[7]), number(row[8])});
   }
   for (const Database::Row& row : facts) {
     for (const auto& [kind, texts] : kFacts) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "runs/database.hpp"
@@ -56,6 +57,7 @@ class Registry {
  public:
   /// Reads as empty, and makes no file, until something is saved. Throws InputError too.
   Registry();
+  explicit Registry(std::filesystem::path file) : file_(std::move(file)) {}
 
   /// Of `entry.launches` it saves the last. Earlier ones that never ended become "interrupted".
   /// If there is a later one, that has taken the run over, and the rest of the entry stays its own.
