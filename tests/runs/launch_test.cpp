@@ -15,6 +15,7 @@
 #include "runs/identity.hpp"
 #include "runs/log_folder.hpp"
 #include "runs/machine.hpp"
+#include "runs/stored_command.hpp"
 #include "tests/runs/small_run.hpp"
 
 namespace understudy::testing {
@@ -180,6 +181,20 @@ BOOST_AUTO_TEST_CASE(the_build_is_part_of_a_runs_identity) {
   BOOST_TEST(stored.at("the program's build").size() >= 16U);
   stored.at("the program's build") += "0";
   BOOST_TEST(difference(stored, now) == "the program's build has changed");
+}
+
+BOOST_AUTO_TEST_CASE(the_texts_of_format_version_1_read_back) {
+  const StoredCommand command = decode_command(R"("/bin/p""/in""job"2"@a""x \"y""graph""/a")");
+  BOOST_TEST((command.program == "/bin/p" && command.folder == "/in" && command.job == "job"));
+  BOOST_TEST((command.words.at(1) == "x \"y" && command.pinned.at("graph") == "/a"));
+
+  const JobDescription job =
+      decode_job(R"("job" 1""1 9 1"in""n""u""b" 1"--format""csv" 1"k""v" 1"in""/a" 1"/a""s"""0)");
+  BOOST_TEST((job.results.at("").format == ResultFormat::kCsv && job.results.at("").top == 9U));
+  const detail::InputSetup& setup = job.setups.at("in");
+  BOOST_TEST((setup.name == "n" && setup.unpacked == "u" && setup.bad_list == "b"));
+  BOOST_TEST((setup.options.at("--format") == "csv" && job.parameters.at("k") == "v"));
+  BOOST_TEST((job.inputs.at("in") == "/a" && job.stamps.at("/a") == "s"));
 }
 
 BOOST_AUTO_TEST_CASE(a_description_is_stored_alike_under_any_locale) {
