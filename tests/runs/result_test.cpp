@@ -246,6 +246,19 @@ BOOST_AUTO_TEST_CASE(a_part_that_was_changed_or_cut_short_is_refused) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_disk_that_is_found_full_only_on_closing_yields_no_part) {
+  InterceptedFileSystem files(real_file_system(), [](auto call, const auto& /*path*/) {
+    if (call == InterceptedFileSystem::Call::kClose) {
+      throw std::system_error(ENOSPC, std::generic_category());
+    }
+  });
+  const Ids rows{1};
+  const auto finish = [&](Output& output) { output.write("rank", rows, rows); };
+  BOOST_CHECK_THROW(write_parts({&files, folder.path()}, {{"", shape}}, {}, finish),
+                    std::system_error);
+  BOOST_TEST(count_entries(store.parts()) == 0U);
+}
+
 BOOST_AUTO_TEST_CASE(a_job_that_swallows_a_failed_write_yields_no_part) {
   int writes = 0;
   InterceptedFileSystem files(real_file_system(), [&](auto call, const auto& /*path*/) {
