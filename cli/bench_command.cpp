@@ -20,6 +20,7 @@
 #include "formats/draft_file.hpp"
 #include "reports/text.hpp"
 #include "runs/names.hpp"
+#include "runs/paths.hpp"
 #include "runs/staged_inputs.hpp"
 #include "runs/state_folder.hpp"
 
