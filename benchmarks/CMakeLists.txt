@@ -7,3 +7,4 @@ understudy_folder(benchmarks
     baseline.cpp results_file.cpp results_plot.cpp results_table.cpp
   PRIVATE understudy_runs understudy_reports fmt::fmt TBB::tbb
   HEADERS nlohmann_json::nlohmann_json)
+set_property(SOURCE generators.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)

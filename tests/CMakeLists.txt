@@ -13,6 +13,8 @@ function(understudy_test name)
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE understudy_test_main ${arg_LIBRARIES})
   understudy_own_code(${name}_test)
+  # The time goes to the product, and a test compiles in a third of its own like this.
+  target_compile_options(${name}_test PRIVATE -O0)
   foreach(suite IN LISTS arg_SUITES)
     understudy_test_entry(${name}_${suite} ${name}_test --run_test=${suite})
   endforeach()

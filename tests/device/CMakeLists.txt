@@ -28,6 +28,7 @@ understudy_emulated_program(emulated_jobs jobs.cpp)
 
 add_library(understudy_device_bench STATIC device_bench.cpp)
 target_link_libraries(understudy_device_bench PUBLIC understudy_test_bench)
+target_compile_options(understudy_device_bench PRIVATE -O0)
 understudy_own_code(understudy_device_bench)
 add_dependencies(understudy_device_bench emulated_understudy emulated_jobs)
 

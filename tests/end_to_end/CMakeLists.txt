@@ -17,8 +17,7 @@ target_link_libraries(understudy_test_bench
 target_compile_definitions(understudy_test_bench PRIVATE
   "UNDERSTUDY_PROGRAM=\"$<TARGET_FILE:understudy>\"" "TEST_JOBS_PROGRAM=\"$<TARGET_FILE:test_jobs>\""
   "EDITION_PROGRAMS=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/edition\"")
-# The tests only wait for other processes, and compile in a third of the time like this.
-target_compile_options(understudy_test_bench PUBLIC -O0)
+target_compile_options(understudy_test_bench PRIVATE -O0)
 add_dependencies(understudy_test_bench understudy test_jobs edition1 edition2 edition3)
 understudy_own_code(understudy_test_bench)
 

@@ -5,5 +5,3 @@ understudy_own_code(understudy_test_packing)
 
 understudy_test(formats SOURCES content_test.cpp edge_list_test.cpp graph_formats_test.cpp
   LIBRARIES understudy_formats understudy_test_packing)
-# The time goes to the readers, and these compile in a third of theirs like this.
-target_compile_options(formats_test PRIVATE -O0)

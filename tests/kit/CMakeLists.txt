@@ -1,8 +1,6 @@
 understudy_test(kit
   SOURCES check_test.cpp run_test.cpp
   LIBRARIES Understudy::understudy understudy_runs Threads::Threads)
-# The jobs here are tiny, and compile in a third of the time like this.
-target_compile_options(kit_test PRIVATE -O0)
 target_compile_definitions(kit_test PRIVATE
   "UNDERSTUDY_EXAMPLE_GRAPH=\"${PROJECT_SOURCE_DIR}/examples/data/kronecker.txt\"")
 

@@ -1,4 +1,3 @@
 understudy_test(reports
   SOURCES reports_test.cpp watching_test.cpp
   LIBRARIES understudy_reports nlohmann_json::nlohmann_json)
-target_compile_options(reports_test PRIVATE -O0)
