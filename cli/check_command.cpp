@@ -8,6 +8,7 @@
 #include "cli/run_options.hpp"
 #include "cli/signals.hpp"
 #include "cli/values.hpp"
+#include "messages/descriptor.hpp"
 #include "runs/check.hpp"
 #include "runs/job_description.hpp"
 #include "runs/names.hpp"

@@ -12,6 +12,7 @@
 #include "cli/printer.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_options.hpp"
+#include "messages/descriptor.hpp"
 #include "runs/job_description.hpp"
 #include "runs/run.hpp"
 

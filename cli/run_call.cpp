@@ -1,13 +1,12 @@
 // `understudy::run`: the run command as a call.
 
-#include <sys/mman.h>
-
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "cli/embedding.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_options.hpp"
+#include "messages/descriptor.hpp"
 #include "runs/job_description.hpp"
 #include "understudy/run.hpp"
 
@@ -19,11 +18,7 @@ using Json = nlohmann::ordered_json;
 /// A file in memory that stands in for standard output.
 class Capture {
  public:
-  Capture() {
-    if (!file_) throw FatalError("cannot make a file in memory for the result: " + last_error());
-  }
-
-  std::string path() const { return "/proc/self/fd/" + std::to_string(fileno(file_.get())); }
+  std::string path() const { return file_.path(); }
 
   std::string text() const {
     std::string text(std::filesystem::file_size(path()), '\0');
@@ -33,7 +28,7 @@ class Capture {
   }
 
  private:
-  OpenFile file_ = adopt(::memfd_create("understudy-result", MFD_CLOEXEC));
+  Descriptor file_ = memory_file("understudy-result", std::size_t{0});
 };
 
 RunResult::Status status_of(RunStatus status) {

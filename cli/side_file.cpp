@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "cli/printer.hpp"
+#include "runs/paths.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -15,10 +16,9 @@ SideFile::SideFile(const std::filesystem::path& path) : name_(path) {
   try {
     const Destination destination = follow(path);
     constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOCTTY | O_CLOEXEC;
-    file_ = adopt(destination.descriptor ? ::fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0)
-                                         : ::open(destination.path.c_str(), kFlags, 0666));
+    file_ = Descriptor(destination.descriptor ? ::fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0)
+                                              : ::open(destination.path.c_str(), kFlags, 0666));
     if (!file_) throw_error();
-    std::setbuf(file_.get(), nullptr);
     rewritable_ = !destination.descriptor && is_regular_file(destination.path);
   } catch (const std::system_error& error) {
     throw InputError("cannot write " + name_ + ": " + error.code().message());
@@ -26,15 +26,12 @@ SideFile::SideFile(const std::filesystem::path& path) : name_(path) {
 }
 
 void SideFile::append(std::string_view text) {
-  if (!failed_ && std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) complain();
+  if (!failed_ && !write_all(file_.get(), text)) complain();
 }
 
 void SideFile::rewrite(std::string_view text) {
   failed_ = false;
-  if (rewritable_) {
-    std::rewind(file_.get());
-    if (::ftruncate(fileno(file_.get()), 0) != 0) complain();
-  }
+  if (rewritable_ && ::ftruncate(file_.get(), 0) != 0) complain();
   append(text);
 }
 

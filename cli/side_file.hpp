@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "runs/paths.hpp"
+#include "messages/descriptor.hpp"
 
 namespace understudy::engine {
 
@@ -27,7 +27,7 @@ class SideFile {
   void complain();
 
   std::string name_;
-  OpenFile file_;
+  Descriptor file_;
   bool rewritable_ = false;
   bool failed_ = false;
 };

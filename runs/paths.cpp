@@ -27,13 +27,6 @@ std::optional<int> descriptor_named(const fs::path& path) {
 
 }  // namespace
 
-OpenFile adopt(int descriptor) {
-  if (descriptor < 0) return nullptr;
-  OpenFile file(::fdopen(descriptor, "w"));
-  if (!file) ::close(descriptor);
-  return file;
-}
-
 Destination follow(const fs::path& path) {
   if (path.empty() || path == "-") return {"/dev/stdout", STDOUT_FILENO};
   fs::path place = fs::absolute(path);

@@ -2,21 +2,11 @@
 #pragma once
 
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 
 namespace understudy::engine {
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
-
-/// Takes over a descriptor that is open for writing. For -1 it returns null and keeps `errno`.
-OpenFile adopt(int descriptor);
 
 /// Where writing to a path leads.
 struct Destination {

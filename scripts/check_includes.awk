@@ -13,7 +13,7 @@ BEGIN {
   may["runs"] = "formats supervision " may["supervision"]
   may["reports"] = ""
   may["benchmarks"] = "runs reports formats actors messages"
-  may["cli"] = "runs reports formats benchmarks"
+  may["cli"] = "runs reports formats benchmarks messages"
   may["jobs"] = ""
   may["examples"] = ""
   may["tests"] = "every folder"
