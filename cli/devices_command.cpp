@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "cli/arguments->hpp"
+#include "cli/arguments.hpp"
 #include "runs/devices.hpp"
 #include "runs/job_description.hpp"
 #include "runs/machine.hpp"
