@@ -133,7 +133,8 @@ RoundResult JobInstance::superstep(const Release& release, Mailbox mailbox, Outp
                                    bool with_digest) {
   begin_round(release.cue, std::move(mailbox));
   SuperstepJournal journal(release.recorded);
-  Step step(static_cast<std::int64_t>(release.cue.superstep), *post_, journal, snapshot);
+  Step step = detail::StepAccess::make(static_cast<std::int64_t>(release.cue.superstep), *post_,
+                                       journal, snapshot);
   on_device(gpu_, [&] {
     for (detail::Member* member : JobAccess::members(*job_)) member->before_superstep(step);
     job_->superstep(step);

@@ -11,7 +11,7 @@
 
 #include "formats/draft_file.hpp"
 #include "formats/result_format.hpp"
-#include "understudy/column.hpp"
+#include "understudy/detail/column.hpp"
 
 namespace understudy::benchmarks {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "understudy/column.hpp"
+#include "understudy/detail/column.hpp"
 
 namespace understudy::engine {
 

@@ -9,7 +9,7 @@
 
 #include "formats/result_format.hpp"
 #include "formats/stage.hpp"
-#include "understudy/column.hpp"
+#include "understudy/detail/column.hpp"
 
 namespace understudy::engine {
 

@@ -7,7 +7,7 @@
 
 #include "formats/escapes.hpp"
 #include "formats/text_lines.hpp"
-#include "understudy/column.hpp"
+#include "understudy/detail/column.hpp"
 
 namespace understudy::engine {
 namespace {

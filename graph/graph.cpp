@@ -18,10 +18,10 @@ std::vector<std::string> companions(const std::string& path) {
 
 Graph::Graph(Job* job)
     : Member(job, "<graph>"),
-      input_(job, "graph", "An edge list, or a Matrix Market, METIS, DIMACS or .npy file",
-             companions),
+      input_(job, "graph", "An edge list, or a Matrix Market, METIS, DIMACS or .npy file"),
       undirected_(job, "undirected", false, "Let every edge lead both ways"),
       multigraph_(job, "multigraph", false, "Keep repeated edges and self-loops") {
+  input_.set_companions(companions);
   const auto declare = [&]<class Field>(const std::string& name, Field& field) {
     states_.push_back(std::make_unique<StoredField<Field, true>>(job, "graph " + name, field));
   };

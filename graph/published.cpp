@@ -114,7 +114,7 @@ void Published<T>::before_prepare() {
 // call of `write` or `incoming_sums`.
 template <class T>
 void Published<T>::before_superstep(Step& step) {
-  const std::span<const ReceivedBatch> batches = step.post().received(channel());
+  const std::span<const ReceivedBatch> batches = detail::StepAccess::post(step).received(channel());
   any_arrived_ = !batches.empty();
   own_unplaced_ = summed_ = false;
   if (any_arrived_) receive(batches);
@@ -164,8 +164,8 @@ template <class T>
 void Published<T>::after_superstep(Step& step) {
   in_superstep_ = false;
   if (!written_) return;
-  step.post().draft(channel(), job().worker(), 1).bytes[0] = std::byte{1};
-  for (int to = 0; to < job().workers(); ++to) send(step.post(), to);
+  detail::StepAccess::post(step).draft(channel(), job().worker(), 1).bytes[0] = std::byte{1};
+  for (int to = 0; to < job().workers(); ++to) send(detail::StepAccess::post(step), to);
 }
 
 template <class T>

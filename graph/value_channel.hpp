@@ -56,7 +56,7 @@ class ValueChannel final : public detail::ChannelBase {
       : ChannelBase(job, "<" + owner + " " + part + ">"), owner_(owner) {}
 
   /// Makes it usable until the end of the superstep, after its owner's `after_superstep`.
-  void open(Step& step) { post_ = &step.post(); }
+  void open(Step& step) { post_ = &detail::StepAccess::post(step); }
 
   void require_open() const {
     if (post_ == nullptr) throw FatalError("'" + owner_ + "' can do this only in a superstep");

@@ -48,7 +48,8 @@ Consultation consult(const RunRequest& request, JobDescription& job) {
   const std::unique_ptr<Job> instance = make_job(request.job, job);
   Launch launch;
   instance->before_run(launch);
-  if (launch.skipped()) throw Skipped(*launch.skipped());
+  const detail::Decisions& decided = detail::LaunchAccess::decisions(launch);
+  if (decided.skipped) throw Skipped(*decided.skipped);
 
   for (const auto* parameter : JobAccess::all<detail::ParameterBase>(*instance)) {
     if (auto text = parameter->text()) job.parameters[parameter->name()] = *text;
@@ -59,8 +60,8 @@ Consultation consult(const RunRequest& request, JobDescription& job) {
     replace_input(*input, job);
   }
   Consultation consultation{.declared = declared_by(*instance)};
-  if (launch.expected_supersteps() > 0) {
-    consultation.expected_supersteps = launch.expected_supersteps();
+  if (decided.expected_supersteps > 0) {
+    consultation.expected_supersteps = decided.expected_supersteps;
   }
   return consultation;
 }

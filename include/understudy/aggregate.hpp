@@ -78,17 +78,18 @@ struct Greatest {
 
 }  // namespace detail
 
-/// The sum of what was added; 0 if nothing was.
+/// The sum of the numbers that all workers passed to `add` in the last superstep; 0 if there were
+/// none. It is folded in the order of the workers, and can be read in `finish` too.
 ///
 ///     Sum<double> error{this, "error"};   // error.add(x) now, *error in the next superstep
 template <class T>
 using Sum = detail::Aggregate<T, detail::Plus<T>>;
 
-/// The least that was added; infinity or the type's largest value if nothing was.
+/// Likewise the least that was added; infinity or the type's largest value if nothing was.
 template <class T>
 using Min = detail::Aggregate<T, detail::Least<T>>;
 
-/// The greatest that was added; minus infinity or the type's lowest value if nothing was.
+/// Likewise the greatest that was added; minus infinity or the type's lowest value if nothing was.
 template <class T>
 using Max = detail::Aggregate<T, detail::Greatest<T>>;
 

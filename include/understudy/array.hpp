@@ -27,7 +27,9 @@ template <class T>
 class Array {
  public:
   Array() = default;
+  /// That many zeros.
   explicit Array(std::size_t size) : host_(size) {}
+  /// A copy, of a `std::vector` for example. An array itself can only be moved.
   explicit Array(std::span<const T> values) : host_(values) {}
 
   std::size_t size() const { return host_.size(); }
@@ -39,11 +41,13 @@ class Array {
     host_.resize(size);
   }
 
+  /// For kernels, wherever they run.
   View<const T> read() const {
     return {static_cast<const T*>(residence_.read_in_kernels(bytes())), size()};
   }
   View<T> write() { return {static_cast<T*>(residence_.write_in_kernels(bytes())), size()}; }
 
+  /// For hooks, on the host.
   T* data() {
     residence_.write_on_host(host_.data());
     return host_.data();

@@ -123,7 +123,9 @@ class ArrayAggregate final : public Collective {
 }  // namespace detail
 
 /// The sum, the least or the greatest of arrays of any length, element by element. It can be read
-/// in the next superstep or in `finish`, and it does not keep the run going.
+/// in the next superstep or in `finish`, and it does not keep the run going. `add` takes and `*`
+/// gives a `std::span<const T>`, which is empty if nothing was added. If one worker adds in a
+/// superstep then all must, with one length.
 ///
 ///     ArraySum<double> gradient{this, "gradient"};   // gradient.add(mine) now, *gradient next
 template <class T>

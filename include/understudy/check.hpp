@@ -10,6 +10,7 @@
 
 namespace understudy {
 
+/// What `check` found.
 struct CheckResult {
   enum class Verdict : std::uint8_t {
     kSound,              ///< No crash changed anything.
@@ -25,6 +26,7 @@ struct CheckResult {
   int crashes = 0;            ///< How many were tried.
   std::string message;        ///< The verdict in plain words, with a hint at the cause.
 
+  /// Whether the job is sound.
   bool ok() const { return verdict == Verdict::kSound; }
 };
 

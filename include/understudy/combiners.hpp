@@ -9,7 +9,7 @@ namespace understudy {
 /// Every message is delivered.
 struct NoCombiner {};
 
-/// For `double`, `float` and `std::int64_t` it runs on the tuned pull kernel.
+/// The sum. For `double`, `float` and `std::int64_t` it runs on the tuned pull kernel.
 struct CombineSum {
   template <class Message>
   Message operator()(const Message& a, const Message& b) const {
@@ -17,6 +17,7 @@ struct CombineSum {
   }
 };
 
+/// The least, by `<`.
 struct CombineMin {
   template <class Message>
   Message operator()(const Message& a, const Message& b) const {
@@ -24,6 +25,7 @@ struct CombineMin {
   }
 };
 
+/// The greatest, by `<`.
 struct CombineMax {
   template <class Message>
   Message operator()(const Message& a, const Message& b) const {

@@ -55,6 +55,7 @@ class Minimizer {
   double step_ = 1;
 };
 
+/// A loss function's value at one point, and its derivative there.
 struct Loss {
   double value = 0;
   double slope = 0;

@@ -143,6 +143,7 @@ class Frontier {
   /// Whether the last superstep left the frontier empty. Every worker gets the same answer.
   bool settled() const;
 
+  /// The value of each of this worker's vertices.
   View<const T> read() const;
 
   /// What `output.write(frontier)` does: a row for each vertex, with `inf` if it is unreached.

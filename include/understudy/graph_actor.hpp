@@ -54,6 +54,7 @@ class GraphActor : public Job, public detail::Names {
   /// Gives declared state its first values, once the graph is loaded. It takes the place of `load`.
   virtual void setup() {}
 
+  /// These read the graph, and end by calling `setup`.
   void load(Loading& loading) final;
   bool reload(Reloading& reloading) final;
 

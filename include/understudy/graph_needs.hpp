@@ -6,6 +6,7 @@
 namespace understudy {
 
 /// What a graph job's `needs()` returns. Whatever is not asked for costs neither time nor memory.
+/// Name the fields in the order below, as C++ requires.
 ///
 ///     Needs needs() const override { return {.out_edges = true, .weights = true}; }
 struct GraphNeeds {
@@ -23,8 +24,9 @@ struct GraphNeeds {
   bool weights = false;
   /// Without it, a weight below zero is bad input.
   bool negative_weights = false;
-  /// `--multigraph` keeps self-loops and repeats, whatever these two say.
+  /// Whether to keep them. `--multigraph` keeps self-loops and repeats, whatever these two say.
   bool self_loops = false;
+  /// What becomes of edges with the same ends.
   Repeats repeats = kLeastWeight;
 };
 

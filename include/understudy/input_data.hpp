@@ -26,6 +26,7 @@ struct InputSetup {
 
 }  // namespace detail
 
+/// One line of a text file.
 struct Line {
   std::string_view text;    ///< Without its line end. It is valid while its `Lines` lives.
   std::int64_t number = 0;  ///< In the whole file, from 1.

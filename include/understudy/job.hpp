@@ -29,8 +29,9 @@ struct JobAccess;
 /// and the lost supersteps run again. So whatever must outlive a superstep is either declared
 /// (see state.hpp) or rebuilt by `prepare`.
 ///
-/// Derive from `Actor<Message>` or `GraphActor`. The constructor only declares members: it also
-/// runs in the process that the user started, to list the job's parameters and inputs.
+/// Derive from `Actor<Messages...>`, `GraphActor` or `VertexActor`. The constructor only declares
+/// members: it also runs in the process that the user started, to list the job's parameters and
+/// inputs.
 class Job {
  public:
   Job() = default;

@@ -9,6 +9,17 @@
 #include "understudy/parameter.hpp"
 
 namespace understudy {
+namespace detail {
+
+/// What a job has told its `Launch`.
+struct Decisions {
+  std::optional<std::string> skipped;
+  std::int64_t expected_supersteps = 0;
+};
+
+struct LaunchAccess;
+
+}  // namespace detail
 
 /// Handed to `Job::before_run`, which can read the job's parameters and inputs as given.
 ///
@@ -36,16 +47,22 @@ class Launch {
   }
 
   /// Ends the run before any work, with exit status 0 and no output.
-  void skip(std::string reason) { skipped_ = std::move(reason); }
-  const std::optional<std::string>& skipped() const { return skipped_; }
+  void skip(std::string reason) { decisions_.skipped = std::move(reason); }
 
   /// Lets the run show the time that is left. It changes nothing else; 0 or less means unknown.
-  void expect_supersteps(std::int64_t count) { expected_supersteps_ = count; }
-  std::int64_t expected_supersteps() const { return expected_supersteps_; }
+  void expect_supersteps(std::int64_t count) { decisions_.expected_supersteps = count; }
 
  private:
-  std::optional<std::string> skipped_;
-  std::int64_t expected_supersteps_ = 0;
+  friend struct detail::LaunchAccess;
+
+  detail::Decisions decisions_;
 };
 
+namespace detail {
+
+struct LaunchAccess {
+  static const Decisions& decisions(const Launch& launch) { return launch.decisions_; }
+};
+
+}  // namespace detail
 }  // namespace understudy

@@ -12,6 +12,7 @@ namespace understudy {
 /// The out-edges of each vertex, by ascending target. An undirected edge leaves both of its ends.
 class OutEdges {
  public:
+  /// How many leave `v`.
   UNDERSTUDY_HOST_DEVICE std::size_t count(Vertex v) const {
     return rows_.offsets[v + 1] - rows_.offsets[v];
   }

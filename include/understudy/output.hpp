@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "understudy/column.hpp"
+#include "understudy/detail/column.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy {
@@ -43,10 +43,13 @@ class Output {
  public:
   virtual ~Output() = default;
 
-  /// Appends whole columns, all of one length.
+  /// Appends whole columns, all of one length. Each is a name, and anything with `size()` and `[]`
+  /// that holds numbers or strings.
   ///
   ///     output.write({{"feature", names}, {"weight", weights}});
-  void write(std::initializer_list<Column> columns) { append({columns.begin(), columns.end()}, 0); }
+  void write(std::initializer_list<detail::Column> columns) {
+    append({columns.begin(), columns.end()}, 0);
+  }
 
   /// Appends rows of an id and a value, which is what `--top` can choose among.
   void write(std::string_view column, std::span<const std::int64_t> ids,
@@ -58,7 +61,7 @@ class Output {
     write({{"id", ids}, {value_name(column), values}});
   }
 
-  /// Appends the rows of something that knows its own, such as a `VertexState`.
+  /// Appends the rows of anything with a `write_to(Output&) const`, such as a `VertexState`.
   template <class Rows>
   void write(const Rows& rows) {
     rows.write_to(*this);
@@ -72,7 +75,7 @@ class Output {
   void write_row(const std::string_view (&names)[Count], const Cells&... cells) {
     static_assert(Count == sizeof...(Cells), "write_row needs one name for each cell");
     const std::string_view* name = names;
-    write({Column(*name++, std::span<const Cells, 1>(&cells, 1))...});
+    write({detail::Column(*name++, std::span<const Cells, 1>(&cells, 1))...});
   }
 
   /// Appends rows to a 2-D array: `numbers` holds any count of them, each `width` long.
@@ -81,7 +84,7 @@ class Output {
     static_assert(detail::cell_type<decltype(numbers[0])>() != detail::CellType::kText,
                   "an array holds numbers; write text as a column");
     if (width == 0) throw FatalError("write_array was given a width of 0");
-    const Column all("", numbers);
+    const detail::Column all("", numbers);
     append({&all, 1}, width);
   }
 
@@ -112,7 +115,7 @@ class Output {
   }
 
   /// With a `width`, the one column holds the rows of an array.
-  virtual void append(std::span<const Column> columns, std::size_t width) = 0;
+  virtual void append(std::span<const detail::Column> columns, std::size_t width) = 0;
   virtual void count(std::string_view name, std::int64_t amount) = 0;
   virtual void set_id_texts(detail::IdTexts /*texts*/) {}
 };

@@ -14,23 +14,60 @@
 #include "understudy/job.hpp"
 
 namespace understudy {
+
+class Input;
+
 namespace detail {
 
-class ParameterBase : public Member {
+/// A member with a line in `--help`.
+class Described : public Member {
  public:
-  ParameterBase(Job* job, std::string name, std::string help)
+  Described(Job* job, std::string name, std::string help)
       : Member(job, std::move(name)), help_(std::move(help)) {}
 
   const std::string& help() const { return help_; }
+
+ private:
+  std::string help_;
+};
+
+class ParameterBase : public Described {
+ public:
+  using Described::Described;
+
   /// Whether it is given without a value, as `--name`. Its text is then "true".
   virtual bool is_flag() const = 0;
   /// Sets the value from text, or throws InputError.
   virtual void parse(std::string_view text) = 0;
   /// The value as text that `parse` reads back exactly; nothing if it has none.
   virtual std::optional<std::string> text() const = 0;
+};
+
+/// The side of an `Input` that the run sees.
+class InputBase : public Described {
+ public:
+  /// Lists the files that are read along with `path`, whether or not they exist.
+  using Companions = std::vector<std::string> (*)(const std::string& path);
+
+  using Described::Described;
+
+  void set_companions(Companions list) { companions_ = list; }
+  std::vector<std::string> companions() const {
+    return companions_ != nullptr ? companions_(path_) : std::vector<std::string>{};
+  }
+  void set_path(std::string path) { path_ = std::move(path); }
+  const InputSetup& setup() const { return setup_; }
+  void set_setup(InputSetup setup) { setup_ = std::move(setup); }
+  /// One line on what was last read, which the run shows.
+  const std::string& note() const { return note_; }
 
  private:
-  std::string help_;
+  friend class understudy::Input;
+
+  Companions companions_ = nullptr;
+  std::string path_;
+  InputSetup setup_;
+  mutable std::string note_;
 };
 
 template <class T>
@@ -77,11 +114,13 @@ class Parameter final : public detail::ParameterBase {
     Bound most = kHighest;
   };
 
+  /// `fallback` is the value if the option is not given.
   Parameter(Job* job, std::string name, T fallback, std::string help, Range range = Range{})
       : ParameterBase(job, std::move(name), std::move(help)),
         value_(std::move(fallback)),
         range_(range) {}
 
+  /// The value, in every hook. In the job's constructor it is still the fallback.
   const T& operator*() const { return value_; }
   const T* operator->() const { return &value_; }
 
@@ -129,13 +168,12 @@ class Parameter final : public detail::ParameterBase {
 
 /// A file that the job reads. The first one declared is the command's INPUT; any can be given as
 /// `--input NAME=FILE`. A run is resumed only if its inputs are unchanged.
-class Input final : public detail::Member {
+///
+///     Input text{this, "text", "The words to count"};
+class Input final : public detail::InputBase {
  public:
-  /// Lists the files that are read along with `path`, whether or not they exist.
-  using Companions = std::vector<std::string> (*)(const std::string& path);
-
-  Input(Job* job, std::string name, std::string help, Companions list = nullptr)
-      : Member(job, std::move(name)), help_(std::move(help)), companions_(list) {}
+  Input(Job* job, std::string name, std::string help)
+      : InputBase(job, std::move(name), std::move(help)) {}
 
   /// How much to read: this worker's share, or all of it.
   enum Part { kShare, kWhole };
@@ -159,40 +197,20 @@ class Input final : public detail::Member {
   /// The path as the user gave it or, for a pipe, that of a copy of its bytes. Only the calls
   /// above unpack an archive or join the files of a folder.
   const std::string& path() const { return path_; }
-  void set_path(std::string path) { path_ = std::move(path); }
-  const detail::InputSetup& setup() const { return setup_; }
-  void set_setup(detail::InputSetup setup) { setup_ = std::move(setup); }
-  /// One line on what the last of those calls read, which the run shows.
-  const std::string& note() const { return note_; }
-
-  const std::string& help() const { return help_; }
-  std::vector<std::string> companions() const {
-    return companions_ != nullptr ? companions_(path_) : std::vector<std::string>{};
-  }
-
- private:
-  std::string help_;
-  Companions companions_;
-  std::string path_;
-  detail::InputSetup setup_;
-  mutable std::string note_;
 };
 
 /// A further file that the job can write, if the user asks with `--output NAME=FILE`. The job
 /// reaches it with `Output::to`.
-class NamedOutput final : public detail::Member {
+///
+///     NamedOutput model{this, "model", "The cluster centres"};
+class NamedOutput final : public detail::Described {
  public:
   NamedOutput(Job* job, std::string name, std::string help)
-      : Member(job, std::move(name)), help_(std::move(help)) {
+      : Described(job, std::move(name), std::move(help)) {
     if (this->name().empty() || this->name().find('=') != std::string::npos) {
       throw FatalError("an output needs a name without '=', not '" + this->name() + "'");
     }
   }
-
-  const std::string& help() const { return help_; }
-
- private:
-  std::string help_;
 };
 
 }  // namespace understudy

@@ -35,9 +35,6 @@ UNDERSTUDY_HOST_DEVICE inline Block philox(Block counter, std::uint64_t key) {
 /// The random numbers of one element. Each call gives the next.
 class Draws {
  public:
-  UNDERSTUDY_HOST_DEVICE Draws(std::uint64_t key, std::uint64_t element)
-      : key_(key), element_(element) {}
-
   /// 64 random bits.
   UNDERSTUDY_HOST_DEVICE std::uint64_t bits() {
     if (drawn_++ % 2 == 1) return spare_;
@@ -66,6 +63,11 @@ class Draws {
   }
 
  private:
+  friend class RandomStream;
+
+  UNDERSTUDY_HOST_DEVICE Draws(std::uint64_t key, std::uint64_t element)
+      : key_(key), element_(element) {}
+
   std::uint64_t key_;
   std::uint64_t element_;
   std::uint64_t drawn_ = 0;
@@ -75,6 +77,7 @@ class Draws {
 /// One stream of one superstep. It is small, so a kernel captures it by value.
 class RandomStream {
  public:
+  /// A stream that depends on `key` alone: not on `--seed`, nor on the superstep.
   explicit RandomStream(std::uint64_t key) : key_(key) {}
 
   /// Give each thing that draws a number of its own, such as a vertex's id or a sample's index. The

@@ -26,6 +26,7 @@ struct RunResult {
     kSkipped,      ///< By the job's `before_run`, or by --skip-if-missing.
   };
 
+  /// One restart of workers after a failure.
   struct Recovery {
     std::vector<int> workers;  ///< All that computed again.
     std::string cause;
@@ -37,7 +38,7 @@ struct RunResult {
   std::string error;                      ///< Why there is no result; empty if `ok()`.
   std::string output;                     ///< What the command would write to standard output.
   std::map<std::string, double> results;  ///< What the job passed to `Output::result`.
-  std::map<std::string, std::int64_t> counters;
+  std::map<std::string, std::int64_t> counters;  ///< Each `Counter`'s total.
   std::int64_t supersteps = 0;
   bool cached = false;  ///< Under --cache, the result is that of an earlier run.
   std::vector<Recovery> recoveries;

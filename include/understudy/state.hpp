@@ -100,9 +100,10 @@ class ValueState : public StateBase {
 }  // namespace detail
 
 /// A value that changes from superstep to superstep. `T` is any storable type (see
-/// storable.hpp). Reach it as through a pointer.
+/// storable.hpp). Reach it with `*` and `->`. It starts as `T{}`, or as a third argument.
 ///
 ///     State<std::vector<double>> weights{this, "weights"};
+///     State<double> rate{this, "rate", 0.1};
 template <class T>
 class State final : public detail::ValueState<T> {
  public:
@@ -115,12 +116,13 @@ class State final : public detail::ValueState<T> {
 };
 
 /// A value that `load` sets and nothing changes afterwards, such as a partition of the input. It
-/// is written to the first checkpoint only.
+/// is written to the first checkpoint only. Declare and read it as a `State`.
 template <class T>
 class Constant final : public detail::ValueState<T> {
  public:
   using detail::ValueState<T>::ValueState;
 
+  /// Throws FatalError once loading is over.
   void set(T value) {
     if (detail::JobAccess::loaded(this->job())) {
       throw FatalError("the constant '" + this->name() + "' can be set only while loading");

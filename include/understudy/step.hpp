@@ -19,6 +19,8 @@ class Output;
 
 namespace detail {
 
+struct StepAccess;
+
 /// What a superstep tells or asks of the world outside its job.
 class Journal {
  public:
@@ -34,14 +36,12 @@ class Journal {
 /// One superstep of one worker.
 class Step {
  public:
-  Step(std::int64_t number, detail::Post& post, detail::Journal& journal, Output& snapshot)
-      : number_(number), post_(&post), journal_(&journal), snapshot_(&snapshot) {}
-
   /// The superstep's number, from 0.
   std::int64_t number() const { return number_; }
 
   /// Votes to end the run. The vote holds for this superstep only.
   void halt() { halted_ = true; }
+  /// Whether this worker has done so.
   bool halted() const { return halted_; }
 
   /// Shows the user one line when this worker has finished the superstep. Neither a replay nor a
@@ -79,16 +79,30 @@ class Step {
   /// field.npy, that of superstep 40 is field.000040.npy.
   Output& snapshot() const { return *snapshot_; }
 
-  /// The raw batches under a job's channels.
-  detail::Post& post() const { return *post_; }
-
  private:
+  friend struct detail::StepAccess;
+
+  Step(std::int64_t number, detail::Post& post, detail::Journal& journal, Output& snapshot)
+      : number_(number), post_(&post), journal_(&journal), snapshot_(&snapshot) {}
+
   std::int64_t number_;
   detail::Post* post_;
   detail::Journal* journal_;
   Output* snapshot_;
   bool halted_ = false;
 };
+
+namespace detail {
+
+struct StepAccess {
+  static Step make(std::int64_t number, Post& post, Journal& journal, Output& snapshot) {
+    return {number, post, journal, snapshot};
+  }
+  /// The raw batches under a job's channels.
+  static Post& post(const Step& step) { return *step.post_; }
+};
+
+}  // namespace detail
 
 /// The loading phase of one worker. Workers may trade bytes in rounds, which are not logged: a
 /// crash while they do starts the loading again.
@@ -105,8 +119,9 @@ class Loading {
   virtual std::span<std::byte> send(int to, std::size_t bytes) = 0;
 
   /// Waits until every worker has called it, and returns what they sent to this one: by sender,
-  /// then in the order of sending. The bytes are valid until the next call or the end of `load`.
-  /// Every worker must call it equally often. Let any exception that it throws pass.
+  /// then in the order of sending, each with its `sender` and its `bytes`. Those are valid until
+  /// the next call or the end of `load`. Every worker must call it equally often. Let any
+  /// exception that it throws pass.
   virtual std::span<const ReceivedBatch> exchange() = 0;
 
   /// Stores what `Job::reload` will need beside the input. Call it at most once.

@@ -23,7 +23,7 @@
 #include "understudy/errors.hpp"
 
 /// As a base of `Writer` and `Reader`, it lets a `save` and `load` in the global namespace be
-/// found.
+/// found. It belongs to `detail` in all but its place.
 struct UnderstudyGlobalLookup {};
 
 namespace understudy {
@@ -145,6 +145,7 @@ class Writer : UnderstudyGlobalLookup {
 /// Turns the bytes of a `Writer` back into values. It throws FatalError if they run out.
 class Reader : UnderstudyGlobalLookup {
  public:
+  /// It does not copy `bytes`, which must outlive it.
   explicit Reader(std::span<const std::byte> bytes) : rest_(bytes) {}
 
   /// Replaces storable values, in the order in which they were written.
@@ -161,6 +162,7 @@ class Reader : UnderstudyGlobalLookup {
     rest_ = rest_.subspan(count * sizeof(T));
   }
 
+  /// Whether all bytes have been read.
   bool at_end() const { return rest_.empty(); }
 
  private:

@@ -79,7 +79,7 @@ class VertexActor : public GraphActor {
       compute(vertex, messages);
       return vertex.halts_;
     };
-    busy_.add(engine_.run(step.post(), call) ? 1 : 0);
+    busy_.add(engine_.run(detail::StepAccess::post(step), call) ? 1 : 0);
   }
 
  protected:

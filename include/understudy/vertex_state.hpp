@@ -91,10 +91,12 @@ class VertexState final : public detail::VertexStateBase {
   VertexState(GraphActor* job, std::string name)
       : VertexStateBase(job, std::move(name), sizeof(T)) {}
 
+  /// Views that a `Vertex` indexes, from `setup` on.
   View<const T> read() const { return read_as<T>(); }
   View<T> write() { return write_as<T>(); }
 
-  /// What `output.write(state)` does: one row for each vertex, in the order of the ids.
+  /// What `output.write(state)` does: one row for each vertex, in the order of the ids, with the
+  /// value as a `double` or a `std::int64_t`.
   void write_to(Output& output) const {
     static_assert(std::is_arithmetic_v<T>, "only a state of numbers can be written as rows");
     using Number = std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>;

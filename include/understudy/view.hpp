@@ -30,8 +30,11 @@ class View {
  public:
   using Value = std::remove_const_t<T>;
 
+  /// Jobs get their views from `read()` and `write()`. This makes one of any other memory that
+  /// the kernels can reach.
   UNDERSTUDY_HOST_DEVICE View(T* data, std::size_t size) : data_(data), size_(size) {}
 
+  /// The index is not checked.
   UNDERSTUDY_HOST_DEVICE T& operator[](std::size_t index) const { return data_[index]; }
   UNDERSTUDY_HOST_DEVICE std::size_t size() const { return size_; }
   UNDERSTUDY_HOST_DEVICE T* data() const { return data_; }

@@ -41,7 +41,7 @@ class Crew {
       Mail mail(sent_, job->worker(), next[job->worker()]);
       engine::SuperstepJournal journal({});
       Rows snapshot;
-      Step step(number_, mail, journal, snapshot);
+      Step step = detail::StepAccess::make(number_, mail, journal, snapshot);
       set_aggregates(*job);
       for (auto* collective : members<detail::Collective>(*job)) collective->receive(mail);
       for (detail::Member* member : members(*job)) member->before_superstep(step);

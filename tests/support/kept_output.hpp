@@ -25,7 +25,7 @@ struct Rows final : Output {
     counts[std::string(name)] += amount;
   }
 
-  void append(std::span<const Column> columns, std::size_t width) override {
+  void append(std::span<const detail::Column> columns, std::size_t width) override {
     const bool doubles = columns.back().type() == detail::CellType::kDouble;
     detail::Cell cell{};
     for (std::size_t row = 0; row < columns.front().size(); ++row) {

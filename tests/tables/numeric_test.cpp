@@ -180,7 +180,7 @@ BOOST_AUTO_TEST_CASE(the_nearest_centre_is_exact_where_floats_cannot_tell) {
 BOOST_AUTO_TEST_CASE(chosen_centres_are_distinct_points_of_some_weight) {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     Numbers centres =
-        choose_centres(Numbers{1, 1, 50, 2, 9}, Numbers{5, 1, 0, 1, 2}, 3, Draws(seed, 0));
+        choose_centres(Numbers{1, 1, 50, 2, 9}, Numbers{5, 1, 0, 1, 2}, 3, RandomStream(seed)(0));
     std::ranges::sort(centres);
     BOOST_TEST(centres == (Numbers{1, 2, 9}));
   }

@@ -168,7 +168,7 @@ class Channel final : public ChannelBase {
   std::size_t value_bytes() const override { return sizeof(Message); }
 
   void before_superstep(Step& step) override {
-    post_ = &step.post();
+    post_ = &StepAccess::post(step);
     open_.assign(job().workers(), Open{});
   }
 

@@ -7,8 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-namespace understudy {
-namespace detail {
+namespace understudy::detail {
 
 enum class CellType : char {
   kInteger = 'i',   ///< std::int64_t, and every narrower integer.
@@ -51,8 +50,6 @@ Cell to_cell(const T& value) {
   return cell;
 }
 
-}  // namespace detail
-
 /// A name, and anything with `size()` and `[]` that holds numbers or strings. It refers to both and
 /// copies neither, so make it in the call: `output.write({{"source", from}, {"target", to}})`.
 class Column {
@@ -60,30 +57,34 @@ class Column {
   template <class Values>
   Column(std::string_view name, const Values& values)
       : name_(name),
-        type_(detail::cell_type<decltype(values[0])>()),
+        type_(cell_type<decltype(values[0])>()),
         size_(static_cast<std::size_t>(values.size())),
         values_(&values),
-        read_([](const void* erased, std::size_t first, std::size_t count, detail::Cell* cells) {
+        read_([](const void* erased, std::size_t first, std::size_t count, Cell* cells) {
           const Values& all = *static_cast<const Values*>(erased);
-          for (std::size_t i = 0; i < count; ++i) cells[i] = detail::to_cell(all[first + i]);
+          for (std::size_t i = 0; i < count; ++i) cells[i] = to_cell(all[first + i]);
         }) {
     // An array that is on a GPU is fetched now, on the job's thread.
     if (size_ != 0) static_cast<void>(values[0]);
   }
 
   std::string_view name() const { return name_; }
-  detail::CellType type() const { return type_; }
+  CellType type() const { return type_; }
   std::size_t size() const { return size_; }
-  void read(std::size_t first, std::size_t count, detail::Cell* cells) const {
+  void read(std::size_t first, std::size_t count, Cell* cells) const {
     read_(values_, first, count, cells);
   }
 
  private:
   std::string_view name_;
-  detail::CellType type_;
+  CellType type_;
   std::size_t size_;
   const void* values_;
-  void (*read_)(const void*, std::size_t, std::size_t, detail::Cell*);
+  void (*read_)(const void*, std::size_t, std::size_t, Cell*);
 };
 
-}  // namespace understudy
+}  // namespace understudy::detail
+
+namespace understudy::engine {
+using detail::Column;
+}
