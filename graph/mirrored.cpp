@@ -44,8 +44,13 @@ class Mirrors final : public Primitive {
       throw FatalError("'" + name() +
                        "' cannot be pulled again, or after a write, in one superstep");
     }
-    return {partition().in_rows(), directed_out_rows(),         values_.data(),
-            first_own(),           awake_.data() + first_own(), {next_.data(), next_.size()}};
+    return {partition().in_rows(),
+            directed_out_rows(),
+            values_.data(),
+            first_own(),
+            awake_.data() + first_own(),
+            {next_.data(), next_.size()},
+            partition().counts.undirected != 0};
   }
 
   void end_pull() {

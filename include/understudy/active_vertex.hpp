@@ -21,6 +21,7 @@ class ActiveVertex {
   using ChangeKind = typename detail::EdgeChange<EdgeValue>::Kind;
 
  public:
+  /// One of its out-edges.
   class Edge {
    public:
     /// The id of the vertex that it leads to.
@@ -39,13 +40,23 @@ class ActiveVertex {
   /// A range of `Edge`, with `size()` and `[]`.
   class Edges {
    public:
-    struct Iterator {
-      Edge operator*() const { return (*edges)[place]; }
-      Iterator& operator++() { return ++place, *this; }
+    class Iterator {
+     public:
+      using value_type = Edge;
+      using difference_type = std::ptrdiff_t;
+
+      Iterator() = default;
+      Edge operator*() const { return (*edges_)[place_]; }
+      Iterator& operator++() { return ++place_, *this; }
+      Iterator operator++(int) { return {edges_, place_++}; }
       bool operator==(const Iterator&) const = default;
 
-      const Edges* edges;
-      std::size_t place;
+     private:
+      friend Edges;
+      Iterator(const Edges* edges, std::size_t place) : edges_(edges), place_(place) {}
+
+      const Edges* edges_ = nullptr;
+      std::size_t place_ = 0;
     };
 
     std::size_t size() const { return row_.size(); }

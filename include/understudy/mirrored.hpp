@@ -12,20 +12,36 @@
 
 namespace understudy {
 
+template <class T>
+class Mirrored;
+
 namespace engine {
 template <class T>
 class Mirrors;
 }
+
+namespace detail {
+
+/// What one pull reads and writes.
+template <class T>
+struct Pull {
+  EdgeRows in;
+  EdgeRows out;
+  const T* values;            ///< Of the known vertices.
+  std::uint32_t first_own;    ///< The place of vertex 0 among those.
+  const std::uint8_t* awake;  ///< For each own vertex.
+  View<T> next;               ///< Likewise.
+  bool undirected;            ///< Then `in` has every edge, and `out` none.
+};
+
+}  // namespace detail
 
 /// The values at the other ends of one vertex's edges: of its in-edges, and then of its out-edges,
 /// as far as the job needs them. An undirected edge is there once.
 template <class T>
 class Adjacent {
  public:
-  UNDERSTUDY_HOST_DEVICE Adjacent(const T* values, const detail::EdgeRows& in,
-                                  const detail::EdgeRows& out, Vertex v)
-      : values_(values), in_(row(in, v)), out_(row(out, v)) {}
-
+  /// How many edges there are, and the value at the other end of each.
   UNDERSTUDY_HOST_DEVICE std::size_t size() const { return in_.size + out_.size; }
   UNDERSTUDY_HOST_DEVICE T operator[](std::size_t edge) const {
     return values_[edge < in_.size ? in_.ends[edge] : out_.ends[edge - in_.size]];
@@ -34,6 +50,12 @@ class Adjacent {
   UNDERSTUDY_HOST_DEVICE double weight(std::size_t edge) const {
     const double* weights = edge < in_.size ? in_.weights : out_.weights;
     return weights == nullptr ? 1 : weights[edge < in_.size ? edge : edge - in_.size];
+  }
+
+  /// The same for the in-edges alone, or the out-edges. An undirected edge is among both.
+  UNDERSTUDY_HOST_DEVICE Adjacent incoming() const { return {values_, in_, {}, undirected_}; }
+  UNDERSTUDY_HOST_DEVICE Adjacent outgoing() const {
+    return undirected_ ? *this : Adjacent(values_, {}, out_, false);
   }
 
   /// The value that occurs most often, the least of several such, or `otherwise` if there is none.
@@ -57,11 +79,18 @@ class Adjacent {
   }
 
  private:
+  friend class Mirrored<T>;
+
   struct Row {
     const std::uint32_t* ends;
     const double* weights;
     std::size_t size;
   };
+
+  UNDERSTUDY_HOST_DEVICE Adjacent(const T* values, Row in, Row out, bool undirected)
+      : values_(values), in_(in), out_(out), undirected_(undirected) {}
+  UNDERSTUDY_HOST_DEVICE Adjacent(const detail::Pull<T>& pull, Vertex v)
+      : Adjacent(pull.values, row(pull.in, v), row(pull.out, v), pull.undirected) {}
 
   UNDERSTUDY_HOST_DEVICE static Row row(const detail::EdgeRows& rows, Vertex v) {
     if (rows.offsets == nullptr) return {nullptr, nullptr, 0};
@@ -97,22 +126,8 @@ class Adjacent {
   const T* values_;
   Row in_;
   Row out_;
+  bool undirected_;
 };
-
-namespace detail {
-
-/// What one pull reads and writes.
-template <class T>
-struct Pull {
-  EdgeRows in;
-  EdgeRows out;
-  const T* values;            ///< Of the known vertices.
-  std::uint32_t first_own;    ///< The place of vertex 0 among those.
-  const std::uint8_t* awake;  ///< For each own vertex.
-  View<T> next;               ///< Likewise.
-};
-
-}  // namespace detail
 
 /// Declared state with a number for each vertex, zero at first, which its neighbours see from the
 /// next superstep on. Only changes cross between workers, and like messages they keep the run going
@@ -129,12 +144,13 @@ class Mirrored {
   Mirrored(GraphActor* job, const std::string& name);
   ~Mirrored();
 
+  /// The value of each of this worker's vertices.
   View<const T> read() const;
-  /// For use in a superstep. The next pull then visits every vertex.
+  /// For use in a superstep, after its pull if it has one. The next pull then visits every vertex.
   View<T> write();
 
-  /// Replaces all values at once by `kernel(value, Adjacent<T>)`, unless they have been written
-  /// or pulled in this superstep already.
+  /// Replaces all values at once by `kernel(value, Adjacent<T>)`. It throws FatalError if they
+  /// have been written or pulled in this superstep already.
   ///
   /// It may skip a vertex if neither its value nor a neighbour's has changed since the last pull,
   /// so call `write` before you pull with another kernel.
@@ -148,8 +164,7 @@ class Mirrored {
       for (auto v = static_cast<Vertex>(begin); v < end; ++v) {
         const T value = own.values[own.first_own + v];
         own.next[v] = value;
-        if (own.awake[v] != 0)
-          own.next[v] = kernel(value, Adjacent<T>(own.values, own.in, own.out, v));
+        if (own.awake[v] != 0) own.next[v] = kernel(value, Adjacent<T>(own, v));
       }
     });
     end_pull();

@@ -61,6 +61,7 @@ class VertexActor : public GraphActor {
     if constexpr (std::is_arithmetic_v<Value>) write_values(output, "value", std::identity{});
   }
 
+  /// It calls the hooks above.
   void superstep(Step& step) final {
     if (*ended_) {
       throw FatalError(
@@ -99,6 +100,16 @@ class VertexActor : public GraphActor {
       cells[own] = static_cast<Cell>(std::invoke(number, (*values_)[own].value));
     }
     output.write(column, {engine_.graph.ids.data() + engine_.graph.first, cells.size()}, cells);
+  }
+
+  /// Calls `visit(id, value)` for each of this worker's vertices, in the order of their ids. It is
+  /// for `finish` and snapshots, to write what one number for each vertex cannot hold.
+  template <class Visit>
+  void for_each_value(const Visit& visit) const {
+    const Value unset{};  // A run may end before any vertex has run.
+    for (understudy::Vertex own = 0; own < engine_.graph.vertices; ++own) {
+      visit(engine_.graph.id_of(own), values_->empty() ? unset : (*values_)[own].value);
+    }
   }
 
  private:

@@ -118,6 +118,26 @@ struct WeightedIds : GraphActor {
   void finish(Output& output) override { output.write(sum); }
 };
 
+// Ids cross the in-edges and are summed, and the sums then cross back, as in HITS.
+struct ThereAndBack : GraphActor {
+  Mirrored<std::int64_t> sum{this, "sum"};
+  Needs needs() const override { return {.in_edges = true, .out_edges = true}; }
+  void superstep(Step& step) override {
+    step.halt();
+    if (step.number() == 0) sum.write().set(ids().get());
+    if (step.number() != 1 && step.number() != 2) return;
+    const bool back = step.number() == 2;
+    sum.pull(UNDERSTUDY_KERNEL(std::int64_t /*own*/, Adjacent<std::int64_t> around) {
+      const auto side = back ? around.outgoing() : around.incoming();
+      std::int64_t total = 0;
+      for (std::size_t i = 0; i < side.size(); ++i) total += side[i];
+      return total;
+    });
+    sum.write();  // The next pull has another kernel.
+  }
+  void finish(Output& output) override { output.write(sum); }
+};
+
 struct ListsEdges : GraphActor {
   Parameter<bool> weighted{this, "weighted", false, ""};
   Needs needs() const override {
@@ -226,6 +246,15 @@ BOOST_AUTO_TEST_CASE(a_job_may_push_and_pull_with_its_own_operators) {
     BOOST_TEST(Crew<WeightedIds>(workers, path).run().values == Values({35, 5, 4, 33, 0}));
   }
   BOOST_TEST(Crew<TwoSearches>(1, path, {{"source", "2"}}).run().values == Values({1, 0, 2, 1, 0}));
+}
+
+BOOST_AUTO_TEST_CASE(a_pull_can_tell_in_edges_from_out_edges) {
+  const std::string path = write("graph.txt", "1 2\n1 3\n2 3\n4 1\n");
+  for (const int workers : {1, 2, 8}) {
+    BOOST_TEST(Crew<ThereAndBack>(workers, path).run().values == Values({4, 3, 0, 4}));
+    BOOST_TEST(Crew<ThereAndBack>(workers, path, {{"undirected", "true"}}).run().values ==
+               Values({8, 12, 13, 9}));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_job_can_write_its_edges) {

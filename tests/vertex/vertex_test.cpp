@@ -1,5 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <sstream>
@@ -139,6 +140,24 @@ struct Endless : Counting {
   }
 };
 
+// Counts each vertex's edges to greater ids, and writes several columns.
+struct Rising : Counting {
+  Parameter<bool> idle{this, "idle", false, "End before any vertex runs"};
+  void compute(Vertex& vertex, Messages /*messages*/) const override {
+    vertex.value() = std::ranges::count_if(
+        vertex.edges(), [&](const auto& edge) { return edge.target() > vertex.id(); });
+    vertex.halt();
+  }
+  void before_vertices(Step& step) override {
+    if (*idle) step.halt();
+  }
+  void finish(Output& output) override {
+    for_each_value([&](std::int64_t id, std::int64_t count) {
+      output.write_row({"id", "count", "sum"}, id, count, id + count);
+    });
+  }
+};
+
 struct Divided : Counting {
   void compute(Vertex& vertex, Messages /*messages*/) const override { vertex.halt(); }
   bool next_phase() override { return worker() == 1; }
@@ -234,6 +253,15 @@ BOOST_AUTO_TEST_CASE(the_phase_hook_and_finish_see_the_aggregates_of_the_last_ve
 
 BOOST_AUTO_TEST_CASE(a_halt_before_the_vertices_ends_the_run) {
   BOOST_TEST(GraphFile({{{1, 2}, 1}}).run<Endless>(2).output == "1\t4\n2\t4\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_job_can_write_any_columns_from_its_values) {
+  const GraphFile graph({{{1, 2}, 1}, {{1, 5}, 1}, {{2, 1}, 1}, {{2, 5}, 1}});
+  for (const int workers : {1, 4}) {
+    BOOST_TEST(graph.run<Rising>(workers).output == "1\t2\t3\n2\t1\t3\n5\t0\t5\n");
+    BOOST_TEST(graph.run<Rising>(workers, {"--idle", "--threads", "1"}).output ==
+               "1\t0\t1\n2\t0\t2\n5\t0\t5\n");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(workers_that_disagree_about_the_next_phase_fail_the_run) {
