@@ -19,6 +19,8 @@ Groups groups(const engine::Grouped<std::uint32_t>& grouped) {
 
 }  // namespace
 
+void sort_vertices(std::span<Vertex> vertices) { std::ranges::sort(vertices); }
+
 VertexGraph::VertexGraph(GraphActor* job)
     : StateBase(job, "<all ids>"), graph_(engine::Graph::of(job)) {}
 

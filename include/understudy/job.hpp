@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "understudy/detail/text.hpp"
 #include "understudy/errors.hpp"
 #include "understudy/output.hpp"
 #include "understudy/step.hpp"
@@ -123,9 +124,9 @@ struct JobAccess {
 /// Something that a job declares by name: a parameter, input, state, aggregate or channel.
 class Member {
  public:
-  Member(Job* job, std::string name) : job_(job), name_(std::move(name)) {
+  [[gnu::cold]] Member(Job* job, std::string name) : job_(job), name_(std::move(name)) {
     for (const Member* other : JobAccess::members(*job)) {
-      if (other->name_ == name_) throw FatalError("the job declares '" + name_ + "' twice");
+      if (other->name_ == name_) throw FatalError(joined({"the job declares '", name_, "' twice"}));
     }
     JobAccess::members(*job).push_back(this);
   }

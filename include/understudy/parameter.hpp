@@ -80,7 +80,7 @@ struct WithoutOptional<std::optional<T>> {
 };
 
 template <class T>
-std::string to_text(const T& value) {
+[[gnu::cold]] std::string to_text(const T& value) {
   if constexpr (std::is_same_v<T, bool>) {
     return value ? "true" : "false";
   } else if constexpr (std::is_arithmetic_v<T>) {
@@ -149,17 +149,17 @@ class Parameter final : public detail::ParameterBase {
     }
   }
 
-  std::string describe_range() const {
-    const std::string kind = std::is_integral_v<Value> ? "a whole number" : "a number";
+  [[gnu::cold]] std::string describe_range() const {
+    const char* kind = std::is_integral_v<Value> ? "a whole number" : "a number";
     const std::string least = detail::to_text(range_.least);
     if (std::is_integral_v<Value> || range_.most != kHighest) {
-      return kind + " from " + least + " to " + detail::to_text(range_.most);
+      return detail::joined({kind, " from ", least, " to ", detail::to_text(range_.most)});
     }
-    return range_.least == kLowest ? kind : kind + " of at least " + least;
+    return range_.least == kLowest ? kind : detail::joined({kind, " of at least ", least});
   }
 
-  [[noreturn]] void refuse(std::string_view text, const std::string& wanted) const {
-    throw InputError("--" + name() + " needs " + wanted + ", not '" + std::string(text) + "'");
+  [[noreturn]] void refuse(std::string_view text, std::string_view wanted) const {
+    throw InputError(detail::joined({"--", name(), " needs ", wanted, ", not '", text, "'"}));
   }
 
   T value_;

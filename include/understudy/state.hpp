@@ -80,7 +80,8 @@ class ValueState : public StateBase {
       }
       if (!in.at_end()) throw FatalError("a load reads less than its save wrote");
     } catch (const FatalError& error) {
-      throw FatalError("the stored state '" + name() + "' does not fit its type: " + error.what());
+      throw FatalError(
+          joined({"the stored state '", name(), "' does not fit its type: ", error.what()}));
     }
   }
 

@@ -43,6 +43,10 @@ class VertexActor : public GraphActor {
   /// depends on the data and the number of workers alone.
   using Messages = std::span<const Message>;
 
+  // Optimising these two would take a good part of the time that a job needs to compile.
+  [[gnu::cold]] VertexActor() = default;
+  [[gnu::cold]] ~VertexActor() override = default;
+
   /// One vertex's superstep. Calls run at once on several threads, which is why it is const: it
   /// reads the job's parameters, state and aggregates, and changes things only through `vertex`.
   virtual void compute(Vertex& vertex, Messages messages) const = 0;

@@ -207,10 +207,11 @@ class Channel final : public ChannelBase {
     open = {};
   }
 
-  [[noreturn]] void refuse(int to) const {
+  [[noreturn, gnu::cold]] void refuse(int to) const {
     if (post_ == nullptr) throw FatalError("messages can be sent only in a superstep");
-    throw FatalError("a message was sent to worker " + std::to_string(to) +
-                     ", but the run has workers 0 to " + std::to_string(open_.size() - 1));
+    throw FatalError(
+        joined({"a message was sent to worker ", std::to_string(to),
+                ", but the run has workers 0 to ", std::to_string(job().workers() - 1)}));
   }
 
   Post* post_ = nullptr;

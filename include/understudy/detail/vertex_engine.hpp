@@ -46,12 +46,13 @@ class VertexEngine {
     std::size_t awake = 0;
   };
 
-  explicit VertexEngine(GraphActor* job)
+  [[gnu::cold]] explicit VertexEngine(GraphActor* job)
       : graph(job),
         edges(job, graph),
         broadcasts(job, graph),
         schedule(job),
         letters_(job, graph) {}
+  [[gnu::cold]] ~VertexEngine() = default;
 
   /// Calls `compute(task, vertex, messages)`, which returns whether the vertex halts, for each that
   /// is active. Returns whether any is left awake or has sent a message.

@@ -24,6 +24,9 @@ struct Groups {
   }
 };
 
+/// Compiled once, and not in every job.
+void sort_vertices(std::span<Vertex> vertices);
+
 /// It declares every vertex's id as constant state. The rest is set before the job's `prepare`.
 class VertexGraph final : public StateBase {
  public:

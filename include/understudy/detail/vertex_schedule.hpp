@@ -3,7 +3,6 @@
 // The choice depends on declared state and the mailbox alone, so a restored worker makes the same.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -40,7 +39,7 @@ class VertexSchedule final : public Member {
     for (const Vertex vertex : addressees) {
       if (halted[vertex]) spare_.push_back(vertex);
     }
-    std::ranges::sort(spare_);
+    sort_vertices(spare_);
     listed_.swap(spare_);
     everyone_ = false;
   }
