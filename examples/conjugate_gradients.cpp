@@ -25,8 +25,8 @@ void load(understudy::Reader& in, Vector& vector) {
 struct ConjugateGradients : understudy::Actor<double> {
   Input file{this, "matrix", "A in Matrix Market format"};
   Parameter<double> tolerance{this, "tolerance", 1e-10, "Length of the residual to reach", {0}};
-  Constant<understudy::Shape> shape{this, "shape"};
-  Constant<std::vector<understudy::SparseMatrix::Entry>> entries{this, "entries"};
+  Constant<Shape> shape{this, "shape"};
+  Constant<std::vector<SparseMatrix::Entry>> entries{this, "entries"};
   State<Vector> x{this, "x"}, r{this, "r"}, p{this, "p"}, q{this, "q"};
   State<double> rho{this, "rho"};
   Sum<double> r_dot_r{this, "r_dot_r"}, p_dot_q{this, "p_dot_q"};

@@ -24,8 +24,7 @@ struct LogReg : understudy::Actor<> {
   Constant<Array<std::uint8_t>> class_of{this, "class_of"};             // Among those.
   State<std::string> positive{this, "positive"};
   ArrayState<double> mean{this, "mean"}, scale{this, "scale"};
-  State<understudy::Minimizer> search{this,
-                                      "search"};  // Over the scaled weights, then the intercept.
+  State<understudy::Minimizer> search{this, "search"};  // The scaled weights, then the intercept.
   State<double> accuracy{this, "accuracy"};
   Gather<std::string> classes{this, "classes"};
   ArraySum<double> totals{this, "totals"};
