@@ -76,7 +76,9 @@ Identity identify(const JobDescription& job, std::uint32_t tolerated_workers) {
                     {"--tolerate-workers", std::to_string(tolerated_workers)}};
   for (const auto& [name, text] : job.parameters) identity["--" + name] = "'" + text + "'";
   for (const auto& [name, path] : job.inputs) {
-    identity["the input '" + name + "'"] = std::filesystem::weakly_canonical(path);
+    // A pipe's copy lies in the run directory, which may have been moved.
+    identity["the input '" + name + "'"] =
+        job.piped.contains(name) ? "a pipe" : std::filesystem::weakly_canonical(path).native();
   }
   for (const auto& [name, setup] : job.setups)
     identity.insert(setup.options.begin(), setup.options.end());
