@@ -14,8 +14,7 @@ namespace {
 constexpr double kDeviationsAtFivePercent = 1.96;
 constexpr double kClockTickSeconds = 1e-6;
 
-}  // namespace
-
+// A difference is noise unless Mann and Whitney's rank test finds it at about the 5% level.
 Change change_between(const Samples& before, const Samples& now) {
   Change change{.share = std::max(now.median(), kClockTickSeconds) /
                              std::max(before.median(), kClockTickSeconds) -
@@ -36,6 +35,8 @@ Change change_between(const Samples& before, const Samples& now) {
   change.verdict = !clear ? kNoise : lead > 0 ? kWorse : kBetter;
   return change;
 }
+
+}  // namespace
 
 Baseline::Baseline(std::string path, const std::string& job, const std::vector<Setting>& settings,
                    bool for_verdicts)

@@ -11,9 +11,6 @@ namespace understudy::harness {
 /// With fewer on either side, no difference can be told from noise.
 inline constexpr std::size_t kLeastSamples = 3;
 
-/// A difference is noise unless Mann and Whitney's rank test finds it at about the 5% level.
-Change change_between(const Samples& before, const Samples& now);
-
 class Baseline {
  public:
   /// Throws InputError unless the file is sound, is of this job, and has one of the settings. With

@@ -8,6 +8,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "benchmarks/measure.hpp"
 #include "formats/mapped_file.hpp"
 #include "reports/text.hpp"
 #include "runs/request.hpp"

@@ -1,7 +1,6 @@
 #include "benchmarks/measure.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -9,11 +8,9 @@
 
 #include <algorithm>
 #include <csignal>
-#include <stdexcept>
 #include <thread>
 
 #include "benchmarks/tree_scale.hpp"
-#include "formats/mapped_file.hpp"
 #include "messages/descriptor.hpp"
 
 namespace understudy::benchmarks {
@@ -94,12 +91,6 @@ std::jthread follow_memory(pid_t root, std::uint64_t& peak_bytes) {
 
 }  // namespace
 
-void Samples::add(double value) { sorted_.insert(std::ranges::upper_bound(sorted_, value), value); }
-
-double Samples::median() const {
-  return (sorted_[sorted_.size() / 2] + sorted_[(sorted_.size() - 1) / 2]) / 2;
-}
-
 Cost run_program(const Program& program) {
   std::vector<std::string> words = program.command;
   std::vector<char*> arguments(words.size() + 1);
@@ -123,15 +114,6 @@ Cost run_program(const Program& program) {
     cost.wall_seconds = stopwatch.seconds();
   }
   cost.cpu_seconds = group.reap();
-  return cost;
-}
-
-Cost measure(const Program& program) {
-  const Cost cost = run_program(program);
-  if (cost.exit_status != 0) {
-    throw std::runtime_error(fmt::format("{} failed with status {}:\n{}", program.command[0],
-                                         cost.exit_status, engine::MappedFile(program.log).text()));
-  }
   return cost;
 }
 

@@ -1,4 +1,4 @@
-// What a program costs, and the spread of a figure over several turns.
+// Runs a program, and finds what it costs.
 #pragma once
 
 #include <cstdint>
@@ -11,20 +11,6 @@
 namespace understudy::benchmarks {
 
 using engine::Stopwatch;
-
-/// The values of one figure in all the turns. It needs one before it has a median or ends.
-class Samples {
- public:
-  void add(double value);
-  bool empty() const { return sorted_.empty(); }
-  const std::vector<double>& sorted() const { return sorted_; }
-  double median() const;
-  double least() const { return sorted_.front(); }
-  double most() const { return sorted_.back(); }
-
- private:
-  std::vector<double> sorted_;
-};
 
 struct Program {
   std::vector<std::string> command;  ///< The first word is a path; $PATH is not searched.
@@ -45,8 +31,5 @@ struct Cost {
 /// Runs a program to its end, with no input, in a process group of its own, of which nothing
 /// outlives the call. Throws std::system_error if it cannot be started.
 Cost run_program(const Program& program);
-
-/// Likewise, but a program that fails is a std::runtime_error with its log.
-Cost measure(const Program& program);
 
 }  // namespace understudy::benchmarks

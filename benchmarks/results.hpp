@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/measure.hpp"
+#include "benchmarks/samples.hpp"
 #include "benchmarks/sweep.hpp"
 
 namespace understudy::harness {

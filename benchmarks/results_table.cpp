@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <span>
 
+#include "benchmarks/aligned.hpp"
 #include "reports/text.hpp"
 
 namespace understudy::harness {
@@ -57,25 +57,6 @@ Row heading(Row before, const Row& after) {
   return before;
 }
 
-std::string aligned(const std::vector<Row>& rows) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const Row& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      const auto letters = std::ranges::count_if(
-          row[column], [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
-      widths[column] = std::max(widths[column], static_cast<std::size_t>(letters));
-    }
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-      text += fmt::format("{:{}}  ", row[column], widths[column]);
-    }
-    text += row.back() + '\n';
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string seconds_text(double seconds) {
@@ -108,7 +89,7 @@ std::vector<TextTable> tables_of(const Results& results) {
 std::string text_of(const Results& results) {
   std::string text = title_of(results) + '\n';
   for (const TextTable& table : tables_of(results)) {
-    text += fmt::format("\n{}\n{}", table.caption, aligned(table.rows));
+    text += fmt::format("\n{}\n{}", table.caption, benchmarks::aligned(table.rows));
   }
   if (!results.notes.empty()) text += '\n';
   for (const std::string& note : results.notes) text += note + '\n';

@@ -10,7 +10,8 @@ namespace {
 namespace fs = std::filesystem;
 
 Path generated(const Recipe& recipe, const Path& path) {
-  return made_once(path, [&](const Path& draft) { generate_file(recipe, draft); });
+  if (!fs::exists(path)) generate_file(recipe, path);
+  return path;
 }
 
 Uniform uniform_shape(std::uint64_t vertices) {
@@ -19,10 +20,12 @@ Uniform uniform_shape(std::uint64_t vertices) {
 
 }  // namespace
 
-Path made_once(const Path& path, const std::function<void(const Path&)>& write) {
+Path made_once(const Path& path, const std::function<void(std::ostream&)>& write) {
   if (fs::exists(path)) return path;
   const Path draft = path.string() + ".draft";
-  write(draft);
+  std::ofstream file(draft, std::ios::binary);
+  write(file);
+  if (!file.flush()) throw std::runtime_error("cannot write " + draft.string());
   fs::rename(draft, path);
   return path;
 }
@@ -52,10 +55,8 @@ Graph& Inputs::uniform() {
 Graph& Inputs::tenth() { return graph("tenth", uniform_shape(small_ ? 100 : 100'000), true); }
 
 Graph& Inputs::ten_edges() {
-  const Path ring = made_once(folder_ / "ring.el", [](const Path& draft) {
-    std::ofstream file(draft);
+  const Path ring = made_once(folder_ / "ring.el", [](std::ostream& file) {
     for (int vertex = 0; vertex < 10; ++vertex) file << vertex << ' ' << (vertex + 1) % 10 << '\n';
-    if (!file.flush()) throw std::runtime_error("cannot write " + draft.string());
   });
   return graphs_.try_emplace("ring", Graph::Files{.edges = ring}).first->second;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <ostream>
 #include <string>
 
 #include "benchmarks/suite/graph.hpp"
@@ -11,8 +12,8 @@
 
 namespace understudy::benchmarks {
 
-/// Calls `write` with a path, unless the file is there. An interrupted call leaves no such file.
-Path made_once(const Path& path, const std::function<void(const Path&)>& write);
+/// Has `write` fill the file, unless it is there. An interrupted call leaves no such file.
+Path made_once(const Path& path, const std::function<void(std::ostream&)>& write);
 
 class Inputs {
  public:

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <fstream>
 #include <numeric>
 #include <stdexcept>
 #include <unordered_map>
@@ -96,14 +95,11 @@ std::uint32_t PlainGraph::source() const {
   return 0;
 }
 
-void PlainGraph::write_vertices(const std::string& path) const {
-  std::ofstream file(path);
+void PlainGraph::write_vertices(std::ostream& file) const {
   for (const std::uint64_t id : ids_) file << id << '\n';
-  if (!file.flush()) throw std::runtime_error("cannot write " + path);
 }
 
-void PlainGraph::write_edges(const std::string& path, bool weights) const {
-  std::ofstream file(path);
+void PlainGraph::write_edges(std::ostream& file, bool weights) const {
   std::array<char, 64> line{};
   for (std::size_t v = 0; v < vertices(); ++v) {
     for (std::uint64_t i = out_.offsets[v]; i < out_.offsets[v + 1]; ++i) {
@@ -114,7 +110,6 @@ void PlainGraph::write_edges(const std::string& path, bool weights) const {
       file.write(line.data(), end - line.data());
     }
   }
-  if (!file.flush()) throw std::runtime_error("cannot write " + path);
 }
 
 void PlainGraph::check(const std::string& result_path, std::span<const double> values) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ostream>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,8 +35,8 @@ class PlainGraph {
   std::uint32_t source() const;
 
   // For programs that would not merge repeats.
-  void write_vertices(const std::string& path) const;
-  void write_edges(const std::string& path, bool weights) const;
+  void write_vertices(std::ostream& file) const;
+  void write_edges(std::ostream& file, bool weights) const;
 
   /// Throws unless the file has each vertex's value, to within a relative 1e-9.
   void check(const std::string& result_path, std::span<const double> values) const;

@@ -1,11 +1,14 @@
 #include "benchmarks/suite/runner.hpp"
 
+#include <fmt/core.h>
+
 #include <cstdlib>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <utility>
 
+#include "formats/mapped_file.hpp"
 #include "understudy/detail/array.hpp"
 
 namespace understudy::benchmarks {
@@ -48,7 +51,11 @@ void Runner::warm_memory() const {
 Reading Runner::program(const Words& command, bool weighed) const {
   sweep();
   warm_memory();
-  const Cost cost = measure({.command = command, .log = file("log"), .weighed = weighed});
+  const Cost cost = run_program({.command = command, .log = file("log"), .weighed = weighed});
+  if (cost.exit_status != 0) {
+    throw std::runtime_error(fmt::format("{} failed with status {}:\n{}", command[0],
+                                         cost.exit_status, engine::MappedFile(file("log")).text()));
+  }
   Reading reading{{"whole", cost.wall_seconds}};
   if (weighed) reading["peak MB"] = static_cast<double>(cost.peak_bytes) / 1e6;
   return reading;

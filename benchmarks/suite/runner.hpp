@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "benchmarks/measure.hpp"
 #include "benchmarks/suite/scoreboard.hpp"
 #include "runs/scratch_folder.hpp"
 

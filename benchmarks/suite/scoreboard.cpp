@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "benchmarks/aligned.hpp"
+
 namespace understudy::benchmarks {
 namespace {
 
@@ -29,22 +31,8 @@ std::string spread(const Samples& samples) {
                      brief(samples.most()));
 }
 
-// A row's last cell takes no part in the widths, so that it can be a remark.
 void print_table(const std::vector<Words>& rows) {
-  std::vector<std::size_t> widths;
-  for (const Words& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t at = 0; at + 1 < row.size(); ++at) {
-      widths[at] = std::max(widths[at], row[at].size());
-    }
-  }
-  for (const Words& row : rows) {
-    std::string line;
-    for (std::size_t at = 0; at < row.size(); ++at) {
-      line += fmt::format("  {:{}} ", row[at], std::max<std::size_t>(widths[at], 1));
-    }
-    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
-  }
+  fmt::print("{}", aligned(rows, "  "));
   std::fflush(stdout);
 }
 

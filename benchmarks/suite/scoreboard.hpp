@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/measure.hpp"
+#include "benchmarks/samples.hpp"
 
 namespace understudy::benchmarks {
 

@@ -17,13 +17,13 @@ const std::map<std::string, std::string> kGapbsPrograms{
 
 Path GraphPeers::simple_vertices() const {
   return made_once(Path(graph_->files().edges).replace_extension(".simple.ids"),
-                   [&](const Path& draft) { graph_->plain().write_vertices(draft); });
+                   [&](std::ostream& file) { graph_->plain().write_vertices(file); });
 }
 
 Path GraphPeers::simple_edges(bool weights) const {
   const Path& original = weights ? graph_->files().weighted : graph_->files().edges;
   return made_once(Path(original).replace_extension(".simple" + original.extension().string()),
-                   [&](const Path& draft) { graph_->plain().write_edges(draft, weights); });
+                   [&](std::ostream& file) { graph_->plain().write_edges(file, weights); });
 }
 
 std::string GraphPeers::grape_missing() const {

@@ -1,8 +1,8 @@
 """Times scikit-learn's k-means: sklearn_kmeans.py DOUBLES COLUMNS CLUSTERS ROUNDS
 
 Prints the seconds of one round, and the inertia at the end. A fit of one round is taken off a
-longer one, so that checking and centring the data do not count. Its other
-algorithm, elkan, is slower on these points.
+longer one, so that checking and centring the data do not count. Its other algorithm, elkan, is
+slower on these points.
 """
 import sys
 import time

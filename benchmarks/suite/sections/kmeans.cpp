@@ -2,8 +2,6 @@
 // a fit of 21 rounds less that of a fit of one, over 20, so loading and seeding do not count.
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "benchmarks/suite/peers/debian.hpp"
 #include "benchmarks/suite/suite.hpp"
 
@@ -37,11 +35,9 @@ Reading understudy_round(Suite& suite, const Words& options) {
 
 Reading sklearn_round(Suite& suite) {
   const PlainTable& table = suite.inputs.table();
-  const Path doubles = made_once(suite.inputs.folder() / "table.doubles", [&](const Path& draft) {
-    std::ofstream file(draft, std::ios::binary);
+  const Path doubles = made_once(suite.inputs.folder() / "table.doubles", [&](std::ostream& file) {
     file.write(reinterpret_cast<const char*>(table.values.data()),
                std::ssize(table.values) * std::streamsize{sizeof(double)});
-    if (!file.flush()) throw std::runtime_error("cannot write " + draft.string());
   });
   run_python(suite, "sklearn_kmeans.py",
              {doubles, std::to_string(table.columns), std::to_string(kClusters),

@@ -1,7 +1,5 @@
 // How long the Kronecker graph takes to load: with numbers and with text for ids, whole and as the
 // first tenth of its lines. Loads of one graph must count the same vertices and edges.
-#include <fstream>
-
 #include "benchmarks/suite/suite.hpp"
 #include "formats/mapped_file.hpp"
 #include "formats/text_lines.hpp"
@@ -12,17 +10,15 @@ namespace {
 // The first of so many `parts` of the edges, with `prefix` before each id.
 Path rewritten(const Path& original, std::size_t parts, std::string_view prefix,
                const char* extension) {
-  return made_once(Path(original).replace_extension(extension), [&](const Path& draft) {
+  return made_once(Path(original).replace_extension(extension), [&](std::ostream& file) {
     const engine::MappedFile input(original);
     std::string_view lines = input.text();
     if (parts > 1) lines = lines.substr(0, engine::next_line_start(lines, lines.size() / parts));
-    std::ofstream file(draft, std::ios::binary);
     while (!lines.empty()) {
       std::string_view line = engine::take_line(lines);
       const std::string_view source = engine::take_word(line);
       file << prefix << source << ' ' << prefix << engine::trim(line) << '\n';
     }
-    if (!file.flush()) throw std::runtime_error("cannot write " + draft.string());
   });
 }
 
