@@ -30,7 +30,7 @@ function(understudy_test_entry name)
 endfunction()
 
 foreach(folder messages kernels formats tables persistence actors supervision graph runs reports
-               simulator kit vertex examples packaging stored end_to_end cluster device fuzz)
+               simulator kit vertex examples docs packaging stored end_to_end cluster device fuzz)
   add_subdirectory(${folder})
 endforeach()
 

@@ -5,8 +5,6 @@ foreach(name first_job word_count monte_carlo conjugate_gradients from_code
   add_test(NAME example_${name} COMMAND bash "${here}/answers.sh" ${name} $<TARGET_FILE:${name}>)
 endforeach()
 
-add_test(NAME docs_quote_the_examples COMMAND bash "${here}/answers.sh" docs)
-
 get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES TIMEOUT 900)
 

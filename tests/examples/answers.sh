@@ -117,11 +117,4 @@ test_k_core() {
   "$1" check "$work/graph" --processes 0 --max-crashes 10
 }
 
-test_docs() {
-  local quotes=(awk -f tests/examples/quotes.awk)
-  "${quotes[@]}" ./*.md docs/*.md
-  sed 's/step.halt()/step.stop()/' docs/tutorial.md >"$work/stale.md"
-  exits 1 "no longer in examples/first_job.cpp" "${quotes[@]}" "$work/stale.md"
-}
-
 "test_$1" "${@:2}"

@@ -1,0 +1,127 @@
+#!/usr/bin/env bash
+# docs.sh CHECK BIN: holds README.md and docs/ against the sources, and the programs in the folder
+# BIN. Each check then shows that it fails on pages with mistakes.
+set -euo pipefail
+shopt -s nullglob
+bin=$(readlink -f "$2")
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export LC_ALL=C PATH=$bin:$PATH
+
+# Those of cmake, gdb and iconv.
+foreign_options=(--build --install --prefix --args --list)
+
+# lay_out FOLDER: the files that the pages speak of as the reader's own.
+lay_out() {
+  mkdir -p "$1/examples"
+  cp -r examples/data "$1/examples"
+  cp examples/data/kronecker.txt "$1/graph.txt"
+  head -n 100 "$1/graph.txt" >"$1/small.txt"
+  tr ' ' '\t' <"$1/graph.txt" | gzip >"$1/crawl.tsv.gz"
+  printf 'from;to;distance\n1;2;0,75\n2;3;1,5\n' >"$1/roads.csv"
+}
+
+# is_among SHOWN PRINTED: the lines of one file are in the other, in order. `...` stands for more.
+is_among() {
+  awk 'BEGIN { count = found = 0 }
+       FILENAME == ARGV[1] { if ($0 !~ /^ *\.\.\.$/) shown[count++] = $0; next }
+       found < count && $0 "" == shown[found] { ++found }
+       END { if (found < count) print "It did not print: " shown[found]; exit found < count }' "$@"
+}
+
+# The blocks of one page run in its order, and share a folder, which is also their home.
+check_blocks() {
+  local scripts script name folder failed=0
+  scripts=$(mktemp -d -p "$work")
+  awk -v scripts="$scripts" -f tests/docs/blocks.awk "$@" || failed=1
+  for script in "$scripts"/*.sh; do
+    name=$(basename "$script" .sh)
+    folder=$scripts/${name%.*}
+    [[ -d $folder ]] || lay_out "$folder"
+    if env -C "$folder" -u XDG_{CONFIG,DATA,STATE}_HOME HOME="$folder" UNDERSTUDY_HOME="$folder/state" \
+      bash -euo pipefail "$script" </dev/null >"$work/printed" 2>&1 &&
+      { [[ ! -f ${script%.sh}.shown ]] || is_among "${script%.sh}.shown" "$work/printed"; }; then
+      echo "${name%.*}:$((10#${name##*.})): ran"
+    else
+      echo "${name%.*}:$((10#${name##*.})): these commands failed"
+      cat "$script" "$work/printed"
+      failed=1
+    fi
+  done
+  return $failed
+}
+
+# Any word of the program's help may be a command, a job or a kind to generate.
+all_help() {
+  local word source
+  understudy --help
+  understudy_benchmark --help
+  ./dev help
+  for word in $(understudy --help | grep -oE '\b[a-z]{3,}\b' | sort -u); do
+    understudy "$word" --help || understudy run "$word" --help || understudy generate "$word" --help || true
+  done
+  understudy check pagerank --help
+  understudy bench pagerank --help
+  while read -r source; do
+    "$(basename "$source" .cpp)" run --help
+  done < <(grep -l 'understudy::main<' examples/*.cpp)
+}
+
+options_in() { grep -oE '(^|[^a-z#-])--[a-z][a-z0-9-]*' "$@" | sed -E 's/[^:]?(--[a-z0-9-]*)$/ \1/'; }
+
+check_options() {
+  if [[ ! -f $work/options ]]; then
+    { all_help 2>/dev/null && echo "${foreign_options[*]}"; } | options_in >"$work/options"
+  fi
+  options_in -Hn "$@" | awk 'FILENAME == ARGV[1] { known[$1]; next }
+    !($2 in known) { print $1 " no --help has " $2; failed = 1 } END { exit failed }' "$work/options" -
+}
+
+check_links() { awk -f tests/docs/links.awk "$@"; }
+
+check_messages() {
+  local sources
+  mapfile -t sources < <(find actors cli cmake formats graph include jobs kernels messages \
+    persistence reports runs scripts supervision -type f)
+  awk -f tests/docs/messages.awk "${sources[@]}" "$@"
+}
+
+# refuses CHECK FINDING LINE...: a page of these lines fails the check, with that finding. In them,
+# ~ stands for a backquote.
+refuses() {
+  printf '%s\n' "${@:3}" | tr '~' '`' >"$work/wrong.md"
+  if ! "check_$1" "$work/wrong.md" >"$work/findings" && grep -qF -- "$2" "$work/findings"; then
+    return 0
+  fi
+  echo "The check of $1 did not find '$2' in:"
+  cat "$work/wrong.md" "$work/findings"
+  exit 1
+}
+
+mistakes_in_blocks() {
+  refuses blocks 'commands failed' '~~~sh' 'understudy run pagerang graph.txt' 'true' '~~~'
+  refuses blocks 'commands failed' '<!-- not run: -->' '~~~sh' 'false' '~~~'
+  refuses blocks 'commands failed' '<!-- not run: it builds -->' '~~~sh' './dev run pagerang' '~~~'
+  refuses blocks 'did not print: 1' '~~~console' '$ echo 1.0' '1' '~~~'
+  refuses blocks 'no longer in' '<!-- from: examples/first_job.cpp -->' '~~~cpp' 'step.stop();' '~~~'
+  refuses blocks 'names no file' '<!-- not run: it is short -->' '~~~cpp' 'step.halt();' '~~~'
+  refuses blocks 'say what this block is' '~~~' 'understudy runs' '~~~'
+  refuses blocks 'a block with commands' '~~~text' '$ understudy runs' '~~~'
+  refuses blocks 'between fences' 'Type:' '' '    understudy runs'
+  refuses blocks 'never ends' '~~~sh' 'false'
+}
+
+mistakes_in_options() { refuses options 'no --help has --work' 'Give ~--workers 2~ or ~--work 2~.'; }
+
+mistakes_in_links() {
+  refuses links 'no file gone.md' '[Here](wrong.md), and [there](gone.md).'
+  refuses links 'no heading #two' '# One' '[Here](#one), and [there](#two).'
+}
+
+mistakes_in_messages() {
+  refuses messages 'no source has' '| message |' '|---|' '| ~there is no job … the tasks are~ |'
+}
+
+"check_$1" ./*.md docs/*.md
+"mistakes_in_$1"
