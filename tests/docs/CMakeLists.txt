@@ -1,5 +1,5 @@
 add_library(understudy_docs_fragments OBJECT fragments.cpp)
-target_link_libraries(understudy_docs_fragments PRIVATE understudy_api)
+target_link_libraries(understudy_docs_fragments PRIVATE understudy_api Boost::unit_test_framework)
 understudy_own_code(understudy_docs_fragments)
 
 foreach(check blocks options links messages)

@@ -1,11 +1,15 @@
 // The docs quote these lines, which are compiled here and never run.
 
+#include <boost/test/unit_test.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "jobs/pagerank.hpp"
 #include "understudy/actor.hpp"
+#include "understudy/check.hpp"
 #include "understudy/graph_actor.hpp"
+#include "understudy/run.hpp"
 
 struct Parents : understudy::GraphActor {
   VertexState<std::int64_t> parent{this, "parent"};
@@ -32,3 +36,17 @@ struct Clusters : understudy::Actor<> {
     if (step.number() % 40 == 0) finish(step.snapshot());
   }
 };
+
+struct WordCount : understudy::Actor<char> {
+  void superstep(Step& step) override { step.halt(); }
+};
+
+void run_and_check() {
+  understudy::serve<PageRank, WordCount>();
+
+  const auto result = understudy::run<PageRank>({"graph.txt", "--workers", "4"});
+  BOOST_TEST(result.ok());
+
+  const auto checked = understudy::check<PageRank>({"small.txt", "--iterations", "5"});
+  BOOST_TEST(checked.ok(), checked.message);  // Or in any other framework.
+}
