@@ -9,8 +9,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export LC_ALL=C PATH=$bin:$PATH
 
-# Those of cmake, gdb and iconv.
-foreign_options=(--build --install --prefix --args --list)
+# Those of cmake, ctest, gdb and iconv.
+foreign_options=(--build --install --prefix --test-dir --args --list)
 
 # lay_out FOLDER: the files that the pages speak of as the reader's own.
 lay_out() {
@@ -52,17 +52,20 @@ check_blocks() {
   return $failed
 }
 
-# Any word of the program's help may be a command, a job or a kind to generate.
+# listed HEADING COMMAND...: the names under that heading of the command's --help.
+listed() { "${@:2}" --help | sed -n "/^$1:/,/^\$/s/^  \([a-z]*\) .*/\1/p"; }
+
 all_help() {
-  local word source
+  local name source
   understudy --help
   understudy_benchmark --help
   ./dev help
-  for word in $(understudy --help | grep -oE '\b[a-z]{3,}\b' | sort -u); do
-    understudy "$word" --help || understudy run "$word" --help || understudy generate "$word" --help || true
+  for name in $(listed Commands understudy); do understudy "$name" --help; done
+  for name in $(listed Kinds understudy generate); do understudy generate "$name" --help; done
+  for name in $(listed Jobs understudy); do
+    understudy run "$name" --help
+    understudy bench "$name" --help
   done
-  understudy check pagerank --help
-  understudy bench pagerank --help
   while read -r source; do
     "$(basename "$source" .cpp)" run --help
   done < <(grep -l 'understudy::main<' examples/*.cpp)
@@ -72,7 +75,7 @@ options_in() { grep -oE '(^|[^a-z#-])--[a-z][a-z0-9-]*' "$@" | sed -E 's/[^:]?(-
 
 check_options() {
   if [[ ! -f $work/options ]]; then
-    { all_help 2>/dev/null && echo "${foreign_options[*]}"; } | options_in >"$work/options"
+    { all_help && echo "${foreign_options[*]}"; } | options_in >"$work/options"
   fi
   options_in -Hn "$@" | awk 'FILENAME == ARGV[1] { known[$1]; next }
     !($2 in known) { print $1 " no --help has " $2; failed = 1 } END { exit failed }' "$work/options" -
@@ -83,7 +86,7 @@ check_links() { awk -f tests/docs/links.awk "$@"; }
 check_messages() {
   local sources
   mapfile -t sources < <(find actors cli cmake formats graph include jobs kernels messages \
-    persistence reports runs scripts supervision -type f)
+    packaging persistence reports runs scripts supervision -type f)
   awk -f tests/docs/messages.awk "${sources[@]}" "$@"
 }
 
