@@ -8,6 +8,7 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export LC_ALL=C PATH=$bin:$PATH
+unset XDG_{CONFIG,DATA,STATE}_HOME
 
 # Those of cmake, ctest, gdb and iconv.
 foreign_options=(--build --install --prefix --test-dir --args --list)
@@ -20,6 +21,10 @@ lay_out() {
   head -n 100 "$1/graph.txt" >"$1/small.txt"
   tr ' ' '\t' <"$1/graph.txt" | gzip >"$1/crawl.tsv.gz"
   printf 'from;to;distance\n1;2;0,75\n2;3;1,5\n' >"$1/roads.csv"
+  printf '1 2 0.75\n2 3 1.5\n' >"$1/roads.txt"
+  printf '%s\n' sender,receiver ann,bob bob,cy cy,di di,ann ann,cy | gzip >"$1/calls.csv.gz"
+  awk 'BEGIN { print "x,y,species" } { print $1 "," $2 ",kind" NR % 3 }' "$1/small.txt" >"$1/iris.csv"
+  awk '{ print NR % 2 "," $1 "," $2 }' "$1/small.txt" >"$1/wdbc.csv"
 }
 
 # is_among SHOWN PRINTED: the lines of one file are in the other, in order. `...` stands for more.
@@ -39,7 +44,7 @@ check_blocks() {
     name=$(basename "$script" .sh)
     folder=$scripts/${name%.*}
     [[ -d $folder ]] || lay_out "$folder"
-    if env -C "$folder" -u XDG_{CONFIG,DATA,STATE}_HOME HOME="$folder" UNDERSTUDY_HOME="$folder/state" \
+    if env -C "$folder" HOME="$folder" UNDERSTUDY_HOME="$folder/state" \
       bash -euo pipefail "$script" </dev/null >"$work/printed" 2>&1 &&
       { [[ ! -f ${script%.sh}.shown ]] || is_among "${script%.sh}.shown" "$work/printed"; }; then
       echo "${name%.*}:$((10#${name##*.})): ran"
