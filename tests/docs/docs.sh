@@ -10,8 +10,8 @@ trap 'rm -rf "$work"' EXIT
 export LC_ALL=C PATH=$bin:$PATH
 unset XDG_{CONFIG,DATA,STATE}_HOME
 
-# Those of cmake, ctest, gdb and iconv.
-foreign_options=(--build --install --prefix --test-dir --args --list)
+# Those of cmake, ctest, gdb, iconv and libgrape-lite, and of from_code, which has no --help.
+foreign_options=(--build --install --prefix --test-dir --args --list --opt --n)
 
 # lay_out FOLDER: the files that the pages speak of as the reader's own.
 lay_out() {

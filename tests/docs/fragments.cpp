@@ -14,6 +14,8 @@
 struct Parents : understudy::GraphActor {
   VertexState<std::int64_t> parent{this, "parent"};
 
+  Needs needs() const override { return {.in_edges = false, .out_edges = true, .weights = true}; }
+
   void finish(Output& output) override {
     output.holds_ids("parent");
     output.write(parent);
