@@ -65,6 +65,12 @@ BOOST_AUTO_TEST_CASE(bad_usage_exits_2_and_names_the_cause) {
   BOOST_TEST(left_at_home().empty());
 }
 
+BOOST_AUTO_TEST_CASE(the_failure_that_ends_a_run_is_told_once) {
+  const Ended ended = run("mixer --workers 1 --fault fatal:0@1");
+  expect_error(ended, 1, {"error: worker 0 failed in superstep 1"});
+  BOOST_TEST(!ended.says("understudy: worker 0 failed"));
+}
+
 BOOST_AUTO_TEST_CASE(a_program_with_one_job_needs_no_name_for_it) {
   for (const char* name : {"", "mixer"}) {
     const Ended ended = shell(std::string("ONLY_MIXER=1 \"$T\" run ") + name + " --workers 2");
