@@ -105,8 +105,7 @@ int status_command(const std::string& command, Words words) {
                      {run_option(), json_option()}},
                     words);
   if (!arguments) return 0;
-  const std::optional<std::string> named = arguments->last("RUN");
-  const RunEntry run = named ? find_run(*named) : newest_run();
+  const RunEntry run = run_to_show(*arguments);
   const Json live = live_part(run);
   if (arguments->flag("--json")) {
     Json status = json_of(run);

@@ -58,7 +58,7 @@ int logs_command(const std::string& command, Words words) {
   std::optional<std::uint32_t> worker;
   if (const auto text = given(*arguments, "--worker")) worker = text->count(0, kMaxWorkers - 1);
   const bool as_json = arguments->flag("--json");
-  const RunEntry run = find_run(given_run(*arguments, command));
+  const RunEntry run = run_to_show(*arguments);
 
   std::set<std::uint32_t> processes;
   read_events(run, [&](const std::string& line) {

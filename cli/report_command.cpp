@@ -40,7 +40,7 @@ int report_command(const std::string& command, Words words) {
         {"--trace", "FILE", "The same timeline, for Perfetto", "Options"}}},
       words);
   if (!arguments) return 0;
-  const RunEntry run = find_run(given_run(*arguments, command));
+  const RunEntry run = run_to_show(*arguments);
   Timeline timeline;
   std::deque<std::string> log;
   std::size_t left_out = 0;

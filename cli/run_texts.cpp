@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/text.hpp"
+#include "runs/known_run.hpp"
 #include "runs/stored_command.hpp"
 #include "understudy/errors.hpp"
 
@@ -67,6 +68,11 @@ Option json_option() { return {"--json", "", "Write JSON", "Options"}; }
 std::string given_run(const Arguments& arguments, const std::string& command) {
   if (const auto run = arguments.last("RUN")) return *run;
   throw InputError("name a run after '" + command + "'");
+}
+
+RunEntry run_to_show(const Arguments& arguments) {
+  const std::optional<std::string> named = arguments.last("RUN");
+  return named ? find_run(*named) : newest_run();
 }
 
 Json json_of(const RunEntry& run) {

@@ -16,6 +16,8 @@ Option json_option();
 
 /// The RUN that was given. Throws InputError if there is none.
 std::string given_run(const Arguments& arguments, const std::string& command);
+/// That run, or else the newest that is live, or else the newest.
+RunEntry run_to_show(const Arguments& arguments);
 
 nlohmann::ordered_json json_of(const RunEntry& run);
 /// With a line end. Bytes that are not UTF-8 become U+FFFD.

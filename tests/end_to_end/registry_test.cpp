@@ -186,6 +186,7 @@ BOOST_AUTO_TEST_CASE(logs_has_the_events_and_what_processes_printed) {
         "confined recovery", "succeeded", "worker 0 prints \\x1b[2J", "worker 2 prints"}) {
     BOOST_TEST(contains(all, text), text << " is not in:\n" << all);
   }
+  BOOST_TEST(shell("\"$U\" logs").standard_output == all);
   const std::string one = shell("\"$U\" logs told --worker 2").standard_output;
   BOOST_TEST((contains(one, "worker 2, attempt 2: recovered") && contains(one, "worker 2 prints")));
   BOOST_TEST(!contains(one, "worker 0"));
