@@ -10,6 +10,7 @@
 #include "understudy/check.hpp"
 #include "understudy/graph_actor.hpp"
 #include "understudy/run.hpp"
+#include "understudy/vertex_actor.hpp"
 
 struct Parents : understudy::GraphActor {
   VertexState<std::int64_t> parent{this, "parent"};
@@ -19,6 +20,26 @@ struct Parents : understudy::GraphActor {
   void finish(Output& output) override {
     output.holds_ids("parent");
     output.write(parent);
+  }
+};
+
+struct Hits : understudy::GraphActor {
+  VertexState<double> hub{this, "hub"}, authority{this, "authority"};
+
+  void finish(Output& output) override {
+    output.write({{"id", ids()}, {"hub", hub.read()}, {"authority", authority.read()}});
+  }
+};
+
+struct Scores {
+  double hub, authority;
+};
+
+struct VertexHits : understudy::VertexActor<Scores, double> {
+  void finish(Output& output) override {
+    for_each_value([&](std::int64_t id, const Scores& scores) {
+      output.write_row({"id", "hub", "authority"}, id, scores.hub, scores.authority);
+    });
   }
 };
 

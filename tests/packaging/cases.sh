@@ -97,12 +97,10 @@ test_deb() {
 test_fetch_content() {
   git -C "$checkout" rev-parse HEAD >commit || exit 77
   cp -r "$checkout/examples/project" my_job
-  awk -v url="file://$checkout" -v commit="$(<commit)" '/^find_package/ {
-    print "include(FetchContent)"
-    print "FetchContent_Declare(Understudy GIT_REPOSITORY \"" url "\" GIT_TAG " commit ")"
-    $0 = "FetchContent_MakeAvailable(Understudy)"
-  } 1' "$checkout/examples/project/CMakeLists.txt" >my_job/CMakeLists.txt
-  build_and_test my_job -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DUNDERSTUDY_CUDA=OFF
+  cp "$checkout/tests/packaging/fetch.cmake" my_job
+  sed -i 's/^find_package.*/include(fetch.cmake)/' my_job/CMakeLists.txt
+  build_and_test my_job "-DURL=file://$checkout" "-DCOMMIT=$(<commit)" -DCMAKE_BUILD_TYPE=Debug \
+    -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DUNDERSTUDY_CUDA=OFF
 }
 
 "test_$1"
