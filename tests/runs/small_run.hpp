@@ -15,6 +15,8 @@ namespace understudy::testing {
 /// In each of six supersteps a worker adds what it hears to its total, and passes that on.
 class Relay final : public Actor<std::int64_t> {
  public:
+  Relay() { start_.set_companions(extras_of); }
+
   /// Called by worker 0 at the end of loading, with -1, and in each superstep.
   static inline std::function<void(std::int64_t superstep)> on_step;
 
@@ -41,7 +43,7 @@ class Relay final : public Actor<std::int64_t> {
  private:
   static std::vector<std::string> extras_of(const std::string& path) { return {path + ".extra"}; }
 
-  Input start_{this, "start", "The first total", extras_of};
+  Input start_{this, "start", "The first total"};
   Parameter<bool> snapshots_{this, "snapshots", false, "Write one in each superstep"};
   NamedOutput copy_{this, "copy", "The totals alone"};
   State<std::int64_t> total_{this, "total"};
