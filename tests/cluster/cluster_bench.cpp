@@ -25,7 +25,8 @@ void ClusterBench::start_four(const std::string& options, const std::string& lis
                               const std::vector<std::string>& hosts) {
   begin_trace();
   hold("5");
-  start_root(kMixer + " --processes 2 --nodes 4 --key key --checkpoint-every 3 --scratch-dir " +
+  start_root(kEightMixers +
+                 " --processes 2 --nodes 4 --key key --checkpoint-every 3 --scratch-dir " +
                  "scratch-0 --listen '" + listen + ":0' " + options,
              hosts.at(0));
   for (std::size_t host = 1; host < 4; ++host) add_node(hosts.at(host));
@@ -36,7 +37,7 @@ void ClusterBench::start_four(const std::string& options, const std::string& lis
 Ended ClusterBench::finish() {
   release("5");
   Ended ended = root->wait();
-  expect_right(ended, kMixer);
+  expect_right(ended, kEightMixers);
   return ended;
 }
 

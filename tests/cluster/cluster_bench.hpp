@@ -10,7 +10,7 @@
 namespace understudy::testing {
 
 /// Eight workers, which start two to a host on four.
-inline const std::string kMixer = "mixer --workers 8";
+inline const std::string kEightMixers = "mixer --workers 8";
 
 class ClusterBench : public Bench {
  public:
@@ -24,7 +24,7 @@ class ClusterBench : public Bench {
   /// Starts one and waits until it has joined, so that nodes get their workers in order.
   Running& add_node(const std::string& host = "");
 
-  /// Starts `kMixer` on four hosts, and returns when its workers wait in superstep 5 and the
+  /// Starts `kEightMixers` on four hosts, and returns when its workers wait in superstep 5 and the
   /// checkpoint of superstep 3 is committed. Every superstep is traced.
   void start_four(const std::string& options = "", const std::string& listen = "127.0.0.1",
                   const std::vector<std::string>& hosts = {"", "", "", ""});

@@ -15,15 +15,16 @@ std::string free_port() {
   return std::to_string(engine::near_end(engine::listen_on(engine::kLoopback, {})).port);
 }
 
-const std::string kTwo = kMixer + " --nodes 2 --listen 127.0.0.1:0";
+const std::string kTwo = kEightMixers + " --nodes 2 --listen 127.0.0.1:0";
 
 struct Launches : ClusterBench {
-  /// Starts `kMixer` three times, last to first, with `variables` in which # is the rank.
+  /// Starts `kEightMixers` three times, last to first, with `variables` in which # is the rank.
   void launch(const std::string& variables, const std::string& options = "") {
     for (const char rank : {'2', '1', '0'}) {
       std::string own = "env " + variables;
       std::ranges::replace(own, '#', rank);
-      (rank == '0' ? root : nodes.emplace_back()) = start(kMixer + " --key key " + options, own);
+      (rank == '0' ? root : nodes.emplace_back()) =
+          start(kEightMixers + " --key key " + options, own);
     }
     const Ended ended = finish();
     BOOST_TEST(ended.all("node_joined").size() == 2U, ended.messages);
@@ -88,7 +89,7 @@ BOOST_AUTO_TEST_CASE(a_run_goes_on_while_nobody_reads_its_messages) {
                      kTwo + R"( --key key -o out.tsv --events "$RECORD.events" 2>&3)");
   address = root->await_event({{"event", "run_started"}}).at("address");
   BOOST_TEST(add_node().wait().status == 0);
-  BOOST_TEST((output() == undisturbed(kMixer)));
+  BOOST_TEST((output() == undisturbed(kEightMixers)));
 }
 
 BOOST_AUTO_TEST_CASE(a_lease_of_another_host_holds_where_its_lock_does_not_show) {
@@ -98,9 +99,9 @@ BOOST_AUTO_TEST_CASE(a_lease_of_another_host_holds_where_its_lock_does_not_show)
       lease +
       "touch begun; for i in $(seq 6000); do echo >>run/understudy.lease; sleep 0.01; done");
   await("the lease", [&] { return exists(folder / "begun"); });
-  expect_error(run(kMixer + " --run-dir run"), 2, {"a run on another host"});
+  expect_error(run(kEightMixers + " --run-dir run"), 2, {"a run on another host"});
   renewing.reset();
-  expect_right(run(kMixer + " --run-dir run"), kMixer);
+  expect_right(run(kEightMixers + " --run-dir run"), kEightMixers);
 }
 
 BOOST_AUTO_TEST_CASE(workers_listen_within_the_ports_that_are_given) {
@@ -150,7 +151,8 @@ BOOST_AUTO_TEST_CASE(a_host_that_never_comes_is_an_error_and_no_hang) {
       shell("exec \"$T\" join 127.0.0.1:" + free_port() + " --key key --join-timeout 200ms"), 69,
       {"no root was found", "Connection refused"});
   start_root(kTwo + " --key key");
-  expect_error(run(kMixer + " --key key --listen " + address), 69, {"cannot listen on " + address});
+  expect_error(run(kEightMixers + " --key key --listen " + address), 69,
+               {"cannot listen on " + address});
   root->signal_root(SIGINT);
   BOOST_TEST(root->wait().status == 75);
 }
@@ -165,7 +167,8 @@ BOOST_AUTO_TEST_CASE(bad_usage_is_named) {
       {"--hosts a,-oProxyCommand=x", "--hosts"},
       {"--listen localhost:0 --key none", "no key in none"},
       {"--fault kill-node:0@1", "not on the root's host"}};
-  for (const auto& [options, cause] : causes) expect_error(run(kMixer + " " + options), 2, {cause});
+  for (const auto& [options, cause] : causes)
+    expect_error(run(kEightMixers + " " + options), 2, {cause});
   expect_error(shell("exec \"$T\" keygen key"), 2, {"exists already"});
   expect_error(shell("exec \"$T\" join :7420"), 2, {"needs the root's host"});
 }
@@ -219,16 +222,17 @@ BOOST_AUTO_TEST_CASE(variables_that_launch_no_cluster_change_nothing) {
        {std::pair("SLURM_PROCID=0 SLURM_NTASKS=4", ""),
         {"JOB_COMPLETION_INDEX=3", ""},
         {"RANK=1 WORLD_SIZE=2 MASTER_ADDR=127.0.0.1", " --nodes 1"}}) {
-    expect_right(start(kMixer + options, std::string("env ") + variables)->wait(), kMixer);
+    expect_right(start(kEightMixers + options, std::string("env ") + variables)->wait(),
+                 kEightMixers);
   }
 }
 
 BOOST_AUTO_TEST_CASE(mpirun_starts_a_cluster) {
-  const Ended ended = start(kMixer + " --key key --fault kill:7@4",
+  const Ended ended = start(kEightMixers + " --key key --fault kill:7@4",
                             "mpirun --allow-run-as-root --oversubscribe --bind-to none "
                             "--mca oob_tcp_if_include lo -np 3")
                           ->wait();
-  expect_right(ended, kMixer);
+  expect_right(ended, kEightMixers);
   BOOST_TEST(ended.all("node_joined").size() == 2U);
 }
 
@@ -236,12 +240,12 @@ BOOST_AUTO_TEST_CASE(hosts_are_started_through_a_remote_shell_and_end_with_the_r
   folder.write("remote shell",
                "[ $1 != 127.0.0.9 ] || exit 255\n"
                "cd /; SSH_CONNECTION='127.0.0.1 1 127.0.0.2 22' exec sh -c \"$2\"\n");
-  const std::string hosts = kMixer + " --key key --ssh \"sh 'remote shell'\" --hosts ";
+  const std::string hosts = kEightMixers + " --key key --ssh \"sh 'remote shell'\" --hosts ";
   const Ended ended = run(hosts + "127.0.0.2,127.0.0.3");
-  expect_right(ended, kMixer);
+  expect_right(ended, kEightMixers);
   BOOST_TEST(contains(node_of(ended, 0), "#"), "the root's host is not among them");
   expect_error(run(hosts + "localhost,127.0.0.9"), 69, {"127.0.0.9", "status 255"});
-  expect_right(run(hosts + "localhost,127.0.0.9,127.0.0.2 --nodes 2"), kMixer);
+  expect_right(run(hosts + "localhost,127.0.0.9,127.0.0.2 --nodes 2"), kEightMixers);
 
   root = start_held(hosts + "localhost,127.0.0.2", "5", 8);
   const pid_t node = root->await_event({{"event", "node_joined"}}).at("pid");

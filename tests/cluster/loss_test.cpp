@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(a_process_restarts_on_its_own_host_and_a_drill_strikes_once
 
 BOOST_AUTO_TEST_CASE(a_bug_on_another_host_is_reported_with_its_stack_trace) {
   start_root(
-      kMixer +
+      kEightMixers +
       " --nodes 2 --listen 127.0.0.1:0 --key key --bug segfault --bug-at 3 --bug-workers 128");
   Running& node = add_node();
   expect_error(root->wait(), 1, {"worker 7 failed in superstep 3", "crash_in_job_code"});
@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(sigterm_to_all_is_one_stop_and_the_run_resumes_on_fewer_hos
   BOOST_TEST(stopped.report.at("checkpoint") >= 6);
   for (const auto& node : nodes) BOOST_TEST(node->wait().status == 75);
 
-  start_root(kMixer + " --nodes 2 --listen 127.0.0.1:0 --key key");
+  start_root(kEightMixers + " --nodes 2 --listen 127.0.0.1:0 --key key");
   add_node();
   BOOST_TEST(finish().report.at("resumed_from") == stopped.report["checkpoint"]);
 }
@@ -93,19 +93,19 @@ BOOST_AUTO_TEST_CASE(the_nodes_of_a_killed_root_join_the_next_one_at_its_address
   root->signal_root(SIGKILL);
   root->wait();
   await_end_of(worker);
-  start_root(kMixer + " --nodes 4 --key key --listen " + address);
+  start_root(kEightMixers + " --nodes 4 --key key --listen " + address);
   BOOST_TEST(finish().report.at("resumed_from") == 3);
   for (const auto& node : nodes) BOOST_TEST(node->wait().status == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_frozen_root_is_taken_over_and_harms_nothing_when_it_wakes) {
   start_four("--heartbeat-timeout 1s --run-dir run");
-  expect_error(run(kMixer + " --run-dir run"), 2, {"is in use"});
+  expect_error(run(kEightMixers + " --run-dir run"), 2, {"is in use"});
   const std::unique_ptr<Running> first = std::move(root);
   first->signal_group(SIGSTOP);
 
   // Its workers wait in the same superstep while the first root wakes.
-  start_root(kMixer + " --nodes 2 --listen 127.0.0.1:0 --key key --run-dir run");
+  start_root(kEightMixers + " --nodes 2 --listen 127.0.0.1:0 --key key --run-dir run");
   add_node();
   root->await_event({{"event", "superstep"}, {"superstep", 5}});
   const std::vector<std::filesystem::path> manifests = files_in("run/manifests");

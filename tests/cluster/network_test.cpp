@@ -129,7 +129,7 @@ BOOST_AUTO_TEST_CASE(a_twentieth_of_all_packets_may_be_lost) {
 }
 
 BOOST_AUTO_TEST_CASE(a_run_directory_that_is_not_shared_is_an_error_at_the_start) {
-  start_root(kMixer + " --nodes 2 --listen 10.7.0.1:0 --key key --run-dir run", hosts[0]);
+  start_root(kEightMixers + " --nodes 2 --listen 10.7.0.1:0 --key key --run-dir run", hosts[0]);
   Running& node =
       start_node(hosts[1] + " unshare --mount sh -c 'mount -t tmpfs none run && exec \"$@\"' sh");
   expect_error(node.wait(), 69, {"is not shared"});

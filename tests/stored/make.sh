@@ -26,7 +26,7 @@ store() {
 
 store understudy pagerank named.txt 5 --iterations 8
 store understudy bfs graph.txt 4 --source 0
-store understudy sssp graph.txt 3 --source 0
+store understudy sssp graph.txt finish --source 0
 store understudy wcc graph.txt finish
 store understudy cdlp named.txt 3 --iterations 5
 store understudy lcc named.txt finish
