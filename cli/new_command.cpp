@@ -32,6 +32,12 @@ std::string project_name(const fs::path& folder) {
         "'{}' cannot name a project: use up to {} letters, digits, _ and -, with a letter first",
         name, kLongestProjectName));
   }
+  for (const char* taken :
+       {"all", "clean", "edit_cache", "help", "job_test", "rebuild_cache", "test"}) {
+    if (name != taken) continue;
+    throw InputError(
+        fmt::format("'{}' cannot name a project: the build has a target of that name", name));
+  }
   return name;
 }
 

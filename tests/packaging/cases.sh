@@ -25,10 +25,9 @@ test_installed() {
   test -s "a prefix/share/bash-completion/completions/understudy"
   "a prefix/bin/understudy" run pagerank "a prefix/share/doc/understudy/examples/data/kronecker.txt" >ranks
   (($(wc -l <ranks) == 805))
-  # CMake keeps this name for a target of its own.
-  "a prefix/bin/understudy" new "my work/test"
+  "a prefix/bin/understudy" new "my work/job"
   cd "my work"
-  build_and_test test
+  build_and_test job
 }
 
 test_build_folder() {
@@ -39,7 +38,7 @@ test_build_folder() {
 test_names() {
   local name
   # shellcheck disable=SC2016  # It is meant as text.
-  for name in "two words" 1st 'a"b' 'a$b' 'a;b' /; do
+  for name in "two words" 1st test 'a"b' 'a$b' 'a;b' /; do
     exits 2 "cannot name a project" "$build/bin/understudy" new "$name"
   done
   exits 2 "name the project" "$build/bin/understudy" new
