@@ -50,6 +50,10 @@ if(UNDERSTUDY_FUZZ)
   understudy_fuzzed(formats SOURCES ${formats} kernels/device.cpp kernels/pages.cpp tests/fuzz/one_thread.cpp
     LIBRARIES FastFloat::fast_float fmt::fmt PkgConfig::lz4 PkgConfig::xxhash PkgConfig::zlib
               PkgConfig::zstd)
+else()
+  add_library(fuzzed_main OBJECT EXCLUDE_FROM_ALL main.cpp one_thread.cpp)
+  target_link_libraries(fuzzed_main PRIVATE understudy_api)
+  understudy_own_code(fuzzed_main)
 endif()
 
 understudy_fuzzer(wire wire)
