@@ -3,21 +3,22 @@
 namespace understudy::engine {
 
 std::vector<Option> reading_options() {
-  constexpr const char* kGroup = "Reading the input (each is told from the content by default)";
+  constexpr const char* kOfReading = "Reading the input (each is told from the content by default)";
   return {
-      {"--format", "FORMAT", "edges, csv, tsv, mtx, metis, dimacs, libsvm or npy", kGroup},
-      {"--delimiter", "MARK", "tab, blanks, or one mark such as ';'", kGroup},
-      {"--header", "", "A line above the rows names the columns", kGroup},
-      {"--no-header", "", "The first line is a row", kGroup},
+      {"--format", "FORMAT", "edges, csv, tsv, mtx, metis, dimacs, libsvm or npy", kOfReading},
+      {"--delimiter", "MARK", "tab, blanks, or one mark such as ';'", kOfReading},
+      {"--header", "", "A line above the rows names the columns", kOfReading},
+      {"--no-header", "", "The first line is a row", kOfReading},
       {"--columns", "A,B[,C...]",
-       "Source, target and any weight, or a table's numbers; by name or from 1", kGroup},
-      {"--ids", "numbers|text", "What a graph's ids are", kGroup},
-      {"--decimal", "point|comma", "The decimal mark; the other may then mark thousands", kGroup},
-      {"--comment", "MARKS|none", "What a comment line starts with", kGroup},
-      {"--quotes", "on|off", "Whether quotes enclose fields", kGroup},
-      {"--encoding", "NAME", "One that iconv knows, such as CP1251", kGroup},
+       "Source, target and any weight, or a table's numbers; by name or from 1", kOfReading},
+      {"--ids", "numbers|text", "What a graph's ids are", kOfReading},
+      {"--decimal", "point|comma", "The decimal mark; the other may then mark thousands",
+       kOfReading},
+      {"--comment", "MARKS|none", "What a comment line starts with", kOfReading},
+      {"--quotes", "on|off", "Whether quotes enclose fields", kOfReading},
+      {"--encoding", "NAME", "One that iconv knows, such as CP1251", kOfReading},
       {"--max-bad-records", "N|P%", "Skip up to this many bad lines, and list them (default: none)",
-       kGroup},
+       kOfReading},
   };
 }
 

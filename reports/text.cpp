@@ -27,8 +27,9 @@ std::string harmless(std::string_view text) {
 }
 
 std::string escaped(std::string_view text) {
-  using Json = nlohmann::ordered_json;
-  const Json valid = Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+  using nlohmann::ordered_json;
+  const ordered_json valid = ordered_json::parse(
+      ordered_json(text).dump(-1, ' ', false, ordered_json::error_handler_t::replace));
   std::string result;
   for (const char letter : harmless(valid.get<std::string>())) {
     const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
