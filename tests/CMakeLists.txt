@@ -30,9 +30,6 @@ function(understudy_test_entry name)
 endfunction()
 
 foreach(folder messages kernels formats tables persistence actors supervision graph runs reports
-               simulator kit vertex examples docs packaging stored end_to_end cluster device fuzz)
+               simulator kit vertex examples docs packaging stored end_to_end cluster device fuzz threads)
   add_subdirectory(${folder})
 endforeach()
-
-# The programs that hold the tests labelled `threads`, which ThreadSanitizer runs.
-add_custom_target(thread_tests DEPENDS kit_test persistence_test runs_failing_disk_test)
