@@ -6,6 +6,8 @@ add_library(understudy_simulation STATIC
   schedule.cpp storage.cpp worker_shell.cpp world.cpp)
 target_link_libraries(understudy_simulation PUBLIC understudy_supervision PRIVATE fmt::fmt)
 understudy_own_code(understudy_simulation)
+# One of rules.cmake replaces its object.
+set_property(SOURCE storage.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(understudy_simulate_main OBJECT main.cpp)
 target_link_libraries(understudy_simulate_main PUBLIC understudy_simulation)
