@@ -27,6 +27,8 @@ list(TRANSFORM topics APPEND _test.cpp OUTPUT_VARIABLE sources)
 understudy_test(end_to_end SOURCES command_line_test.cpp ${sources} SUITES ${topics}
   LIBRARIES understudy_test_bench understudy_test_packing Understudy::understudy understudy_runs
             understudy_benchmarks OpenSSL::SSL)
+# A job crashes there on purpose, and AddressSanitizer would turn the signal into an exit status.
+set_property(TEST end_to_end_replay APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=handle_segv=0)
 
 # These need a browser, promtool and gdb.
 foreach(tool browser promtool gdb)
