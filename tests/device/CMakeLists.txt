@@ -5,6 +5,8 @@ set_source_files_properties(${UNDERSTUDY_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 target_link_libraries(understudy_emulator PUBLIC understudy_kernels)
 target_include_directories(understudy_emulator SYSTEM PUBLIC emulator "${UNDERSTUDY_THRUST_DIR}")
 set(emulated -include "${CMAKE_CURRENT_SOURCE_DIR}/emulator/launch.hpp" -fno-gnu-unique -O1)
+# Thrust chooses its system by a reference to a null pointer, which it never reads.
+list(APPEND emulated $<$<CONFIG:Debug>:-fno-sanitize=null>)
 target_compile_options(understudy_emulator PRIVATE ${emulated})
 understudy_own_code(understudy_emulator)
 
