@@ -115,8 +115,9 @@ void require_device_memory(const void* first, std::size_t bytes) {
 
 bool is_mapped(std::uintptr_t address) {
   const auto page = static_cast<std::uintptr_t>(::getpagesize());
-  // Below this lie counts and sizes, and no memory of a program that may be loaded anywhere.
-  constexpr std::uintptr_t kLeastAddress = std::uintptr_t{1} << 40U;
+  // Below this lie counts, pairs of them and AddressSanitizer's shadow, and no memory of a program
+  // that may be loaded anywhere.
+  constexpr std::uintptr_t kLeastAddress = std::uintptr_t{1} << 45U;
   unsigned char resident = 0;
   return address >= kLeastAddress &&
          ::mincore(reinterpret_cast<void*>(address / page * page), 1, &resident) == 0;
