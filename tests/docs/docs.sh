@@ -1,13 +1,12 @@
 #!/usr/bin/env bash
 # docs.sh CHECK BIN: holds README.md and docs/ against the sources, and the programs in the folder
 # BIN. Each check then shows that it fails on pages with mistakes.
-set -euo pipefail
-shopt -s nullglob
 bin=$(readlink -f "$2")
-cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.."
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-export LC_ALL=C PATH=$bin:$PATH
+# shellcheck source=tests/support/script.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/script.sh"
+set +x
+shopt -s nullglob
+export PATH=$bin:$PATH
 unset XDG_{CONFIG,DATA,STATE}_HOME
 
 # Those of cmake, ctest, gdb, iconv and libgrape-lite, and of from_code, which has no --help.
