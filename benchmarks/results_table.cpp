@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "benchmarks/aligned.hpp"
+#include "formats/aligned.hpp"
 #include "reports/text.hpp"
 
 namespace understudy::harness {
@@ -89,7 +89,7 @@ std::vector<TextTable> tables_of(const Results& results) {
 std::string text_of(const Results& results) {
   std::string text = title_of(results) + '\n';
   for (const TextTable& table : tables_of(results)) {
-    text += fmt::format("\n{}\n{}", table.caption, benchmarks::aligned(table.rows));
+    text += fmt::format("\n{}\n{}", table.caption, engine::aligned(table.rows));
   }
   if (!results.notes.empty()) text += '\n';
   for (const std::string& note : results.notes) text += note + '\n';

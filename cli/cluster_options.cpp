@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/values.hpp"
+#include "runs/environment.hpp"
 
 namespace understudy::engine {
 namespace {

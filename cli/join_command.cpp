@@ -11,6 +11,7 @@
 #include "cli/cluster_options.hpp"
 #include "cli/printer.hpp"
 #include "cli/signals.hpp"
+#include "runs/environment.hpp"
 
 namespace understudy::engine {
 namespace {

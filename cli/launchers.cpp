@@ -1,8 +1,7 @@
 #include "cli/launchers.hpp"
 
-#include <cstdlib>
-
 #include "cli/values.hpp"
+#include "runs/environment.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -18,11 +17,6 @@ std::uint32_t number(const char* name, std::uint32_t most = 1'000'000) {
 }
 
 }  // namespace
-
-std::string variable(const char* name) {
-  const char* text = ::secure_getenv(name);
-  return text == nullptr ? "" : text;
-}
 
 // mpirun and torchrun may themselves run under Slurm, whose variables then count their daemons.
 std::optional<Launched> read_launcher() {

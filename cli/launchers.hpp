@@ -20,7 +20,4 @@ struct Launched {
 /// Nothing outside a launch. Throws InputError if a variable is not what it should be.
 std::optional<Launched> read_launcher();
 
-/// An environment variable; empty if it is not set.
-std::string variable(const char* name);
-
 }  // namespace understudy::engine

@@ -75,10 +75,11 @@ int new_command(const std::string& command, Words words) {
   if (folder.empty()) throw InputError("name the project after '" + command + "'");
   const std::string name = project_name(folder);
   make_empty_folder(folder);
+  const std::string required = " REQUIRED" + package_hint() + ")";
   for (const ProjectFile& file : kProjectFiles) {
     std::string text(file.text);
     boost::replace_all(text, "my_job", name);
-    boost::replace_first(text, " REQUIRED)", " REQUIRED" + package_hint() + ")");
+    boost::replace_first(text, " REQUIRED)", required);
     ResultTarget target(folder / file.name, {});
     write_whole(target, [&](const ByteSink& sink) { sink(text); }, {});
   }

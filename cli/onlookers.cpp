@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "cli/launchers.hpp"
 #include "cli/values.hpp"
 #include "reports/perfetto.hpp"
 #include "reports/text.hpp"
+#include "runs/environment.hpp"
 
 namespace understudy::engine {
 namespace {

@@ -33,7 +33,7 @@ using JobCommand = int (*)(const std::string&, const detail::JobType&, Words);
 
 // `general` gives the --help of the command where no job is named.
 int with_job(const std::string& typed, Jobs jobs, Words words, JobCommand carry_out,
-             Command general) {
+             Command (*general)()) {
   const std::vector<std::string> names = job_names(jobs);
   const std::string first = words.empty() ? "" : words.front();
   if (const auto name = std::ranges::find(names, first); name != names.end()) {
@@ -44,9 +44,10 @@ int with_job(const std::string& typed, Jobs jobs, Words words, JobCommand carry_
   const bool before_input = named && words.size() > 1 && !words[1].starts_with('-');
   if (jobs.size() == 1 && !before_input) return carry_out(typed, jobs.front(), words);
   if (asks_for_help(first)) {
-    general.name = typed + " JOB [INPUT]";
-    general.summary += "\n\n" + list_of(jobs);
-    parse_or_help(general, words.first(1));
+    Command command = general();
+    command.name = typed + " JOB [INPUT]";
+    command.summary += "\n\n" + list_of(jobs);
+    parse_or_help(command, words.first(1));
     return 0;
   }
   const std::string verb = typed.substr(typed.rfind(' ') + 1);
@@ -65,18 +66,23 @@ int run_a_job(const std::string& typed, Jobs jobs, Words words) {
   const JobCommand afresh = [](const std::string& command, const detail::JobType& job, Words rest) {
     return run_command(command, job, rest);
   };
-  std::vector<Option> options = common_run_options();
-  std::ranges::copy(program_run_options(), std::back_inserter(options));
-  return with_job(typed, jobs, words, afresh, {"", kRunSummary, options, drill_help()});
+  return with_job(typed, jobs, words, afresh, [] {
+    std::vector<Option> options = common_run_options();
+    std::ranges::copy(program_run_options(), std::back_inserter(options));
+    return Command{"", kRunSummary, options, drill_help()};
+  });
 }
 
 int check_a_job(const std::string& typed, Jobs jobs, Words words) {
-  return with_job(typed, jobs, words, check_command, {"", kCheckSummary, common_check_options()});
+  return with_job(typed, jobs, words, check_command, [] {
+    return Command{"", kCheckSummary, common_check_options()};
+  });
 }
 
 int bench_a_job(const std::string& typed, Jobs jobs, Words words) {
-  return with_job(typed, jobs, words, bench_command,
-                  {"", kBenchSummary, common_bench_options(), bench_footer()});
+  return with_job(typed, jobs, words, bench_command, [] {
+    return Command{"", kBenchSummary, common_bench_options(), bench_footer()};
+  });
 }
 
 template <int (*carry_out)(const std::string&, Words)>

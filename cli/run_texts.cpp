@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "formats/aligned.hpp"
 #include "reports/text.hpp"
 #include "runs/known_run.hpp"
 #include "runs/stored_command.hpp"
@@ -52,10 +53,6 @@ std::string listed(const RunEntry::Texts& texts) {
   for (const auto& [name, text] : texts)
     items.push_back(name.empty() ? text : fmt::format("{} {}", name, text));
   return fmt::to_string(fmt::join(items, ", "));
-}
-
-std::size_t width_of(const std::string& text) {
-  return std::ranges::count_if(text, [](char letter) { return (letter & 0xc0) != 0x80; });
 }
 
 }  // namespace
@@ -152,23 +149,14 @@ double seconds_of(const RunEntry& run) {
   return seconds;
 }
 
-std::string table_text(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t at = 0; at < row.size(); ++at)
-      widths[at] = std::max(widths[at], width_of(harmless(row[at])));
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at) {
-      std::string cell = harmless(row[at]);
+std::string table_text(std::vector<std::vector<std::string>> rows) {
+  for (auto& row : rows) {
+    for (std::string& cell : row) {
+      cell = harmless(cell);
       std::ranges::replace(cell, '\n', ' ');
-      text.append(cell).append(at + 1 < row.size() ? widths[at] + 2 - width_of(cell) : 0, ' ');
     }
-    text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
   }
-  return text;
+  return aligned(rows);
 }
 
 }  // namespace understudy::engine

@@ -30,6 +30,6 @@ std::vector<std::pair<std::string, std::string>> facts_of(const RunEntry& run);
 double seconds_of(const RunEntry& run);
 
 /// With its columns aligned, and harmless to a terminal.
-std::string table_text(const std::vector<std::vector<std::string>>& rows);
+std::string table_text(std::vector<std::vector<std::string>> rows);
 
 }  // namespace understudy::engine

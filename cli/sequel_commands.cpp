@@ -8,11 +8,11 @@
 #include <set>
 
 #include "cli/commands.hpp"
-#include "cli/launchers.hpp"
 #include "cli/printer.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_texts.hpp"
 #include "cli/values.hpp"
+#include "runs/environment.hpp"
 #include "runs/job_description.hpp"
 #include "runs/known_run.hpp"
 #include "runs/machine.hpp"

@@ -1,6 +1,6 @@
 #include "cli/whole_file.hpp"
 
-#include <random>
+#include "messages/random_number.hpp"
 
 namespace understudy::engine {
 
@@ -15,7 +15,7 @@ bool write_whole(ResultTarget& target, const ResultTarget::Source& source,
   };
   try {
     // In the place of a run directory, which only tells the drafts of different writers apart.
-    target.prepare(real_file_system(), std::to_string(std::random_device()()), stoppable,
+    target.prepare(real_file_system(), std::to_string(random_number()), stoppable,
                    ResultTarget::Rehearse::kNo);
     return target.publish(real_file_system(), [&] { return stop.stop_requested(); }) !=
            Publication::kStopped;

@@ -13,7 +13,7 @@ understudy_folder(formats
     input.cpp inspection.cpp numpy_table.cpp sparse_matrix.cpp table_dialect.cpp table_reader.cpp
     table_rows.cpp
     # Results.
-    escapes.cpp id_columns.cpp result_encoder.cpp result_format.cpp
+    aligned.cpp escapes.cpp id_columns.cpp result_encoder.cpp result_format.cpp
   PRIVATE understudy_kernels fmt::fmt PkgConfig::lz4 PkgConfig::xxhash
           PkgConfig::zlib PkgConfig::zstd
   HEADERS FastFloat::fast_float)

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "formats/aligned.hpp"
 #include "formats/dialect.hpp"
 #include "formats/foreign_formats.hpp"
 #include "formats/graph_files.hpp"
@@ -15,31 +16,9 @@ namespace {
 
 constexpr std::size_t kRowsShown = 5;
 constexpr std::size_t kColumnsShown = 8;
+constexpr const char* kRowIndent = "    ";
 
 using Cells = std::vector<std::string>;
-
-std::size_t characters_in(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
-}
-
-std::string aligned(const std::vector<Cells>& rows) {
-  std::vector<std::size_t> widths;
-  for (const Cells& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], characters_in(row[i]));
-  }
-  std::string text;
-  for (const Cells& row : rows) {
-    text += "  ";
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      text += "  " + row[i] +
-              std::string(i + 1 < row.size() ? widths[i] - characters_in(row[i]) : 0, ' ');
-    }
-    text += '\n';
-  }
-  return text;
-}
 
 std::string show_edges(const GraphFiles& files) {
   const GraphReader& reader = files.edges();
@@ -72,7 +51,7 @@ std::string show_edges(const GraphFiles& files) {
     facts += fmt::format(", with the vertices 1 to {}", reader.declared_vertices());
   if (findings.bad != 0)
     facts += ", " + counted(findings.bad, "bad record", "bad records") + " skipped";
-  return fmt::format("{}; {}\n{}", facts, files.describe(outcome), aligned(rows));
+  return fmt::format("{}; {}\n{}", facts, files.describe(outcome), aligned(rows, kRowIndent));
 }
 
 // With its weights, if it has any.
@@ -103,7 +82,7 @@ std::string show_table(const Content& content, std::string_view label) {
     if (columns < table.shape.columns) rows[row].emplace_back("...");
   }
   return fmt::format("{} of numbers; {}\n{}", counted(table.shape.columns, "column", "columns"),
-                     form, aligned(rows));
+                     form, aligned(rows, kRowIndent));
 }
 
 std::string show_lines(std::string_view text) {

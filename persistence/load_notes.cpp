@@ -1,8 +1,8 @@
 #include "persistence/load_notes.hpp"
 
+#include "messages/random_number.hpp"
 #include "persistence/frame_reader.hpp"
 #include "persistence/frame_writer.hpp"
-#include "persistence/random_number.hpp"
 
 namespace understudy::engine {
 

@@ -4,9 +4,9 @@
 #include <functional>
 #include <utility>
 
+#include "messages/random_number.hpp"
 #include "persistence/frame_reader.hpp"
 #include "persistence/frame_writer.hpp"
-#include "persistence/random_number.hpp"
 
 namespace understudy::engine {
 namespace {

@@ -66,6 +66,7 @@ void Progress::add(std::string_view line) {
   const Json event = Json::parse(line);
   const std::string name = text_at(event, "event");
   if (name == "worker_failed") return on_failure(event);
+  // These come between a failure and what follows from it, which decides how it is told.
   if (name == "root_traffic" || (name == "worker_changed" && event.at("state") == "failed")) return;
   // The error at the end tells of the failure that ends a run.
   if (name == "run_ended" && !event.at("error").is_null()) fallen_.reset();

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <sstream>
 
+#include "messages/random_number.hpp"
 #include "messages/sockets.hpp"
-#include "persistence/random_number.hpp"
 
 namespace understudy::engine {
 namespace {

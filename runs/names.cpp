@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "formats/part_files.hpp"
-#include "persistence/random_number.hpp"
+#include "messages/random_number.hpp"
 #include "runs/paths.hpp"
 #include "runs/state_folder.hpp"
 #include "runs/stored_run.hpp"

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "messages/descriptor.hpp"
+#include "messages/random_number.hpp"
 #include "persistence/file_system.hpp"
-#include "persistence/random_number.hpp"
 
 namespace understudy::engine {
 namespace {

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <utility>
 
-#include "persistence/random_number.hpp"
+#include "messages/random_number.hpp"
 #include "persistence/rolling_text.hpp"
 #include "runs/identity.hpp"
 #include "runs/private_files.hpp"

@@ -12,7 +12,7 @@
 #include <system_error>
 
 #include "messages/descriptor.hpp"
-#include "persistence/random_number.hpp"
+#include "messages/random_number.hpp"
 
 namespace understudy::engine {
 namespace {

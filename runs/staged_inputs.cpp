@@ -14,7 +14,7 @@
 
 #include "formats/draft_file.hpp"
 #include "messages/descriptor.hpp"
-#include "persistence/random_number.hpp"
+#include "messages/random_number.hpp"
 #include "runs/paths.hpp"
 
 namespace understudy::engine {

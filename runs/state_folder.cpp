@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdlib>
 
+#include "runs/environment.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -13,13 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path from_environment(const char* name) {
-  const char* value = ::secure_getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 fs::path home_folder() {
-  if (fs::path home = from_environment("HOME"); !home.empty()) return home;
+  if (fs::path home = variable("HOME"); !home.empty()) return home;
   passwd user{};
   passwd* found = nullptr;
   std::array<char, 16384> texts{};
@@ -33,8 +28,8 @@ fs::path home_folder() {
 }  // namespace
 
 fs::path state_folder() {
-  if (fs::path own = from_environment("UNDERSTUDY_HOME"); !own.empty()) return own;
-  const fs::path state = from_environment("XDG_STATE_HOME");
+  if (fs::path own = variable("UNDERSTUDY_HOME"); !own.empty()) return own;
+  const fs::path state = variable("XDG_STATE_HOME");
   return (state.is_absolute() ? state : home_folder() / ".local/state") / "understudy";
 }
 

@@ -4,7 +4,7 @@
 
 #include <system_error>
 
-#include "persistence/random_number.hpp"
+#include "messages/random_number.hpp"
 #include "runs/machine.hpp"
 #include "runs/own_files.hpp"
 #include "runs/state_folder.hpp"

@@ -6,11 +6,11 @@
 #include <caf/logger.hpp>
 
 #include <future>
-#include <random>
 #include <utility>
 
 #include "messages/invariant.hpp"
 #include "messages/overloaded.hpp"
+#include "messages/random_number.hpp"
 #include "supervision/combiner.hpp"
 #include "supervision/deadline.hpp"
 #include "supervision/node_actor.hpp"
@@ -21,8 +21,9 @@ namespace understudy::engine {
 namespace {
 
 ProcessId draw_link() {
-  std::random_device dice;
-  return ProcessId(std::uniform_int_distribution(kOwnNode.value + 1, kRootProcess.value - 1)(dice));
+  const std::uint32_t first = kOwnNode.value + 1;
+  return ProcessId(first +
+                   static_cast<std::uint32_t>(random_number() % (kRootProcess.value - first)));
 }
 
 class EnvoyActor final : public Supervised {

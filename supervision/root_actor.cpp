@@ -82,8 +82,7 @@ class RootActor final : public Supervised {
              std::bind_front(&RootActor::on_unfit, this),
              [this](NodeId node, const std::string& cause) {
                announce_ends([&](const Endpoint& endpoint) { return endpoint.node == node; });
-               supervisor_.on_node_lost(node, cause, now());
-               act();
+               tell(&Supervisor::on_node_lost, node, cause);
              }}) {}
 
   caf::behavior make_behavior() override {
@@ -98,31 +97,19 @@ class RootActor final : public Supervised {
         },
         [this](const Committed& committed) {
           if (committed.fatal) supervisor_.fail({FailureKind::kFatal, committed.error}, now());
-          supervisor_.on_committed(committed.error, now());
-          act();
+          tell(&Supervisor::on_committed, committed.error);
         },
         [this](const SnapshotStored& published) {
           for (const Event& event : published.events) perform(event);
-          supervisor_.on_published(published.error, now());
-          act();
+          tell(&Supervisor::on_published, published.error);
         },
-        [this](Failed& failed) {
-          supervisor_.fail(std::move(failed), now());
-          act();
-        },
+        [this](Failed& failed) { tell(&Supervisor::fail, std::move(failed)); },
         [this](const Farewell& farewell) { dismiss_nodes(farewell.end); },
-        [this](StopAtom) {
-          supervisor_.stop(now());
-          act();
-        },
-        [this](WakeAtom) {
-          supervisor_.on_tick(now());
-          act();
-        },
+        [this](StopAtom) { tell(&Supervisor::stop); },
+        [this](WakeAtom) { tell(&Supervisor::on_tick); },
         [this](TickAtom) {
           send_later(kTick, TickAtom::value);
-          supervisor_.on_tick(now());
-          act();
+          tell(&Supervisor::on_tick);
           if (!outcome_) plan_.tree.notify(gauges_.pulse(now()));
         });
   }
@@ -168,7 +155,13 @@ class RootActor final : public Supervised {
     act();
   }
 
-  /// Does what the supervisor asks for. Call it after giving that an event.
+  /// Gives the supervisor an event, and does what it then asks for.
+  template <class Handler, class... Arguments>
+  void tell(Handler handler, Arguments&&... arguments) {
+    (supervisor_.*handler)(std::forward<Arguments>(arguments)..., now());
+    act();
+  }
+
   void act() {
     for (RootAction& action : supervisor_.take_actions()) {
       if (!std::holds_alternative<Order>(action)) send_orders();
@@ -250,8 +243,7 @@ class RootActor final : public Supervised {
                                           std::move(on_end)}));
     switchboard_.on_link(process);
     supervisor_.on_spawned(process, ::getpid(), now());
-    supervisor_.on_connected(process, now());
-    act();
+    tell(&Supervisor::on_connected, process);
   }
 
   void perform(action::Commit&& commit) { storage_.take(std::move(commit)); }
@@ -274,22 +266,19 @@ class RootActor final : public Supervised {
 
   void on_linked(const Endpoint& endpoint) {
     announce({{endpoint}});
-    supervisor_.on_connected(endpoint.process, now());
-    act();
+    tell(&Supervisor::on_connected, endpoint.process);
   }
 
   void on_ready(NodeId node, const node::Join& join, const node::Ready& ready) {
     links_.send(roll_.link_of(node).value(), switchboard_.directory());
-    supervisor_.on_node_joined(node, join.name, join.pid, ready.devices, now());
-    act();
+    tell(&Supervisor::on_node_joined, node, join.name, join.pid, ready.devices);
   }
 
   // It holds a key, so at the start it is one of the nodes that the run is waiting for.
   void on_unfit(const std::string& name, const std::string& trouble) {
     const std::string text = name + " cannot take part: " + trouble;
     if (supervisor_.fleet().has_started()) return perform(Event(event::Warning{text}));
-    supervisor_.fail({FailureKind::kNodeLost, text}, now());
-    act();
+    tell(&Supervisor::fail, Failed{FailureKind::kNodeLost, text});
   }
 
   void on_refused(const Caller& caller) {
@@ -308,16 +297,14 @@ class RootActor final : public Supervised {
 
   void on_envelope(Envelope envelope) {
     if (const auto* reports = std::get_if<Reports>(&envelope)) {
-      supervisor_.on_reports(reports->list, now());
-      return act();
+      return tell(&Supervisor::on_reports, reports->list);
     }
     const std::optional<ProcessId> link = links_.sender();
     if (!link) return;
     if (auto* message = std::get_if<NodeMessage>(&envelope)) return on_message(*link, *message);
     auto& failed = std::get<AttemptFailed>(envelope);
     if (is_worker_process(*link)) return links_.send(kOwnNode, std::move(failed));
-    supervisor_.on_worker_failed(failed.address, failed.failure, failed.output, now());
-    act();
+    tell(&Supervisor::on_worker_failed, failed.address, failed.failure, failed.output);
   }
 
   void on_message(ProcessId link, NodeMessage& message) {
@@ -329,25 +316,19 @@ class RootActor final : public Supervised {
     if (!node) return;
     const Overloaded handle{
         [&](const node::Spawned& spawned) {
-          supervisor_.on_spawned(spawned.process, spawned.pid, now());
-          act();
+          tell(&Supervisor::on_spawned, spawned.process, spawned.pid);
         },
         [&](const node::Linked& linked) { on_linked(linked.endpoint); },
         [&](const node::Exited& exited) {
           if (node == kRootNode) switchboard_.on_exited(exited.process);
           announce_ends(
               [&](const Endpoint& endpoint) { return endpoint.process == exited.process; });
-          supervisor_.on_exited(exited.process, exited.failure, exited.output, now());
-          act();
+          tell(&Supervisor::on_exited, exited.process, exited.failure, exited.output);
         },
         [&](const node::Unreachable& dial) {
-          supervisor_.on_unreachable(dial.from.node, dial.to.node, now());
-          act();
+          tell(&Supervisor::on_unreachable, dial.from.node, dial.to.node);
         },
-        [&](node::Leaving) {
-          supervisor_.on_node_leaving(*node, now());
-          act();
-        },
+        [&](node::Leaving) { tell(&Supervisor::on_node_leaving, *node); },
         [](node::Beat) {},
         [&](const node::Health& health) { gauges_.on_health(health, now()); },
         [](const auto&) { invariant(false, "the root is sent only what it can take"); },

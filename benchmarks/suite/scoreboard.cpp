@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "benchmarks/aligned.hpp"
+#include "formats/aligned.hpp"
 
 namespace understudy::benchmarks {
 namespace {
@@ -32,7 +32,7 @@ std::string spread(const Samples& samples) {
 }
 
 void print_table(const std::vector<Words>& rows) {
-  fmt::print("{}", aligned(rows, "  "));
+  fmt::print("{}", engine::aligned(rows, "  "));
   std::fflush(stdout);
 }
 

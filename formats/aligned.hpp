@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-namespace understudy::benchmarks {
+namespace understudy::engine {
 
 /// Each line starts with `indent`. A row's last cell widens no column, so it can be a remark.
 std::string aligned(const std::vector<std::vector<std::string>>& rows,
                     const std::string& indent = "");
 
-}  // namespace understudy::benchmarks
+}  // namespace understudy::engine

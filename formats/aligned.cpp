@@ -1,8 +1,8 @@
-#include "benchmarks/aligned.hpp"
+#include "formats/aligned.hpp"
 
 #include <algorithm>
 
-namespace understudy::benchmarks {
+namespace understudy::engine {
 namespace {
 
 constexpr std::size_t kColumnGap = 2;
@@ -33,4 +33,4 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows, const std
   return text;
 }
 
-}  // namespace understudy::benchmarks
+}  // namespace understudy::engine

@@ -1,4 +1,4 @@
-#include "persistence/random_number.hpp"
+#include "messages/random_number.hpp"
 
 #include <random>
 
