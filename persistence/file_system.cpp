@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <climits>
 #include <cstdio>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -55,6 +56,12 @@ int open_file(const Path& path, int flags) {
   if (descriptor < 0 && errno == EWOULDBLOCK) descriptor = open_with(0);
   if (descriptor < 0) fail((flags & O_CREAT) != 0 ? "create" : "open", path);
   return descriptor;
+}
+
+std::optional<std::pair<dev_t, ino_t>> inode_of(const Path& path) {
+  struct stat status {};
+  if (::lstat(path.c_str(), &status) != 0) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
 }
 
 class RealFile final : public File {
@@ -144,7 +151,11 @@ class RealFileSystem final : public FileSystem {
     Path above;
     for (const Path& name : folder) {
       above /= name;
-      if (::mkdir(above.c_str(), S_IRWXU) == 0) continue;
+      if (::mkdir(above.c_str(), S_IRWXU) == 0) {
+        // No caller knows which of the folders on the way are new.
+        if (above != folder) best_effort([&] { sync_folder(above / ".."); });
+        continue;
+      }
       const int error = errno;
       std::error_code unknown;
       if (!std::filesystem::is_directory(above, unknown)) fail("make the folder", above, error);
@@ -171,7 +182,11 @@ class RealFileSystem final : public FileSystem {
   }
 
   void rename(const Path& from, const Path& to) override {
-    if (uninterrupted([&] { return ::rename(from.c_str(), to.c_str()); }) < 0) fail("rename", from);
+    const auto moved = inode_of(from);
+    if (uninterrupted([&] { return ::rename(from.c_str(), to.c_str()); }) == 0) return;
+    const int error = errno;
+    // An NFS client that has to send the call again is refused, though it was carried out.
+    if (!moved || inode_of(to) != moved) fail("rename", from, error);
   }
 
   void remove(const Path& path) override {

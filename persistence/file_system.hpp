@@ -43,7 +43,8 @@ class FileSystem {
   virtual std::unique_ptr<File> open(const Path& file, Mode mode) = 0;
   /// The names in a folder, sorted; none if it does not exist.
   virtual std::vector<std::string> list(const Path& folder) = 0;
-  /// Makes the folder and those above it, for this user alone, unless they exist.
+  /// Makes the folder and those above it, for this user alone, unless they exist. The names of
+  /// those above it are made durable.
   virtual void make_folder(const Path& folder) = 0;
   /// Makes the folder's list of names durable.
   virtual void sync_folder(const Path& folder) = 0;

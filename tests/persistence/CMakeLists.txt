@@ -5,6 +5,9 @@ understudy_test(persistence
 target_compile_definitions(persistence_test
   PRIVATE UNDERSTUDY_VERSION_1_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/version_1")
 
+understudy_test(file_system SOURCES file_system_test.cpp LIBRARIES understudy_persistence)
+target_link_options(file_system_test PRIVATE LINKER:--wrap=fsync,--wrap=rename)
+
 add_test(NAME persistence_threads COMMAND persistence_test --run_test=@threads)
 set_tests_properties(persistence_threads PROPERTIES LABELS threads TIMEOUT 900)
 add_test(NAME persistence_large COMMAND persistence_test --run_test=@large)
