@@ -65,7 +65,8 @@ void Registry::open() {
     throw DatabaseError(fmt::format("{} has format version {}, and this build knows only {}",
                                     file_.native(), version, kVersion));
   }
-  database.execute("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = NORMAL");
+  // With a rollback journal, nothing less than FULL is sure to keep the file whole in a power cut.
+  database.execute("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL");
   if (version == 0) database.write([&] { database.execute(kSchema); });
   database_ = std::move(database);
 }

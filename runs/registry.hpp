@@ -52,7 +52,7 @@ struct RunEntry {
 };
 
 /// Every call throws DatabaseError. It keeps no journal in shared memory, so the file may be on
-/// NFS.
+/// NFS if locks hold between the hosts that use it.
 class Registry {
  public:
   /// Reads as empty, and makes no file, until something is saved. Throws InputError too.
