@@ -72,6 +72,12 @@ fs::path resolve(const fs::path& folder) {
   return fs::weakly_canonical(fs::absolute(folder));
 }
 
+// A holder that this process cannot see has no positive pid.
+std::string holder_of(const struct flock& lock) {
+  return lock.l_pid > 0 ? fmt::format("the run in process {}", lock.l_pid)
+                        : "a run on another host or in another container";
+}
+
 InputError unusable(const fs::path& folder, const std::system_error& error) {
   return InputError{fmt::format("cannot keep the run's files in {}: {}; name another --run-dir",
                                 folder.native(), error.code().message())};
@@ -102,12 +108,11 @@ std::optional<std::string> FolderLock::acquire() {
     struct flock whole {
       .l_type = F_WRLCK, .l_whence = SEEK_SET
     };
-    if (::fcntl(file.get(), F_SETLK, &whole) != 0) {
+    if (TEMP_FAILURE_RETRY(::fcntl(file.get(), F_SETLK, &whole)) != 0) {
       if (errno != EACCES && errno != EAGAIN) throw_error();
-      if (::fcntl(file.get(), F_GETLK, &whole) != 0) throw_error();
+      if (TEMP_FAILURE_RETRY(::fcntl(file.get(), F_GETLK, &whole)) != 0) throw_error();
       if (whole.l_type == F_UNLCK) continue;
-      if (!Lease::break_if_lapsed(folder_))
-        return fmt::format("the run in process {}", whole.l_pid);
+      if (!Lease::break_if_lapsed(folder_)) return holder_of(whole);
       ::unlink((folder_ / kLockName).c_str());
     } else if (still_named(file, folder_ / kLockName)) {
       if (Lease::is_renewed_elsewhere(folder_)) return "a run on another host";

@@ -23,8 +23,8 @@ constexpr std::size_t kMostBytes = 65536;
 std::optional<std::string> read_small_file(const std::filesystem::path& path) {
   // Opening the folder has the client ask whether it has changed.
   if (DIR* folder = ::opendir(path.parent_path().c_str())) ::closedir(folder);
+  std::string text(kMostBytes, '\0');  // First, since an allocation may change errno.
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string text(kMostBytes, '\0');
   std::size_t size = 0;
   ssize_t count = file ? 1 : -1;
   while (count > 0 && size < text.size()) {

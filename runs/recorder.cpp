@@ -109,7 +109,7 @@ void Recorder::take_folder() {
   struct flock whole {
     .l_type = F_RDLCK, .l_whence = SEEK_SET
   };
-  if (!live_ || ::fcntl(live_.get(), F_OFD_SETLK, &whole) != 0) {
+  if (!live_ || TEMP_FAILURE_RETRY(::fcntl(live_.get(), F_OFD_SETLK, &whole)) != 0) {
     throw_errno("cannot lock " + (folder / kLiveName).native());
   }
   folder_ = folder;
@@ -176,7 +176,8 @@ bool is_live(const std::string& id) {
   struct flock whole {
     .l_type = F_WRLCK, .l_whence = SEEK_SET
   };
-  return file && ::fcntl(file.get(), F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+  return file && TEMP_FAILURE_RETRY(::fcntl(file.get(), F_OFD_GETLK, &whole)) == 0 &&
+         whole.l_type != F_UNLCK;
 }
 
 }  // namespace understudy::engine

@@ -1,5 +1,6 @@
 // Laying a run out, locking its directory, telling it from other runs, and its events.
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -88,6 +89,19 @@ BOOST_AUTO_TEST_CASE(runs_in_one_process_are_kept_apart_and_made_folders_are_rem
   BOOST_CHECK_THROW(FolderLock::take(real_file_system(), path() / "a/../a/b/"), InputError);
   lock.reset();
   BOOST_TEST(count_entries(path()) == 0U);
+}
+
+// A lock of this kind has no pid either.
+BOOST_AUTO_TEST_CASE(a_holder_with_no_pid_here_is_not_given_one) {
+  const Descriptor file(::open(write("understudy.lock", "").c_str(), O_RDWR | O_CLOEXEC));
+  struct flock whole {
+    .l_type = F_WRLCK, .l_whence = SEEK_SET
+  };
+  BOOST_TEST_REQUIRE(::fcntl(file.get(), F_OFD_SETLK, &whole) == 0);
+  BOOST_CHECK_EXCEPTION(FolderLock::take(real_file_system(), path()), InputError,
+                        [](const InputError& error) {
+                          return contains(error.what(), "a run on another host or in");
+                        });
 }
 
 BOOST_AUTO_TEST_CASE(a_slot_that_a_run_has_left_comes_before_a_new_one) {
