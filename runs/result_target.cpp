@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -84,15 +85,34 @@ bool holds(FileSystem& files, const fs::path& path, const ResultTarget::Source& 
   return true;
 }
 
+// Why no draft can be renamed over `path`, though it and its folder may be written; else null.
+const char* obstacle_to_replacing(const fs::path& path) {
+  struct statx file {};
+  struct stat folder {};
+  if (::statx(AT_FDCWD, path.c_str(), 0, STATX_UID, &file) != 0 ||
+      ::stat(path.parent_path().c_str(), &folder) != 0) {
+    return nullptr;
+  }
+  if ((file.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+    return "it is mounted on its own; mount its folder instead";
+  }
+  if ((file.stx_attributes & STATX_ATTR_APPEND) != 0) return "it is append-only; name another file";
+  const uid_t user = ::geteuid();
+  const bool privileged = user == 0 || user == file.stx_uid || user == folder.st_uid;
+  if (privileged || (folder.st_mode & S_ISVTX) == 0) return nullptr;
+  return "it is another user's, in a folder with the sticky bit; name another file";
+}
+
 Descriptor open_stream(const fs::path& path) {
   return Descriptor(::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
 // Standard output cannot be made non-blocking, since other processes share it. But a pipe that
-// `poll` calls ready takes PIPE_BUF bytes at once.
+// `poll` calls ready takes PIPE_BUF bytes at once, and a socket can be told not to wait.
 void write_stream(int descriptor, std::string_view bytes,
                   const std::function<bool()>& stop_requested) {
   const bool is_pipe = ::fcntl(descriptor, F_GETPIPE_SZ) >= 0;
+  const bool is_socket = ::isfdtype(descriptor, S_IFSOCK) == 1;
   while (!bytes.empty()) {
     pollfd wanted{.fd = descriptor, .events = POLLOUT};
     if (::poll(&wanted, 1, kPatienceMilliseconds) <= 0) {
@@ -100,10 +120,11 @@ void write_stream(int descriptor, std::string_view bytes,
       continue;
     }
     const std::string_view piece = is_pipe ? bytes.substr(0, PIPE_BUF) : bytes;
-    const ssize_t written = ::write(descriptor, piece.data(), piece.size());
+    const ssize_t written = is_socket ? ::send(descriptor, piece.data(), piece.size(), MSG_DONTWAIT)
+                                      : ::write(descriptor, piece.data(), piece.size());
     if (written >= 0) {
       bytes.remove_prefix(written);
-    } else if (errno == EPIPE) {
+    } else if (errno == EPIPE || errno == ECONNRESET) {
       throw StreamEnded(Publication::kReaderLeft);
     } else if (errno != EINTR && errno != EAGAIN) {
       throw_error();
@@ -146,6 +167,9 @@ void ResultTarget::check_writable() {
   is_stream_ = exists(status) && !is_regular_file(status);
   awaits_opening_ = is_fifo(status);
   if (is_stream_) return;
+  if (const char* obstacle = obstacle_to_replacing(path())) {
+    throw InputError(fmt::format("cannot replace {}: {}", name_, obstacle));
+  }
   const OutputDraft trial(draft_of(path(), std::to_string(random_number())), {});
 }
 

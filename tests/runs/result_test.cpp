@@ -1,6 +1,10 @@
 // From the rows that workers write to the file that the user reads.
 
 #include <fcntl.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -340,6 +344,52 @@ BOOST_AUTO_TEST_CASE(a_device_is_written_to_and_not_replaced) {
   std::string shown(3, ' ');
   BOOST_TEST(::read(terminal.get(), shown.data(), shown.size()) == 3);
   BOOST_TEST(shown == "new");
+}
+
+BOOST_AUTO_TEST_CASE(a_socket_that_nobody_reads_does_not_hold_up_a_stop) {
+  std::array<int, 2> ends{};
+  BOOST_TEST_REQUIRE(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0);
+  const Descriptor reader(ends[0]);
+  const Descriptor writer(ends[1]);
+  const std::string result(std::size_t{16} << 20U, 'x');
+  ResultTarget target("/dev/fd/" + std::to_string(writer.get()), {});
+  target.prepare(real_file_system(), "run", [&](const ByteSink& sink) { sink(result); });
+  BOOST_TEST((target.publish(real_file_system(), [] { return true; }) == Publication::kStopped));
+}
+
+/// In a child process, once `arrange` has succeeded there, which takes privileges.
+void check_refusal(const fs::path& output, const char* why, const std::function<bool()>& arrange) {
+  enum Verdict : std::uint8_t { kRefused, kNotRefused, kUnarranged };
+  const pid_t child = ::fork();
+  BOOST_TEST_REQUIRE(child >= 0);
+  if (child == 0) {
+    try {
+      if (!arrange()) ::_exit(kUnarranged);
+      const ResultTarget target(output, {});
+    } catch (const InputError& error) {
+      if (contains(error.what(), why)) ::_exit(kRefused);
+    }
+    ::_exit(kNotRefused);
+  }
+  int status = 0;
+  BOOST_TEST_REQUIRE((::waitpid(child, &status, 0) == child && WIFEXITED(status)));
+  BOOST_TEST(WEXITSTATUS(status) != kNotRefused, why);
+  BOOST_TEST_WARN(WEXITSTATUS(status) != kUnarranged, "not tried without privileges: " << why);
+}
+
+BOOST_AUTO_TEST_CASE(a_file_that_can_be_written_but_not_replaced_is_refused_before_the_work) {
+  const fs::path out = write("out", "older");
+  check_refusal(out, "mounted on its own", [&] {
+    return ::unshare(CLONE_NEWNS) == 0 &&
+           ::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
+           ::mount(out.c_str(), out.c_str(), nullptr, MS_BIND, nullptr) == 0;
+  });
+  permissions(path(), fs::perms(01777));
+  permissions(out, fs::perms(0666));
+  constexpr uid_t kNobody = 65534;
+  check_refusal(out, "sticky bit", [&] {
+    return ::getuid() == 0 && ::setuid(kNobody) == 0 && ::access(out.c_str(), W_OK) == 0;
+  });
 }
 
 BOOST_AUTO_TEST_SUITE_END()
