@@ -8,8 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstring>
 
@@ -37,7 +39,8 @@ Descriptor open_pipe(Descriptor& reading_end) {
 
 /// What the pipe holds now; nothing at its end.
 std::optional<std::string> read_available(const Descriptor& pipe) {
-  std::string text(std::size_t{1} << 16U, '\0');
+  // A pipe's size goes by that of a page, and its writer may change it.
+  std::string text(std::max(::fcntl(pipe.get(), F_GETPIPE_SZ), PIPE_BUF), '\0');
   const ssize_t count = TEMP_FAILURE_RETRY(::read(pipe.get(), text.data(), text.size()));
   if (count == 0) return std::nullopt;
   text.resize(count > 0 ? count : 0);

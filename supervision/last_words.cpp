@@ -1,5 +1,6 @@
 #include "supervision/last_words.hpp"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
 #include <boost/stacktrace.hpp>
@@ -25,7 +26,7 @@ static_assert(std::is_trivially_copyable_v<Header>);
 
 constexpr std::size_t kOwnFrames = 2;
 constexpr std::size_t kMostFrames = 48;
-constexpr std::size_t kMostTraceBytes = 32'000;  // Less than a pipe holds.
+constexpr std::size_t kMostTraceBytes = 32'000;  // Less than a pipe usually holds.
 constexpr unsigned kSecondsBetweenLooks = 2;
 constexpr int kMostLooks = 15;
 constexpr int kMostPausesForLogs = 400;
@@ -92,6 +93,8 @@ void on_call_to_exit(int status, void* /*unused*/) {
 }  // namespace
 
 void leave_last_words_in(int fd) {
+  // Nothing reads the pipe before this process has ended, and a user with many gets small ones.
+  ::fcntl(fd, F_SETFL, ::fcntl(fd, F_GETFL) | O_NONBLOCK);
   last_words_fd = fd;
   worker_pid = ::getpid();
   struct sigaction action {};

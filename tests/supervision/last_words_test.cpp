@@ -1,5 +1,6 @@
 #include "supervision/last_words.hpp"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,13 +19,16 @@ namespace {
 
 constexpr Duty kDuty{WorkerId(2), {Phase::kCompute, 5}};
 
-void in_child(const std::function<void()>& work) {
+/// Returns its status.
+int in_child(const std::function<void()>& work) {
   const pid_t child = ::fork();
   if (child == 0) {
     work();
     std::_Exit(EXIT_SUCCESS);
   }
-  if (child > 0) ::waitpid(child, nullptr, 0);
+  int status = -1;
+  if (child > 0) ::waitpid(child, &status, 0);
+  return status;
 }
 
 /// What a node supervisor learns from a worker process that runs `job`.
@@ -63,6 +67,20 @@ BOOST_AUTO_TEST_CASE(the_end_of_a_child_that_the_job_has_forked_blames_nobody) {
     const Failure failure = last_words_of([end] { in_child(end); });
     BOOST_TEST((!failure.culprit && failure.stack_trace.empty()));
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_pipe_too_small_for_the_trace_leaves_the_exit_status_as_it_is) {
+  std::array<int, 2> ends{};
+  BOOST_TEST_REQUIRE(::pipe(ends.data()) == 0);
+  const Descriptor reader(ends[0]);
+  const Descriptor writer(ends[1]);
+  const int size = ::fcntl(writer.get(), F_GETPIPE_SZ);
+  BOOST_TEST_REQUIRE(write_all(writer.get(), std::string(size, 'x')));
+  const int status = in_child([&] {
+    leave_last_words_in(writer.get());
+    call_exit();
+  });
+  BOOST_TEST((WIFEXITED(status) && WEXITSTATUS(status) == EXIT_FAILURE));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
