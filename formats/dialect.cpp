@@ -128,6 +128,17 @@ bool Head::has_gap(std::size_t upper, std::size_t lower) const {
   return count_line_ends({rows[upper].text.end(), rows[lower].text.begin()}) > 1;
 }
 
+// A spreadsheet writes a name that spans columns into the first of them, and leaves the rest empty.
+bool Head::gives_way(std::size_t upper, std::size_t lower) const {
+  const auto lacks_names = [&](const Row& row) {
+    for (std::size_t field = 1; field < row.width(); ++field) {
+      if (row.cell(field).empty()) return true;
+    }
+    return false;
+  };
+  return has_gap(upper, lower) || (lacks_names(rows[upper]) && !lacks_names(rows[lower]));
+}
+
 void Head::start_at(std::size_t row) {
   if (row == 0) return;
   dialect.body = {rows[row - 1].text.end(), dialect.body.end()};

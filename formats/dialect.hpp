@@ -65,6 +65,8 @@ class Head {
   bool fits_as_header(std::size_t row, std::size_t first_data_row) const;
   /// Whether an empty line or a comment stands between two rows.
   bool has_gap(std::size_t upper, std::size_t lower) const;
+  /// Whether the lower of two rows that fit is the header: past a gap, or below names of groups.
+  bool gives_way(std::size_t upper, std::size_t lower) const;
 
   /// Drops the rows above `row`, as titles.
   void start_at(std::size_t row);

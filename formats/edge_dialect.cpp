@@ -40,6 +40,7 @@ class EdgeHead {
     const std::size_t after_ids = std::ranges::max(found.columns.ends) + 1;
     found.text_follows_ids = after_ids < width() && !holds_numbers(after_ids);
     found.second_header = find_second_header(found.columns);
+    found.doubts = doubts_;
     static_cast<Dialect&>(found) = std::move(head_.dialect);
     return found;
   }
@@ -133,14 +134,46 @@ class EdgeHead {
     return std::nullopt;
   }
 
-  // As for a table: the first line of text that fits, unless a gap parts it from another.
+  // As for a table: the first line of text that fits, unless it gives way to another.
   std::optional<std::size_t> find_text_above_numbers(std::size_t first_edge) const {
     std::optional<std::size_t> header;
     for (std::size_t row = 0; row < first_edge; ++row) {
       if (!head_.fits_as_header(row, first_edge) || !is_text_above_numbers(row)) continue;
-      if (!header || head_.has_gap(*header, row)) header = row;
+      if (!header || head_.gives_way(*header, row)) header = row;
     }
     return header;
+  }
+
+  // The first row of several fields, unless it is an edge below a count on a line of its own.
+  std::optional<std::size_t> find_header_by_place() const {
+    for (std::size_t row = 0; row < std::min(rows_.size(), kMostTitles); ++row) {
+      if (rows_[row].width() < 2) continue;
+      const bool below_count =
+          row > 0 && is_plain_number(rows_[row - 1].cell(0)) && is_number(rows_[row].cell(0));
+      return below_count ? row - 1 : row;
+    }
+    return std::nullopt;
+  }
+
+  // Of "VERTICES EDGES", or of "ROWS COLUMNS ENTRIES" for a square matrix.
+  std::optional<std::uint64_t> edges_counted_by(std::size_t row) const {
+    const Row& counts = rows_[row];
+    const bool square = counts.width() == 3 && counts.cell(0) == counts.cell(1);
+    const std::optional<std::int64_t> vertices = parse_id(counts.cell(0));
+    if (!vertices || (counts.width() != 2 && !square) ||
+        occurs_below(row, {0, 1}, [&](std::string_view id) { return parse_id(id) > vertices; })) {
+      return std::nullopt;
+    }
+    return parse_count(counts.cell(counts.width() - 1));
+  }
+
+  HeaderDoubts find_doubts() const {
+    const std::optional<std::size_t> row = find_header_by_place();
+    if (!row) return {};
+    return {.short_first_row = rows_[0].width() < width() ? rows_[0].text.data() : nullptr,
+            .line = rows_[*row].text,
+            .is_text = rows_[*row].numbers() == 0,
+            .edges_below = edges_counted_by(*row)};
   }
 
   void read_preamble() {
@@ -149,9 +182,7 @@ class EdgeHead {
     while (first_edge < most && !looks_like_edge(first_edge)) ++first_edge;
     std::optional<std::size_t> header = find_named_header();
     if (!header && first_edge < most) header = find_text_above_numbers(first_edge);
-    for (std::size_t row = 0; options().header == true && !header && row < most; ++row) {
-      if (rows_[row].width() > 1) header = row;
-    }
+    if (!header && options().header == true) header = find_header_by_place();
     if (header) {
       header_line_ = content_.offset_of(rows_[*header].text);
       return head_.take_header(*header);
@@ -160,6 +191,7 @@ class EdgeHead {
     while (has_numeric_ids() && titles < first_edge && is_title(titles)) ++titles;
     head_.start_at(titles);
     read_header_in_comment();
+    if (titles == 0 && head_.dialect.header.empty()) doubts_ = find_doubts();
   }
 
   bool is_title(std::size_t row) const {
@@ -247,6 +279,7 @@ class EdgeHead {
   std::vector<Row>& rows_;
   std::vector<bool> numeric_;  ///< For each field.
   std::optional<std::size_t> header_line_;
+  HeaderDoubts doubts_;
 };
 
 }  // namespace

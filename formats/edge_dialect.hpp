@@ -6,6 +6,14 @@
 
 namespace understudy::engine {
 
+/// What --header would change, where no header was found and the user has not said if there is one.
+struct HeaderDoubts {
+  const char* short_first_row = nullptr;
+  std::string_view line;                     ///< The row that it would take for the header.
+  bool is_text = false;                      ///< Whether that holds no number.
+  std::optional<std::uint64_t> edges_below;  ///< If it reads like counts of vertices and edges.
+};
+
 struct EdgeDialect : Dialect {
   EdgeColumns columns;
   /// Whether ids start as comments do, like "#rust".
@@ -14,6 +22,7 @@ struct EdgeDialect : Dialect {
   bool text_follows_ids = false;
   /// A line that is text above or among numbers, but is not the header.
   const char* second_header = nullptr;
+  HeaderDoubts doubts;
 };
 
 /// Throws InputError if the content is ambiguous, or is plainly no edge list.

@@ -79,6 +79,11 @@ std::uint64_t EdgeList::edges_in_comment() const {
   return 0;
 }
 
+std::string_view EdgeList::edge_like_header(std::uint64_t records) const {
+  const HeaderDoubts& doubts = dialect_.doubts;
+  return doubts.is_text || doubts.edges_below == records - 1 ? doubts.line : "";
+}
+
 void EdgeList::choose_fast_paths() {
   const EdgeColumns& columns = dialect_.columns;
   if (columns.ends[0] != 0 || columns.ends[1] != 1) return;
@@ -177,6 +182,8 @@ EdgeList::Fault EdgeList::read_record(Records& record, const IdRules& rules,
   if (!fault) fault = read_ids(record, rules, batch);
   if (!fault && rules.text) fault = check_text(record);
   if (!fault && weighted()) fault = read_weight(record.fields(), batch.weights[batch.size]);
+  if (fault && record.text().data() == dialect_.doubts.short_first_row)
+    *fault += "; give --header if it holds counts, or is a title above a header";
   if (fault) return fault;
   for (std::size_t end = 0; rules.text && end < 2; ++end) {
     batch.texts.push_back(id_text(record.fields()[dialect_.columns.ends[end]], batch));

@@ -27,6 +27,8 @@ class EdgeList final : public GraphReader {
   /// The count in a comment like SNAP's "# Nodes: 7115 Edges: 103689", or 0. Samples of such files
   /// keep the comment, so it does not bind.
   std::uint64_t edges_in_comment() const;
+  /// The first edge, if it may as well be a header among so many `records`; or else empty.
+  std::string_view edge_like_header(std::uint64_t records) const;
 
  private:
   using Fault = std::optional<std::string>;

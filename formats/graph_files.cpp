@@ -184,6 +184,11 @@ std::string GraphFiles::describe(const Outcome& outcome) const {
                                 quoted_excerpt(first_line(content_.bytes().substr(place.offset))),
                                 content_.parts()[place.part].name, place.line);
   }
+  const std::string_view first = list != nullptr ? list->edge_like_header(findings.records) : "";
+  if (!first.empty()) {
+    words.push_back(fmt::format("the line {} is taken for an edge, unless --header is given",
+                                quoted_excerpt(first)));
+  }
   return fmt::to_string(fmt::join(words, "; "));
 }
 

@@ -52,13 +52,13 @@ std::size_t find_first_row(const Head& head, std::string_view label) {
   return head.rows.size();
 }
 
-// The header is the first line above the rows that is as wide as they are, unless a gap parts it
-// from another such line.
+// The header is the first line above the rows that is as wide as they are, unless it gives way to
+// another such line.
 void read_preamble(Head& head, std::string_view label) {
   const std::size_t first_row = find_first_row(head, label);
   std::optional<std::size_t> header;
   for (std::size_t row = 0; row < first_row; ++row) {
-    if (head.fits_as_header(row, first_row) && (!header || head.has_gap(*header, row)))
+    if (head.fits_as_header(row, first_row) && (!header || head.gives_way(*header, row)))
       header = row;
   }
   if (!header && head.content.options().header == true) header = first_row == 0 ? 0 : first_row - 1;

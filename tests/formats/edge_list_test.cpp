@@ -74,7 +74,8 @@ BOOST_AUTO_TEST_CASE(a_header_is_known_by_its_names_or_as_text_above_numbers) {
   const std::string edges = "'a'>'b' 'c'>'d' ";
   for (const char* text :
        {"TARGET;Source\nb;a\nd;c\n", "x,y,z\na,b,1\nc,d,2\n", "Title\nnode1 node2\na b\nc d\n",
-        "#source,target\na,b\nc,d\n", "By,me\n\nfrom,to\na,b\nc,d\n", "a,b,NaN\nc,d,1\n"}) {
+        "#source,target\na,b\nc,d\n", "By,me\n\nfrom,to\na,b\nc,d\n", "a,b,NaN\nc,d,1\n",
+        "Who,,How long\nx,y,z\na,b,1\nc,d,2\n"}) {
     reads(text, edges);
   }
   reads("node1 node2\nnode3 node4\n", "'node1'>'node2' 'node3'>'node4' ");
@@ -85,6 +86,45 @@ BOOST_AUTO_TEST_CASE(a_header_is_known_by_its_names_or_as_text_above_numbers) {
   for (const char* header : {"row,a,b", "date,a,b", "a,b,source"}) {
     refuses(header + "\n0,1,2\n"s, "g:1: the header names no source and target", "--columns");
   }
+}
+
+BOOST_AUTO_TEST_CASE(an_edge_that_may_be_a_header_is_pointed_out) {
+  const auto described = [&](std::string_view text, const Options& options = {}) {
+    const engine::GraphFiles files({name, engine::parse_read_options(options)}, needs, text);
+    return files.describe(files.settle([&](const engine::GraphRules& rules) {
+      const engine::GraphReader& reader = files.edges();
+      return engine::GraphFindings{read_in_pieces(reader, reader.body(), rules, [](auto&) {})};
+    }));
+  };
+  const auto points_out = [&](const std::string& line, const std::string& below,
+                              const std::string& edges) {
+    const std::string text = line + "\r\n" + below;
+    BOOST_TEST(described(text).ends_with("; the line '" + line +
+                                         "' is taken for an edge, unless --header is given"));
+    reads(text, edges, {{"--header", "true"}});
+    for (const char* option : {"--header", "--no-header"})
+      BOOST_TEST(described(text, {{option, "true"}}).find("--header") == std::string::npos);
+  };
+  points_out("person,friend", "ann,bob\nbob,cy\n", "'ann'>'bob' 'bob'>'cy' ");
+  points_out("4 3", "1 2\n2 3\n3 4\n", "1>2 2>3 3>4 ");
+  points_out("4 4 3", "1 2 9\n2 3 9\n3 4 9\n", "1>2 2>3 3>4 ");
+  for (const char* text : {"from,to\nann,bob\n", "ann,bob,1\nbob,cy,2\n", "1 2\n2 3\n3 1\n",
+                           "9 7\n1 2\n2 3\n", "My first graph\n1 2\n3 4\n"}) {
+    BOOST_TEST(described(text).find("--header") == std::string::npos, text);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(counts_and_titles_above_the_edges_are_skipped_as_a_header) {
+  const auto settles = [&](const std::string& text, const std::string& expected) {
+    refuses(text, "g:1: ", "give --header");
+    reads(text, expected, {{"--header", "true"}});
+  };
+  settles("9\n1 2\n2 3\n", "1>2 2>3 ");
+  settles("9\n2\n1 2\n2 3\n", "1>2 2>3 ");
+  settles("Report,\n,\nperson,friend\nann,bob\n", "'ann'>'bob' ");
+  needs.weights = true;
+  settles("9 2\n1 2 0.5\n2 3 4\n", "1>2=0.5 2>3=4 ");
+  settles("9\n2\n1 2 0.5\n2 3 4\n", "1>2=0.5 2>3=4 ");
 }
 
 BOOST_AUTO_TEST_CASE(ids_of_every_length_and_sign_are_read_exactly) {

@@ -101,6 +101,7 @@ BOOST_AUTO_TEST_CASE(a_table_reads_the_same_however_it_was_saved) {
            "\"x\",\"y\",\"kind\"\n\"1,5\",\"-2\",\"a\"\n\"3\",\"0,25\",\"b\"\n",
            "Survey of 2024,,,,\nExported,2024,,,\n,,,,\nx,y,kind,,\n1.5,-2,a,,\n3,0.25,b,,\n",
            "One, two, three\n\nx,y,kind\n1.5,-2,a\n3,0.25,b\n",
+           "Place,,Class\nx,y,kind\n1.5,-2,a\n3,0.25,b\n",
            "# a, b, c\n%note\nx,y,kind\n1.5,-2,a\n# 1,2,c\n3,0.25,b\n",
        }) {
     for (const char* label : {"kind", "KIND", "3"}) reads(text, label, "x y | 1.5 -2=a; 3 0.25=b;");
