@@ -36,3 +36,5 @@ foreach(tool browser promtool gdb)
            "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   set_tests_properties(with_${tool} PROPERTIES LABELS tools TIMEOUT 900)
 endforeach()
+# Its 100,000 barriers take minutes even on an idle machine.
+set_tests_properties(with_browser PROPERTIES TIMEOUT 3600)

@@ -23,6 +23,23 @@ std::set<std::string> sockets_of(const std::set<pid_t>& processes) {
   return sockets;
 }
 
+// The local addresses, as the kernel writes them, of those of the sockets that listen.
+std::set<std::string> listeners_among(const std::set<std::string>& sockets) {
+  std::set<std::string> addresses;
+  for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
+    std::ifstream lines(table);
+    for (std::string line; std::getline(lines, line);) {
+      const bool listens = contains(line, ":0000 0A ");
+      if (!listens) continue;
+      std::istringstream cells(line);
+      std::array<std::string, 10> row;
+      for (std::string& cell : row) cells >> cell;
+      if (sockets.contains("socket:[" + row[9] + "]")) addresses.insert(row[1]);
+    }
+  }
+  return addresses;
+}
+
 }  // namespace
 
 std::unique_ptr<Running> Bench::start_shell(const std::string& line) {
@@ -49,6 +66,14 @@ std::unique_ptr<Running> Bench::start_held(const std::string& command, const std
   running->await_event({{"event", "run_started"}});
   await_held(place, workers);
   return running;
+}
+
+void Bench::hold(const std::string& place) const {
+  // A restarted worker of an earlier run may have left a mark, which would pass for a new one.
+  for (const fs::path& file : fs::directory_iterator(folder.path())) {
+    if (file.filename().string().starts_with("held-" + place + "-")) fs::remove(file);
+  }
+  folder.write("hold-" + place, "");
 }
 
 void Bench::await_held(const std::string& place, int workers) const {
@@ -136,18 +161,13 @@ Json Bench::ask(const std::string& words) {
 
 std::vector<std::uint16_t> loopback_ports_of(const std::set<pid_t>& processes) {
   const auto sockets = sockets_of(processes);
+  // One reading can miss a row, while other programs open and close sockets.
+  std::set<std::string> addresses = listeners_among(sockets);
+  addresses.merge(listeners_among(sockets));
   std::vector<std::uint16_t> ports;
-  for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
-    std::ifstream lines(table);
-    for (std::string line; std::getline(lines, line);) {
-      std::istringstream cells(line);
-      std::array<std::string, 10> row;
-      for (std::string& cell : row) cells >> cell;
-      const bool listens = row[3] == "0A";
-      if (!listens || !sockets.contains("socket:[" + row[9] + "]")) continue;
-      BOOST_TEST_REQUIRE(row[1].starts_with("0100007F:"), row[1]);
-      ports.push_back(static_cast<std::uint16_t>(std::stoi(row[1].substr(9), nullptr, 16)));
-    }
+  for (const std::string& address : addresses) {
+    BOOST_TEST_REQUIRE(address.starts_with("0100007F:"), address);
+    ports.push_back(static_cast<std::uint16_t>(std::stoi(address.substr(9), nullptr, 16)));
   }
   BOOST_TEST_REQUIRE(!ports.empty());
   return ports;

@@ -34,7 +34,7 @@ class Bench {
   /// Starts the command and returns once each of `workers` waits at `place`: see jobs.cpp.
   std::unique_ptr<Running> start_held(const std::string& command, const std::string& place,
                                       int workers = 4);
-  void hold(const std::string& place) const { folder.write("hold-" + place, ""); }
+  void hold(const std::string& place) const;
   void await_held(const std::string& place, int workers = 4) const;
   void release(const std::string& place) const { remove(folder / ("hold-" + place)); }
 

@@ -68,7 +68,10 @@ struct Tally : understudy::Actor<std::int64_t> {
     heard.add(static_cast<std::int64_t>(inbox().size()));
     rounds.add(1);
     if (*steps <= 20) step.log("total " + std::to_string(ledger->total));
-    if (step.number() == 3) std::cout << "worker " << worker() << " prints \033[2J<i>" << std::endl;
+    if (step.number() == 3) {
+      // In one piece, since the workers of a process print at the same time.
+      std::cout << "worker " + std::to_string(worker()) + " prints \033[2J<i>\n" << std::flush;
+    }
     if (EDITION == 1 && worker() == 1 && step.number() == 7) strike();
     while (worker() == 1 && step.number() == 5 && std::filesystem::exists("hold")) {
       std::this_thread::sleep_for(std::chrono::milliseconds(2));

@@ -101,10 +101,12 @@ BOOST_AUTO_TEST_CASE(the_restart_budget_ends_a_run_that_keeps_failing_with_growi
   const Ended ended = run_bug("--bug transient --max-restarts 4");
   expect_error(ended, 1, {"the service is busy", "--max-restarts"});
   BOOST_TEST(strikes() == 5U);
-  const std::vector<Json> failures = ended.all("worker_failed");
-  BOOST_TEST(failures.at(4).at("elapsed").get<double>() -
-                 failures.at(3).at("elapsed").get<double>() >=
-             0.1);
+  // From start to start, as a pause may have begun before its failure is told.
+  std::vector<double> starts;
+  for (const Json& start : ended.all("worker_started")) {
+    if (start.at("worker") == 1) starts.push_back(start.at("elapsed"));
+  }
+  BOOST_TEST(starts.at(4) - starts.at(3) >= 0.1);
 }
 
 BOOST_AUTO_TEST_CASE(a_group_restart_counts_once) {
