@@ -1,6 +1,22 @@
 #include "tests/cluster/cluster_bench.hpp"
 
+#include <arpa/inet.h>
+#include <sys/socket.h>
+
+#include "messages/sockets.hpp"
+
 namespace understudy::testing {
+
+// Sockets with SO_REUSEADDR, as the root's is, may share a port as long as only one listens.
+ReservedPort::ReservedPort() : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  const int on = 1;
+  const sockaddr_in any_port{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  BOOST_TEST_REQUIRE(::setsockopt(socket_.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0);
+  BOOST_TEST_REQUIRE(
+      ::bind(socket_.get(), reinterpret_cast<const sockaddr*>(&any_port), sizeof any_port) == 0);
+}
+
+int ReservedPort::number() const { return engine::near_end(socket_).port; }
 
 ClusterBench::ClusterBench() { BOOST_TEST_REQUIRE(shell("exec \"$T\" keygen key").status == 0); }
 

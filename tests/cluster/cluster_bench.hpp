@@ -5,12 +5,26 @@
 #include <string>
 #include <vector>
 
+#include "messages/descriptor.hpp"
 #include "tests/end_to_end/bench.hpp"
 
 namespace understudy::testing {
 
 /// Eight workers, which start two to a host on four.
 inline const std::string kEightMixers = "mixer --workers 8";
+
+/// A port of loopback that the kernel gives to no other test. Calls are refused until a root that
+/// is given its number listens there.
+class ReservedPort {
+ public:
+  ReservedPort();
+
+  int number() const;
+  std::string at(const std::string& host) const { return host + ":" + std::to_string(number()); }
+
+ private:
+  engine::Descriptor socket_;
+};
 
 class ClusterBench : public Bench {
  public:

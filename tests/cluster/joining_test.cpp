@@ -11,10 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string free_port() {
-  return std::to_string(engine::near_end(engine::listen_on(engine::kLoopback, {})).port);
-}
-
 const std::string kTwo = kEightMixers + " --nodes 2 --listen 127.0.0.1:0";
 
 struct Launches : ClusterBench {
@@ -55,7 +51,8 @@ BOOST_AUTO_TEST_CASE(four_hosts_give_the_bytes_of_one_and_leave_nothing_behind) 
 BOOST_AUTO_TEST_CASE(a_graph_loads_across_hosts_whose_nodes_came_first) {
   write_graph();
   const std::string job = "pagerank graph.txt --iterations 9 --workers 5";
-  const std::string at = "localhost:" + free_port();
+  const ReservedPort port;
+  const std::string at = port.at("localhost");
   // It finds the input and the key in the run directory, though it starts elsewhere.
   const auto node = start_shell("cd / && exec \"$U\" join " + at + " --run-dir \"$OLDPWD/run\"");
   const Ended ended = run(job + " --nodes 2 --run-dir run --listen " + at);
@@ -94,13 +91,13 @@ BOOST_AUTO_TEST_CASE(a_run_goes_on_while_nobody_reads_its_messages) {
 
 BOOST_AUTO_TEST_CASE(a_lease_of_another_host_holds_where_its_lock_does_not_show) {
   fs::create_directory(folder / "run");
-  const std::string lease = "echo 1 00 elsewhere 1 >run/understudy.lease; ";
-  auto renewing = start_shell(
-      lease +
-      "touch begun; for i in $(seq 6000); do echo >>run/understudy.lease; sleep 0.01; done");
-  await("the lease", [&] { return exists(folder / "begun"); });
+  // The first word is its term in seconds.
+  folder.write("run/understudy.lease", "20 00 elsewhere 1\n");
+  auto renewing =
+      start_shell("for i in $(seq 1200); do echo >>run/understudy.lease; sleep 0.1; done");
   expect_error(run(kEightMixers + " --run-dir run"), 2, {"a run on another host"});
   renewing.reset();
+  folder.write("run/understudy.lease", "0.5 00 elsewhere 1\n");
   expect_right(run(kEightMixers + " --run-dir run"), kEightMixers);
 }
 
@@ -147,8 +144,9 @@ BOOST_AUTO_TEST_CASE(a_node_of_another_build_or_input_ends_the_run_at_the_start)
 
 BOOST_AUTO_TEST_CASE(a_host_that_never_comes_is_an_error_and_no_hang) {
   expect_error(run(kTwo + " --key key --join-timeout 500ms"), 69, {"only 1 of 2 nodes"});
+  const ReservedPort unserved;
   expect_error(
-      shell("exec \"$T\" join 127.0.0.1:" + free_port() + " --key key --join-timeout 200ms"), 69,
+      shell("exec \"$T\" join " + unserved.at("127.0.0.1") + " --key key --join-timeout 200ms"), 69,
       {"no root was found", "Connection refused"});
   start_root(kTwo + " --key key");
   expect_error(run(kEightMixers + " --key key --listen " + address), 69,
@@ -212,9 +210,10 @@ BOOST_FIXTURE_TEST_SUITE(launchers, Launches)
 
 BOOST_AUTO_TEST_CASE(one_command_finds_its_part_from_the_variables_of_each_launcher) {
   launch("SLURM_PROCID=# SLURM_NTASKS=3 SLURM_STEP_NODELIST=n1 SLURM_JOB_ID=5 SLURM_STEP_ID=0");
-  const int port = std::stoi(free_port());
-  launch("RANK=# WORLD_SIZE=3 MASTER_ADDR=127.0.0.1 MASTER_PORT=" + std::to_string(port - 1));
-  launch("JOB_COMPLETION_INDEX=#", "--nodes 3 --listen localhost:" + free_port());
+  const ReservedPort port;
+  launch("RANK=# WORLD_SIZE=3 MASTER_ADDR=127.0.0.1 MASTER_PORT=" +
+         std::to_string(port.number() - 1));
+  launch("JOB_COMPLETION_INDEX=#", "--nodes 3 --listen " + port.at("localhost"));
 }
 
 BOOST_AUTO_TEST_CASE(variables_that_launch_no_cluster_change_nothing) {
@@ -228,10 +227,12 @@ BOOST_AUTO_TEST_CASE(variables_that_launch_no_cluster_change_nothing) {
 }
 
 BOOST_AUTO_TEST_CASE(mpirun_starts_a_cluster) {
-  const Ended ended = start(kEightMixers + " --key key --fault kill:7@4",
-                            "mpirun --allow-run-as-root --oversubscribe --bind-to none "
-                            "--mca oob_tcp_if_include lo -np 3")
-                          ->wait();
+  // Each mpirun makes and removes one folder in $TMPDIR, and so can trip another.
+  const Ended ended =
+      start(kEightMixers + " --key key --fault kill:7@4",
+            "env TMPDIR=\"$PWD\" mpirun --allow-run-as-root --oversubscribe --bind-to none "
+            "--mca oob_tcp_if_include lo -np 3")
+          ->wait();
   expect_right(ended, kEightMixers);
   BOOST_TEST(ended.all("node_joined").size() == 2U);
 }

@@ -8,6 +8,7 @@ BOOST_FIXTURE_TEST_SUITE(losing_hosts, ClusterBench)
 BOOST_AUTO_TEST_CASE(the_workers_of_a_dead_host_are_spread_and_replay_without_their_logs) {
   start_four();
   nodes[1]->signal_group(SIGKILL);
+  nodes[1]->wait();
   remove_all(folder / "scratch-2");
   const Ended ended = finish_with_replay_of({4, 5});
   BOOST_TEST(node_of(ended, 4) != node_of(ended, 5));
@@ -63,7 +64,9 @@ BOOST_AUTO_TEST_CASE(a_preempted_host_hands_its_workers_over_and_exits_75) {
 }
 
 BOOST_AUTO_TEST_CASE(sigterm_to_all_is_one_stop_and_the_run_resumes_on_fewer_hosts) {
-  start_four();
+  // The root tells of the signal just before it acts on it, so the run must not end at once.
+  const std::string slowly = " --pause 100";
+  start_four(slowly);
   for (const auto& node : nodes) node->signal_group(SIGTERM);
   root->signal_group(SIGTERM);
   await("the stop", [&] { return contains(root->messages(), "stopping at the next barrier"); });
@@ -73,7 +76,7 @@ BOOST_AUTO_TEST_CASE(sigterm_to_all_is_one_stop_and_the_run_resumes_on_fewer_hos
   BOOST_TEST(stopped.report.at("checkpoint") >= 6);
   for (const auto& node : nodes) BOOST_TEST(node->wait().status == 75);
 
-  start_root(kEightMixers + " --nodes 2 --listen 127.0.0.1:0 --key key");
+  start_root(kEightMixers + " --nodes 2 --listen 127.0.0.1:0 --key key" + slowly);
   add_node();
   BOOST_TEST(finish().report.at("resumed_from") == stopped.report["checkpoint"]);
 }
@@ -88,7 +91,8 @@ BOOST_AUTO_TEST_CASE(a_stop_that_reaches_no_barrier_ends_with_the_grace) {
 }
 
 BOOST_AUTO_TEST_CASE(the_nodes_of_a_killed_root_join_the_next_one_at_its_address) {
-  start_four();
+  const ReservedPort port;
+  start_four("--listen " + port.at("127.0.0.1"));
   const pid_t worker = root->pid_of(7);
   root->signal_root(SIGKILL);
   root->wait();
@@ -99,13 +103,16 @@ BOOST_AUTO_TEST_CASE(the_nodes_of_a_killed_root_join_the_next_one_at_its_address
 }
 
 BOOST_AUTO_TEST_CASE(a_frozen_root_is_taken_over_and_harms_nothing_when_it_wakes) {
-  start_four("--heartbeat-timeout 1s --run-dir run");
+  // Its nodes go on calling there after it has ended.
+  const ReservedPort port;
+  start_four("--heartbeat-timeout 1s --run-dir run --listen " + port.at("127.0.0.1"));
   expect_error(run(kEightMixers + " --run-dir run"), 2, {"is in use"});
   const std::unique_ptr<Running> first = std::move(root);
   first->signal_group(SIGSTOP);
 
-  // Its workers wait in the same superstep while the first root wakes.
-  start_root(kEightMixers + " --nodes 2 --listen 127.0.0.1:0 --key key --run-dir run");
+  // Its workers wait in the same superstep while the first root wakes, and it commits nothing.
+  start_root(kEightMixers +
+             " --nodes 2 --listen 127.0.0.1:0 --key key --run-dir run --checkpoint-every 1h");
   add_node();
   root->await_event({{"event", "superstep"}, {"superstep", 5}});
   const std::vector<std::filesystem::path> manifests = files_in("run/manifests");

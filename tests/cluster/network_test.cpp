@@ -45,7 +45,9 @@ struct Network : ClusterBench {
   std::string add_namespace() {
     const Running& holder = *holders.emplace_back(
         start_shell("exec unshare --net sh -c 'echo in >&2; exec sleep 900'"));
-    await("a namespace", [&] { return !holder.messages().empty(); });
+    await("a namespace", [&] { return holder.messages().ends_with('\n'); });
+    // Without one, the orders that follow would change the machine's own network.
+    BOOST_TEST_REQUIRE(holder.messages() == "in\n");
     return "nsenter --net=/proc/" + std::to_string(holder.pid()) + "/ns/net";
   }
 
@@ -92,6 +94,7 @@ BOOST_AUTO_TEST_CASE(a_host_that_dies_in_silence_takes_its_logs_with_it) {
   start_four("--heartbeat-timeout 2s", "10.7.0.1", hosts);
   order(hosts[2] + " ip link set eth1 down");
   nodes[1]->signal_group(SIGKILL);
+  nodes[1]->wait();
   remove_all(folder / "scratch-2");
   finish_with_replay_of({4, 5});
 }
