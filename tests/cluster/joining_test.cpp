@@ -197,7 +197,9 @@ BOOST_AUTO_TEST_CASE(the_messages_of_the_root_go_by_nodes_and_not_by_workers) {
         std::to_string(steps));
     add_node();
     add_node();
-    return root->wait().report.at("root_traffic").at("messages");
+    const Ended ended = root->wait();
+    BOOST_TEST(ended.status == 0, ended.messages);
+    return ended.report.at("root_traffic").at("messages");
   };
   // A release to each node and an arrival from each make 6, against 72 for as many workers. A few
   // times a second, a node sends the arrivals that it has so far.
@@ -235,6 +237,7 @@ BOOST_AUTO_TEST_CASE(mpirun_starts_a_cluster) {
           ->wait();
   expect_right(ended, kEightMixers);
   BOOST_TEST(ended.all("node_joined").size() == 2U);
+  BOOST_TEST(ended.report.at("recoveries").size() == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(hosts_are_started_through_a_remote_shell_and_end_with_the_root) {

@@ -43,13 +43,14 @@ BOOST_AUTO_TEST_CASE(collectives_survive_a_kill_in_either_round_of_a_superstep_a
   for (const char* length : {"3", "40000"}) {
     for (const char* when : {"0", "3", "3.barrier", "4.checkpoint", "finish"}) {
       BOOST_TEST_INFO_SCOPE(length << " " << when);
-      const Ended ended =
-          run(std::string("chatter --workers 3 --processes 2 --checkpoint-every 2 --length ") +
-              length + " --fault kill:2@" + when);
+      // The end of a run does not wait for a checkpoint to be written, but the next one does.
+      const std::string interval = contains(when, "checkpoint") ? "1" : "2";
+      const Ended ended = run("chatter --workers 3 --processes 2 --checkpoint-every " + interval +
+                              " --length " + length + " --fault kill:2@" + when);
       expect_right(ended, kChatter);
       BOOST_TEST(ended.report.at("counters").at("heard") == 5 * 3 * 3);
-      for (const Json& recovery : ended.report.at("recoveries"))
-        BOOST_TEST(recovery.at("kind") == "confined");
+      BOOST_TEST(ended.report.at("recoveries").size() == 1U);
+      BOOST_TEST(ended.report.at("recoveries").at(0).at("kind") == "confined");
     }
   }
 }

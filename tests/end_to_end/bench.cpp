@@ -59,6 +59,15 @@ std::unique_ptr<Running> Bench::start(const std::string& command, const std::str
                      command.substr(end_of_job));
 }
 
+Ended Bench::run(const std::string& command) {
+  Ended ended = start(command)->wait();
+  for (const std::string kind : {"kill:", "freeze:", "crash:", "hang:", "throw:", "oom:"}) {
+    if (ended.status != 0 || !contains(command, "--fault " + kind)) continue;
+    BOOST_TEST(!ended.all("worker_failed").empty(), "no drill has struck in: " << command);
+  }
+  return ended;
+}
+
 std::unique_ptr<Running> Bench::start_held(const std::string& command, const std::string& place,
                                            int workers) {
   hold(place);

@@ -58,8 +58,10 @@ BOOST_AUTO_TEST_CASE(the_lasting_folder_outlives_a_failure_before_any_checkpoint
     shell(tally(std::string("start --bug throw --checkpoint-every 1h ") + words));
   BOOST_TEST(read_text(folder / "folders") == "0 0 0 1 0 0 ");
   // No start has the epoch, and so the names of files, of an earlier one.
-  for (const auto& file : left_at_home())
-    BOOST_TEST((file.extension() != ".log" || contains(file.filename(), "-e3.0-")));
+  auto logs = left_at_home();
+  std::erase_if(logs, [](const auto& file) { return file.extension() != ".log"; });
+  BOOST_TEST(!logs.empty());
+  for (const auto& log : logs) BOOST_TEST(contains(log.filename(), "-e3.0-"), log);
 }
 
 BOOST_AUTO_TEST_CASE(every_worker_process_starts_through_the_wrapper) {

@@ -67,7 +67,6 @@ BOOST_AUTO_TEST_CASE(each_snapshot_appears_whole_and_once_wherever_a_worker_is_k
       const Ended ended = bench.run(std::string(kSnapshots) + "--processes 2 --recovery " + mode +
                                     " --fault kill:1@" + when);
       BOOST_TEST(ended.status == 0, ended.messages);
-      BOOST_TEST(!ended.all("worker_failed").empty());
       BOOST_TEST((outputs_in(bench) == undisturbed_outputs()));
       BOOST_TEST(ended.all("snapshot_published").size() == 6U);
       BOOST_TEST(bench.left_at_home().empty());

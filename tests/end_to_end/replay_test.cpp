@@ -48,10 +48,12 @@ BOOST_AUTO_TEST_CASE(any_worker_replays_up_to_a_superstep_and_with_a_mended_buil
   const Ended other = shell("\"${E}1\" replay bug --worker 2 --until 4");
   BOOST_TEST(
       (other.status == 0 && other.says("ended in superstep 4") && !other.says("superstep 5")));
+  int repeated = 0;
   for (const Json& note : failed.all("note")) {
     const std::string text = note["text"];
-    if (text.starts_with("worker 2, superstep 4")) BOOST_TEST(other.says(text.substr(10)));
+    repeated += text.starts_with("worker 2, superstep 4") && other.says(text.substr(10)) ? 1 : 0;
   }
+  BOOST_TEST(repeated == 1, other.messages);
   BOOST_TEST(
       shell("\"${E}2\" replay bug --worker 1").says("did not fail; it ended in superstep 7"));
   expect_error(shell("\"${E}3\" replay bug --worker 1"), 2, {"the state 'ledger'"});

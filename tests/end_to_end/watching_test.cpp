@@ -8,11 +8,13 @@ namespace {
 struct WatchingBench : TallyBench {
   /// What a terminal gets from a run that lasts a few pulses.
   std::string on_terminal(const std::string& settings, const std::string& options = "") {
-    return shell("export T; " + settings +
-                 R"( SHELL=/bin/sh script -qec '"$T" run mixer --workers 2 --steps 100 )"
-                 "--pause 12 --fault kill:1@50 -o out.tsv " +
-                 options + "' /dev/null </dev/null")
-        .standard_output;
+    const Ended ended =
+        shell("export T; " + settings +
+              R"( SHELL=/bin/sh script -qec '"$T" run mixer --workers 2 --steps 100 )"
+              "--pause 12 --fault kill:1@50 -o out.tsv " +
+              options + "' /dev/null </dev/null");
+    BOOST_TEST(ended.status == 0, ended.standard_output << ended.messages);
+    return ended.standard_output;
   }
 
   std::string fetch(const std::string& port) {

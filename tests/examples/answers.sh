@@ -4,8 +4,11 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../support/script.sh"
 shopt -s nullglob
 
+# recovers COMMAND...: its drill strikes, and the run still succeeds. The result goes to $work/out.
+recovers() { exits 0 "1 recovery" "$@" -o "$work/out"; }
+
 test_first_job() {
-  "$1" run --workers 8 --fault kill:5@2 >"$work/out"
+  recovers "$1" run --workers 8 --fault kill:5@2
   awk 'BEGIN { for (w = 0; w < 8; ++w) print w "\t" (w + 1) * (w + 2) / 2 }' | diff - "$work/out"
   exits 0 "No difference after 4 kills" "$1" check --workers 2 --max-crashes 4
   exits 2 "max-crashes" "$1" check --max-crashes none
@@ -13,7 +16,7 @@ test_first_job() {
 
 test_word_count() {
   { cat LICENSE && echo "Éclair, naïve éclair"; } >"$work/text"
-  "$1" run "$work/text" --workers 3 --fault kill:1@1 >"$work/out"
+  recovers "$1" run "$work/text" --workers 3 --fault kill:1@1
   tr -cs 'A-Za-z\200-\377' '\n' <"$work/text" | tr '[:upper:]' '[:lower:]' | grep -a . | sort |
     uniq -c | awk '{ print $2 "\t" $1 }' | diff - "$work/out"
   "$1" check "$work/text" --processes 0
@@ -31,7 +34,7 @@ test_monte_carlo() {
 test_conjugate_gradients() {
   local matrix=examples/data/laplacian.mtx workers
   for workers in 3 14; do
-    "$1" run "$matrix" --workers $workers --checkpoint-every 4 --fault kill:1@7 >"$work/out"
+    recovers "$1" run "$matrix" --workers $workers --checkpoint-every 4 --fault kill:1@7
     awk '{ sum += ($1 - NR * (13 - NR) / 2) ^ 2 } END { exit !(NR == 12 && sum < 1e-16) }' "$work/out"
   done
   "$1" check "$matrix" --processes 0 --workers 2
@@ -52,7 +55,7 @@ test_from_code() {
 # test_own_kernel PROGRAM [DEVICE]: it reports a skip if there is no such device.
 test_own_kernel() {
   if [[ ${2-} == cuda ]] && ! "$1" devices; then exit 77; fi
-  "$1" run --device "${2-cpu}" --workers 3 --squares 100000 --fault kill:1@0 >"$work/out"
+  recovers "$1" run --device "${2-cpu}" --workers 3 --squares 100000 --fault kill:1@0
   printf '%s\t%s\n' 0 30000 1 60000 2 0 3 0 4 60000 5 30000 6 60000 7 0 8 0 9 60000 | diff - "$work/out"
 }
 
@@ -63,7 +66,7 @@ simple_graph() {
 
 test_vertex_pagerank() {
   simple_graph >"$work/graph"
-  "$1" run "$work/graph" --iterations 5 --workers 5 --fault kill:1@3 >"$work/out"
+  recovers "$1" run "$work/graph" --iterations 5 --workers 5 --fault kill:1@3
   awk 'NR == FNR { from[NR] = $1; to[NR] = $2; ++degree[$1]; rank[$1]; rank[$2]; next }
        { given[$1] = $2 }
        END {
@@ -75,14 +78,14 @@ test_vertex_pagerank() {
            for (e in from) sum[to[e]] += rank[from[e]] / degree[from[e]]
            for (v in rank) rank[v] = 0.15 / n + 0.85 * (dangling / n + sum[v])
          }
-         for (v in rank) if ((given[v] / rank[v] - 1) ^ 2 > 1e-20) exit 1
+         for (v in rank) if (!((given[v] / rank[v] - 1) ^ 2 < 1e-20)) exit 1
        }' "$work/graph" "$work/out"
   "$1" check "$work/graph" --iterations 3 --processes 0 --max-crashes 10
 }
 
 test_shortest_paths() {
   simple_graph >"$work/graph"
-  "$1" run "$work/graph" --source 45 --workers 5 --fault kill:1@3 >"$work/out"
+  recovers "$1" run "$work/graph" --source 45 --workers 5 --fault kill:1@3
   awk '{ from[NR] = $1; to[NR] = $2; weight[NR] = $3; far[$1] = far[$2] = 1e9 }
        END {
          far[45] = 0
@@ -101,7 +104,7 @@ test_shortest_paths() {
 
 test_k_core() {
   simple_graph >"$work/graph"
-  "$1" run "$work/graph" --workers 5 --fault kill:1@9 >"$work/out"
+  recovers "$1" run "$work/graph" --workers 5 --fault kill:1@9
   awk '!seen[$1, $2]++ { ++seen[$2, $1]; near[$1, left[$1]++] = $2; near[$2, left[$2]++] = $1 }
        END {
          for (v in left) ++n
