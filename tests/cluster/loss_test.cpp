@@ -119,7 +119,8 @@ BOOST_AUTO_TEST_CASE(a_frozen_root_is_taken_over_and_harms_nothing_when_it_wakes
   first->signal_group(SIGCONT);
   expect_error(first->wait(), 1, {"another process has taken over"});
   for (const auto& manifest : manifests) BOOST_TEST(exists(manifest));
-  await("the successor's entry", [&] { return ask("status").at("launches").size() == 2; });
+  const auto has_both = [&] { return ask("status").at("launches").size() == 2; };
+  await("the successor's entry", has_both, kSeldom);
   const Json entry = ask("status");
   BOOST_TEST((entry["state"] == "running" && !entry["run_dir"].is_null()), entry);
   BOOST_TEST(finish().report.at("resumed_from") == 3);

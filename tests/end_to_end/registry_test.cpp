@@ -108,7 +108,8 @@ BOOST_AUTO_TEST_CASE(a_stop_checkpoints_and_the_same_run_goes_on) {
   const std::string job = "mixer --workers 2 --steps 1000000 --pause 1 --name long";
   const auto running = start(job);
   running->await_event({{"event", "superstep"}, {"superstep", 3}});
-  await("its entry", [&] { return !ask("runs").empty(); });
+  const auto has_entry = [&] { return !ask("runs").empty(); };
+  await("its entry", has_entry, kSeldom);
   const Json stopped = ask("stop long");
   const Ended ended = running->wait();
   BOOST_TEST((ended.status == 75 && ended.report["checkpoint"] == stopped["supersteps"]));
@@ -127,12 +128,12 @@ BOOST_AUTO_TEST_CASE(a_killed_run_is_interrupted_and_its_directory_alone_resumes
   BOOST_TEST(
       shell(tally("start --checkpoint-every 2 --run-dir kept --fault kill-root:0@7")).status ==
       137);
-  await("its end to show", [&] { return ask("status kept/")["state"] == "interrupted"; });
-  const Json id = ask("status kept/")["id"];
+  const Json killed = ask("status kept/");
+  BOOST_TEST(killed.at("state") == "interrupted");
   fs::remove_all(folder / "home");
   const Ended ended = shell("\"${E}1\" resume kept --json");
   const Json report = Json::parse(ended.standard_output);
-  BOOST_TEST((ended.status == 0 && report["resumed_from"] == 6 && report["id"] == id),
+  BOOST_TEST((ended.status == 0 && report["resumed_from"] == 6 && report["id"] == killed.at("id")),
              ended.messages);
   BOOST_TEST(output() == right_output());
 }

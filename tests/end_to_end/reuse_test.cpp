@@ -92,10 +92,11 @@ BOOST_AUTO_TEST_CASE(a_resumed_run_keeps_the_file_that_a_name_stood_for) {
 BOOST_AUTO_TEST_CASE(an_import_names_a_file_or_a_folder_as_it_is) {
   fs::create_directory(folder / "parts");
   folder.write("parts/part-0", "4\n");
+  const std::string right = right_output();
   for (const std::string path : {"start", "parts", "parts/"}) {
     ask("import " + path + " --name data");
     fs::permissions(folder / path, fs::perms::owner_all);
-    BOOST_TEST((shell(tally("@data")).status == 0 && output() == right_output()));
+    BOOST_TEST((shell(tally("@data")).status == 0 && output() == right));
     fs::remove(folder / "out.tsv");
   }
   folder.write("parts/part-1", "5\n");

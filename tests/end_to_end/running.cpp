@@ -55,13 +55,14 @@ pid_t spawn_shell(std::string command, const std::filesystem::path& folder,
 
 }  // namespace
 
-void await(const std::string& what, const std::function<bool()>& condition) {
+void await(const std::string& what, const std::function<bool()>& condition,
+           std::chrono::milliseconds pause) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) {
       throw std::runtime_error("waited in vain for " + what);
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    std::this_thread::sleep_for(pause);
   }
 }
 
@@ -150,6 +151,7 @@ bool Running::reap_group() const {
 }
 
 Ended Running::wait() {
+  if (reaped_) throw std::logic_error("a run is waited for only once");
   try {
     await("the end of the run", [this] { return has_ended(); });
   } catch (const std::runtime_error&) {

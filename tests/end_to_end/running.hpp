@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <nlohmann/json.hpp>
@@ -13,8 +14,12 @@ namespace understudy::testing {
 
 using Json = nlohmann::json;
 
+/// The pause for a condition that starts a program.
+inline constexpr std::chrono::milliseconds kSeldom{100};
+
 /// Polls until `condition` holds. Throws after two minutes, which only a hang takes.
-void await(const std::string& what, const std::function<bool()>& condition);
+void await(const std::string& what, const std::function<bool()>& condition,
+           std::chrono::milliseconds pause = std::chrono::milliseconds(2));
 
 struct Ended {
   int status = 0;  ///< As a shell gives it: 128 more than the number of a fatal signal.

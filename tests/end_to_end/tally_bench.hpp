@@ -26,13 +26,14 @@ struct TallyBench : Bench {
   /// Returns the status of a run once worker 1 alone keeps it in superstep 5.
   Json await_held_tally(const std::string& name) {
     Json status;
-    await("worker 1 to be held", [&] {
+    const auto is_held = [&] {
       const Ended ended = shell("exec \"$U\" status --json " + name);
       status = Json::parse(ended.standard_output, nullptr, false);
       if (!status.is_object() || status["live"].is_null()) return false;
       return status["live"]["superstep"] == 5 && status["live"]["waiting_for"] == Json{1} &&
              !status["live"]["workers"][1]["heartbeat_seconds_ago"].is_null();
-    });
+    };
+    await("worker 1 to be held", is_held, kSeldom);
     return status;
   }
 };
