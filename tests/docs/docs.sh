@@ -5,6 +5,8 @@ bin=$(readlink -f "$2")
 # shellcheck source=tests/support/script.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../support/script.sh"
 set +x
+# shellcheck source=packaging/completion.sh
+source packaging/completion.sh
 shopt -s nullglob
 export PATH=$bin:$PATH
 unset XDG_{CONFIG,DATA,STATE}_HOME
@@ -57,7 +59,7 @@ check_blocks() {
 }
 
 # listed HEADING COMMAND...: the names under that heading of the command's --help.
-listed() { "${@:2}" --help | sed -n "/^$1:/,/^\$/s/^  \([a-z]*\) .*/\1/p"; }
+listed() { "${@:2}" --help | _understudy_listed "$1"; }
 
 all_help() {
   local name source

@@ -1,13 +1,10 @@
 #!/usr/bin/env bash
 # with_tools.sh browser|promtool|gdb BIN: what other people's programs make of a run.
-set -euo pipefail
-here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
-tally=$2/edition1
-work=$(mktemp -d)
-run=
-trap 'if [[ -n $run ]]; then kill -KILL "$run" || true; fi; rm -rf "$work"' EXIT
+tally=$(readlink -f "$2")/edition1
+# shellcheck source=tests/support/script.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/script.sh"
+cp tests/end_to_end/probe.html "$work"
 cd "$work"
-export UNDERSTUDY_HOME=$work/home
 echo 4 >start
 
 # expect FILE TEXT
@@ -20,7 +17,6 @@ browse() {
   local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
     --disable-background-networking --disable-component-update --allow-file-access-from-files)
   (($(id -u) != 0)) || flags+=(--no-sandbox)
-  cp "$here/probe.html" .
   timeout 120 chromium "${flags[@]}" --user-data-dir="$work/profile" --window-size=1300,900 \
     --dump-dom "file://$work/probe.html" >seen 2>browser.log
 }
@@ -44,7 +40,8 @@ with_browser() {
 with_promtool() {
   touch hold
   "$tally" run start --workers 3 --metrics 0 -o out.tsv 2>messages &
-  run=$!
+  # By its job, as the pid of a run that has ended may be another's.
+  trap 'kill -KILL %1 2>/dev/null || true; rm -rf "$work"' EXIT
   for _ in {1..600}; do
     sleep 0.1
     curl -s --noproxy '*' "$(grep -o 'http://127.0.0.1:[0-9]*/metrics' messages)" >scraped || continue
@@ -53,8 +50,7 @@ with_promtool() {
   expect scraped 'understudy_job_figure{name="heard"}'
   promtool check metrics <scraped
   rm hold
-  wait "$run"
-  run=
+  wait $!
 }
 
 with_gdb() {
