@@ -170,10 +170,7 @@ BOOST_AUTO_TEST_CASE(a_newer_format_is_refused_by_name_and_left_as_it_is) {
 }
 
 BOOST_AUTO_TEST_CASE(a_log_of_a_newer_format_is_not_replayed) {
-  const Ended ended = recover_with("logs", "1000", "newer");
-  if (ended.status != 0) return expect_error(ended, 2, {".log has format version 2"});
-  expect_right(ended, kMixer);
-  BOOST_TEST(ended.report.at("recoveries").at(0).at("kind") == "global");
+  expect_error(recover_with("logs", "1000", "newer"), 2, {".log has format version 2"});
 }
 
 BOOST_AUTO_TEST_CASE(a_limit_on_file_sizes_is_a_clear_error_and_spares_the_older_output) {
