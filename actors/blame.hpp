@@ -21,6 +21,14 @@ std::optional<Duty>& this_thread_duty();
 /// superstep can be replayed only with its mailbox. A signal handler may read it.
 inline constinit std::atomic<int> mailboxes_being_logged = 0;
 
+/// Counts among them while it lives.
+struct BeingLogged {
+  BeingLogged() { ++mailboxes_being_logged; }
+  BeingLogged(const BeingLogged& /*other*/) : BeingLogged() {}
+  BeingLogged& operator=(const BeingLogged&) = delete;
+  ~BeingLogged() { --mailboxes_being_logged; }
+};
+
 /// Gives this thread a stack on which a signal handler can run after the usual one has overflowed.
 void reserve_signal_stack();
 

@@ -19,12 +19,6 @@ using Reason = RollbackNeeded::Reason;
 
 constexpr double kSecondsBetweenWeighings = 0.1;
 
-/// Counts in `mailboxes_being_logged` while it lives.
-std::shared_ptr<void> being_logged() {
-  ++mailboxes_being_logged;
-  return {nullptr, [](void* /*nothing*/) { --mailboxes_being_logged; }};
-}
-
 Crew::Answer give_up(Reason reason, std::string detail) {
   return [reason, detail = std::move(detail)](WorkerProtocol& protocol) {
     protocol.give_up(reason, detail);
@@ -92,7 +86,7 @@ void Crew::take(task::Compute task) {
 }
 
 void Crew::take(task::Log task) {
-  post(log_thread_, [this, task = std::move(task), pending = being_logged()]() mutable {
+  post(log_thread_, [this, task = std::move(task), pending = BeingLogged()]() mutable {
     std::uint64_t bytes = 0;
     std::string error;
     try {

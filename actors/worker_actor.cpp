@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "actors/blame.hpp"
 #include "messages/overloaded.hpp"
 
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::Crew::Answer)
@@ -77,6 +78,8 @@ class WorkerActor final : public Supervised {
   }
 
   void act() {
+    // A job gets its mailbox before the log does, and may crash at once.
+    const BeingLogged handing_out;
     for (WorkerAction& action : protocol_->take_actions()) {
       std::visit(Overloaded{
                      [&](Letter& letter) { send(supervisor_, Outbound{std::move(letter)}); },

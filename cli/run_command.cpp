@@ -142,10 +142,11 @@ int run_command(const std::string& command, const detail::JobType& type,
   Invocation invocation(type, *job, words, arguments, {print, true, program_invocation_name});
   StopSwitch stop;
   const StopSignals signals([&] {
-    if (!stop.pressed() && !arguments.flag("--quiet")) {
+    const bool again = stop.pressed();
+    stop.press();  // First, since printing can block.
+    if (!again && !arguments.flag("--quiet")) {
       print("understudy: stopping at the next barrier; signal again to stop now\n");
     }
-    stop.press();
   });
 
   const RunEnd end = invocation.launch(stop, [&](RunRequest& request) {

@@ -60,14 +60,20 @@ std::string what_is_kept(const Json& end) {
                      number_at(end, "checkpoint"), text_at(end, "run_dir"));
 }
 
+// What was under way may still be heard of after a failure. It does not show that the run goes on.
+bool is_aftermath(const std::string& name, const Json& event) {
+  if (name == "worker_changed") return event.at("state") == "failed";
+  return name == "checkpoint_committed" || name == "snapshot_published" ||
+         name == "worker_finished" || name == "root_traffic";
+}
+
 }  // namespace
 
 void Progress::add(std::string_view line) {
   const Json event = Json::parse(line);
   const std::string name = text_at(event, "event");
   if (name == "worker_failed") return on_failure(event);
-  // These come between a failure and what follows from it, which decides how it is told.
-  if (name == "root_traffic" || (name == "worker_changed" && event.at("state") == "failed")) return;
+  if (is_aftermath(name, event)) return;
   // The error at the end tells of the failure that ends a run.
   if (name == "run_ended" && !event.at("error").is_null()) fallen_.reset();
   tell_of_fallen();

@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(bad_usage_exits_2_and_names_the_cause) {
 }
 
 BOOST_AUTO_TEST_CASE(the_failure_that_ends_a_run_is_told_once) {
-  const Ended ended = run("mixer --workers 1 --checkpoint-every 1h --fault fatal:0@1");
+  const Ended ended = run("mixer --workers 1 --fault fatal:0@1");
   expect_error(ended, 1, {"error: worker 0 failed in superstep 1"});
   BOOST_TEST(!ended.says("understudy: worker 0 failed"));
 }

@@ -96,6 +96,16 @@ BOOST_AUTO_TEST_CASE(a_failure_with_no_culprit_blames_no_worker) {
   BOOST_TEST(shown.find("workers 0 and 1 killed by SIGKILL in superstep 7") != std::string::npos);
 }
 
+BOOST_AUTO_TEST_CASE(a_last_failure_is_told_once_whatever_was_under_way) {
+  fail(0, "failed");
+  add(3, "checkpoint_committed", {{"superstep", 6}, {"bytes", 100}});
+  add(3, "snapshot_published", {{"superstep", 6}, {"path", "ranks.000006.tsv"}});
+  add(3, "worker_finished", {{"worker", 1}, {"attempt", 1}, {"figures", {{"computed", 7}}}});
+  add(3, "root_traffic", {{"messages", 1}, {"bytes", 1}});
+  end({{"status", "failed"}, {"error", "worker 0 failed in superstep 7"}});
+  BOOST_TEST(shown == "understudy: error: worker 0 failed in superstep 7\n");
+}
+
 BOOST_AUTO_TEST_CASE(a_recovery_is_told_in_a_few_lines) {
   recovered_run();
   BOOST_TEST(shown ==
