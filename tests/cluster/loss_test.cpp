@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(a_preempted_host_hands_its_workers_over_and_exits_75) {
 }
 
 BOOST_AUTO_TEST_CASE(sigterm_to_all_is_one_stop_and_the_run_resumes_on_fewer_hosts) {
-  // The root tells of the signal just before it acts on it, so the run must not end at once.
+  // The run must not end before the stop has reached the supervisor.
   const std::string slowly = " --pause 100";
   start_four(slowly);
   for (const auto& node : nodes) node->signal_group(SIGTERM);
