@@ -48,7 +48,8 @@ Crew::Crew(std::shared_ptr<const WorkerContext> context, Address self, Epoch epo
       self_(self),
       epoch_(epoch),
       predecessor_(std::move(predecessor)),
-      saboteur_(*context_, self.worker, epoch),
+      disk_(context_->store),
+      saboteur_(*context_, disk_.store(), self.worker, epoch),
       post_office_(context_->maps_batches),
       log_(saboteur_.store(), self.worker, epoch, self.attempt),
       checkpoints_(saboteur_.store(), self.worker, epoch, self.attempt) {}
@@ -302,9 +303,9 @@ void Crew::finish(const Cue& cue, Mailbox mailbox) {
 }
 
 WorkerOutput Crew::write_parts(const Cue& cue, bool repeats,
-                               const std::function<void(Output&)>& write) const {
+                               const std::function<void(Output&)>& write) {
   return context_->services.write_parts(
-      context_->store, {self_.worker, epoch_, self_.attempt, cue.superstep, repeats}, write);
+      disk_.store(), {self_.worker, epoch_, self_.attempt, cue.superstep, repeats}, write);
 }
 
 void Crew::checkpoint(const Release& release, const Mailbox& mailbox) {

@@ -12,6 +12,7 @@
 #include "actors/task_thread.hpp"
 #include "actors/worker_protocol.hpp"
 #include "persistence/mailbox_log.hpp"
+#include "persistence/reclaiming_file_system.hpp"
 
 namespace understudy::engine {
 
@@ -67,8 +68,7 @@ class Crew {
   void superstep(task::Compute task);
   void show_witness(const task::Compute& task, const RoundSummary& summary, bool relay) const;
   void finish(const Cue& cue, Mailbox mailbox);
-  WorkerOutput write_parts(const Cue& cue, bool repeats,
-                           const std::function<void(Output&)>& write) const;
+  WorkerOutput write_parts(const Cue& cue, bool repeats, const std::function<void(Output&)>& write);
   void checkpoint(const Release& release, const Mailbox& mailbox);
 
   std::shared_ptr<const WorkerContext> context_;
@@ -78,6 +78,7 @@ class Crew {
   Listener listener_;
   Place place_;  ///< Of the last round that was given.
 
+  ReclaimingFileSystem disk_;
   Saboteur saboteur_;
   PostOffice post_office_;
   std::optional<JobInstance> job_;

@@ -86,16 +86,34 @@ JobInstance::JobInstance(std::unique_ptr<Job> job, WorkerId worker, std::uint32_
       states_(JobAccess::all<detail::StateBase>(*job_)),
       aggregates_(JobAccess::all<detail::AggregateBase>(*job_)),
       collectives_(JobAccess::all<detail::Collective>(*job_)),
-      counters_(JobAccess::all<Counter>(*job_)) {
+      counters_(JobAccess::all<Counter>(*job_)),
+      inputs_(JobAccess::all<Input>(*job_)) {
   JobAccess::place(*job_, static_cast<int>(worker.value), static_cast<int>(workers));
 }
 
 JobInstance::~JobInstance() = default;
 
+// A modified input explains an error better than whatever the job made of its bytes.
+template <class Hook>
+void JobInstance::watching_inputs(const Hook& hook) {
+  const auto check = [this] {
+    for (const Input* input : inputs_) {
+      if (input->monitor() != nullptr) input->monitor()->after_hook();
+    }
+  };
+  try {
+    hook();
+  } catch (const std::exception&) {
+    check();
+    throw;
+  }
+  check();
+}
+
 RoundResult JobInstance::load(const LoadHooks& hooks) {
   LoadingPhase loading(*this, hooks);
-  job_->load(loading);
-  for (const Input* input : JobAccess::all<Input>(*job_)) {
+  watching_inputs([&] { job_->load(loading); });
+  for (const Input* input : inputs_) {
     if (job_->worker() == 0 && !input->note().empty()) loading.note(input->note());
   }
   prepare();
@@ -107,9 +125,10 @@ RoundResult JobInstance::load(const LoadHooks& hooks) {
 
 bool JobInstance::reload(const std::function<std::vector<std::byte>(WorkerId)>& kept) {
   ReloadingPhase reloading(job_->workers(), kept);
-  if (!job_->reload(reloading)) return false;
-  prepare();
-  return true;
+  bool reloaded = false;
+  watching_inputs([&] { reloaded = job_->reload(reloading); });
+  if (reloaded) prepare();
+  return reloaded;
 }
 
 void JobInstance::restore(const std::function<void(const WorkerCheckpoints::StateSink&)>& read) {
@@ -123,8 +142,10 @@ void JobInstance::restore(const std::function<void(const WorkerCheckpoints::Stat
     (*state)->restore(bytes);
     missing.erase(*state);
   });
-  if (!missing.empty()) {
-    throw FatalError("the checkpoint lacks the state '" + (*missing.begin())->name() + "'");
+  for (detail::StateBase* state : missing) {
+    if (state->is_constant())
+      throw FatalError("the checkpoint lacks the state '" + state->name() + "'");
+    state->start_at_initial_value();
   }
   prepare();
 }
@@ -137,7 +158,7 @@ RoundResult JobInstance::superstep(const Release& release, Mailbox mailbox, Outp
                                        journal, snapshot);
   on_device(gpu_, [&] {
     for (detail::Member* member : JobAccess::members(*job_)) member->before_superstep(step);
-    job_->superstep(step);
+    watching_inputs([&] { job_->superstep(step); });
     for (detail::Member* member : JobAccess::members(*job_)) member->after_superstep(step);
   });
 
@@ -167,7 +188,7 @@ RoundResult JobInstance::relay(Mailbox mailbox, bool with_digest) {
 void JobInstance::finish(const Cue& cue, Mailbox mailbox, Output& output) {
   begin_round(cue, std::move(mailbox));
   for (detail::Member* member : JobAccess::members(*job_)) member->before_finish(output);
-  job_->finish(output);
+  watching_inputs([&] { job_->finish(output); });
 }
 
 std::map<std::string, std::int64_t> JobInstance::state_bytes() const {
@@ -204,7 +225,7 @@ void JobInstance::prepare() {
   on_device(gpu_, [&] {
     for (detail::Member* member : JobAccess::members(*job_)) member->before_prepare();
   });
-  job_->prepare();
+  watching_inputs([&] { job_->prepare(); });
 }
 
 void JobInstance::begin_round(const Cue& cue, Mailbox mailbox) {

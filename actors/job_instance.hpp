@@ -15,6 +15,7 @@
 
 namespace understudy {
 class Counter;
+class Input;
 class Job;
 class Output;
 namespace detail {
@@ -55,7 +56,8 @@ class JobInstance {
   RoundResult load(const LoadHooks& hooks);
   /// Returns false if the job cannot reload alone.
   bool reload(const std::function<std::vector<std::byte>(WorkerId)>& kept);
-  /// `read` passes every stored state to the sink that it is given.
+  /// `read` passes every stored state to the sink that it is given. A changing state that it does
+  /// not pass starts at its initial value.
   void restore(const std::function<void(const WorkerCheckpoints::StateSink&)>& read);
 
   RoundResult superstep(const Release& release, Mailbox mailbox, Output& snapshot,
@@ -79,6 +81,8 @@ class JobInstance {
  private:
   class LoadingPhase;
 
+  template <class Hook>
+  void watching_inputs(const Hook& hook);
   void prepare();
   void begin_round(const Cue& cue, Mailbox mailbox);
   RoundResult end_round(RoundSummary summary, bool with_digest);
@@ -91,6 +95,7 @@ class JobInstance {
   std::vector<detail::AggregateBase*> aggregates_;
   std::vector<detail::Collective*> collectives_;
   std::vector<Counter*> counters_;
+  std::vector<Input*> inputs_;
   std::optional<RoundSummary> unfinished_;
 };
 

@@ -41,8 +41,7 @@ struct Author {
 
 /// Several workers may call these at once.
 struct JobServices {
-  /// A new instance, with its parameters and inputs set. Throws InputError if an input has changed
-  /// since the run began.
+  /// A new instance, with its parameters and inputs set. Each input has a monitor.
   std::function<std::unique_ptr<Job>(bool for_device)> make_job;
 
   /// A new stream on one of the run's GPUs.
@@ -52,6 +51,9 @@ struct JobServices {
   std::function<WorkerOutput(const RunStore& store, const Author& author,
                              const std::function<void(Output&)>& write)>
       write_parts;
+
+  /// If set, it is told the number of each drill that fires, just before it does.
+  std::function<void(std::size_t drill)> on_drill;
 
   /// If set, it is told of every round of a superstep, before anything of that round is sent.
   std::function<void(const Footprint&)> witness;

@@ -29,13 +29,14 @@ bool descends_from(pid_t pid) {
 
 }  // namespace
 
-Saboteur::Saboteur(const WorkerContext& context, WorkerId worker, Epoch epoch)
+Saboteur::Saboteur(const WorkerContext& context, const RunStore& store, WorkerId worker,
+                   Epoch epoch)
     : context_(&context),
       worker_(worker),
       epoch_(epoch),
-      files_(*context.store.files,
+      files_(*store.files,
              [this](Call call, const FileSystem::Path& path) { before_call(call, path); }),
-      store_(context.store) {
+      store_(store) {
   if (!context.drills.empty()) store_.files = &files_;
 }
 
@@ -47,7 +48,10 @@ bool Saboteur::waits_for(Place place, Drill::Moment moment) const {
 void Saboteur::strike(Place place, Drill::Moment moment) {
   for (std::size_t i = 0; i < context_->drills.size(); ++i) {
     const Drill& drill = context_->drills[i];
-    if (matches(drill, place, moment) && context_->board->spend_drill(i)) set_off(drill);
+    if (!matches(drill, place, moment) || !context_->board->spend_drill(i)) continue;
+    if (has_no_target(drill)) continue;
+    if (context_->services.on_drill) context_->services.on_drill(i);
+    set_off(drill);
   }
 }
 
@@ -57,6 +61,17 @@ bool Saboteur::matches(const Drill& drill, Place place, Drill::Moment moment) co
   }
   if (moment == Drill::Moment::kCheckpoint) return drill.place.superstep <= place.superstep;
   return place.phase != Phase::kCompute || drill.place.superstep == place.superstep;
+}
+
+// The worker may have moved to the CPU, or to a host where the drill has no target.
+bool Saboteur::has_no_target(const Drill& drill) const {
+  switch (drill.kind) {
+    case Drill::Kind::kDeviceLost:
+    case Drill::Kind::kDeviceBusy: return !gpu_;
+    case Drill::Kind::kKillRoot: return !context_->parent_is_root;
+    case Drill::Kind::kKillNode: return context_->parent_is_root;
+    default: return false;
+  }
 }
 
 void Saboteur::set_off(const Drill& drill) {
@@ -78,12 +93,9 @@ void Saboteur::set_off(const Drill& drill) {
       throw TransientError(cause);
     case Drill::Kind::kDeviceLost: ruin_context(); break;
     case Drill::Kind::kDeviceBusy:
-      if (gpu_) throw DeviceError(DeviceError::Kind::kBusy, "its GPU is busy: " + cause);
-      break;
+      throw DeviceError(DeviceError::Kind::kBusy, "its GPU is busy: " + cause);
     case Drill::Kind::kKillRoot:
     case Drill::Kind::kKillNode:
-      // The worker may have moved to a host where the drill has no target.
-      if (context_->parent_is_root != (drill.kind == Drill::Kind::kKillRoot)) break;
       if (!descends_from(context_->parent_pid)) {
         throw FatalError(cause + " cannot reach its target from below the command of --wrap");
       }
@@ -95,9 +107,7 @@ void Saboteur::set_off(const Drill& drill) {
   }
 }
 
-// A worker that has moved to the CPU has none to ruin.
 void Saboteur::ruin_context() const {
-  if (!gpu_) return;
   const DeviceScope scope(gpu_.get());
   gpu_->kernels().trap();
   gpu_->wait();

@@ -10,7 +10,7 @@ namespace understudy::engine {
 
 class Saboteur {
  public:
-  Saboteur(const WorkerContext& context, WorkerId worker, Epoch epoch);
+  Saboteur(const WorkerContext& context, const RunStore& store, WorkerId worker, Epoch epoch);
 
   /// The run's store, with a disk that can fill up.
   const RunStore& store() const { return store_; }
@@ -29,6 +29,7 @@ class Saboteur {
 
  private:
   bool matches(const Drill& drill, Place place, Drill::Moment moment) const;
+  bool has_no_target(const Drill& drill) const;
   void set_off(const Drill& drill);
   void ruin_context() const;
   void before_call(InterceptedFileSystem::Call call, const FileSystem::Path& path);

@@ -281,7 +281,7 @@ int bench_command(const std::string& command, const detail::JobType& type,
     return call.execute(stop.get_token());
   } catch (const harness::Stopped&) {
     return stopped();
-  } catch (const StoppedAtPipe&) {
+  } catch (const StoppedBeforeStart&) {
     return stopped();
   }
 }

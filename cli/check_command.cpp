@@ -8,6 +8,7 @@
 #include "cli/run_options.hpp"
 #include "cli/signals.hpp"
 #include "cli/values.hpp"
+#include "messages/background_writer.hpp"
 #include "messages/descriptor.hpp"
 #include "runs/check.hpp"
 #include "runs/job_description.hpp"
@@ -83,6 +84,7 @@ int check_command(const std::string& command, const detail::JobType& type,
     stop.press();
   });
   const CheckEnd end = check_crashes(request, stop);
+  standard_error().drain([&] { return stop.pressed(); });
   if (end.result.verdict == CheckResult::Verdict::kCannotRun) {
     say("error: " + end.result.message);
   } else {
@@ -98,7 +100,9 @@ int check_command(const std::string& command, const detail::JobType& type,
 understudy::CheckResult understudy::detail::check_job(const JobType& job,
                                                       const std::vector<std::string>& words) {
   try {
-    return engine::check_in_host_program(job, words);
+    CheckResult result = engine::check_in_host_program(job, words);
+    engine::standard_error().drain();
+    return result;
   } catch (...) {
     return engine::cannot_check(engine::end_by_current_exception()).result;
   }

@@ -11,6 +11,7 @@
 #include "cli/cluster_options.hpp"
 #include "cli/printer.hpp"
 #include "cli/signals.hpp"
+#include "messages/background_writer.hpp"
 #include "runs/environment.hpp"
 
 namespace understudy::engine {
@@ -40,16 +41,19 @@ void stop_at_end_of_input(const std::stop_token& done, StopSwitch& stop) {
 
 int serve_as_node(JoinRequest request, bool quiet, bool ends_with_input) {
   request.inform = [quiet](const std::string& text) {
-    if (!quiet) say(text);
+    if (!quiet) say_without_waiting(text);
   };
-  request.warn = [](const std::string& text) { say("warning: on " + host_name() + ", " + text); };
+  request.warn = [](const std::string& text) {
+    say_without_waiting("warning: on " + host_name() + ", " + text);
+  };
   StopSwitch stop;
   const StopSignals signals([&] { stop.press(); });
   std::jthread watcher;
   if (ends_with_input) watcher = std::jthread(stop_at_end_of_input, std::ref(stop));
   const RunEnd end = join(std::move(request), stop);
-  if (!quiet && end.status == RunStatus::kSucceeded) say("the run is done");
-  if (!quiet && end.status == RunStatus::kStopped) say("stopped");
+  if (!quiet && end.status == RunStatus::kSucceeded) say_without_waiting("the run is done");
+  if (!quiet && end.status == RunStatus::kStopped) say_without_waiting("stopped");
+  standard_error().drain([&] { return stop.pressed(); });
   return exit_status(end.status);
 }
 

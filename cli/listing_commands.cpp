@@ -72,27 +72,32 @@ std::string text_of_live(const Json& live) {
 }  // namespace
 
 int runs_command(const std::string& command, Words words) {
-  const auto arguments =
-      parse_or_help({command,
-                     "Lists runs, the last one started first",
-                     {{"--name", "NAME", "Only those with this name", "Options"},
-                      {"--limit", "N", "At most this many (default: 20)", "Options"},
-                      json_option()}},
-                    words);
+  const auto arguments = parse_or_help(
+      {command,
+       "Lists runs, the last one started first",
+       {{"--name", "NAME", "Only those with this name", "Options"},
+        {"--limit", "N", "At most this many (default: 20, and all that keep files)", "Options"},
+        json_option()}},
+      words);
   if (!arguments) return 0;
   const auto limit = given(*arguments, "--limit");
-  const std::vector<RunEntry> runs =
-      list_runs(limit ? static_cast<std::int64_t>(limit->count(1, INT32_MAX)) : kUsualCount,
-                arguments->last("--name").value_or(""));
+  const std::string name = arguments->last("--name").value_or("");
+  std::vector<RunEntry> runs =
+      list_runs(limit ? static_cast<std::int64_t>(limit->count(1, INT32_MAX)) : kUsualCount, name);
+  // What takes up disk space must not drop out of sight.
+  for (RunEntry& run : limit ? std::vector<RunEntry>() : runs_that_keep_files()) {
+    const bool is_listed = std::ranges::count(runs, run.id, &RunEntry::id) != 0;
+    if (!is_listed && (name.empty() || run.name == name)) runs.push_back(std::move(run));
+  }
   Json list = Json::array();
-  Rows rows{{"RUN", "NAME", "JOB", "STATE", "STARTED", "TIME", "SUPERSTEPS"}};
+  Rows rows{{"RUN", "NAME", "JOB", "STATE", "STARTED", "TIME", "SUPERSTEPS", "KEPT"}};
   for (const RunEntry& run : runs) {
     list.push_back(json_of(run));
     rows.push_back({run.id, run.name, run.job,
                     run.state() + (run.cached_from.empty() ? "" : " (cached)"),
                     time_text(run.launches.front().started),
                     seconds_of(run) == 0 ? "" : duration_text(seconds_of(run)),
-                    run.supersteps == 0 ? "" : std::to_string(run.supersteps)});
+                    run.supersteps == 0 ? "" : std::to_string(run.supersteps), kept_text(run)});
   }
   std::cout << (arguments->flag("--json") ? json_text(list) : table_text(rows));
   return 0;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cli/printer.hpp"
 #include "cli/values.hpp"
 #include "reports/perfetto.hpp"
 #include "reports/text.hpp"
@@ -26,16 +27,19 @@ std::optional<LiveLine> live_line(const Arguments& arguments, const Screen& scre
       ::tcgetpgrp(STDERR_FILENO) != ::getpgrp()) {
     return std::nullopt;
   }
-  return LiveLine({screen.write, terminal_columns, variable("NO_COLOR").empty()});
+  return LiveLine({[&writer = screen.writer](const std::string& text) { writer.write(text); },
+                   terminal_columns, variable("NO_COLOR").empty()});
 }
 
 }  // namespace
 
-Onlookers::Onlookers(const Arguments& arguments, Screen screen)
-    : live_(live_line(arguments, screen)),
-      progress_(live_ ? [this](const std::string& lines) { live_->print(lines); }
-                      : std::move(screen.write),
-                {arguments.flag("--quiet"), live_.has_value(), screen.program}) {
+Onlookers::Onlookers(const Arguments& arguments, const Screen& screen)
+    : screen_(screen.writer),
+      live_(live_line(arguments, screen)),
+      progress_(
+          [this](const std::string& lines) { live_ ? live_->print(lines) : screen_.write(lines); },
+          {arguments.flag("--quiet"), live_.has_value(), screen.program,
+           arguments.flag("--fresh")}) {
   if (const auto path = arguments.last("--events")) events_file_.emplace(*path);
   if (const auto path = arguments.last("--report")) report_file_.emplace(*path);
   if (const auto path = arguments.last("--trace")) trace_file_.emplace(*path);
@@ -70,6 +74,22 @@ void Onlookers::add(const std::string& line) {
 
 void Onlookers::close_files() {
   for (auto* file : {&events_file_, &report_file_, &trace_file_}) file->reset();
+}
+
+void Onlookers::flush() {
+  const auto in_a_hurry = [] { return true; };
+  if (events_file_) events_file_->drain(in_a_hurry);
+  screen_.drain(in_a_hurry);
+}
+
+void Onlookers::drain(const std::function<bool()>& in_a_hurry) {
+  for (auto* file : {&events_file_, &report_file_, &trace_file_}) {
+    if (!*file || (*file)->drain(in_a_hurry)) continue;
+    say_without_waiting("warning: the end of " + (*file)->name() +
+                        " is left out, since it was not being read");
+  }
+  screen_.drain(in_a_hurry);
+  if (&screen_ != &standard_error()) standard_error().drain(in_a_hurry);
 }
 
 void Onlookers::finish(const std::string& job) {

@@ -17,7 +17,7 @@ namespace understudy::engine {
 
 /// Where the lines for a person go.
 struct Screen {
-  std::function<void(const std::string&)> write;
+  BackgroundWriter& writer;
   bool is_standard_error = false;
   std::string program;  ///< As it was typed; empty if it has no commands.
 };
@@ -25,23 +25,28 @@ struct Screen {
 class Onlookers {
  public:
   /// Opens the files of --events, --report and --trace. Throws InputError.
-  Onlookers(const Arguments& arguments, Screen screen);
+  Onlookers(const Arguments& arguments, const Screen& screen);
   Onlookers(const Onlookers&) = delete;
   Onlookers& operator=(const Onlookers&) = delete;
 
   /// Returns where the metrics are served. Throws InputError.
   std::string serve_metrics(const std::string& address);
 
-  /// Takes one line of the event stream.
+  /// Takes one line of the event stream, and waits for no file.
   void add(const std::string& line);
   /// Leaves the files as they are from here on.
   void close_files();
+  /// Waits a moment at most for the lines so far to be written.
+  void flush();
   /// Completes the files, after the last event.
   void finish(const std::string& job);
+  /// Waits until all is written, but not for a reader that has stalled.
+  void drain(const std::function<bool()>& in_a_hurry);
 
   std::string report() const { return report_.text(); }
 
  private:
+  BackgroundWriter& screen_;
   std::optional<LiveLine> live_;
   Progress progress_;
   RunReport report_;

@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "cli/embedding.hpp"
 #include "cli/run_command.hpp"
@@ -29,6 +30,22 @@ class Capture {
 
  private:
   Descriptor file_ = memory_file("understudy-result", std::size_t{0});
+};
+
+/// The caller's stream, which is valid only until the call returns.
+struct ProgressStream {
+  explicit ProgressStream(std::ostream* stream)
+      : writer({[stream](std::string_view lines) {
+                  if (stream != nullptr) *stream << lines << std::flush;
+                },
+                [](std::size_t /*bytes*/) {}}) {}
+  ProgressStream(const ProgressStream&) = delete;
+  ProgressStream& operator=(const ProgressStream&) = delete;
+  ~ProgressStream() {
+    while (!writer.drain()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+
+  BackgroundWriter writer;
 };
 
 RunResult::Status status_of(RunStatus status) {
@@ -77,11 +94,11 @@ RunResult call(const detail::JobType& type, std::span<const std::string> words,
   occupy_standard_streams();
   const HeldWriteSignals held;
   const Capture capture;
-  Invocation invocation(type, *job, words, arguments, {[progress](const std::string& lines) {
-                          if (progress != nullptr) *progress << lines << std::flush;
-                        }});
+  ProgressStream screen(progress);
+  Invocation invocation(type, *job, words, arguments, {screen.writer});
   StopSwitch stop;
-  RunResult result = result_of(invocation.launch(stop, [&](RunRequest& request) {
+  const auto on_stop_command = [&] { stop.press(); };
+  RunResult result = result_of(invocation.launch(stop, on_stop_command, [&](RunRequest& request) {
     fit_to_host_program(request);
     if (request.output.empty() || request.output == "-") request.output = capture.path();
   }));

@@ -1,13 +1,17 @@
 #include "cli/run_command.hpp"
 
 #include <fmt/core.h>
+#include <sysexits.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
+#include <mutex>
 
 #include "cli/cluster_options.hpp"
 #include "cli/join_command.hpp"
@@ -68,24 +72,54 @@ const Arguments& with_sound_side_files(Job& job, const Arguments& arguments) {
   return arguments;
 }
 
+// A thread may be stuck where no request reaches it, as in a call to a server that is gone. To exit
+// is as safe as to be killed: the workers end with this process, and the last checkpoint stays.
+void exit_soon() {
+  constexpr std::chrono::seconds kTimeToStopInOrder{10};
+  static std::once_flag once;
+  std::call_once(once, [&] {
+    struct sigaction action {};
+    action.sa_handler = [](int /*signal*/) { std::_Exit(EX_TEMPFAIL); };
+    ::sigaction(SIGALRM, &action, nullptr);
+    ::alarm(kTimeToStopInOrder.count());
+  });
+}
+
+std::string spell_command(const std::vector<std::string>& words) {
+  std::string line = shell_word(program_invocation_name);
+  for (const std::string& word : words) line += " " + shell_word(word);
+  return line;
+}
+
 }  // namespace
 
 Invocation::Invocation(const detail::JobType& type, Job& job, std::span<const std::string> words,
-                       const Arguments& arguments, Screen screen)
+                       const Arguments& arguments, const Screen& screen)
     : type_(type),
       job_(job),
       words_(words.begin(), words.end()),
       arguments_(with_sound_side_files(job, arguments)),
-      onlookers_(arguments, std::move(screen)) {}
+      onlookers_(arguments, screen) {}
 
-RunEnd Invocation::launch(StopSwitch& stop, const Amendment& amend) {
+// The run has ended on record before any reader is waited for.
+RunEnd Invocation::launch(StopSwitch& stop, const std::function<void()>& on_stop_command,
+                          const Amendment& amend) {
+  RunEnd end = run_and_record(stop, on_stop_command, amend);
+  onlookers_.drain([&] { return stop.pressed(); });
+  return end;
+}
+
+RunEnd Invocation::run_and_record(StopSwitch& stop, const std::function<void()>& on_stop_command,
+                                  const Amendment& amend) {
   StoredCommand command = own_command(job_name(type_), words_);
   std::optional<Recorder> recorder;
-  if (!arguments_.flag("--no-registry")) recorder.emplace(command.job, [&stop] { stop.press(); });
-  EventStream events([&](const std::string& line) {
-    onlookers_.add(line);
-    if (recorder) recorder->add(event_name(line), line);
-  });
+  if (!arguments_.flag("--no-registry")) recorder.emplace(command.job, on_stop_command);
+  EventStream events(
+      [&](const std::string& line) {
+        onlookers_.add(line);
+        if (recorder) recorder->add(event_name(line), line);
+      },
+      [&] { onlookers_.flush(); });
   RunEnd end;
   try {
     RunRequest request = read_request(type_, job_, arguments_);
@@ -93,7 +127,7 @@ RunEnd Invocation::launch(StopSwitch& stop, const Amendment& amend) {
     if (recorder) recorder->on_request(request);
     const std::map<std::string, std::string> given = request.inputs;
     amend(request);
-    resolve_inputs(request.inputs, request.skip_if_missing);
+    resolve_inputs(request.inputs, request.skip_if_missing, request.name);
     for (const auto& [name, path] : given) {
       if (request.inputs.at(name) != path) command.pinned[name] = request.inputs.at(name);
     }
@@ -133,27 +167,26 @@ int run_command(const std::string& command, const detail::JobType& type,
   }
   const std::optional<Launched> launched = launch_of(arguments);
   if (launched && launched->rank != 0) return serve_as_node(read_join(arguments, launched), true);
-  std::optional<Printer> printer;
-  if (launched || arguments.last("--listen") || arguments.last("--hosts")) printer.emplace();
-  const auto print = [&](const std::string& text) {
-    if (printer) return printer->print(text);
-    std::fputs(text.c_str(), stderr);
-  };
-  Invocation invocation(type, *job, words, arguments, {print, true, program_invocation_name});
+  Invocation invocation(type, *job, words, arguments,
+                        {standard_error(), true, program_invocation_name});
   StopSwitch stop;
+  const auto request_stop = [&] {
+    if (stop.pressed()) exit_soon();
+    stop.press();
+  };
   const StopSignals signals([&] {
     const bool again = stop.pressed();
-    stop.press();  // First, since printing can block.
+    request_stop();
     if (!again && !arguments.flag("--quiet")) {
-      print("understudy: stopping at the next barrier; signal again to stop now\n");
+      say_without_waiting("stopping at the next barrier; signal again to stop now");
     }
   });
 
-  const RunEnd end = invocation.launch(stop, [&](RunRequest& request) {
+  const RunEnd end = invocation.launch(stop, request_stop, [&](RunRequest& request) {
+    request.spell_command = spell_command;
     read_cluster(arguments, launched, request);
     if (sequel.amend) sequel.amend(request);
   });
-  if (printer) printer->finish();
   if (sequel.shows_report) std::cout << invocation.report() << std::flush;
   if (end.job_may_be_running) {
     // Static destructors would pull the ground from under that thread.

@@ -21,14 +21,18 @@ class Invocation {
   /// Throws as `Onlookers` does. `job` is an instance of `type`, and `arguments` are made from
   /// `words`; both outlive this object.
   Invocation(const detail::JobType& type, Job& job, std::span<const std::string> words,
-             const Arguments& arguments, Screen screen);
+             const Arguments& arguments, const Screen& screen);
 
-  /// Call it once.
-  RunEnd launch(StopSwitch& stop, const Amendment& amend);
+  /// Call it once. `on_stop_command` hears each request of `understudy stop`, on any thread.
+  RunEnd launch(StopSwitch& stop, const std::function<void()>& on_stop_command,
+                const Amendment& amend);
 
   std::string report() const { return onlookers_.report(); }
 
  private:
+  RunEnd run_and_record(StopSwitch& stop, const std::function<void()>& on_stop_command,
+                        const Amendment& amend);
+
   detail::JobType type_;
   Job& job_;
   std::vector<std::string> words_;

@@ -43,14 +43,17 @@ RecoveryOptions read_recovery(const Arguments& arguments) {
   if (const auto text = given(arguments, "--log-budget")) recovery.log_budget_bytes = text->bytes();
   recovery.keep_checkpoints = count(arguments, "--keep-checkpoints", 1, kMaxKeptCheckpoints)
                                   .value_or(recovery.keep_checkpoints);
+  recovery.keep_final = arguments.flag("--keep-final");
+  if (recovery.keep_final && recovery.mode == RecoveryMode::kOff) {
+    throw InputError("--keep-final needs checkpoints, so it cannot go with --recovery off");
+  }
   return recovery;
 }
 
 TreeOptions read_tree_options(const Arguments& arguments) {
   TreeOptions options{.recovery = read_recovery(arguments)};
   RestartOptions& restarts = options.restarts;
-  restarts.max_restarts =
-      count(arguments, "--max-restarts", 0, kMaxRestarts).value_or(restarts.max_restarts);
+  restarts.max_restarts = count(arguments, "--max-restarts", 0, kMaxRestarts);
   if (const auto text = given(arguments, "--restart-window")) restarts.window = text->duration();
   if (const auto text = given(arguments, "--transport")) {
     options.transport = static_cast<Transport>(text->choice({"shared-memory", "tls"}));
@@ -75,6 +78,7 @@ Option option_for(const ParameterBase& parameter) {
   if (!fallback.empty() && !(parameter.is_flag() && fallback == "false")) {
     option.help += " (default: " + fallback + ")";
   }
+  if (parameter.is_changeable()) option.help += "; may change on resume";
   return option;
 }
 
@@ -83,7 +87,11 @@ bool reads(Job& job) { return !JobAccess::all<Input>(job).empty(); }
 template <class Declared>
 std::string listed(const std::vector<Declared*>& files) {
   std::string lines;
-  for (const Declared* file : files) lines += "\n  " + file->name() + ": " + file->help();
+  for (const Declared* file : files) {
+    lines += "\n  " + file->name() + ": " + file->help();
+    if constexpr (std::is_same_v<Declared, Input>)
+      lines += file->is_optional() ? " (optional)" : "";
+  }
   return lines;
 }
 
@@ -125,9 +133,10 @@ std::vector<Option> common_run_options() {
        kOfRecovery},
       {"--run-dir", "DIR", "Logs and checkpoints (default: in the user's state folder)",
        kOfRecovery},
-      {"--fresh", "", "Do not resume an unfinished run", kOfRecovery},
-      {"--max-restarts", "N", "Restarts allowed within the window (default: 10)", kOfSupervision},
-      {"--restart-window", "TIME", "That window (default: 60s)", kOfSupervision},
+      {"--fresh", "", "Discard the unfinished runs of this command", kOfRecovery},
+      {"--max-restarts", "N", "Restarts allowed within the window (default: 10 without progress)",
+       kOfSupervision},
+      {"--restart-window", "TIME", "The window of --max-restarts (default: 60s)", kOfSupervision},
       {"--heartbeat-timeout", "TIME", "Restart a process silent for this long (default: 5s)",
        kOfSupervision},
       {"--superstep-timeout", "TIME", "Restart a worker that computes for this long",
@@ -137,15 +146,18 @@ std::vector<Option> common_run_options() {
       {"--fault", "KIND:WORKER@WHEN", "A drill, once; may be repeated (see below)", kOfSupervision},
   };
   for (Option& option : options) option.claim = Option::Claim::kReserved;
-  options.insert(options.end(),
-                 {{"--trace", "FILE", "The workers' timeline, for Perfetto", kOfOutput},
-                  {"--wrap", "COMMAND",
-                   "Start each worker process through it, such as 'numactl -l'", kOfLayout},
-                  {"--name", "NAME",
-                   "For the other commands; as an input, @NAME is its latest output", kOfRegistry},
-                  {"--cache", "", "Reuse the output of an identical run", kOfRegistry},
-                  {"--skip-if-missing", "", "Exit with 0 if an input is not ready", kOfRegistry},
-                  {"--no-registry", "", "Keep no entry and no record of this run", kOfRegistry}});
+  options.insert(
+      options.end(),
+      {{"--trace", "FILE", "The workers' timeline, for Perfetto", kOfOutput},
+       {"--keep-final", "", "Keep a checkpoint after success, so that 'resume' can run further",
+        kOfRecovery},
+       {"--wrap", "COMMAND", "Start each worker process through it, such as 'numactl -l'",
+        kOfLayout},
+       {"--name", "NAME", "For the other commands; as an input, @NAME is its latest output",
+        kOfRegistry},
+       {"--cache", "", "Reuse the output of an identical run", kOfRegistry},
+       {"--skip-if-missing", "", "Exit with 0 if an input is not ready", kOfRegistry},
+       {"--no-registry", "", "Keep no entry and no record of this run", kOfRegistry}});
   return options;
 }
 

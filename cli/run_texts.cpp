@@ -75,6 +75,7 @@ RunEntry run_to_show(const Arguments& arguments) {
 Json json_of(const RunEntry& run) {
   const StoredCommand command = decode_command(run.command);
   const LaunchEntry& last = run.launches.back();
+  const KeptFiles kept = kept_by(run).value_or(KeptFiles());
   Json launches = Json::array();
   for (const LaunchEntry& launch : run.launches) launches.push_back(json_of(launch));
   return {{"id", run.id},
@@ -94,6 +95,8 @@ Json json_of(const RunEntry& run) {
           {"fingerprints", run.fingerprints},
           {"outputs", run.outputs},
           {"run_dir", or_null(run.run_dir)},
+          {"checkpoint", kept.checkpoint ? Json(*kept.checkpoint) : Json()},
+          {"kept_bytes", kept.bytes},
           {"cached_from", or_null(run.cached_from)},
           {"supersteps", run.supersteps},
           {"rows", run.rows},
@@ -135,9 +138,17 @@ std::vector<std::pair<std::string, std::string>> facts_of(const RunEntry& run) {
       {"reused from", run.cached_from},
       {"result", listed(run.results)},
       {"counters", listed(run.counters)},
-      {"directory", run.run_dir}};
+      {"directory", run.run_dir},
+      {"kept", kept_text(run)}};
   std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
   return facts;
+}
+
+std::string kept_text(const RunEntry& run) {
+  const std::optional<KeptFiles> kept = kept_by(run);
+  if (!kept) return "";
+  return bytes_text(static_cast<double>(kept->bytes)) +
+         (kept->checkpoint ? fmt::format(", superstep {}", *kept->checkpoint) : ", no checkpoint");
 }
 
 double seconds_of(const RunEntry& run) {

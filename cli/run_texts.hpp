@@ -26,6 +26,9 @@ std::string json_text(const nlohmann::ordered_json& json);
 /// Names with their values; those that have none are left out.
 std::vector<std::pair<std::string, std::string>> facts_of(const RunEntry& run);
 
+/// Such as "1.5 GB, superstep 40"; empty if the run has nothing on disk.
+std::string kept_text(const RunEntry& run);
+
 /// How long its launches have lasted, as far as is known; 0 if nothing is.
 double seconds_of(const RunEntry& run);
 

@@ -39,22 +39,43 @@ std::string relative_path_in(Words words) {
   return "";
 }
 
+// Whether some file that the stored words name by a relative path is in the working folder.
+bool seems_moved_here(const StoredCommand& stored) {
+  return std::ranges::any_of(stored.words, [](const std::string& word) {
+    const std::filesystem::path path = word.substr(word.rfind('=') + 1);
+    std::error_code error;
+    return path.is_relative() && path.has_filename() && path != "." && exists(path, error);
+  });
+}
+
 // The stored words are meant for the folder in which they were given, and `added` for this one.
 void enter_folder_of(const StoredCommand& stored, Words added) {
   std::error_code error;
   if (std::filesystem::equivalent(stored.folder, ".", error)) return;
   const bool gone = !std::filesystem::is_directory(stored.folder, error);
+  if (gone && seems_moved_here(stored)) return;
   if (const std::string path = relative_path_in(gone ? Words(stored.words) : added);
       !path.empty()) {
-    throw InputError(fmt::format("the run was started in {}, {}", stored.folder,
-                                 gone ? "which is gone, and its '" + path + "' lies there"
-                                      : "so give '" + path + "' as an absolute path"));
+    throw InputError(fmt::format(
+        "the run was started in {}, {}", stored.folder,
+        gone ? "which is gone, and its '" + path +
+                   "' lies there; if that folder has moved, resume the run from its new place"
+             : "so give '" + path + "' as an absolute path"));
   }
   if (const std::string home = variable("UNDERSTUDY_HOME"); !home.empty()) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has been started yet.
     ::setenv("UNDERSTUDY_HOME", std::filesystem::absolute(home).c_str(), 1);
   }
   if (!gone) std::filesystem::current_path(stored.folder);
+}
+
+// A run directory within the run's working folder has moved with it.
+std::string follow_move(const std::string& run_dir, const StoredCommand& stored) {
+  std::error_code error;
+  if (run_dir.empty() || std::filesystem::exists(run_dir, error)) return run_dir;
+  const std::filesystem::path here =
+      std::filesystem::path(run_dir).lexically_relative(stored.folder);
+  return is_directory(here, error) ? canonical(here).native() : run_dir;
 }
 
 const detail::JobType& job_of(const RunEntry& run, Jobs jobs) {
@@ -96,26 +117,35 @@ int resume_command(const std::string& command, Jobs jobs, Words words) {
       command,
       "Gives a run's command again, without its drills, and also with a rebuilt program",
       {run_option(), {"--json", "", "Write the run's report when it ends", "Options"}},
-      "Options of 'run' may follow RUN, such as --processes 4."};
+      "Options of 'run' may follow RUN, such as --processes 4, and so may new values of the job's "
+      "changeable parameters."};
   std::vector<std::string> added(words.begin(), words.end());
   const bool as_json = std::erase(added, "--json") != 0;
   const auto arguments =
       parse_or_help(own, std::span(added).first(std::min<std::size_t>(added.size(), 1)));
   if (!arguments) return 0;
-  const RunEntry run = find_run(given_run(*arguments, command), has_begun);
+  RunEntry run = find_run(given_run(*arguments, command), has_begun);
   require_ended(run);
-  if (run.state() == "succeeded" || run.state() == "partial")
-    throw InputError("run " + run.id + " has already finished");
-  const detail::JobType& type = job_of(run, jobs);
-  const std::optional<Manifest> manifest = manifest_of(run);
-
   StoredCommand stored = decode_command(run.command);
+  run.run_dir = follow_move(run.run_dir, stored);
+  const std::optional<Manifest> manifest = manifest_of(run);
+  const bool has_checkpoint = manifest && !manifest->checkpoints.empty();
+  if (!has_checkpoint && (run.state() == "succeeded" || run.state() == "partial")) {
+    throw InputError(
+        "run " + run.id +
+        " has already finished, and only --keep-final keeps a checkpoint to run further from");
+  }
+  const detail::JobType& type = job_of(run, jobs);
+
   enter_folder_of(stored, Words(added).subspan(1));
+  // Only a --fresh that is added here discards the run.
+  std::erase_if(stored.words, [](const std::string& word) {
+    return word == "--fresh" || word.starts_with("--fresh=");
+  });
   stored.words.insert(std::ranges::find(stored.words, "--"), added.begin() + 1, added.end());
   const auto new_drills = std::ranges::count_if(
       added, [](const std::string& word) { return word.starts_with("--fault"); });
-  if (!manifest || manifest->checkpoints.empty())
-    say("run " + run.id + " has no checkpoint, so it starts again");
+  if (!has_checkpoint) say("run " + run.id + " has no checkpoint, so it starts again");
   return run_command(
       command + " " + run.id, type, stored.words,
       {.amend =
@@ -125,8 +155,7 @@ int resume_command(const std::string& command, Jobs jobs, Words words) {
              request.drills.erase(
                  request.drills.begin(),
                  request.drills.end() - std::min(new_drills, std::ssize(request.drills)));
-             request.fresh = false;
-             request.any_build = true;
+             request.resumes_checkpoint = has_checkpoint && !request.fresh;
            },
        .shows_report = as_json});
 }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
+#include <functional>
+#include <memory>
 #include <string_view>
 
-#include "messages/descriptor.hpp"
+#include "messages/background_writer.hpp"
 
 namespace understudy::engine {
 
@@ -16,20 +17,23 @@ class SideFile {
   explicit SideFile(const std::filesystem::path& path);
 
   /// Whether it is a regular file that nothing else writes to, and so can be rewritten.
-  bool rewritable() const { return rewritable_; }
+  bool rewritable() const;
 
-  void append(std::string_view text);
+  /// Returns at once. After a failure, a regular file ends with its last whole line.
+  void append(std::string_view line) { writer_.write(line); }
 
-  /// Appends if the file cannot be rewritten.
+  /// Appends if the file cannot be rewritten. After a failure, a regular file is removed.
   void rewrite(std::string_view text);
 
- private:
-  void complain();
+  /// As `BackgroundWriter::drain`.
+  bool drain(const std::function<bool()>& in_a_hurry) { return writer_.drain(in_a_hurry); }
+  const std::string& name() const;
 
-  std::string name_;
-  Descriptor file_;
-  bool rewritable_ = false;
-  bool failed_ = false;
+ private:
+  struct Open;
+
+  std::shared_ptr<Open> open_;
+  BackgroundWriter writer_;
 };
 
 }  // namespace understudy::engine

@@ -9,7 +9,7 @@
 namespace understudy::engine {
 
 DraftFile::DraftFile(std::string path, const char* advice)
-    : path_(std::move(path)), draft_(path_ + ".understudy-draft"), advice_(advice) {
+    : path_(std::move(path)), draft_(draft_of(path_)), advice_(advice) {
   std::remove(draft_.c_str());  // A killed writer's.
   file_ = std::fopen(draft_.c_str(), "wxe");
   if (file_ == nullptr) fail();

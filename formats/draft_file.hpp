@@ -17,6 +17,9 @@ class DraftFile {
   /// Removes the draft, unless it was published.
   ~DraftFile();
 
+  /// The name that a file has until it is published.
+  static std::string draft_of(const std::string& path) { return path + ".understudy-draft"; }
+
   void append(std::string_view bytes);
   void publish();
 

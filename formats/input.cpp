@@ -16,6 +16,10 @@ std::pair<std::size_t, std::size_t> part_and_parts(const Job& job, Input::Part p
 
 // Every worker learns of all bad records, and one lists them.
 engine::Source source_of(const Input& input, const Job& job) {
+  if (!input.given()) {
+    throw FatalError("the job reads its optional input '" + input.name() +
+                     "', which was not given; ask Input::given first");
+  }
   engine::Source source = engine::make_source(input.path(), input.setup());
   if (job.worker() != 0) source.bad_list.clear();
   return source;

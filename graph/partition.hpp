@@ -63,6 +63,9 @@ struct GraphCounts {
   std::uint64_t multigraph = 0;  ///< Whether repeats or self-loops may have been kept.
 
   bool operator==(const GraphCounts&) const = default;
+  friend detail::TypeTag type_tag(detail::TypeOf<GraphCounts>) {
+    return detail::tagged<>("graph_counts");
+  }
 };
 
 /// Values in consecutive groups: one for each worker, or for each vertex.

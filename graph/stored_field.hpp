@@ -28,6 +28,9 @@ class StoredField final : public detail::StateBase {
     }
   }
 
+  detail::TypeTag stored_type() const override {
+    return detail::tagged<Field>(kConstant ? "constant_field" : "field");
+  }
   bool is_constant() const override { return kConstant; }
   std::span<const std::byte> save() const override {
     return std::as_bytes(elements(std::as_const(field_)));

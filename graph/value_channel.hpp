@@ -101,6 +101,7 @@ class ValueChannel final : public detail::ChannelBase {
 
  private:
   void after_superstep(Step& /*step*/) override { post_ = nullptr; }
+  detail::TypeTag stored_type() const override { return detail::tagged<>("value_channel"); }
 
   std::string owner_;
   detail::Post* post_ = nullptr;

@@ -6,10 +6,11 @@
 
 struct Cdlp : understudy::GraphActor {
   static constexpr const char* kSummary = "Finds communities by label propagation";
-  Parameter<int> iterations{this, "iterations", 10, "Rounds to run", {0}};
+  Parameter<int> iterations{this, "iterations", 10, "Rounds to run", {0}, kChangeable};
   Mirrored<std::int64_t> label{this, "label"};
 
   Needs needs() const override { return {.in_edges = true, .out_edges = true}; }
+  void before_run(Launch& launch) override { launch.expect_supersteps(*iterations + 2L); }
   void superstep(Step& step) override {
     if (step.number() == 0) {
       const auto id = ids();

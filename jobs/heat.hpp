@@ -9,7 +9,7 @@
 struct Heat : understudy::Actor<double> {
   static constexpr const char* kSummary = "Spreads heat from the top edge of a square plate";
   Parameter<int> size{this, "size", 256, "Cells along each side", {1, 1'000'000}};
-  Parameter<int> iterations{this, "iterations", 100, "Time steps", {0}};
+  Parameter<int> iterations{this, "iterations", 100, "Time steps", {0}, kChangeable};
   ArrayState<double> field{this, "field"};  // The band, within a frame of one cell.
 
   int bands() const { return std::min(workers(), *size); }
@@ -19,7 +19,8 @@ struct Heat : understudy::Actor<double> {
   std::size_t rows() const { return first_row(worker() + 1) - first_row(worker()); }
   View<double> row(std::size_t index) { return field.write().part(index * (*size + 2) + 1, *size); }
 
-  void before_run(Launch& launch) override { launch.expect_supersteps(*iterations); }
+  bool accepts_top() const override { return false; }
+  void before_run(Launch& launch) override { launch.expect_supersteps(std::max(*iterations, 1)); }
 
   void load(Loading& /*loading*/) override {
     field.resize((rows() + 2) * (*size + 2));

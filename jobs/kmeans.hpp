@@ -16,8 +16,9 @@ struct KMeans : understudy::Actor<> {
   Parameter<std::string> label{this, "label", "", "A column to leave out, by name or number"};
   Parameter<std::optional<int>> restarts{
       this, "restarts", {}, "Starts to try; 2 to 50 by size", {1}};
-  Parameter<int> iterations{this, "iterations", 300, "Most rounds in each start", {0}};
-  Parameter<double> tolerance{this, "tolerance", 1e-6, "Relative gain at which to stop", {0, 1}};
+  Parameter<int> iterations{this, "iterations", 300, "Most rounds in each start", {0}, kChangeable};
+  Parameter<double> tolerance{this,   "tolerance", 1e-6, "Relative gain at which to stop",
+                              {0, 1}, kChangeable};
   Random random{this};
 
   enum Phase { kBegin, kWeigh, kSample, kMove, kRefill };
@@ -33,6 +34,8 @@ struct KMeans : understudy::Actor<> {
   Array<std::int32_t> nearest;
   Gather<std::pair<double, std::vector<double>>> offered{this, "offered"};  // Distances and rows.
   ArraySum<double> totals{this, "totals"};
+
+  bool accepts_top() const override { return false; }
 
   void load(Loading& /*loading*/) override {
     Table table = input.table(*label);
@@ -107,7 +110,7 @@ struct KMeans : understudy::Actor<> {
     const std::vector<double> sizes = cluster_sizes();
     *empty = std::ranges::find(sizes, 0) - sizes.begin();
     const bool settled = *empty == k() && *last_inertia - inertia() <= *tolerance * inertia();
-    if (settled || inertia() == 0 || *round == *iterations) {
+    if (settled || inertia() == 0 || *round >= *iterations) {
       if (inertia() < *best_inertia)
         std::tie(*best_inertia, *best, *best_rounds) = std::tuple(inertia(), *centres, *round);
       return false;

@@ -14,8 +14,10 @@ struct LogReg : understudy::Actor<> {
   Parameter<std::string> label{this, "label", "", "The column of classes, by name or number"};
   Parameter<double> l2{this, "l2", 0.01, "Strength of the penalty", {0, 1e100}};
   Parameter<bool> standardize{this, "standardize", false, "Give features mean 0 and variance 1"};
-  Parameter<int> iterations{this, "iterations", 10'000, "Most passes over the rows", {1}};
-  Parameter<double> tolerance{this, "tolerance", 1e-9, "Gradient at which to stop", {0, 1}};
+  Parameter<int> iterations{this, "iterations", 10'000, "Most passes over the rows",
+                            {1},  kChangeable};
+  Parameter<double> tolerance{this,   "tolerance", 1e-9, "Gradient at which to stop",
+                              {0, 1}, kChangeable};
 
   Constant<Shape> shape{this, "shape"};
   Constant<Array<double>> values{this, "values"};
@@ -28,6 +30,8 @@ struct LogReg : understudy::Actor<> {
   State<double> accuracy{this, "accuracy"};
   Gather<std::string> classes{this, "classes"};
   ArraySum<double> totals{this, "totals"};
+
+  bool accepts_top() const override { return false; }
 
   void load(Loading& /*loading*/) override {
     Table table = input.table(*label);
@@ -62,7 +66,7 @@ struct LogReg : understudy::Actor<> {
       choose_scales();
     } else if (!advance()) {
       return step.halt();
-    } else if (step.number() - 2 == *iterations) {
+    } else if (step.number() - 2 >= *iterations) {
       if (worker() == 0) step.log("stopped by --iterations before the optimum was reached");
       return step.halt();
     }

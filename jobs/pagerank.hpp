@@ -2,14 +2,19 @@
 #include "understudy/graph_actor.hpp"
 struct PageRank : understudy::GraphActor {
   static constexpr const char* kSummary = "Ranks the vertices of a graph by the links to them";
-  Parameter<std::optional<int>> iterations{this, "iterations", {}, "Exact number of rounds", {0}};
-  Parameter<double> tolerance{this, "tolerance", 1e-10, "Total change at which to stop", {0, 1}};
+  Parameter<std::optional<int>> iterations{this, "iterations", {}, "Exact number of rounds",
+                                           {0},  kChangeable};
+  Parameter<double> tolerance{this,   "tolerance", 1e-10, "Total change at which to stop",
+                              {0, 1}, kChangeable};
   Parameter<double> damping{this, "damping", 0.85, "Chance of following an edge", {0, 0.999}};
   Parameter<bool> weighted{this, "weighted", false, "Follow edges in proportion to their weights"};
   VertexState<double> rank{this, "rank"};
   Published<double> share{this, "share"};
   Sum<double> dangling{this, "dangling"}, change{this, "change"};
   Needs needs() const override { return {.out_edges = *weighted, .weights = *weighted}; }
+  void before_run(Launch& launch) override {
+    launch.expect_supersteps(iterations->value_or(-1) + 1L);
+  }
   void superstep(Step& step) override {
     const double d = step.number() == 0 ? 0 : *damping;  // Superstep 0 spreads the rank evenly.
     const double base = (1 - d + d * *dangling) / static_cast<double>(total_vertices());
@@ -20,7 +25,7 @@ struct PageRank : understudy::GraphActor {
       return std::abs((r[v] = base + d * incoming[v]) - old);
     }));
     const bool settled = !*iterations && step.number() > 0 && *change <= *tolerance;
-    if (settled || step.number() == iterations->value_or(100'000)) return step.halt();
+    if (settled || step.number() >= iterations->value_or(100'000)) return step.halt();
     const auto s = share.write();
     const auto out = out_weights();
     const auto give = UNDERSTUDY_KERNEL(Vertex v) { return s[v] = out[v] > 0 ? r[v] / out[v] : 0; };

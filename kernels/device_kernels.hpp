@@ -10,6 +10,7 @@
 #include "kernels/bucket_key.hpp"
 #include "kernels/device.hpp"
 #include "understudy/detail/device_edges.hpp"
+#include "understudy/detail/type_tag.hpp"
 
 namespace understudy::engine {
 
@@ -94,6 +95,10 @@ class ValueKernels {
 struct Bond {
   std::int64_t low;
   std::int64_t high;
+
+  friend detail::TypeTag type_tag(detail::TypeOf<Bond>) {
+    return detail::tagged<>("component_link");
+  }
 };
 
 /// The kernels of `Components`. `roots` and `ids` go by source number, and each call leaves every

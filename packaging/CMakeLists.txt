@@ -27,7 +27,7 @@ install(FILES completion.sh RENAME understudy
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 
 set(manual "${CMAKE_INSTALL_DATADIR}/doc/understudy")
-install(FILES ../README.md ../LICENSE DESTINATION "${manual}")
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION "${manual}")
 install(DIRECTORY ../docs ../examples DESTINATION "${manual}")
 
 # The libraries are static, so a job needs the development packages of all that they link to.

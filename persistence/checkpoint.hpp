@@ -42,8 +42,8 @@ class WorkerCheckpoints {
   WorkerCheckpoints(RunStore store, WorkerId worker, Epoch epoch, Attempt attempt);
   ~WorkerCheckpoints();
 
-  /// Hands every stored state to `sink` and returns the mailbox. Throws NewerFormat, or
-  /// DamagedFile after setting aside a file whose bytes are wrong.
+  /// Hands every stored state to `sink` and returns the mailbox. Throws NewerFormat,
+  /// TransientError if a file cannot be read, or DamagedFile if one is missing or has wrong bytes.
   Mailbox restore(Round round, const CheckpointFiles& files, const StateSink& sink);
 
   /// Copies the mailbox, and the states that differ from the committed checkpoint's. `committed`

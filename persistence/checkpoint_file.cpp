@@ -77,8 +77,11 @@ void read_file(const RunStore& store, const StoredName& name, Read read) {
     set_aside(store, name);
     throw;
   } catch (const std::system_error& error) {
-    // The bytes may be whole, and readable another time, so the file keeps its name.
-    throw DamagedFile(error.what());
+    if (error.code() == std::errc::no_such_file_or_directory) throw DamagedFile(error.what());
+    // The bytes may be whole, and readable another time, so the checkpoint must go on counting.
+    throw TransientError(
+        std::string(error.what()) +
+        "; if that file is lost for good, remove it to resume from an older checkpoint");
   }
 }
 

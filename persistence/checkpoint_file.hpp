@@ -31,8 +31,8 @@ struct RestoredCheckpoint {
   Mailbox mailbox;
 };
 
-/// Throws NewerFormat or DamagedFile. A file whose bytes are wrong is set aside, in place of any
-/// that was set aside for the worker before.
+/// Throws NewerFormat, DamagedFile, or TransientError if a file cannot be read. A file whose bytes
+/// are wrong is set aside, in place of any that was set aside for the worker before.
 RestoredCheckpoint read_checkpoint_files(const RunStore& store, const StoredName& name,
                                          const WorkerCheckpoints::StateSink& sink);
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "persistence/retrying_file.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -17,7 +19,7 @@ constexpr const char* kWrongChecksum = "a checksum does not match";
 FrameReader::FrameReader(FileSystem& files, const std::filesystem::path& folder, RunId run,
                          const StoredName& name)
     : path_(folder / name.text()),
-      file_(files.open(path_, FileSystem::Mode::kRead)),
+      file_(open_with_retries(files, path_)),
       size_(file_->size()),
       identity_(file_identity(run, name)) {
   check_header();

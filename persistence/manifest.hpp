@@ -13,15 +13,30 @@
 
 namespace understudy::engine {
 
+/// What a run knows of the files of one input.
+struct InputContent {
+  std::string stamp;   ///< Their sizes and times. While it is the same, they need no hashing.
+  std::string digest;  ///< Of their bytes; empty if it is not known.
+};
+
 struct Manifest {
+  /// 0 in the manifests of release 1.0, whose `identity` and `declared` need upgrading.
+  static constexpr std::uint16_t kRevision = 1;
+  static constexpr std::uint64_t kNoSuperstep = UINT64_MAX;
+
   RunId run;
-  /// All that decides the result (job, build, parameters, inputs), each under a name for users.
+  /// All that decides the result but the content of files, each under a name for users.
   std::map<std::string, std::string> identity;
   std::uint32_t workers = 0;
   std::vector<Checkpoint> checkpoints;  ///< Oldest first.
   /// The job's states, aggregates and channels by name, each with its type.
   std::map<std::string, std::string> declared;
   std::string command;  ///< What starts the run again; empty if no command has started it.
+  std::uint16_t revision = kRevision;
+  std::map<std::string, InputContent> inputs;  ///< By name; pipes are in `identity`.
+  std::string portable_key;  ///< Finds the run again after its working folder has been moved.
+  /// Snapshots from this superstep on that lie beside the outputs are not this run's.
+  std::uint64_t stale_snapshots_from = kNoSuperstep;
 };
 
 /// The chain of manifests in a run directory, as one root sees and extends it.

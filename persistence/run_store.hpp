@@ -37,7 +37,7 @@ void remove_logs(const RunStore& store);
 /// empty. Parts and records of failures are for their writers to remove. Throws std::system_error.
 void remove_run_files(const RunStore& store);
 
-/// A stored file is missing, unreadable, cut short, changed or of another run. Says which and how.
+/// A stored file is missing, cut short, changed or of another run. Says which and how.
 class DamagedFile : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

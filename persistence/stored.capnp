@@ -48,6 +48,12 @@ struct Manifest {
     value @1 :Data;
   }
 
+  struct Input {
+    name @0 :Data;
+    stamp @1 :Data;
+    digest @2 :Data;
+  }
+
   run @0 :UInt64;
   author @1 :UInt64;
   workers @2 :UInt32;
@@ -55,4 +61,8 @@ struct Manifest {
   checkpoints @4 :List(Checkpoint);
   declared @5 :List(Fact);
   command @6 :Data;
+  revision @7 :UInt16;
+  inputs @8 :List(Input);
+  portableKey @9 :Data;
+  staleSnapshotsFrom @10 :UInt64 = 0xffffffffffffffff;
 }

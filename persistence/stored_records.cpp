@@ -181,6 +181,16 @@ std::vector<std::byte> encode(const ManifestRecord& record) {
     put(root.initIdentity(length(manifest.identity)), manifest.identity);
     put(root.initDeclared(length(manifest.declared)), manifest.declared);
     root.setCommand(data(manifest.command));
+    root.setRevision(manifest.revision);
+    root.setPortableKey(data(manifest.portable_key));
+    root.setStaleSnapshotsFrom(manifest.stale_snapshots_from);
+    auto inputs = root.initInputs(length(manifest.inputs));
+    for (unsigned i = 0; const auto& [name, content] : manifest.inputs) {
+      auto input = inputs[i++];
+      input.setName(data(name));
+      input.setStamp(data(content.stamp));
+      input.setDigest(data(content.digest));
+    }
     auto checkpoints = root.initCheckpoints(length(manifest.checkpoints));
     for (unsigned i = 0; i < checkpoints.size(); ++i) put(checkpoints[i], manifest.checkpoints[i]);
   });
@@ -192,7 +202,13 @@ ManifestRecord decode_manifest(std::span<const std::byte> bytes) {
                       .identity = get(root.getIdentity()),
                       .workers = root.getWorkers(),
                       .declared = get(root.getDeclared()),
-                      .command = text(root.getCommand())};
+                      .command = text(root.getCommand()),
+                      .revision = root.getRevision(),
+                      .portable_key = text(root.getPortableKey()),
+                      .stale_snapshots_from = root.getStaleSnapshotsFrom()};
+    for (const auto input : root.getInputs()) {
+      manifest.inputs[text(input.getName())] = {text(input.getStamp()), text(input.getDigest())};
+    }
     for (const auto item : root.getCheckpoints()) manifest.checkpoints.push_back(get(item));
     return ManifestRecord{std::move(manifest), root.getAuthor()};
   });

@@ -52,12 +52,13 @@ std::string figures_of(const Json& result) {
   return fmt::to_string(fmt::join(figures, ", "));
 }
 
-std::string what_is_kept(const Json& end) {
+std::string what_is_kept(const Json& end, bool fresh) {
   if (end.at("checkpoint").is_null()) {
     return "the logs and the record of each failure are in " + text_at(end, "run_dir");
   }
-  return fmt::format("the same command resumes from superstep {}, kept in {}",
-                     number_at(end, "checkpoint"), text_at(end, "run_dir"));
+  return fmt::format("the same command {}resumes from superstep {}, kept in {}",
+                     fresh ? "without --fresh " : "", number_at(end, "checkpoint"),
+                     text_at(end, "run_dir"));
 }
 
 // What was under way may still be heard of after a failure. It does not show that the run goes on.
@@ -179,7 +180,7 @@ void Progress::on_end(const Json& event) {
     if (const std::string trace = text_at(event, "stack_trace"); !trace.empty()) {
       sink_(harmless(trace) + (trace.ends_with('\n') ? "" : "\n"));
     }
-    if (kept) alert(what_is_kept(event));
+    if (kept) alert(what_is_kept(event, style_.fresh));
     if (kept) advise(event);
   } else if (status == "skipped") {
     inform("skipped: " + text_at(event, "skipped_because"));
@@ -188,7 +189,7 @@ void Progress::on_end(const Json& event) {
     inform("done: reused the output of the identical run " + earlier);
   } else if (status == "stopped") {
     alert(kept && !event.at("checkpoint").is_null()
-              ? "stopped; " + what_is_kept(event)
+              ? "stopped; " + what_is_kept(event, style_.fresh)
               : "stopped with no checkpoint; the same command starts again");
   } else {
     if (status == "partial") {
@@ -196,22 +197,32 @@ void Progress::on_end(const Json& event) {
     }
     if (!event.at("result").empty()) inform("result: " + figures_of(event.at("result")));
     inform(summary(event));
+    if (kept) {
+      inform(fmt::format("the checkpoint of superstep {} is kept in {}",
+                         number_at(event, "checkpoint"), text_at(event, "run_dir")));
+    }
+    if (kept && !style_.program.empty()) {
+      inform("to run further, add a parameter's new value to: " + command_on_run("resume", event));
+    }
   }
 }
 
 void Progress::advise(const Json& end) const {
   if (style_.program.empty()) return;
-  const std::string id = optional_text(end, "id");
-  const std::string run = id.empty() ? shell_word(text_at(end, "run_dir")) : id;
-  const std::string program = shell_word(style_.program);
   if (!end.value("replayable", Json()).is_null()) {
-    alert(fmt::format(
-        "to meet the failure again in one process, as under a debugger: {} replay {} --worker {}",
-        program, run, number_at(end, "replayable")));
+    alert(
+        fmt::format("to meet the failure again in one process, as under a debugger: {} --worker {}",
+                    command_on_run("replay", end), number_at(end, "replayable")));
   }
   if (!end.at("checkpoint").is_null()) {
-    alert(fmt::format("to go on from there with a mended program: {} resume {}", program, run));
+    alert("to resume after rebuilding the program: " + command_on_run("resume", end));
   }
+}
+
+std::string Progress::command_on_run(const char* verb, const Json& end) const {
+  const std::string id = optional_text(end, "id");
+  return fmt::format("{} {} {}", shell_word(style_.program), verb,
+                     id.empty() ? shell_word(text_at(end, "run_dir")) : id);
 }
 
 std::string Progress::summary(const Json& end) const {

@@ -20,6 +20,7 @@ class Progress {
     bool quiet = false;   ///< Only warnings and errors are shown.
     bool live = false;    ///< A `LiveLine` shows the supersteps.
     std::string program;  ///< As it was typed; empty if it has no commands to advise.
+    bool fresh = false;   ///< The command has --fresh, with which it would not resume.
   };
 
   Progress(Sink sink, Style style) : sink_(std::move(sink)), style_(std::move(style)) {}
@@ -43,6 +44,7 @@ class Progress {
   void on_recovery(const Json& event);
   void on_end(const Json& event);
   void advise(const Json& end) const;
+  std::string command_on_run(const char* verb, const Json& end) const;
   void tell_of_fallen();
   std::string summary(const Json& end) const;
 

@@ -4,18 +4,18 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
+#include "runs/declarations.hpp"
 #include "runs/job_description.hpp"
 
 namespace understudy::engine {
 
-/// All that a checkpoint's bytes depend on: each state, aggregate and channel, with its type.
-std::map<std::string, std::string> declared_by(Job& job);
-
 struct Consultation {
   std::optional<std::uint64_t> expected_supersteps;
-  std::map<std::string, std::string> declared;
+  Declarations declared;
+  std::set<std::string> changeable;  ///< The options of the parameters that may differ on resume.
 };
 
 /// Calls `Job::before_run`, and changes `job` as that asks. Throws Skipped, or what the hook

@@ -7,6 +7,7 @@
 
 #include "messages/checksum.hpp"
 #include "runs/identity.hpp"
+#include "runs/input_hasher.hpp"
 #include "runs/names.hpp"
 
 namespace understudy::engine {
@@ -25,10 +26,13 @@ std::map<std::string, Number> numbers_of(const RunEntry::Texts& texts) {
 
 std::string cache_key(const detail::JobType& type, const JobDescription& job, std::uint32_t workers,
                       const std::string& device_model) {
-  JobDescription bytes = job;
-  // Where the copy of a pipe lies does not matter.
-  for (const auto& [name, hash] : job.piped) bytes.inputs.erase(name);
-  Identity facts = identify(bytes, 0);
+  Identity facts = identify(job, 0);
+  for (const auto& [name, input] : job.files) {
+    if (input.content.digest.empty()) return "";
+    // A file's name can decide how it is read.
+    facts["the files of '" + name + "'"] =
+        input.content.digest + std::filesystem::weakly_canonical(input.path).native();
+  }
   facts["the type"] = type.type->name();
   facts["the libraries"] = library_builds();
   facts["the layout"] = fmt::format("{} {}", workers, device_model);
@@ -38,11 +42,26 @@ std::string cache_key(const detail::JobType& type, const JobDescription& job, st
   }
   std::string text;
   for (const auto& [name, value] : facts) text += fmt::format("{}{}{}{}", name, '\0', value, '\0');
-  const Fingerprint key = fingerprint(std::as_bytes(std::span(text)));
-  return fmt::format("{:016x}{:016x}", key.high, key.low);
+  return hexadecimal(fingerprint(std::as_bytes(std::span(text))));
+}
+
+std::string digest_key(const InputFiles& input) {
+  const std::string text =
+      std::filesystem::weakly_canonical(input.path).native() + '\0' + input.content.stamp;
+  return hexadecimal(fingerprint(std::as_bytes(std::span(text))));
+}
+
+void complete_digests(JobDescription& job, const std::function<bool()>& stop_requested) {
+  for (auto& [name, input] : job.files) {
+    std::string& digest = input.content.digest;
+    if (digest.empty()) digest = Registry().input_digest(digest_key(input));
+    if (digest.empty())
+      digest = hash_files(input, input.content.stamp, hashing_threads(), stop_requested);
+  }
 }
 
 std::optional<RunEntry> find_cached(const std::string& key) {
+  if (key.empty()) return std::nullopt;
   for (const RunEntry& run : Registry().reusable(key)) {
     const bool whole = std::ranges::all_of(run.outputs, [&](const auto& output) {
       return std::filesystem::is_regular_file(output.second) &&

@@ -14,17 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::uint64_t bytes_below(const fs::path& folder) {
-  std::uint64_t bytes = 0;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied,
-                                              error);
-       !error && entry != end(entry); entry.increment(error)) {
-    if (is_regular_file(entry->symlink_status(error))) bytes += entry->file_size(error);
-  }
-  return bytes;
-}
-
 void forget_run_dir(const RunEntry& run) {
   try {
     if (!run.id.empty()) Registry().forget_run_dir(run.id, run.run_dir);
@@ -39,11 +28,10 @@ std::uint64_t clean_run(const RunEntry& run) {
   std::uint64_t freed = 0;
   if (!run.run_dir.empty() && fs::is_directory(run.run_dir)) {
     const auto lock = FolderLock::take(real_file_system(), run.run_dir);
-    const std::uint64_t before = bytes_below(lock->folder());
+    const std::uint64_t before = stored_bytes(lock->folder());
     remove_stored_run(*lock, run.id);
-    remove_all(lock->folder() / kStagedInputsName);
     for (const auto& [name, path] : run.outputs) ::unlink(draft_of(path, run.run_dir).c_str());
-    freed = before - std::min(before, bytes_below(lock->folder()));
+    freed = before - std::min(before, stored_bytes(lock->folder()));
   } else if (const std::string& host = run.launches.back().host;
              !run.run_dir.empty() && host != host_name()) {
     throw InputError("this host does not have " + run.run_dir + "; clean it on " + host);

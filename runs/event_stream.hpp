@@ -28,16 +28,23 @@ struct RunStart {
 /// One thread at a time may use it. Text that is not UTF-8 gets U+FFFD for each stray byte.
 class EventStream {
  public:
-  /// Takes one object, without a line end. It must not throw.
+  /// Takes one object, without a line end. It must neither throw nor wait for a reader.
   using Sink = std::function<void(const std::string& line)>;
 
-  explicit EventStream(Sink sink) : sink_(std::move(sink)) {}
+  /// `flush` waits, though not for long, until the lines so far have been written out.
+  explicit EventStream(Sink sink, std::function<void()> flush = {})
+      : sink_(std::move(sink)), flush_(std::move(flush)) {}
 
   void started(const RunStart& start);
   void happened(const Event& event);
   void ended(const RunEnd& end, const std::string& id = "");
 
   void warn(std::string text) { happened(event::Warning{std::move(text)}); }
+
+  /// Keeps earlier events ahead of a result that goes to the same terminal or pipe.
+  void flush() const {
+    if (flush_) flush_();
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -50,6 +57,7 @@ class EventStream {
   void emit(const char* name, const nlohmann::ordered_json& fields);
 
   Sink sink_;
+  std::function<void()> flush_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_superstep_ = start_;
   double allowance_ = kSuperstepsPerSecond;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "runs/own_files.hpp"
 
 namespace understudy::engine {
@@ -26,6 +28,24 @@ std::string text_of(const event::WorkerFailed& failed) {
 }
 
 }  // namespace
+
+void FailureFiles::add(event::WorkerFailed failed) {
+  thread_.post([this, failed = std::move(failed)] {
+    try {
+      write(failed);
+    } catch (const std::system_error& error) {
+      trouble_ = error.what();
+    }
+  });
+}
+
+std::optional<std::string> FailureFiles::finish() {
+  std::promise<void> done;
+  thread_.post([&] { done.set_value(); });
+  done.get_future().wait();
+  thread_.join();
+  return trouble_;
+}
 
 void FailureFiles::write(const event::WorkerFailed& failed) {
   remove_failures(store_, kMaxFiles - 1);

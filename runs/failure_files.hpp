@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
+#include "actors/task_thread.hpp"
 #include "persistence/run_store.hpp"
 #include "supervision/events.hpp"
 
 namespace understudy::engine {
 
+/// It writes on a thread of its own.
 class FailureFiles {
  public:
   /// Only the newest are kept, those of earlier starts of the run among them.
@@ -15,13 +18,19 @@ class FailureFiles {
 
   FailureFiles(RunStore store, Epoch epoch) : store_(std::move(store)), epoch_(epoch) {}
 
-  /// Throws std::system_error.
-  void write(const event::WorkerFailed& failed);
+  void add(event::WorkerFailed failed);
+
+  /// Waits until all are written. Returns why one is not, if so.
+  std::optional<std::string> finish();
 
  private:
+  void write(const event::WorkerFailed& failed);
+
   RunStore store_;
   Epoch epoch_;
   std::uint64_t written_ = 0;
+  std::optional<std::string> trouble_;
+  TaskThread thread_;
 };
 
 }  // namespace understudy::engine

@@ -143,13 +143,21 @@ std::unique_ptr<FolderLock> FolderLock::take(FileSystem& files, const fs::path& 
   }
 }
 
-std::unique_ptr<FolderLock> FolderLock::take_slot(FileSystem& files, const fs::path& parent,
-                                                  const std::string& key) {
+std::unique_ptr<FolderLock> FolderLock::try_to_take(FileSystem& files, const fs::path& folder) {
+  std::unique_ptr<FolderLock> lock(new FolderLock(files, folder));
+  if (lock->acquire()) return nullptr;
+  lock->made_ = {lock->folder_};
+  return lock;
+}
+
+std::unique_ptr<FolderLock> FolderLock::take_slot(
+    FileSystem& files, const fs::path& parent, const std::string& key,
+    const std::function<bool(const fs::path&)>& is_vacant) {
   const auto try_slot = [&](const std::string& name) -> std::unique_ptr<FolderLock> {
-    std::unique_ptr<FolderLock> lock(new FolderLock(files, parent / name));
-    if (lock->acquire()) return nullptr;
-    lock->made_ = {lock->folder_};
-    return lock;
+    const auto vacant = [&] { return !is_vacant || is_vacant(parent / name); };
+    // A run may have ended there between the first look and the lock.
+    std::unique_ptr<FolderLock> lock = vacant() ? try_to_take(files, parent / name) : nullptr;
+    return lock && vacant() ? std::move(lock) : nullptr;
   };
   try {
     for (const std::string& name : files.list(parent)) {

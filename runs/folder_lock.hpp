@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,11 +20,16 @@ class FolderLock {
   /// Makes the folder if need be. Throws InputError if it cannot, or if a live run holds it.
   static std::unique_ptr<FolderLock> take(FileSystem& files, const std::filesystem::path& folder);
 
+  /// Takes a folder that was made for a lock, or returns null if a live run holds it. Throws
+  /// std::system_error.
+  static std::unique_ptr<FolderLock> try_to_take(FileSystem& files,
+                                                 const std::filesystem::path& folder);
+
   /// Takes a folder for `key` in `parent` that no live run holds: one that an earlier run has left,
-  /// or else a new one. Throws InputError.
-  static std::unique_ptr<FolderLock> take_slot(FileSystem& files,
-                                               const std::filesystem::path& parent,
-                                               const std::string& key);
+  /// if it `is_vacant`, or else a new one. Throws InputError.
+  static std::unique_ptr<FolderLock> take_slot(
+      FileSystem& files, const std::filesystem::path& parent, const std::string& key,
+      const std::function<bool(const std::filesystem::path&)>& is_vacant = {});
 
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;

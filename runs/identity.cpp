@@ -15,7 +15,6 @@
 namespace understudy::engine {
 namespace {
 
-constexpr const char* kBuild = "the program's build";
 constexpr std::string_view kFile = "the file ";
 
 std::string build_id_among(std::span<const unsigned char> notes, std::size_t alignment) {
@@ -59,6 +58,15 @@ std::string value_in(const Identity& identity, const std::string& name) {
   return found == identity.end() ? "not given" : found->second;
 }
 
+// A path within the working folder moves with it, even if it was given as "$PWD/graph.txt".
+std::string portable_path(const std::filesystem::path& path) {
+  if (follow(path).descriptor) return "-";
+  std::error_code gone;
+  const std::filesystem::path within = path.lexically_relative(std::filesystem::current_path(gone));
+  const bool is_within = path.is_absolute() && !within.empty() && *within.begin() != "..";
+  return (is_within ? within : path).lexically_normal();
+}
+
 }  // namespace
 
 std::string library_builds() { return fmt::to_string(fmt::join(loaded_builds(), " ")); }
@@ -70,21 +78,21 @@ std::string build_id() {
                      last_write_time(program).time_since_epoch().count());
 }
 
+std::string pipe_fact(const std::string& input) {
+  return std::string(kFile) + "piped in as '" + input + "'";
+}
+
 Identity identify(const JobDescription& job, std::uint32_t tolerated_workers) {
   Identity identity{{"the job", job.name},
-                    {kBuild, build_id()},
+                    {kBuildFact, build_id()},
                     {"--tolerate-workers", std::to_string(tolerated_workers)}};
   for (const auto& [name, text] : job.parameters) identity["--" + name] = "'" + text + "'";
   for (const auto& [name, path] : job.inputs) {
-    // A pipe's copy lies in the run directory, which may have been moved.
-    identity["the input '" + name + "'"] =
-        job.piped.contains(name) ? "a pipe" : std::filesystem::weakly_canonical(path).native();
+    identity["the input '" + name + "'"] = job.piped.contains(name) ? "a pipe" : "a file";
   }
   for (const auto& [name, setup] : job.setups)
     identity.insert(setup.options.begin(), setup.options.end());
-  for (const auto& [name, hash] : job.piped)
-    identity[std::string(kFile) + "piped in as '" + name + "'"] = hash;
-  for (const auto& [path, stamp] : job.stamps) identity[std::string(kFile) + path] = stamp;
+  for (const auto& [name, hash] : job.piped) identity[pipe_fact(name)] = hash;
   return identity;
 }
 
@@ -96,26 +104,13 @@ std::string difference(const Identity& stored, const Identity& now) {
     const std::string before = value_in(stored, name);
     const std::string after = value_in(now, name);
     if (before == after) continue;
-    if (name != kBuild && !name.starts_with(kFile)) {
+    if (name != kBuildFact && !name.starts_with(kFile)) {
       changes.push_back(fmt::format("{} was {} and is now {}", name, before, after));
     } else if (stored.contains(name) && now.contains(name)) {
       changes.push_back(name + " has changed");
-    } else if (now.contains(name)) {
-      changes.push_back(name + " is new to it");
     }
   }
-  if (changes.empty() && stored != now) return "it read more files";
   return fmt::to_string(fmt::join(changes, "; "));
-}
-
-Identity as_rebuilt(Identity stored, const Identity& now, const RunRequest& request) {
-  if (std::exchange(stored[kBuild], now.at(kBuild)) == now.at(kBuild)) return stored;
-  for (const auto& [name, value] : now) {
-    const bool given =
-        request.parameters.contains(name.substr(2)) || request.reading.contains(name);
-    if (name.starts_with("--") && !given) stored.emplace(name, value);
-  }
-  return stored;
 }
 
 std::string command_key(const RunRequest& request, const JobDescription& job,
@@ -133,11 +128,27 @@ std::string command_key(const RunRequest& request, const JobDescription& job,
     const Destination place = follow(path);
     text += '\0' + name + '=' + (place.descriptor ? "" : place.path.native());
   }
+  return fmt::format("{}{:016x}", folder_prefix(job), XXH3_64bits(text.data(), text.size()));
+}
+
+std::string portable_key(const RunRequest& request, const JobDescription& job) {
+  JobDescription command{.name = job.name, .parameters = request.parameters};
+  for (const auto& [name, path] : request.inputs) {
+    command.inputs[name] = job.piped.contains(name) ? "-" : portable_path(path);
+    command.setups[name].options = request.reading;
+  }
+  std::string text = fmt::format("{} {} {}", encode(command), request.workers.value_or(0),
+                                 portable_path(request.output));
+  for (const auto& [name, path] : request.outputs) text += '\0' + name + '=' + portable_path(path);
+  return hexadecimal(fingerprint(std::as_bytes(std::span(text))));
+}
+
+std::string folder_prefix(const JobDescription& job) {
   std::string name = job.name.substr(0, 64);
   for (char& letter : name) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
   }
-  return fmt::format("{}-{:016x}", name, XXH3_64bits(text.data(), text.size()));
+  return name + "-";
 }
 
 }  // namespace understudy::engine

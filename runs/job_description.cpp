@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <boost/core/demangle.hpp>
 #include <cctype>
-#include <iomanip>
-#include <sstream>
 
 #include "formats/part_files.hpp"
 #include "formats/source.hpp"
 #include "runs/devices.hpp"
+#include "runs/fired_drills.hpp"
+#include "runs/input_guard.hpp"
 #include "runs/paths.hpp"
 #include "runs/trace.hpp"
 #include "understudy/parameter.hpp"
@@ -72,6 +72,8 @@ void add_stamps(const Input& input, JobDescription& description) {
     description.stamps[fs::weakly_canonical(place.parent_path()) / place.filename()] =
         fresh_stamp_of(file);
   }
+  InputFiles& described = description.files[input.name()] = {input.path(), input.companions()};
+  described.content.stamp = stamp_files(described);
 }
 
 // The format and the columns are those of one file. The other options tell of a user's habits.
@@ -96,12 +98,19 @@ detail::InputSetup setup_for(const RunRequest& request, const std::string& name,
 void describe_inputs(Job& job, const RunRequest& request, JobDescription& description) {
   for (Input* input : JobAccess::all<Input>(job)) {
     const std::string given = input->path();
+    detail::InputSetup setup = setup_for(request, input->name(), description.setups.empty());
+    if (given.empty() && input->is_optional()) {
+      description.setups[input->name()] = std::move(setup);
+      continue;
+    }
     if (given.empty()) {
       throw InputError(fmt::format("{} needs its input '{}' ({})", description.name, input->name(),
                                    input->help()));
     }
-    detail::InputSetup setup = setup_for(request, input->name(), description.inputs.empty());
-    if (const std::optional<std::string> path = checked_input(given)) {
+    std::error_code unreadable;
+    if (request.resumes_checkpoint && given != "-" && !fs::exists(given, unreadable)) {
+      add_stamps(*input, description);  // The checkpoint stands in for it.
+    } else if (const std::optional<std::string> path = checked_input(given)) {
       input->set_path(*path);
       add_stamps(*input, description);
     } else {
@@ -112,68 +121,6 @@ void describe_inputs(Job& job, const RunRequest& request, JobDescription& descri
     description.inputs[input->name()] = input->path();
     description.setups[input->name()] = std::move(setup);
   }
-}
-
-void write(std::ostream& out, const Texts& texts) {
-  out << ' ' << texts.size();
-  for (const auto& [key, text] : texts) out << std::quoted(key) << std::quoted(text);
-}
-
-void read(std::istream& in, Texts& texts) {
-  std::size_t count = 0;
-  for (in >> count; count > 0 && in; --count) {
-    std::string key;
-    in >> std::quoted(key);
-    in >> std::quoted(texts[key]);
-  }
-}
-
-void write(std::ostream& out, const ResultShapes& shapes) {
-  out << ' ' << shapes.size();
-  for (const auto& [name, shape] : shapes) {
-    out << std::quoted(name) << static_cast<int>(shape.format) << ' ' << shape.top.value_or(0);
-  }
-}
-
-void read(std::istream& in, ResultShapes& shapes) {
-  std::size_t count = 0;
-  for (in >> count; count > 0 && in; --count) {
-    std::string name;
-    int format = 0;
-    std::uint64_t top = 0;
-    in >> std::quoted(name) >> format >> top;
-    shapes[name].format = static_cast<ResultFormat>(format);
-    if (top != 0) shapes[name].top = top;
-  }
-}
-
-void write(std::ostream& out, const Setups& setups) {
-  out << ' ' << setups.size();
-  for (const auto& [name, setup] : setups) {
-    for (const std::string& text : {name, setup.name, setup.unpacked, setup.bad_list})
-      out << std::quoted(text);
-    write(out, setup.options);
-  }
-}
-
-void read(std::istream& in, Setups& setups) {
-  std::size_t count = 0;
-  for (in >> count; count > 0 && in; --count) {
-    std::string name;
-    in >> std::quoted(name);
-    detail::InputSetup& setup = setups[name];
-    for (std::string* text : {&setup.name, &setup.unpacked, &setup.bad_list})
-      in >> std::quoted(*text);
-    read(in, setup.options);
-  }
-}
-
-std::string changed_input(const JobDescription& job) {
-  for (const auto& [path, first] : job.stamps) {
-    // Every worker looks at every file, so only a difference is worth a call to the server.
-    if (stamp_of(path) != first && fresh_stamp_of(path) != first) return path;
-  }
-  return "";
 }
 
 }  // namespace
@@ -209,6 +156,10 @@ JobDescription describe_job(const RunRequest& request) {
     throw InputError("--tolerate-workers is refused: " + description.name +
                      " does not declare that it can do without some workers");
   }
+  if (request.top && !job->accepts_top()) {
+    throw InputError("--top needs rows of an id and a value, and " + description.name +
+                     " writes no such rows");
+  }
   for (const auto* parameter : JobAccess::all<detail::ParameterBase>(*job)) {
     if (auto text = parameter->text()) description.parameters[parameter->name()] = *text;
   }
@@ -237,50 +188,26 @@ void replace_input(const Input& input, JobDescription& job) {
 std::optional<std::uint64_t> input_bytes(const JobDescription& job) {
   std::optional<std::uint64_t> bytes;
   for (const auto& [name, path] : job.inputs) {
-    for (const std::string& file : files_at(path)) bytes = bytes.value_or(0) + fs::file_size(file);
+    for (const std::string& file : files_at(path)) {
+      bytes = bytes.value_or(0) + (fs::exists(file) ? fs::file_size(file) : 0);
+    }
   }
   return bytes;
 }
 
-void check_inputs_unchanged(const JobDescription& job) {
-  const std::string path = changed_input(job);
-  if (!path.empty()) throw InputError(path + " changed while the run was using it");
-}
-
-std::string differing_input(const std::string& encoded) {
-  return changed_input(decode_job(encoded));
-}
-
-std::string encode(const JobDescription& job) {
-  std::ostringstream out;
-  out.imbue(std::locale::classic());
-  out << std::quoted(job.name);
-  write(out, job.results);
-  write(out, job.setups);
-  for (const Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) write(out, *texts);
-  out << std::quoted(job.tracing.file) << job.tracing.supersteps;
-  return out.str();
-}
-
-JobDescription decode_job(const std::string& encoded) {
-  JobDescription job;
-  std::istringstream in(encoded);
-  in.imbue(std::locale::classic());
-  in >> std::quoted(job.name);
-  read(in, job.results);
-  read(in, job.setups);
-  for (Texts* texts : {&job.parameters, &job.inputs, &job.stamps}) read(in, *texts);
-  in >> std::quoted(job.tracing.file) >> job.tracing.supersteps;
-  if (!in) throw FatalError("a worker process could not read the description of its job");
-  return job;
+std::map<std::string, InputContent> contents_of(const JobDescription& job) {
+  std::map<std::string, InputContent> contents;
+  for (const auto& [name, input] : job.files) contents[name] = input.content;
+  return contents;
 }
 
 JobServices make_services(const detail::JobType& type, const JobDescription& job) {
   return {
       .make_job =
-          [type, job](bool for_device) {
-            check_inputs_unchanged(job);
-            return make_job(for_device ? device_job(type).value().type : type, job);
+          [type, job, guard = std::make_shared<InputGuard>(job)](bool for_device) {
+            auto instance = make_job(for_device ? device_job(type).value().type : type, job);
+            guard->watch(*instance);
+            return instance;
           },
       .open_gpu = [type](int ordinal) { return device_job(type).value().backend->open(ordinal); },
       .write_parts =
@@ -288,6 +215,7 @@ JobServices make_services(const detail::JobType& type, const JobDescription& job
                                  const std::function<void(Output&)>& fill) {
             return write_parts(store, shapes, author, fill);
           },
+      .on_drill = std::bind_front(mark_drill_as_fired, job.staging_folder),
       .witness = witness_for(job.tracing)};
 }
 

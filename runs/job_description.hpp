@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "runs/input_files.hpp"
 #include "runs/request.hpp"
 #include "runs/worker_output.hpp"
 #include "supervision/tree.hpp"
@@ -23,14 +24,17 @@ namespace understudy::engine {
 struct JobDescription {
   std::string name;
   std::map<std::string, std::string> parameters;     ///< All that have a value, defaults too.
-  std::map<std::string, std::string> inputs;         ///< Paths, by name.
-  std::map<std::string, detail::InputSetup> setups;  ///< Likewise.
+  std::map<std::string, std::string> inputs;         ///< Paths of those that are given, by name.
+  std::map<std::string, detail::InputSetup> setups;  ///< Of all that are declared.
   /// The inputs that are pipes. Once they have been copied, each has the hash of its bytes.
   std::map<std::string, std::string> piped;
   /// Size and times, by absolute path, of the inputs and their companions.
   std::map<std::string, std::string> stamps;
   ResultShapes results;
   Tracing tracing;
+  std::map<std::string, InputFiles> files;  ///< The inputs that are no pipes.
+  /// Where the processes of one launch leave files for each other: see `StagedInputs`.
+  std::string staging_folder;
 };
 
 /// The name by which the command line knows a job.
@@ -51,11 +55,8 @@ void replace_input(const Input& input, JobDescription& job);
 /// The size of the inputs together; nothing if there is none.
 std::optional<std::uint64_t> input_bytes(const JobDescription& job);
 
-/// Throws InputError if an input is no longer as it was stamped.
-void check_inputs_unchanged(const JobDescription& job);
-
-/// For an encoded description: a file that this host does not see as it was stamped, or "".
-std::string differing_input(const std::string& encoded);
+/// What is known of the files of each input.
+std::map<std::string, InputContent> contents_of(const JobDescription& job);
 
 std::string encode(const JobDescription& job);
 JobDescription decode_job(const std::string& encoded);

@@ -10,6 +10,7 @@
 #include "messages/porter.hpp"
 #include "runs/devices.hpp"
 #include "runs/identity.hpp"
+#include "runs/input_guard.hpp"
 #include "runs/job_description.hpp"
 #include "runs/lease.hpp"
 #include "runs/log_folder.hpp"
@@ -136,7 +137,7 @@ void check_inputs(const ProcessSetup& setup) {
   const std::string file = differing_input(setup.job_description);
   if (file.empty()) return;
   throw Unavailable(fmt::format(
-      "it has another view of the input: {} is missing there, or has another size or time. Put the "
+      "it has another view of the input: {} is missing there, or has other content. Put the "
       "input on a file system that every host shares",
       file));
 }

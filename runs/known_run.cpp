@@ -92,6 +92,12 @@ std::vector<RunEntry> list_runs(std::int64_t count, const std::string& name) {
   return settled(std::move(runs));
 }
 
+std::vector<RunEntry> runs_that_keep_files() {
+  std::vector<RunEntry> runs = Registry().with_run_dir();
+  std::erase_if(runs, [](const RunEntry& run) { return !kept_by(run); });
+  return settled(std::move(runs));
+}
+
 RunEntry newest_run() {
   for (const RunEntry& run : Registry().not_ended()) {
     if (is_live(run.id)) return run;
@@ -109,6 +115,19 @@ std::optional<Manifest> manifest_of(const RunEntry& run) {
   if (run.run_dir.empty()) return std::nullopt;
   const ManifestChain chain(real_file_system(), run.run_dir);
   return chain.found() && id_of(chain.found()->run) == run.id ? chain.found() : std::nullopt;
+}
+
+std::optional<KeptFiles> kept_by(const RunEntry& run) {
+  try {
+    const std::optional<Manifest> manifest = manifest_of(run);
+    if (!manifest) return std::nullopt;
+    KeptFiles kept{.bytes = stored_bytes(run.run_dir)};
+    if (!manifest->checkpoints.empty())
+      kept.checkpoint = manifest->checkpoints.back().cue.superstep;
+    return kept;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
 }
 
 void read_events(const RunEntry& run, const std::function<void(const std::string&)>& take) {

@@ -22,6 +22,9 @@ RunEntry find_run(const std::string& given,
 /// root is gone is "interrupted".
 std::vector<RunEntry> list_runs(std::int64_t count, const std::string& name = "");
 
+/// Likewise, all for which `kept_by` gives something.
+std::vector<RunEntry> runs_that_keep_files();
+
 /// The newest that is live, or else the newest. Throws InputError if there is none.
 RunEntry newest_run();
 
@@ -30,6 +33,14 @@ bool has_begun(const RunEntry& run);
 
 /// Nothing unless the run's directory still holds this run.
 std::optional<Manifest> manifest_of(const RunEntry& run);
+
+/// What a run has on disk.
+struct KeptFiles {
+  std::optional<std::uint64_t> checkpoint;  ///< The superstep of the newest.
+  std::uint64_t bytes = 0;
+};
+/// Nothing if its directory is gone, holds another run, or cannot be read.
+std::optional<KeptFiles> kept_by(const RunEntry& run);
 
 /// The lines of its event stream that were kept, over all its launches.
 void read_events(const RunEntry& run, const std::function<void(const std::string&)>& take);

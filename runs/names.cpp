@@ -7,6 +7,8 @@
 
 #include "formats/part_files.hpp"
 #include "messages/random_number.hpp"
+#include "runs/input_hasher.hpp"
+#include "runs/known_run.hpp"
 #include "runs/paths.hpp"
 #include "runs/state_folder.hpp"
 #include "runs/stored_run.hpp"
@@ -28,12 +30,16 @@ bool is_missing(const std::string& path) {
   return fs::status(path, error).type() == fs::file_type::not_found;
 }
 
-// A new owner, permission or hard link leaves a file the same input.
-std::string without_changes_of_status(std::string stamps) {
-  for (std::size_t at = 0; (at = stamps.find(", changed ", at)) != std::string::npos;) {
-    stamps.erase(at, stamps.find('\n', at) - at);
+// Release 1.0 kept no digest. A new owner, permission or hard link leaves its file the same input.
+bool is_as_published(const RunEntry& run, const std::string& output) {
+  const std::string& then = run.stamps.at(output);
+  const std::string now = stamps_at(run.outputs.at(output));
+  if (now == then) return true;
+  const auto digest = run.output_digests.find(output);
+  if (digest == run.output_digests.end() || digest->second.empty()) {
+    return without_changes_of_status(now) == without_changes_of_status(then);
   }
-  return stamps;
+  return digest_at(run.outputs.at(output)) == digest->second;
 }
 
 std::string output_of(const RunEntry& run, const std::string& output, const std::string& given) {
@@ -43,9 +49,8 @@ std::string output_of(const RunEntry& run, const std::string& output, const std:
                                  output.empty() ? "-o FILE" : "--output " + output + "=FILE"));
   }
   const std::string& path = file->second;
-  const std::string then = without_changes_of_status(run.stamps.at(output));
   const bool missing = is_missing(path);
-  if (!missing && without_changes_of_status(stamps_at(path)) == then) return path;
+  if (!missing && is_as_published(run, output)) return path;
   const std::string text = fmt::format("{} stands for {}, which {} since run {}; {} it again",
                                        given, path, missing ? "has been removed" : "has changed",
                                        run.id, run.command.empty() ? "import" : "make");
@@ -53,7 +58,23 @@ std::string output_of(const RunEntry& run, const std::string& output, const std:
   throw InputError(text);
 }
 
-std::string look_up(const std::string& given) {
+// A run that was skipped, or has not ended yet, leaves the last success as the name's result.
+void require_no_later_failure(const RunEntry& success, const std::string& path,
+                              const std::string& given) {
+  if (list_runs(1, success.name).at(0).id == success.id) return;
+  constexpr std::int64_t kMostLookedAt = 1000;
+  for (const RunEntry& run : list_runs(kMostLookedAt, success.name)) {
+    if (run.id == success.id) return;
+    if (run.state() == "skipped" || run.state() == "running") continue;
+    throw NotReady(
+        fmt::format("{} is out of date: run {}, the newest of that name, did not succeed ({}). Run "
+                    "it again, or give "
+                    "the output of the older run {} by its path: {}",
+                    given, run.id, run.state(), success.id, path));
+  }
+}
+
+std::string look_up(const std::string& given, const std::string& own_name) {
   const std::size_t colon = std::min(given.find(':'), given.size());
   const std::string name = given.substr(1, colon - 1);
   std::vector<RunEntry> runs;
@@ -67,7 +88,10 @@ std::string look_up(const std::string& given) {
   if (runs.empty() && !is_missing(given)) return given;
   const auto success = std::ranges::find(runs, "succeeded", &RunEntry::state);
   if (success != runs.end()) {
-    return output_of(*success, given.substr(std::min(colon + 1, given.size())), given);
+    std::string path = output_of(*success, given.substr(std::min(colon + 1, given.size())), given);
+    // A run that updates its own name's output must be able to try again.
+    if (name != own_name) require_no_later_failure(*success, path, given);
+    return path;
   }
   throw NotReady(
       fmt::format("{} stands for nothing yet: no run named '{}' has succeeded", given, name));
@@ -93,14 +117,20 @@ std::string stamps_at(const std::string& path) {
   return stamps;
 }
 
-std::string resolve_input(const std::string& given) {
-  return given.starts_with('@') ? look_up(given) : given;
+std::string digest_at(const std::string& path) {
+  const InputFiles files{path};
+  return hash_files(files, stamp_files(files), hashing_threads());
 }
 
-void resolve_inputs(std::map<std::string, std::string>& inputs, bool skip_if_missing) {
+std::string resolve_input(const std::string& given, const std::string& own_name) {
+  return given.starts_with('@') ? look_up(given, own_name) : given;
+}
+
+void resolve_inputs(std::map<std::string, std::string>& inputs, bool skip_if_missing,
+                    const std::string& own_name) {
   for (auto& [name, path] : inputs) {
     try {
-      path = resolve_input(path);
+      path = resolve_input(path, own_name);
     } catch (const NotReady& error) {
       if (skip_if_missing) throw Skipped(error.what());
       throw;
@@ -124,6 +154,7 @@ RunEntry import_file(const std::string& path, const std::string& name) {
                  .job = "import",
                  .outputs = {{"", canonical(place.parent_path()) / place.filename()}},
                  .stamps = {{"", stamps_at(path)}},
+                 .output_digests = {{"", digest_at(path)}},
                  .launches = {{.state = name_of(RunStatus::kSucceeded),
                                .host = host_name(),
                                .started = now,

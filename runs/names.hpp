@@ -14,12 +14,16 @@ void check_name(const std::string& name);
 /// The stamp of a file, or those of a folder's parts.
 std::string stamps_at(const std::string& path);
 
+/// The hash of its bytes, or of theirs.
+std::string digest_at(const std::string& path);
+
 /// For @NAME and @NAME:OUTPUT, the file of that name's latest success; else `given`. Throws
-/// InputError.
-std::string resolve_input(const std::string& given);
+/// InputError, also if a later run of that name has failed, unless that is the caller's `own_name`.
+std::string resolve_input(const std::string& given, const std::string& own_name = "");
 
 /// Does that to each. With `skip_if_missing` it throws Skipped for one that is not there yet.
-void resolve_inputs(std::map<std::string, std::string>& inputs, bool skip_if_missing);
+void resolve_inputs(std::map<std::string, std::string>& inputs, bool skip_if_missing,
+                    const std::string& own_name = "");
 
 /// Registers an outside file or folder as the output of a success. Throws InputError or
 /// DatabaseError.

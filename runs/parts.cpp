@@ -9,6 +9,8 @@
 #include <set>
 #include <vector>
 
+#include "persistence/retrying_file.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -90,7 +92,7 @@ void read_part(const RunStore& store, const Part& part, const ByteSink& sink) {
   const auto damaged = [&](const char* how) {
     return DamagedFile(fmt::format("{}, a part of the output, {}", path.native(), how));
   };
-  const std::unique_ptr<File> file = store.files->open(path, FileSystem::Mode::kRead);
+  const std::unique_ptr<File> file = open_with_retries(*store.files, path);
   std::vector<char> buffer(std::min<std::uint64_t>(kBlockBytes, part.bytes));
   std::uint64_t sum = 0;
   for (std::uint64_t offset = 0; offset < part.bytes; offset += kBlockBytes) {

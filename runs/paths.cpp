@@ -62,7 +62,10 @@ void refresh_status(const fs::path& path) {
 
 std::string stamp_of(const std::string& path) {
   struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) return "absent";
+  return ::stat(path.c_str(), &status) == 0 ? stamp_of(status) : "absent";
+}
+
+std::string stamp_of(const struct stat& status) {
   return fmt::format("{} bytes, modified {}.{:09}, changed {}.{:09}", status.st_size,
                      status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
                      status.st_ctim.tv_nsec);

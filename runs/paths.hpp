@@ -1,6 +1,8 @@
 // What the paths that a user gives stand for.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cerrno>
 #include <filesystem>
 #include <optional>
@@ -30,6 +32,7 @@ void refresh_status(const std::filesystem::path& path);
 /// A file's size and times, or "absent". The time of the last change of status is among them
 /// because programs can set the other one back.
 std::string stamp_of(const std::string& path);
+std::string stamp_of(const struct stat& status);
 /// The same, after `refresh_status`.
 std::string fresh_stamp_of(const std::string& path);
 

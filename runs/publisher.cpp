@@ -26,6 +26,10 @@ std::set<std::string> outputs_in(const Snapshot& snapshot) {
 
 }  // namespace
 
+fs::path snapshot_of(fs::path output, std::uint64_t superstep) {
+  return output.replace_extension(fmt::format(".{:06}{}", superstep, output.extension().native()));
+}
+
 Publisher::Publisher(const RunRequest& request, const JobDescription& job) : job_(job) {
   add("", request.output);
   for (const auto& [name, path] : request.outputs) add(name, path);
@@ -55,8 +59,7 @@ void Publisher::remove_leftovers(const fs::path& run_folder) const {
 }
 
 fs::path Publisher::snapshot_path(const std::string& name, std::uint64_t superstep) const {
-  fs::path path = targets_.at(name).path();
-  path.replace_extension(fmt::format(".{:06}{}", superstep, path.extension().native()));
+  fs::path path = snapshot_of(targets_.at(name).path(), superstep);
   bool taken = false;
   for (const auto& [input, stamp] : job_.stamps) taken = taken || same_regular_file(path, input);
   for (const auto& [other, target] : targets_) taken = taken || path == target.path();

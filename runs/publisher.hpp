@@ -13,6 +13,9 @@
 
 namespace understudy::engine {
 
+/// Beside field.npy, the snapshot of superstep 40 is field.000040.npy.
+std::filesystem::path snapshot_of(std::filesystem::path output, std::uint64_t superstep);
+
 class Publisher {
  public:
   struct Delivered {

@@ -142,6 +142,8 @@ std::string Recorder::end(const RunEnd& end) {
   entry_.supersteps = static_cast<std::int64_t>(end.supersteps);
   entry_.rows = static_cast<std::int64_t>(end.rows);
   entry_.stamps = end.stamps;
+  entry_.input_digests = end.input_digests;
+  entry_.output_digests = end.output_digests;
   for (const auto& [name, value] : end.results) entry_.results[name] = fmt::format("{}", value);
   for (const auto& [name, value] : end.counters) entry_.counters[name] = std::to_string(value);
   return try_to_save(entry_);

@@ -34,14 +34,16 @@ constexpr const char* kRunColumns =
 constexpr const char* kLaunchColumns =
     "state, failure_class, message, build, host, pid, started, ended, attempts, run";
 
-constexpr std::array<std::pair<const char*, RunEntry::Texts RunEntry::*>, 7> kFacts{
+constexpr std::array<std::pair<const char*, RunEntry::Texts RunEntry::*>, 9> kFacts{
     {{"parameter", &RunEntry::parameters},
      {"input", &RunEntry::inputs},
      {"fingerprint", &RunEntry::fingerprints},
      {"output", &RunEntry::outputs},
      {"stamp", &RunEntry::stamps},
      {"result", &RunEntry::results},
-     {"counter", &RunEntry::counters}}};
+     {"counter", &RunEntry::counters},
+     {"input digest", &RunEntry::input_digests},
+     {"output digest", &RunEntry::output_digests}}};
 
 template <class Number = std::int64_t>
 Number number(const std::string& text) {
@@ -131,16 +133,30 @@ std::vector<RunEntry> Registry::latest_success(const std::string& name) {
 
 std::vector<RunEntry> Registry::not_ended() { return select("state = 'running'", {}); }
 
+std::vector<RunEntry> Registry::with_run_dir() { return select("run_dir != ''", {}); }
+
 std::vector<RunEntry> Registry::reusable(const std::string& cache_key) {
   constexpr std::int64_t kMostTried = 100;
   return select("cache_key = ?", {cache_key}, kMostTried);
 }
 
+std::string Registry::input_digest(const std::string& key) {
+  if (is_empty()) return "";
+  open();
+  const auto rows = database_->query(
+      "SELECT value FROM facts WHERE kind = 'input digest' AND name = ? LIMIT 1", {key});
+  return rows.empty() ? "" : rows.front().at(0);
+}
+
+bool Registry::is_empty() const {
+  std::error_code unreadable;
+  return !database_ && !exists(file_, unreadable) && !unreadable;
+}
+
 std::vector<RunEntry> Registry::select(const std::string& condition,
                                        const std::vector<Database::Value>& values,
                                        std::int64_t count) {
-  std::error_code unreadable;
-  if (!database_ && !exists(file_, unreadable) && !unreadable) return {};
+  if (is_empty()) return {};
   open();
   std::vector<RunEntry> entries;
   const std::string sql =

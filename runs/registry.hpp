@@ -46,6 +46,8 @@ struct RunEntry {
   Texts stamps;        ///< Of those, as they were published.
   Texts results;
   Texts counters;
+  Texts input_digests;                ///< By `digest_key`.
+  Texts output_digests;               ///< By name, if the run has one.
   std::vector<LaunchEntry> launches;  ///< Oldest first, and never empty.
 
   const std::string& state() const { return launches.back().state; }
@@ -72,10 +74,15 @@ class Registry {
   std::vector<RunEntry> named(const std::string& name, std::int64_t count);
   std::vector<RunEntry> latest_success(const std::string& name);
   std::vector<RunEntry> not_ended();
+  std::vector<RunEntry> with_run_dir();
   std::vector<RunEntry> reusable(const std::string& cache_key);
+
+  /// What any run has under this key of its `input_digests`, or "".
+  std::string input_digest(const std::string& key);
 
  private:
   void open();
+  bool is_empty() const;
   std::vector<RunEntry> select(const std::string& condition,
                                const std::vector<Database::Value>& values, std::int64_t count = -1);
   std::optional<RunEntry> load(const std::string& id);

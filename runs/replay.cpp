@@ -7,9 +7,10 @@
 #include "actors/solo.hpp"
 #include "kernels/threads.hpp"
 #include "persistence/kept_releases.hpp"
-#include "runs/before_run.hpp"
+#include "runs/declarations.hpp"
 #include "runs/identity.hpp"
 #include "runs/known_run.hpp"
+#include "runs/manifest_upgrade.hpp"
 
 namespace understudy::engine {
 
@@ -30,11 +31,10 @@ RunEnd replay(const ReplayRequest& request) {
     throw InputError(fmt::format("run {} has no worker {}; it began with workers 0 to {}",
                                  request.run.id, request.worker.value, manifest->workers - 1));
   }
-  JobDescription job = decode_job(kept->job_description);
-  // A checkpoint stands in for the inputs, which may be on another machine.
-  if (std::get<Start>(start->body).checkpoint) job.stamps.clear();
-  const std::string misfit = difference(manifest->declared, declared_by(*request.job.make()));
-  if (!misfit.empty()) throw InputError("this build cannot replay the run: " + misfit);
+  const JobDescription job = decode_job(kept->job_description);
+  const std::string obstacle =
+      misfit(upgraded(*manifest, job).declared, declared_by(*request.job.make()));
+  if (!obstacle.empty()) throw InputError("this build cannot replay the run: " + obstacle);
 
   set_kernel_threads(request.threads);
   Place place;

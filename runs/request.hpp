@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -65,8 +66,12 @@ struct RunRequest {
   std::string name;  ///< Empty: it has none.
   bool cache = false;
   bool skip_if_missing = false;
-  std::string command;     ///< An encoded `StoredCommand`, if a command has started it.
-  bool any_build = false;  ///< It may resume from checkpoints that another build has written.
+  std::string command;  ///< An encoded `StoredCommand`, if a command has started it.
+  /// It is a `resume` of the checkpoint in `run_folder`, so the build and changeable parameters may
+  /// differ, and inputs may be gone.
+  bool resumes_checkpoint = false;
+  /// A command of this program with these words, as the user would type it. Unset if it has none.
+  std::function<std::string(const std::vector<std::string>& words)> spell_command;
 };
 
 enum class RunStatus : std::uint8_t {
@@ -93,7 +98,7 @@ struct RunEnd {
   std::map<std::string, double> results;
   std::map<std::string, std::int64_t> counters;
   std::vector<WorkerId> dropped;
-  std::optional<std::uint64_t> checkpoint;  ///< The superstep that the same command resumes from.
+  std::optional<std::uint64_t> checkpoint;  ///< The superstep from which it can be resumed.
   std::filesystem::path kept_folder;        ///< The run directory, if it was left in place.
   /// Job code that could not be interrupted may still be running on a thread of this process.
   bool job_may_be_running = false;
@@ -103,7 +108,9 @@ struct RunEnd {
   std::uint64_t supersteps = 0;
   std::uint64_t attempts = 0;                 ///< Of all workers together.
   std::map<std::string, std::string> stamps;  ///< Of the outputs that are files, by name.
-  std::string cache_key;                      ///< Empty unless another run may reuse those.
+  /// For the registry: of the inputs by `digest_key`, and of a named run's outputs by name.
+  std::map<std::string, std::string> input_digests, output_digests;
+  std::string cache_key;    ///< Empty unless another run may reuse those.
   bool taken_over = false;  ///< By another root, whose files this one must now leave alone.
   std::string cached_from;  ///< The id of the run whose outputs it has reused.
   std::string skipped_because;

@@ -41,7 +41,7 @@ std::string copy_pipe(const std::string& path, const fs::path& copy,
   read_pipe(path, take, stop_requested);
   file.publish();
   const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  return hexadecimal({hash.low64, hash.high64});
 }
 
 }  // namespace
@@ -59,14 +59,27 @@ StagedInputs::Folder::~Folder() {
 StagedInputs::StagedInputs(const fs::path& run_folder, JobDescription& job,
                            const std::function<bool()>& stop_requested)
     : folder_(run_folder / kStagedInputsName) {
+  job.staging_folder = folder_.path;
   std::size_t index = 0;
-  for (auto& [name, path] : job.inputs) {
+  for (auto& [name, setup] : job.setups) {
     // A worker of a root that was killed may still be unpacking an older input.
-    job.setups.at(name).unpacked =
-        folder_.path / fmt::format("{}-{:016x}", ++index, random_number());
+    setup.unpacked = folder_.path / fmt::format("{}-{:016x}", ++index, random_number());
     if (!job.piped.contains(name)) continue;
     const fs::path copy = folder_.path / fmt::format("{}-piped", index);
-    job.piped[name] = copy_pipe(std::exchange(path, copy), copy, stop_requested);
+    job.piped[name] = copy_pipe(std::exchange(job.inputs.at(name), copy), copy, stop_requested);
+  }
+}
+
+void StagedInputs::move_to(const fs::path& run_folder, JobDescription& job) {
+  const fs::path place = run_folder / kStagedInputsName;
+  fs::remove_all(place);
+  if (fs::exists(folder_.path)) fs::rename(folder_.path, place);
+  job.staging_folder = folder_.path = place;
+  for (auto& [name, setup] : job.setups)
+    setup.unpacked = place / fs::path(setup.unpacked).filename();
+  for (const auto& [name, hash] : job.piped) {
+    std::string& path = job.inputs.at(name);
+    if (!job.files.contains(name)) path = place / fs::path(path).filename();
   }
 }
 
@@ -78,7 +91,7 @@ void read_pipe(const std::string& path, const std::function<bool(std::string_vie
                              : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   std::string buffer(std::size_t{1} << 20, '\0');
   while (pipe.get() >= 0) {
-    if (stop_requested()) throw StoppedAtPipe();
+    if (stop_requested()) throw StoppedBeforeStart();
     pollfd watched{.fd = pipe.get(), .events = POLLIN};
     if (::poll(&watched, 1, kStopCheckMilliseconds) <= 0) continue;
     const ssize_t bytes = ::read(pipe.get(), buffer.data(), buffer.size());

@@ -1,4 +1,5 @@
-// What a run keeps of its inputs while it lasts: copies of pipes, and what workers unpack.
+// What a run keeps of its inputs while it lasts: copies of pipes, digests, and what workers
+// unpack.
 #pragma once
 
 #include <exception>
@@ -9,8 +10,8 @@
 
 namespace understudy::engine {
 
-/// The run was stopped while it waited for a pipe.
-struct StoppedAtPipe : std::exception {};
+/// The run was stopped while it waited for a pipe, or hashed an input.
+struct StoppedBeforeStart : std::exception {};
 
 /// In a run directory. All that is in it is the run's own.
 inline constexpr const char* kStagedInputsName = "understudy-inputs";
@@ -18,9 +19,12 @@ inline constexpr const char* kStagedInputsName = "understudy-inputs";
 class StagedInputs {
  public:
   /// Copies each of the job's pipes into `run_folder`, whose lock the caller holds, and points the
-  /// job there. Throws InputError, FatalError or StoppedAtPipe.
+  /// job there. Throws InputError, FatalError or StoppedBeforeStart.
   StagedInputs(const std::filesystem::path& run_folder, JobDescription& job,
                const std::function<bool()>& stop_requested);
+
+  /// Moves the files into another locked run directory, and points the job there.
+  void move_to(const std::filesystem::path& run_folder, JobDescription& job);
 
   /// Leaves the files where they are, for a replay or for a root that has taken the run over.
   void leave() { folder_.left = true; }
@@ -34,7 +38,7 @@ class StagedInputs {
     Folder& operator=(const Folder&) = delete;
     ~Folder();
 
-    const std::filesystem::path path;
+    std::filesystem::path path;
     bool left = false;
   };
 
@@ -42,7 +46,7 @@ class StagedInputs {
 };
 
 /// Gives the bytes of a pipe to `take` until they end, or until that returns false. Throws
-/// InputError or StoppedAtPipe.
+/// InputError or StoppedBeforeStart.
 void read_pipe(const std::string& path, const std::function<bool(std::string_view)>& take,
                const std::function<bool()>& stop_requested);
 

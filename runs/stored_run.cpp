@@ -5,9 +5,10 @@
 #include <system_error>
 
 #include "messages/random_number.hpp"
+#include "persistence/checkpoint.hpp"
 #include "runs/machine.hpp"
 #include "runs/own_files.hpp"
-#include "runs/state_folder.hpp"
+#include "runs/staged_inputs.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -22,16 +23,6 @@ void clear(const RunStore& store, bool with_job_folders = true) {
   if (with_job_folders) std::filesystem::remove_all(store.job_folders());
 }
 
-std::string difference(const Manifest& stored, const RunRequest& request,
-                       const JobDescription& job) {
-  Identity before = stored.identity;
-  Identity now = identify(job, tolerated_workers(request, stored.workers));
-  if (request.any_build) before = as_rebuilt(before, now, request);
-  before["--workers"] = std::to_string(stored.workers);
-  now["--workers"] = std::to_string(request.workers.value_or(stored.workers));
-  return engine::difference(before, now);
-}
-
 template <class Removal>
 std::optional<std::string> trouble_with(const Removal& removal) {
   try {
@@ -44,75 +35,111 @@ std::optional<std::string> trouble_with(const Removal& removal) {
 
 }  // namespace
 
-std::unique_ptr<FolderLock> lock_run_folder(FileSystem& files, const RunRequest& request,
-                                            const JobDescription& job,
-                                            const std::filesystem::path& output) {
-  if (!request.run_folder.empty()) return FolderLock::take(files, request.run_folder);
-  return FolderLock::take_slot(files, default_runs_folder(), command_key(request, job, output));
-}
-
 void remove_stored_run(const FolderLock& lock, const std::string& id) {
   const RunStore recovery_off{&real_file_system(), lock.folder() / kRecoveryOffFolder};
   clear(recovery_off);
   recovery_off.files->remove(recovery_off.folder);
+  std::filesystem::remove_all(lock.folder() / kStagedInputsName);
   const ManifestChain chain(real_file_system(), lock.folder());
   if (id.empty() || !chain.found() || id_of(chain.found()->run) == id) {
     clear({&real_file_system(), lock.folder()});
   }
 }
 
+std::uint64_t stored_bytes(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  const RunStore store{.folder = folder};
+  std::uint64_t bytes = 0;
+  for (const fs::path& own :
+       {store.manifests(), store.checkpoints(), store.logs(), store.parts(), store.failures(),
+        store.job_folders(), folder / kStagedInputsName, folder / kRecoveryOffFolder}) {
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(own, fs::directory_options::skip_permission_denied,
+                                                error);
+         !error && entry != end(entry); entry.increment(error)) {
+      std::error_code gone;
+      const std::uint64_t size =
+          is_regular_file(entry->symlink_status(gone)) ? entry->file_size(gone) : 0;
+      bytes += gone ? 0 : size;
+    }
+  }
+  return bytes;
+}
+
 std::string id_of(RunId run) { return fmt::format("{:012x}", run.value >> 16U); }
 
-StoredRun::StoredRun(FileSystem& files, const RunRequest& request, const JobDescription& job,
-                     std::map<std::string, std::string> declared, const FolderLock& lock,
+StoredRun::StoredRun(FileSystem& files, const PlannedLaunch& launch, const FolderLock& lock,
                      std::uint32_t new_workers, EventStream& events)
-    : recovers_(request.options.recovery.mode != RecoveryMode::kOff),
+    : recovers_(launch.request.options.recovery.mode != RecoveryMode::kOff),
       lock_(&lock),
-      store_{.files = &files, .folder = recovers_ ? folder() : folder() / kRecoveryOffFolder},
+      disk_({.files = &files, .folder = recovers_ ? folder() : folder() / kRecoveryOffFolder}),
+      store_(disk_.store()),
       manifest_{.run = RunId(random_number()),
-                .identity = identify(job, tolerated_workers(request, new_workers)),
                 .workers = new_workers,
-                .declared = std::move(declared),
-                .command = request.command} {
-  if (recovers_ && !request.fresh) find_earlier_run(request, job, events);
+                .declared = launch.consultation.declared.types,
+                .command = launch.request.command,
+                .portable_key = portable_key(launch.request, launch.job),
+                .stale_snapshots_from = 0} {
+  if (recovers_ && !launch.request.fresh) find_earlier_run(launch, events);
+  manifest_.identity = identify(launch.job, tolerated_workers(launch.request, manifest_.workers));
   store_.run = manifest_.run;
 }
 
-void StoredRun::find_earlier_run(const RunRequest& request, const JobDescription& job,
-                                 EventStream& events) {
+void StoredRun::find_earlier_run(const PlannedLaunch& launch, EventStream& events) {
   const ManifestChain& chain = chain_.emplace(*store_.files, folder());
   const std::optional<Manifest>& stored = chain.found();
   const bool has_checkpoint = stored && !stored->checkpoints.empty();
   for (const std::string& damage : chain.damage()) {
     events.warn(damage + (has_checkpoint ? "; using an older manifest" : "; starting again"));
   }
-  repeats_earlier_ = stored && difference(*stored, request, job).empty();
+  if (!stored) return;
+  const Differences differences = compare(*stored, launch);
+  repeats_earlier_ = differences.none();
   if (!has_checkpoint) return;
 
-  const std::string changes = difference(*stored, request, job);
-  const std::string misfit = engine::difference(stored->declared, manifest_.declared);
-  if (request.any_build && !(changes + misfit).empty()) {
-    throw InputError(fmt::format("the run cannot be resumed: {}. Its checkpoints stay in {}",
-                                 changes.empty() ? misfit : changes, folder().native()));
-  }
-  if (changes.empty()) {
-    manifest_.run = stored->run;
-    manifest_.workers = stored->workers;
-    manifest_.checkpoints = stored->checkpoints;
-    manifest_.identity = identify(job, tolerated_workers(request, stored->workers));
-    if (manifest_.identity == stored->identity) return;
+  require_resumable(*stored, differences, launch);
+  manifest_.run = stored->run;
+  manifest_.workers = stored->workers;
+  manifest_.checkpoints = stored->checkpoints;
+  manifest_.stale_snapshots_from = stored->stale_snapshots_from;
+  // The options that `resume` adds make no other command of it.
+  if (launch.request.resumes_checkpoint) manifest_.portable_key = stored->portable_key;
+  if (differences.none()) return;
+  manifest_.stale_snapshots_from = std::min(manifest_.stale_snapshots_from, *checkpoint());
+  if (differences.build)
     events.warn("resuming with another build of the program; its declared state fits");
-  } else if (request.run_folder.empty()) {
-    events.warn("starting again, not resuming the unfinished run of this command: " + changes);
-  } else {
-    throw InputError(fmt::format(
-        "{} holds the checkpoints of another run: {}. Add --fresh to discard them, or name "
-        "another --run-dir",
-        request.run_folder.native(), changes));
+  if (!differences.changeable.empty()) {
+    events.happened(event::Note{
+        fmt::format("from superstep {} on, {}", *checkpoint(), differences.changeable)});
   }
 }
 
-Epoch StoredRun::claim() {
+void StoredRun::require_resumable(const Manifest& stored, const Differences& differences,
+                                  const PlannedLaunch& launch) const {
+  const RunRequest& request = launch.request;
+  if (!request.resumes_checkpoint && !differences.none()) {
+    throw InputError(fmt::format(
+        "{} holds the checkpoints of another run: {}. Add --fresh to discard them, or name "
+        "another --run-dir{}",
+        request.run_folder.native(), differences.all(),
+        differences.settings.empty() ? advice_to_resume(request, request.run_folder, differences)
+                                     : ""));
+  }
+  std::string obstacles = differences.obstacles();
+  const std::uint64_t reached = stored.checkpoints.back().cue.superstep;
+  const std::optional<std::uint64_t> planned = launch.consultation.expected_supersteps;
+  if (obstacles.empty() && !differences.changeable.empty() && planned && *planned <= reached) {
+    obstacles =
+        fmt::format("{}, which would end it after superstep {}, but it has reached superstep {}",
+                    differences.changeable, *planned - 1, reached);
+  }
+  if (obstacles.empty()) return;
+  throw InputError(fmt::format("the run cannot be resumed: {}. Its checkpoints stay in {}",
+                               obstacles, folder().native()));
+}
+
+Epoch StoredRun::claim(const JobDescription& job) {
+  manifest_.inputs = contents_of(job);
   const bool resumes = checkpoint().has_value();
   // A root that was given up for dead may still be using the epochs of the manifests that go.
   const std::uint64_t taken =
@@ -130,6 +157,15 @@ Epoch StoredRun::claim() {
   return epoch;
 }
 
+void StoredRun::add_digests(const Digests& digests) {
+  for (const auto& [name, digest] : digests) manifest_.inputs.at(name).digest = digest;
+}
+
+std::optional<std::uint64_t> StoredRun::take_stale_snapshots() {
+  const std::uint64_t from = std::exchange(manifest_.stale_snapshots_from, Manifest::kNoSuperstep);
+  return from != Manifest::kNoSuperstep ? std::optional(from) : std::nullopt;
+}
+
 void StoredRun::commit(const std::vector<Checkpoint>& checkpoints) {
   Manifest next = manifest_;
   next.checkpoints = checkpoints;
@@ -145,6 +181,16 @@ std::optional<std::string> StoredRun::remove_all() const {
   return trouble_with([&] {
     clear(store_);
     if (!recovers_) store_.files->remove(store_.folder);
+  });
+}
+
+std::optional<std::string> StoredRun::remove_all_but_checkpoint() {
+  return trouble_with([&] {
+    engine::remove_parts(store_);
+    remove_failures(store_);
+    remove_logs(store_);
+    commit({checkpoints().back()});
+    prune_checkpoints(store_, checkpoints(), Epoch(UINT64_MAX), Round());
   });
 }
 

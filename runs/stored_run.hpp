@@ -7,21 +7,21 @@
 #include <vector>
 
 #include "persistence/manifest.hpp"
+#include "persistence/reclaiming_file_system.hpp"
 #include "runs/event_stream.hpp"
 #include "runs/folder_lock.hpp"
 #include "runs/identity.hpp"
+#include "runs/input_hasher.hpp"
+#include "runs/resumption.hpp"
 
 namespace understudy::engine {
-
-/// Takes the directory that the request names, or else one for its command. Throws InputError if it
-/// is in use.
-std::unique_ptr<FolderLock> lock_run_folder(FileSystem& files, const RunRequest& request,
-                                            const JobDescription& job,
-                                            const std::filesystem::path& output);
 
 /// Removes all that the run `id` has made in a locked directory, or that any has if `id` is empty.
 /// Throws std::system_error or NewerFormat.
 void remove_stored_run(const FolderLock& lock, const std::string& id);
+
+/// The size of the files in a run directory's own sub-folders.
+std::uint64_t stored_bytes(const std::filesystem::path& folder);
 
 /// What users know a run by.
 std::string id_of(RunId run);
@@ -31,12 +31,17 @@ class StoredRun {
   /// Finds out whether the run in the locked directory is to be resumed; `new_workers` is the
   /// worker count if not. It changes nothing that is stored. Throws InputError if the directory
   /// holds a run that is neither this one nor to be given up.
-  StoredRun(FileSystem& files, const RunRequest& request, const JobDescription& job,
-            std::map<std::string, std::string> declared, const FolderLock& lock,
+  StoredRun(FileSystem& files, const PlannedLaunch& launch, const FolderLock& lock,
             std::uint32_t new_workers, EventStream& events);
 
   /// Clears away what will not be used, and returns an epoch that is durably this root's.
-  Epoch claim();
+  Epoch claim(const JobDescription& job);
+
+  /// The next commit records these.
+  void add_digests(const Digests& digests);
+  /// The superstep from which the snapshots beside the outputs are not this run's, if any are. The
+  /// caller must move them away before the next commit.
+  std::optional<std::uint64_t> take_stale_snapshots();
 
   /// Durably records the checkpoints that count. Throws as `ManifestChain::commit` does.
   void commit(const std::vector<Checkpoint>& checkpoints);
@@ -44,6 +49,8 @@ class StoredRun {
   /// Each returns what went wrong, if anything did.
   std::optional<std::string> remove_parts() const;
   std::optional<std::string> remove_all() const;
+  /// Leaves only the newest checkpoint and the job's folders.
+  std::optional<std::string> remove_all_but_checkpoint();
 
   const std::filesystem::path& folder() const { return lock_->folder(); }
   const RunStore& store() const { return store_; }
@@ -53,11 +60,14 @@ class StoredRun {
   std::optional<std::uint64_t> checkpoint() const;
 
  private:
-  void find_earlier_run(const RunRequest& request, const JobDescription& job, EventStream& events);
+  void find_earlier_run(const PlannedLaunch& launch, EventStream& events);
+  void require_resumable(const Manifest& stored, const Differences& differences,
+                         const PlannedLaunch& launch) const;
 
   bool recovers_;                 ///< Whether there are manifests: not with --recovery off.
   bool repeats_earlier_ = false;  ///< The directory holds a start of this very run.
   const FolderLock* lock_;
+  ReclaimingFileSystem disk_;
   RunStore store_;
   Manifest manifest_;
   std::optional<ManifestChain> chain_;

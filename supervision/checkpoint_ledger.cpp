@@ -14,6 +14,9 @@ constexpr double kOverheadBytes = 4e6;
 // at this speed until one has been measured.
 constexpr double kAssumedBytesPerSecond = 400e6;
 constexpr Seconds kShortestAutomaticInterval{0.5};
+// No more work than this is at risk, unless checkpoints would then take over a tenth of the time.
+constexpr Seconds kLongestAutomaticInterval{600};
+constexpr double kHighestCostShare = 0.1;
 
 }  // namespace
 
@@ -21,17 +24,27 @@ CheckpointLedger::CheckpointLedger(const RecoveryOptions& options,
                                    std::vector<Checkpoint> committed)
     : interval_(options.interval),
       keep_(options.keep_checkpoints),
-      committed_(std::move(committed)),
-      seconds_per_byte_(1 / kAssumedBytesPerSecond) {}
+      committed_(std::move(committed)) {}
+
+// The next checkpoint is taken to cost what the last one did, or less if it holds less. The bytes
+// that were written say nothing of that: states compress, and unchanged ones are not written.
+Seconds CheckpointLedger::automatic_interval(std::uint64_t bytes) const {
+  const double size = static_cast<double>(bytes) + kOverheadBytes;
+  if (!measured_) {
+    return std::clamp(Seconds(size / kAssumedBytesPerSecond / kCostShare),
+                      kShortestAutomaticInterval, kLongestAutomaticInterval);
+  }
+  const double measured_size = static_cast<double>(measured_->state_bytes) + kOverheadBytes;
+  const Seconds cost = measured_->time * std::min(1.0, size / measured_size);
+  return std::clamp(cost / kCostShare, kShortestAutomaticInterval,
+                    std::max(kLongestAutomaticInterval, cost / kHighestCostShare));
+}
 
 bool CheckpointLedger::due(std::uint64_t superstep, std::uint64_t bytes, Seconds now) const {
   const Seconds elapsed = open_ ? Seconds(0) : now - last_closed_;
-  const Seconds cost((static_cast<double>(bytes) + kOverheadBytes) * seconds_per_byte_);
   return overdue_ ||
          std::visit(Overloaded{
-                        [&](AutomaticCheckpoints) {
-                          return elapsed >= std::max(cost / kCostShare, kShortestAutomaticInterval);
-                        },
+                        [&](AutomaticCheckpoints) { return elapsed >= automatic_interval(bytes); },
                         [&](EverySupersteps every) {
                           return superstep > 0 && superstep % every.count == 0 &&
                                  superstep == every.only.value_or(superstep);
@@ -41,9 +54,10 @@ bool CheckpointLedger::due(std::uint64_t superstep, std::uint64_t bytes, Seconds
                     interval_);
 }
 
-void CheckpointLedger::begin(Cue cue, const Roster& roster) {
+void CheckpointLedger::begin(Cue cue, const Roster& roster, std::uint64_t state_bytes) {
   overdue_ = false;
   open_ = Open{{std::move(cue), std::vector<CheckpointFiles>(roster.size())}};
+  open_->state_bytes = state_bytes;
   for (WorkerId worker; worker.value < roster.size(); worker = worker.next()) {
     if (roster[worker.value] != kDropped) open_->awaited.insert(worker);
   }
@@ -65,7 +79,7 @@ std::vector<Checkpoint> CheckpointLedger::begin_commit() {
 
 void CheckpointLedger::commit(Seconds now) {
   committed_ = with_open();
-  seconds_per_byte_ = open_->seconds / (static_cast<double>(open_->bytes) + kOverheadBytes);
+  measured_ = {open_->state_bytes, Seconds(open_->seconds)};
   last_closed_ = now;
   close();
 }

@@ -18,9 +18,10 @@ class CheckpointLedger {
   struct Open {
     Checkpoint checkpoint;
     std::set<WorkerId> awaited;
-    std::uint64_t bytes = 0;
-    double seconds = 0;  ///< Of the slowest worker.
-    std::string error;   ///< The first.
+    std::uint64_t state_bytes = 0;  ///< As the workers hold them.
+    std::uint64_t bytes = 0;        ///< Newly written.
+    double seconds = 0;             ///< Of the slowest worker.
+    std::string error;              ///< The first.
     bool committing = false;
   };
 
@@ -40,7 +41,7 @@ class CheckpointLedger {
   /// Makes the next one due at once.
   void hurry() { overdue_ = true; }
 
-  void begin(Cue cue, const Roster& roster);
+  void begin(Cue cue, const Roster& roster, std::uint64_t state_bytes = 0);
   void on_written(WorkerId worker, const CheckpointWritten& written);
   /// Returns the checkpoints that will count once the manifest is published.
   std::vector<Checkpoint> begin_commit();
@@ -54,6 +55,12 @@ class CheckpointLedger {
   bool take_litter();
 
  private:
+  struct Measurement {
+    std::uint64_t state_bytes = 0;
+    Seconds time{0};
+  };
+
+  Seconds automatic_interval(std::uint64_t bytes) const;
   std::vector<Checkpoint> with_open() const;
   void close();
 
@@ -64,7 +71,7 @@ class CheckpointLedger {
   bool overdue_ = false;
   bool litter_ = false;
   Seconds last_closed_{0};
-  double seconds_per_byte_;
+  std::optional<Measurement> measured_;  ///< Of the last commit.
 };
 
 }  // namespace understudy::engine

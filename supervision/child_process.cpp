@@ -16,6 +16,7 @@
 #include <cstring>
 
 #include "actors/memory_use.hpp"
+#include "messages/background_writer.hpp"
 #include "supervision/last_words.hpp"
 #include "supervision/spawn.hpp"
 
@@ -77,7 +78,10 @@ ChildProcess::ChildProcess(ProcessSetup setup, std::function<void()> on_end)
   const Descriptor crash = open_pipe(crash_pipe_);
   setup.crash_fd = crash.get();
   if (!setup.output_folder.empty()) {
-    kept_output_.emplace(setup.output_folder + "/" + output_name(setup.process), kOutputFileBytes);
+    const auto file = std::make_shared<RollingText>(
+        setup.output_folder + "/" + output_name(setup.process), kOutputFileBytes);
+    kept_output_.emplace(BackgroundWriter::Sink{
+        [file](std::string_view text) { file->append(text); }, [](std::size_t /*bytes*/) {}});
   }
   const Descriptor encoded = memory_file("understudy-setup", encode_setup(setup));
   pid_ = spawn_this_program(fmt::format("{}={}", kSetupVariable, encoded.get()), output.get(),
@@ -116,6 +120,7 @@ Failure ChildProcess::reap() {
   ::eventfd_write(reaped_event_.get(), 1);
   if (forwarder_.joinable()) forwarder_.join();
   forward_output();
+  if (kept_output_) kept_output_->drain([] { return true; });
 
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && oom_kills() != oom_kills_at_start_) {
     return {FailureKind::kOutOfMemory,
@@ -137,14 +142,13 @@ std::string ChildProcess::output() {
 }
 
 bool ChildProcess::forward_output() {
-  std::unique_lock lock(output_mutex_);
+  const std::scoped_lock lock(output_mutex_);
   const std::optional<std::string> text = read_available(output_pipe_);
   if (!text) return false;
-  if (kept_output_ && !text->empty()) kept_output_->append(*text);
+  if (kept_output_) kept_output_->write(*text);
+  standard_error().write(*text);
   output_ += *text;
   if (output_.size() > kKeptOutputBytes) output_.erase(0, output_.size() - kKeptOutputBytes);
-  lock.unlock();
-  write_all(STDERR_FILENO, *text);
   return true;
 }
 
@@ -154,6 +158,7 @@ void ChildProcess::forward_until_reaped() {
       {{output_pipe_.get(), POLLIN, 0}, {reaped_event_.get(), POLLIN, 0}}};
   while (TEMP_FAILURE_RETRY(::poll(watched.data(), watched.size(), -1)) > 0) {
     if (watched[1].revents != 0 || !forward_output()) return;
+    standard_error().wait_for_room([&] { return ::poll(&watched[1], 1, 0) != 0; });
   }
 }
 

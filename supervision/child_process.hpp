@@ -10,6 +10,7 @@
 #include <string>
 #include <thread>
 
+#include "messages/background_writer.hpp"
 #include "messages/descriptor.hpp"
 #include "persistence/rolling_text.hpp"
 #include "supervision/process_setup.hpp"
@@ -54,7 +55,7 @@ class ChildProcess {
 
   std::mutex output_mutex_;
   std::string output_;
-  std::optional<RollingText> kept_output_;
+  std::optional<BackgroundWriter> kept_output_;
   std::thread forwarder_;
   std::thread waiter_;
 };

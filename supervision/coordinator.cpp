@@ -139,9 +139,11 @@ void Coordinator::pass_barrier(Seconds now) {
   if (publishing_.size() >= kMaxPublishing) return;
   std::optional<Cue> next = next_cue();
   if (!next) return;
+  if (next->phase == Phase::kFinish && options_.keep_final && !settle_final_checkpoint()) return;
   const bool checkpoint = checkpoint_due(*next, now);
   if (ledger_.open()) {
-    const bool promised = checkpoint && (stop_wanted_ || ledger_.due(next->superstep, 0, now));
+    const bool promised =
+        checkpoint && (stop_wanted_ || is_final(*next) || ledger_.due(next->superstep, 0, now));
     // A drill in the finish phase cannot know how many supersteps there will be.
     const bool settled = std::ranges::any_of(settled_places_, [&](Place place) {
       return place.phase == next->phase &&
@@ -192,13 +194,42 @@ std::optional<Cue> Coordinator::next_cue() {
 bool Coordinator::checkpoint_due(const Cue& next, Seconds now) const {
   if (next.phase != Phase::kCompute || options_.mode == RecoveryMode::kOff) return false;
   if (is_relay(next)) return false;
+  return stop_wanted_ || over_budget(1) || is_final(next) ||
+         ledger_.due(next.superstep, checkpoint_bytes(), now);
+}
+
+std::uint64_t Coordinator::checkpoint_bytes() const {
   std::uint64_t bytes = 0;
   for (const Worker& worker : workers_) {
     if (!worker.arrival) continue;
     bytes += worker.arrival->summary.changing_bytes;
     if (ledger_.newest() == nullptr) bytes += worker.arrival->summary.constant_bytes;
   }
-  return stop_wanted_ || over_budget(1) || ledger_.due(next.superstep, bytes, now);
+  return bytes;
+}
+
+bool Coordinator::is_final(const Cue& next) const {
+  return options_.keep_final && next.superstep == options_.expected_last_superstep;
+}
+
+// A job that halts sends nothing, so a longer run must go on from the start of the last superstep.
+// If that superstep was not known beforehand, the supersteps since the last checkpoint run again.
+bool Coordinator::settle_final_checkpoint() {
+  if (ledger_.open()) return false;
+  const std::uint64_t last = cue().superstep;
+  const Checkpoint* newest = ledger_.newest();
+  if (newest != nullptr && newest->cue.superstep == last) return true;
+  if (std::exchange(repeated_for_final_, true)) {
+    chronicle_.warn_once("final", "there is no checkpoint of the last superstep to keep");
+    return true;
+  }
+  chronicle_.tell(event::Note{"running again from superstep " +
+                              std::to_string(newest != nullptr ? newest->cue.superstep : 0) +
+                              ", to keep a checkpoint of superstep " + std::to_string(last)});
+  options_.expected_last_superstep = last;
+  epoch_ = epoch_.next();
+  begin_epoch();
+  return false;
 }
 
 // Half of a superstep is in no declared state, so a relay round has no checkpoint.
@@ -226,6 +257,7 @@ void Coordinator::publish_snapshot() {
 
 void Coordinator::release(Cue next, bool checkpoint) {
   publish_snapshot();
+  const std::uint64_t state_bytes = checkpoint ? checkpoint_bytes() : 0;
   std::vector<BatchCounts> expected(workers_.size());
   for (WorkerId sender : workers_in(Status::kLive)) {
     const Arrival arrival = *std::exchange(workers_[sender.value].arrival, std::nullopt);
@@ -242,7 +274,7 @@ void Coordinator::release(Cue next, bool checkpoint) {
   if (!ledger_.open() && ledger_.take_litter()) {
     actions_->emplace_back(action::Prune{ledger_.committed(), epoch_, cue().round});
   }
-  if (checkpoint) ledger_.begin(cue(), *roster_);
+  if (checkpoint) ledger_.begin(cue(), *roster_, state_bytes);
   stop_released_ = checkpoint && stop_wanted_;
   for (WorkerId worker : workers_in(Status::kLive)) send_release(worker);
   if (!stop_released_ && !relay) chronicle_.on_released(cue());

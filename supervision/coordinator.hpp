@@ -89,6 +89,10 @@ class Coordinator {
   void pass_barrier(Seconds now);
   std::optional<Cue> next_cue();
   bool checkpoint_due(const Cue& next, Seconds now) const;
+  std::uint64_t checkpoint_bytes() const;
+  bool is_final(const Cue& next) const;
+  /// For `keep_final`, at the last barrier. Returns whether the run may go on to its finish.
+  bool settle_final_checkpoint();
   bool is_relay(const Cue& next) const;
   bool over_budget(std::uint64_t factor) const;
   void publish_snapshot();
@@ -128,6 +132,7 @@ class Coordinator {
 
   /// Why everyone must roll back; empty where the user expects it and needs no warning.
   std::optional<std::string> rollback_;
+  bool repeated_for_final_ = false;
   bool stop_wanted_ = false;
   bool stop_released_ = false;
   std::optional<Outcome> outcome_;

@@ -33,12 +33,21 @@ struct RecoveryOptions {
   std::uint64_t log_budget_bytes = std::uint64_t{1} << 30U;
   /// or when the releases that the coordinator keeps for replay take this much memory.
   std::uint64_t history_budget_bytes = std::uint64_t{16} << 20U;
+  /// The run succeeds only once it has a checkpoint at the start of its last superstep,
+  bool keep_final = false;
+  /// which is probably this one.
+  std::optional<std::uint64_t> expected_last_superstep;
 };
 
 struct RestartOptions {
-  std::uint32_t max_restarts = 10;  ///< Within the window.
+  static constexpr std::uint32_t kMaxRestartsWithoutProgress = 10;
+
+  /// Within the window. If it is not set, only the restarts since the run's last progress count.
+  std::optional<std::uint32_t> max_restarts;
   Seconds window{60};
   std::uint32_t tolerated_workers = 0;  ///< How many may be dropped; fewer than all.
+
+  std::uint32_t budget() const { return max_restarts.value_or(kMaxRestartsWithoutProgress); }
 };
 
 /// How batches cross between processes of one host.

@@ -27,8 +27,7 @@ Verdict give_up(std::string reason) {
 RestartPolicy::RestartPolicy(const TreeOptions& options, std::uint32_t dropped, std::uint64_t seed)
     : options_(options.restarts),
       recovers_(options.recovery.mode != RecoveryMode::kOff),
-      avoids_devices_(options.processes > 0 && options_.max_restarts > 0 &&
-                      !options.devices.empty()),
+      avoids_devices_(options.processes > 0 && options_.budget() > 0 && !options.devices.empty()),
       droppable_(options_.tolerated_workers - std::min(dropped, options_.tolerated_workers)),
       jitter_(seed) {}
 
@@ -50,7 +49,7 @@ Verdict RestartPolicy::judge(const std::vector<WorkerId>& workers, const Failure
       looks_like_a_bug(failure.kind) ? ++strikes_[{workers.front(), failure.place}] : 0;
   // A GPU that keeps failing is soon avoided, and the budget must not end the run before that.
   const bool bounded = avoids_devices_ && is_of_device(failure.kind);
-  const bool over_budget = restarts_.size() > options_.max_restarts && !bounded;
+  const bool over_budget = restarts_.size() > options_.budget() && !bounded;
 
   std::vector<WorkerId> suspects = failure.culprit ? std::vector{*failure.culprit} : workers;
   const bool droppable = suspects.size() <= droppable_;
@@ -58,9 +57,14 @@ Verdict RestartPolicy::judge(const std::vector<WorkerId>& workers, const Failure
   if (strikes >= kStrikesToGiveUp) {
     return give_up(fmt::format("It failed there {} times, so a restart is no cure.", strikes));
   }
+  if (over_budget && !options_.max_restarts) {
+    return give_up(
+        fmt::format("The budget of {} restarts without progress is spent (see --max-restarts).",
+                    options_.budget()));
+  }
   if (over_budget) {
     return give_up(fmt::format("The budget of {} restarts in {} s is spent (see --max-restarts).",
-                               options_.max_restarts, options_.window.count()));
+                               options_.budget(), options_.window.count()));
   }
   // A worker that may be dropped is not worth the work of healthy ones.
   const bool escalate = strikes >= kStrikesToEscalate && !droppable;
@@ -71,7 +75,8 @@ std::uint32_t RestartPolicy::count(const std::vector<WorkerId>& workers, Seconds
   // Time alone forgives nothing, or a failure that takes longer than the window to strike would be
   // retried for ever.
   std::erase_if(restarts_, [&](const Restart& restart) {
-    return restart.furthest < furthest_ && now - restart.time > options_.window;
+    return restart.furthest < furthest_ &&
+           (!options_.max_restarts || now - restart.time > options_.window);
   });
   auto group = std::ranges::find_if(restarts_, [&](const Restart& restart) {
     return restart.furthest == furthest_ && std::ranges::none_of(workers, [&](WorkerId worker) {

@@ -103,6 +103,7 @@ class RootActor final : public Supervised {
           for (const Event& event : published.events) perform(event);
           tell(&Supervisor::on_published, published.error);
         },
+        [this](StorageIdle) { std::exchange(plan_.on_outcome, nullptr)(outcome_.value()); },
         [this](Failed& failed) { tell(&Supervisor::fail, std::move(failed)); },
         [this](const Farewell& farewell) { dismiss_nodes(farewell.end); },
         [this](StopAtom) { tell(&Supervisor::stop); },
@@ -213,8 +214,7 @@ class RootActor final : public Supervised {
     perform(Event(event::Traffic{links_.traffic().messages, links_.traffic().bytes}));
     if (roll_.empty() || !std::holds_alternative<Succeeded>(*outcome_))
       return dismiss_nodes(*outcome_);
-    storage_.join();
-    std::exchange(plan_.on_outcome, nullptr)(*outcome_);
+    storage_.report_when_idle();
   }
 
   void dismiss_nodes(const Outcome& end) {

@@ -25,6 +25,9 @@ struct SnapshotStored {
   std::string error;
 };
 
+/// The answer to `RootStorage::report_when_idle`.
+struct StorageIdle {};
+
 /// It carries the actions out in order.
 class RootStorage {
  public:
@@ -35,6 +38,11 @@ class RootStorage {
   void take(action::Commit commit);
   void take(action::Publish publish);
   void take(action::Prune prune);
+
+  /// Answers once the actions so far are done.
+  void report_when_idle() {
+    thread_.post([this] { answers_->send(StorageIdle{}); });
+  }
 
   /// Waits for the action under way, and drops the others.
   void join() { thread_.join(); }
@@ -48,4 +56,5 @@ class RootStorage {
 }  // namespace understudy::engine
 
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::Committed)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::StorageIdle)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::SnapshotStored)

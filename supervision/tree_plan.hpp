@@ -47,7 +47,8 @@ struct TreePlan {
   /// Durably publishes a snapshot, on the same thread, and returns what there is to tell. Any
   /// exception ends the run.
   std::function<std::vector<Event>(const Snapshot&)> publish;
-  /// Called on a thread of the tree, one event at a time. It must not throw.
+  /// Called one event at a time, on the thread that serves barriers and heartbeats. It must neither
+  /// throw nor wait for a disk or a reader.
   std::function<void(const Event&)> notify;
   /// If set, it is called likewise when the run has failed, with `Coordinator::starts`.
   std::function<void(std::vector<Order>)> keep_starts;

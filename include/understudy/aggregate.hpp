@@ -41,6 +41,7 @@ class Aggregate final : public AggregateBase {
   T operator*() const { return total_; }
 
  private:
+  TypeTag stored_type() const override { return tagged<T, Fold>("aggregate"); }
   std::span<const std::byte> contribution() const override {
     return std::as_bytes(std::span(&own_, 1));
   }
@@ -58,12 +59,14 @@ class Aggregate final : public AggregateBase {
 
 template <class T>
 struct Plus {
+  friend TypeTag type_tag(TypeOf<Plus>) { return tagged<T>("sum"); }
   static constexpr T kIdentity = 0;
   static T combine(T a, T b) { return static_cast<T>(a + b); }
 };
 
 template <class T>
 struct Least {
+  friend TypeTag type_tag(TypeOf<Least>) { return tagged<T>("min"); }
   using Limits = std::numeric_limits<T>;
   static constexpr T kIdentity = Limits::has_infinity ? Limits::infinity() : Limits::max();
   static T combine(T a, T b) { return b < a ? b : a; }
@@ -71,6 +74,7 @@ struct Least {
 
 template <class T>
 struct Greatest {
+  friend TypeTag type_tag(TypeOf<Greatest>) { return tagged<T>("max"); }
   using Limits = std::numeric_limits<T>;
   static constexpr T kIdentity = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
   static T combine(T a, T b) { return a < b ? b : a; }

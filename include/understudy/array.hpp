@@ -98,6 +98,7 @@ class ArrayState final : public detail::StateBase, public Array<T> {
   using StateBase::StateBase;
 
  private:
+  detail::TypeTag stored_type() const override { return detail::tagged<T>("array_state"); }
   std::size_t value_bytes() const override { return sizeof(T); }
   std::size_t saved_bytes() const override { return this->size() * sizeof(T); }
   std::span<const std::byte> save() const override {

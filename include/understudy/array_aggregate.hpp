@@ -45,6 +45,8 @@ class ArrayAggregate final : public Collective {
   static constexpr std::size_t kLeastSliceBytes = std::size_t{64} << 10U;
   static constexpr int kMostDirectWorkers = 8;
 
+  TypeTag stored_type() const override { return tagged<T, Fold>("array_aggregate"); }
+
   // A slice would be lost with its worker, so a job that may lose some never uses slices.
   bool is_sliced(std::size_t size) const {
     if (size == 0 || job().workers() <= 2 || job().tolerates_lost_workers()) return false;

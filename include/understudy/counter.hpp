@@ -18,6 +18,7 @@ class Counter final : public detail::ValueState<std::int64_t> {
   void add(std::int64_t amount) { value() += amount; }
 
  private:
+  detail::TypeTag stored_type() const override { return detail::tagged<>("counter"); }
   void before_finish(Output& output) override {
     detail::OutputAccess::count(output, name(), value());
   }

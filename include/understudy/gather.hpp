@@ -29,6 +29,7 @@ class Gather final : public detail::Collective {
   const std::vector<T>* operator->() const { return &all_; }
 
  private:
+  detail::TypeTag stored_type() const override { return detail::tagged<T>("gather"); }
   std::size_t value_bytes() const override { return sizeof(T); }
 
   void send(detail::Post& post, bool /*relayed*/) override {

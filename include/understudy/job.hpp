@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "understudy/detail/text.hpp"
+#include "understudy/detail/type_tag.hpp"
 #include "understudy/errors.hpp"
 #include "understudy/output.hpp"
 #include "understudy/step.hpp"
@@ -65,6 +66,10 @@ class Job {
   /// Whether the result is still of use if some workers are lost, as in a Monte Carlo job. Only
   /// such a job accepts `--tolerate-workers`.
   virtual bool tolerates_lost_workers() const { return false; }
+
+  /// Whether its result may be rows of an id and a value, among which `--top` chooses. If it says
+  /// no, that option is refused before the work and not after it.
+  virtual bool accepts_top() const { return true; }
 
   /// Whether its supersteps may run on a GPU, if it is built for one: see docs/gpus.md. A job that
   /// indexes views outside kernels must say no.
@@ -136,6 +141,8 @@ class Member {
 
   const std::string& name() const { return name_; }
 
+  /// What a run directory records as the type of a state, an aggregate or a channel.
+  virtual TypeTag stored_type() const { return {"none", nullptr, {}}; }
   /// The size of its values, which a rebuilt program may have changed under the same type's name.
   virtual std::size_t value_bytes() const { return 0; }
 

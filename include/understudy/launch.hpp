@@ -49,7 +49,9 @@ class Launch {
   /// Ends the run before any work, with exit status 0 and no output.
   void skip(std::string reason) { decisions_.skipped = std::move(reason); }
 
-  /// Lets the run show the time that is left. It changes nothing else; 0 or less means unknown.
+  /// Tells how many supersteps the run takes at most; 0 or less means unknown. The run then shows
+  /// the time that is left, `--keep-final` knows when to checkpoint, and `resume` refuses a changed
+  /// parameter with which the run would have ended before its checkpoint.
   void expect_supersteps(std::int64_t count) { decisions_.expected_supersteps = count; }
 
  private:

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +18,10 @@
 namespace understudy {
 
 class Input;
+
+/// Whether `resume` may give a parameter another value than the run has had so far.
+enum class OnResume : std::uint8_t { kFixed, kChangeable };
+inline constexpr OnResume kChangeable = OnResume::kChangeable;
 
 namespace detail {
 
@@ -33,7 +39,10 @@ class Described : public Member {
 
 class ParameterBase : public Described {
  public:
-  using Described::Described;
+  ParameterBase(Job* job, std::string name, std::string help, OnResume on_resume)
+      : Described(job, std::move(name), std::move(help)), on_resume_(on_resume) {}
+
+  bool is_changeable() const { return on_resume_ == kChangeable; }
 
   /// Whether it is given without a value, as `--name`. Its text is then "true".
   virtual bool is_flag() const = 0;
@@ -41,6 +50,20 @@ class ParameterBase : public Described {
   virtual void parse(std::string_view text) = 0;
   /// The value as text that `parse` reads back exactly; nothing if it has none.
   virtual std::optional<std::string> text() const = 0;
+
+ private:
+  OnResume on_resume_;
+};
+
+/// Keeps a worker from computing on other bytes than those that its run began with.
+class InputMonitor {
+ public:
+  virtual ~InputMonitor() = default;
+
+  /// The job has asked for the input's path. Throws InputError if the content has changed.
+  virtual void on_use() = 0;
+  /// A hook has ended. Throws TransientError if it used the input while that was being modified.
+  virtual void after_hook() = 0;
 };
 
 /// The side of an `Input` that the run sees.
@@ -56,6 +79,9 @@ class InputBase : public Described {
     return companions_ != nullptr ? companions_(path_) : std::vector<std::string>{};
   }
   void set_path(std::string path) { path_ = std::move(path); }
+  bool is_optional() const { return optional_; }
+  void set_monitor(std::unique_ptr<InputMonitor> monitor) { monitor_ = std::move(monitor); }
+  InputMonitor* monitor() const { return monitor_.get(); }
   const InputSetup& setup() const { return setup_; }
   void set_setup(InputSetup setup) { setup_ = std::move(setup); }
   /// One line on what was last read, which the run shows.
@@ -65,6 +91,8 @@ class InputBase : public Described {
   friend class understudy::Input;
 
   Companions companions_ = nullptr;
+  bool optional_ = false;
+  std::unique_ptr<InputMonitor> monitor_;
   std::string path_;
   InputSetup setup_;
   mutable std::string note_;
@@ -98,6 +126,7 @@ template <class T>
 /// (a flag), `std::string`, or a `std::optional` of one of them.
 ///
 ///     Parameter<double> damping{this, "damping", 0.85, "Chance of following an edge", {0, 1}};
+///     Parameter<int> steps{this, "steps", 100, "Time steps", {1}, kChangeable};
 template <class T>
 class Parameter final : public detail::ParameterBase {
   using Value = typename detail::WithoutOptional<T>::Type;
@@ -114,11 +143,17 @@ class Parameter final : public detail::ParameterBase {
     Bound most = kHighest;
   };
 
-  /// `fallback` is the value if the option is not given.
-  Parameter(Job* job, std::string name, T fallback, std::string help, Range range = Range{})
-      : ParameterBase(job, std::move(name), std::move(help)),
+  /// `fallback` is the value if the option is not given. With `kChangeable`, `resume` accepts a new
+  /// value, which holds from the checkpoint on. That suits a limit or a learning rate, and not a
+  /// value on which `load` depends.
+  Parameter(Job* job, std::string name, T fallback, std::string help, Range range = Range{},
+            OnResume on_resume = OnResume::kFixed)
+      : ParameterBase(job, std::move(name), std::move(help), on_resume),
         value_(std::move(fallback)),
         range_(range) {}
+  template <class Mark, std::enable_if_t<std::is_same_v<Mark, OnResume>, int> = 0>
+  Parameter(Job* job, std::string name, T fallback, std::string help, Mark on_resume)
+      : Parameter(job, std::move(name), std::move(fallback), std::move(help), Range{}, on_resume) {}
 
   /// The value, in every hook. In the job's constructor it is still the fallback.
   const T& operator*() const { return value_; }
@@ -167,13 +202,21 @@ class Parameter final : public detail::ParameterBase {
 };
 
 /// A file that the job reads. The first one declared is the command's INPUT; any can be given as
-/// `--input NAME=FILE`. A run is resumed only if its inputs are unchanged.
+/// `--input NAME=FILE`. A run is resumed only if its inputs have the same content.
 ///
 ///     Input text{this, "text", "The words to count"};
+///     Input skip{this, "skip", "Words to leave out", Input::kOptional};   // if (skip.given()) ...
 class Input final : public detail::InputBase {
  public:
-  Input(Job* job, std::string name, std::string help)
-      : InputBase(job, std::move(name), std::move(help)) {}
+  enum Need { kRequired, kOptional };
+
+  Input(Job* job, std::string name, std::string help, Need need = kRequired)
+      : InputBase(job, std::move(name), std::move(help)) {
+    optional_ = need == kOptional;
+  }
+
+  /// False for an optional input that the user has left out. Reading that is a FatalError.
+  bool given() const { return !path_.empty(); }
 
   /// How much to read: this worker's share, or all of it.
   enum Part { kShare, kWhole };
@@ -196,7 +239,10 @@ class Input final : public detail::InputBase {
 
   /// The path as the user gave it or, for a pipe, that of a copy of its bytes. Only the calls
   /// above unpack an archive or join the files of a folder.
-  const std::string& path() const { return path_; }
+  const std::string& path() const {
+    if (monitor_) monitor_->on_use();
+    return path_;
+  }
 };
 
 /// A further file that the job can write, if the user asks with `--output NAME=FILE`. The job

@@ -25,6 +25,9 @@ class StateBase : public Member {
   /// What `save` would give, if it would have to fetch that from a device.
   virtual const DeviceBytes* away() const { return nullptr; }
   virtual void restore(std::span<const std::byte> bytes) = 0;
+  /// Takes the place of `restore` for a state that the job has gained since the checkpoint. It is
+  /// called after the other states have been restored.
+  virtual void start_at_initial_value() {}
 };
 
 /// A state that holds a storable value. Plain values and runs of them are saved in place.
@@ -114,6 +117,9 @@ class State final : public detail::ValueState<T> {
 
   T& operator*() { return this->value(); }
   T* operator->() { return &this->value(); }
+
+ private:
+  detail::TypeTag stored_type() const override { return detail::tagged<T>("state"); }
 };
 
 /// A value that `load` sets and nothing changes afterwards, such as a partition of the input. It
@@ -132,6 +138,7 @@ class Constant final : public detail::ValueState<T> {
   }
 
  private:
+  detail::TypeTag stored_type() const override { return detail::tagged<T>("constant"); }
   bool is_constant() const override { return true; }
 };
 

@@ -57,6 +57,7 @@ class VertexStateBase : public StateBase {
   std::span<const std::byte> save() const override { return bytes_; }
   const DeviceBytes* away() const override { return ArrayAccess::residence(bytes_).away(); }
   void restore(std::span<const std::byte> bytes) override;
+  void start_at_initial_value() override { allocate(); }
   void before_prepare() override;
 
   const engine::Graph* graph_;
@@ -73,6 +74,9 @@ class HostVertexState final : public VertexStateBase {
 
   View<const T> read() const { return unchecked_as<const T>(); }
   View<T> write() { return unchecked_as<T>(); }
+
+ private:
+  TypeTag stored_type() const override { return tagged<T>("host_vertex_state"); }
 };
 
 }  // namespace detail
@@ -107,6 +111,9 @@ class VertexState final : public detail::VertexStateBase {
       output.write(name(), ids(), std::vector<Number>(own.begin(), own.end()));
     }
   }
+
+ private:
+  detail::TypeTag stored_type() const override { return detail::tagged<T>("vertex_state"); }
 };
 
 /// A value that each vertex shows, in the next superstep, to the vertices that its edges lead to.
@@ -133,6 +140,7 @@ class Published final : public detail::ChannelBase {
   View<const T> incoming_sums();
 
  private:
+  detail::TypeTag stored_type() const override { return detail::tagged<T>("published"); }
   void before_prepare() override;
   void before_superstep(Step& step) override;
   void after_superstep(Step& step) override;

@@ -22,7 +22,8 @@ add_dependencies(understudy_test_bench understudy test_jobs edition1 edition2 ed
 understudy_own_code(understudy_test_bench)
 
 set(topics api benchmarking chaos damage generate graph_jobs inputs launch outputs recovery reference
-           registry replay resume reuse strangers supervision watching)
+           registry replay resume reuse strangers supervision watching
+           extending full_disk input_identity kept_runs misleading stalled_readers)
 list(TRANSFORM topics APPEND _test.cpp OUTPUT_VARIABLE sources)
 understudy_test(end_to_end SOURCES command_line_test.cpp ${sources} SUITES ${topics}
   LIBRARIES understudy_test_bench understudy_test_packing Understudy::understudy understudy_runs

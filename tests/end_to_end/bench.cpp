@@ -52,7 +52,8 @@ std::unique_ptr<Running> Bench::start_shell(const std::string& line) {
 
 std::unique_ptr<Running> Bench::start(const std::string& command, const std::string& through) {
   const std::size_t end_of_job = std::min(command.find(' '), command.size());
-  const std::set<std::string> bundled{"pagerank", "bfs", "sssp", "wcc", "cdlp", "lcc"};
+  const std::set<std::string> bundled{"pagerank", "bfs",  "sssp",   "wcc",   "cdlp",
+                                      "lcc",      "heat", "kmeans", "logreg"};
   const std::string program = bundled.contains(command.substr(0, end_of_job)) ? "\"$U\"" : "\"$T\"";
   return start_shell("exec " + through + " " + program + " run " + command.substr(0, end_of_job) +
                      R"( -o out.tsv --events "$RECORD.events" --report "$RECORD.report")" +
@@ -180,6 +181,13 @@ std::vector<std::uint16_t> loopback_ports_of(const std::set<pid_t>& processes) {
   }
   BOOST_TEST_REQUIRE(!ports.empty());
   return ports;
+}
+
+std::string text_after(const Ended& ended, const std::string& lead) {
+  const std::size_t found = ended.messages.find(lead);
+  BOOST_TEST_REQUIRE(found != std::string::npos, "no '" << lead << "' in:\n" << ended.messages);
+  const std::size_t start = found + lead.size();
+  return ended.messages.substr(start, ended.messages.find('\n', start) - start);
 }
 
 std::map<std::int64_t, double> rows_of(const std::string& text) {

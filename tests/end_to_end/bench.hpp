@@ -73,6 +73,9 @@ class Bench {
 /// The ports on which the processes listen. It checks that each is bound to 127.0.0.1.
 std::vector<std::uint16_t> loopback_ports_of(const std::set<pid_t>& processes);
 
+/// The rest of the line after `lead` in a run's messages, such as a command that it advises.
+std::string text_after(const Ended& ended, const std::string& lead);
+
 /// The rows of a TSV result.
 std::map<std::int64_t, double> rows_of(const std::string& text);
 

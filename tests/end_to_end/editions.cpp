@@ -1,5 +1,5 @@
-// One job as its author builds it three times. Edition 1 has a bug, edition 2 mends it and adds a
-// parameter, and edition 3 also changes a state.
+// One job as its author builds it three times. Edition 1 has a bug. Edition 2 fixes it, and adds a
+// parameter, a state, a counter and an optional input. Edition 3 also changes a state.
 
 #include <chrono>
 #include <csignal>
@@ -25,6 +25,11 @@ struct Tally : understudy::Actor<std::int64_t> {
   Parameter<int> unused{this, "unused", 0, "New in this edition"};
 #endif
   Input start{this, "start", "The first total"};
+#if EDITION > 1
+  Input notes{this, "notes", "New in this edition", Input::kOptional};
+  State<int> stride{this, "stride", 3};
+  Counter strides{this, "strides"};
+#endif
   Parameter<int> steps{
       this, "steps", 10, "Supersteps; 0 takes them from the input", {0, 1'000'000}};
   Parameter<std::string> bug{this, "bug", "", "crash or throw, on worker 1 in superstep 7"};
@@ -67,6 +72,9 @@ struct Tally : understudy::Actor<std::int64_t> {
     ledger->total += *everyone % 7 + (step.number() > 0 ? (*wide)[5] % 5 : 0);
     heard.add(static_cast<std::int64_t>(inbox().size()));
     rounds.add(1);
+#if EDITION > 1
+    strides.add(*stride);
+#endif
     if (*steps <= 20) step.log("total " + std::to_string(ledger->total));
     if (step.number() == 3) {
       // In one piece, since the workers of a process print at the same time.

@@ -1,9 +1,9 @@
 // Small jobs for the end-to-end tests. They talk to a test through files in the current folder:
 //
-//   hold-PLACE          while it exists, workers wait at "load", "finish" or that superstep
-//   held-PLACE-WORKER   made by a worker that waits there
-//   trace               if it exists, gets "worker superstep pid" for every superstep computed
-//   strikes             gets one byte each time that --bug strikes
+//   hold-PLACE          while it exists, workers wait at "load", "mapped", "finish" or that
+//   superstep held-PLACE-WORKER   made by a worker that waits there trace               if it
+//   exists, gets "worker superstep pid" for every superstep computed strikes             gets one
+//   byte each time that --bug strikes
 
 #include <unistd.h>
 
@@ -15,6 +15,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <random>
 #include <thread>
 
@@ -59,7 +60,7 @@ class Probed : public understudy::Actor<Message> {
     if (*snapshots_ != 0 && step.number() % *snapshots_ == 0) write(step.snapshot());
     pass(number);
     std::this_thread::sleep_for(std::chrono::milliseconds(*pause_));
-    const bool last = step.number() + 1 == *steps_;
+    const bool last = step.number() + 1 >= *steps_;
     compute(step.number(), last);
     if (last) step.halt();
   }
@@ -68,6 +69,17 @@ class Probed : public understudy::Actor<Message> {
     write(output);
     output.result("first_writer", this->worker());
     pass("finish");
+  }
+
+ protected:
+  void pass(const std::string& place) {
+    if (exists("hold-" + place)) append("held-" + place + "-" + std::to_string(this->worker()), "");
+    while (exists("hold-" + place)) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    const bool buggy = (*bug_workers_ >> this->worker() & 1U) != 0;
+    if (bug_->empty() || !buggy || place != *bug_at_) return;
+    if (exists("strikes") && std::filesystem::file_size("strikes") >= *bug_times_) return;
+    append("strikes", "x");
+    strike(*bug_);
   }
 
  private:
@@ -83,16 +95,6 @@ class Probed : public understudy::Actor<Message> {
     output.to(grid_).write_array(values, values.size());
   }
 
-  void pass(const std::string& place) {
-    if (exists("hold-" + place)) append("held-" + place + "-" + std::to_string(this->worker()), "");
-    while (exists("hold-" + place)) std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    const bool buggy = (*bug_workers_ >> this->worker() & 1U) != 0;
-    if (bug_->empty() || !buggy || place != *bug_at_) return;
-    if (exists("strikes") && std::filesystem::file_size("strikes") >= *bug_times_) return;
-    append("strikes", "x");
-    strike(*bug_);
-  }
-
   static void strike(const std::string& bug) {
     std::fputs("last words\n", stderr);
     if (bug == "transient") throw understudy::TransientError("the service is busy");
@@ -106,7 +108,8 @@ class Probed : public understudy::Actor<Message> {
 
   template <class T>
   using Parameter = understudy::Parameter<T>;
-  Parameter<int> steps_{this, "steps", 12, "Supersteps to run", {1, 1'000'000}};
+  Parameter<int> steps_{
+      this, "steps", 12, "Supersteps to run", {1, 1'000'000}, understudy::kChangeable};
   Parameter<int> pause_{this, "pause", 0, "Milliseconds that a superstep lasts"};
   Parameter<int> snapshots_{this, "snapshots", 0, "Supersteps between snapshots"};
   understudy::NamedOutput grid_{this, "grid", "One row for each worker"};
@@ -206,10 +209,41 @@ class MonteCarlo final : public Probed<int> {
   State<std::int64_t> hits_{this, "hits"};
 };
 
+/// Adds `rate` times the length of its input to a total in each superstep.
+class Meter final : public Probed<int> {
+  void begin() override { *length_ = measure(); }
+
+  void compute(std::int64_t superstep, bool /*last*/) override {
+    if (superstep == *read_again_) *length_ = measure();
+    *total_ += *rate_ * *length_;
+    std::cout << std::string(*prints_, 'x') << std::flush;
+  }
+
+  std::int64_t measure() {
+    if (!text_.given() && !*careless_) return 1;
+    const auto lines = text_.lines(Input::kWhole);
+    pass("mapped");
+    std::int64_t length = 0;
+    for (const auto& line : lines) length += std::ssize(line.text);
+    return length;
+  }
+
+  std::vector<std::int64_t> results() override { return {*total_}; }
+
+  Input text_{this, "text", "What is measured", Input::kOptional};
+  understudy::Parameter<int> rate_{this, "rate", 1, "The factor", kChangeable};
+  understudy::Parameter<int> read_again_{this, "read-again", -1,
+                                         "A superstep that reads the input"};
+  understudy::Parameter<int> prints_{this, "prints", 0, "Bytes of output in each superstep"};
+  understudy::Parameter<bool> careless_{this, "careless", false, "Read an input that is not given"};
+  State<std::int64_t> length_{this, "length"};
+  State<std::int64_t> total_{this, "total"};
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
   if (::secure_getenv("ONLY_MIXER") != nullptr) return understudy::main<Mixer>(argc, argv);
-  return understudy::main<Mixer, Gambler, MonteCarlo, understudy::testing::Chatter,
+  return understudy::main<Mixer, Gambler, MonteCarlo, Meter, understudy::testing::Chatter,
                           understudy::testing::Caller>(argc, argv);
 }

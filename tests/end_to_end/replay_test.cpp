@@ -6,11 +6,7 @@ namespace understudy::testing {
 namespace {
 
 // The command that the failed run has printed.
-std::string advice_of(const Ended& failed) {
-  const std::size_t start = failed.messages.find("debugger: ");
-  BOOST_TEST_REQUIRE(start != std::string::npos, failed.messages);
-  return failed.messages.substr(start + 10, failed.messages.find('\n', start) - start - 10);
-}
+std::string advice_of(const Ended& failed) { return text_after(failed, "debugger: "); }
 
 BOOST_FIXTURE_TEST_SUITE(replay, TallyBench)
 

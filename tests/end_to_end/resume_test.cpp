@@ -16,7 +16,9 @@ struct Stops : Bench {
     await_stopping(*running);
     release("5");
     Ended ended = running->wait();
-    expect_error(ended, 75, {"the same command resumes"});
+    const bool fresh = contains(command, "--fresh");
+    expect_error(ended, 75,
+                 {fresh ? "the same command without --fresh resumes" : "the same command resumes"});
     return ended;
   }
 
@@ -121,16 +123,6 @@ BOOST_AUTO_TEST_CASE(other_parameters_make_another_run_and_leave_the_first_to_be
   BOOST_TEST(run(kInPairs + " --messages 3").report.at("resumed_from").is_null());
   BOOST_TEST(output() == undisturbed(kMixer + " --messages 3"));
   BOOST_TEST(!run(kInPairs).report.at("resumed_from").is_null());
-}
-
-BOOST_AUTO_TEST_CASE(a_changed_input_starts_again_with_a_warning) {
-  folder.write("graph.txt", "1 2\n2 3\n3 1\n3 4\n");
-  run(kThreeRankers + kInterrupted);
-  write_graph();
-  const Ended ended = run(kThreeRankers);
-  expect_right(ended, kThreeRankers);
-  BOOST_TEST(ended.report.at("resumed_from").is_null());
-  BOOST_TEST(ended.says("graph.txt has changed"), ended.messages);
 }
 
 BOOST_AUTO_TEST_CASE(a_named_directory_with_another_runs_checkpoints_is_refused) {

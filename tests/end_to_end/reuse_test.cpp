@@ -65,7 +65,7 @@ BOOST_AUTO_TEST_CASE(a_name_stands_for_the_output_of_its_latest_success) {
   expect_error(shell(tally("@first")), 2, {"no run named 'first' has succeeded"});
   shell(tally("start --name first -o a.tsv"));
   shell(tally("start --name first -o b.tsv --steps 9"));
-  shell(tally("start --name first -o c.tsv --bug throw"));
+  shell(tally("absent --name first -o c.tsv --skip-if-missing"));
   BOOST_TEST(shell("mkdir elsewhere && cd elsewhere && " + tally("@first -o ../out.tsv")).status ==
              0);
   BOOST_TEST((output() == right_output("b.tsv") && output() != right_output("a.tsv")));
@@ -78,6 +78,31 @@ BOOST_AUTO_TEST_CASE(a_name_stands_for_the_output_of_its_latest_success) {
 
   run("mixer --name mixed --output grid=grid.tsv -o mixed.tsv");
   BOOST_TEST(contains(shell("\"$U\" inspect @mixed:grid").standard_output, "grid.tsv"));
+}
+
+BOOST_AUTO_TEST_CASE(a_name_whose_newest_run_did_not_succeed_is_refused) {
+  for (const char* failure : {"start --bug throw", "absent", "start --fault kill-root:0@5"}) {
+    BOOST_TEST_REQUIRE(shell(tally("start --name first -o a.tsv")).status == 0);
+    BOOST_TEST(shell(tally(failure + std::string(" --name first -o a.tsv"))).status != 0);
+    const Ended refused = shell(tally("@first"));
+    expect_error(refused, 2, {"@first is out of date"});
+    BOOST_TEST(shell(tally("@first --skip-if-missing")).report["status"] == "skipped");
+    BOOST_TEST(shell(tally("'" + text_after(refused, "by its path: ") + "' -o b.tsv")).status == 0);
+  }
+  BOOST_TEST(shell(tally("@first --name first -o c.tsv")).status == 0);
+  BOOST_TEST(shell(tally("@first")).status == 0);
+}
+
+BOOST_AUTO_TEST_CASE(names_and_the_cache_go_by_content) {
+  ask("import start --name data");
+  BOOST_TEST(!hits("@data --name made -o made.tsv"));
+  shell("touch -d yesterday start");
+  BOOST_TEST(hits("@data --name made -o made.tsv"));
+  shell("touch -d yesterday made.tsv");
+  BOOST_TEST(shell(tally("@made -o other.tsv")).status == 0);
+  shell("cp -p start old; echo 5 >start; touch -r old start");
+  expect_error(shell(tally("@data")), 2, {"has changed"});
+  BOOST_TEST(!hits("start -o made.tsv"));
 }
 
 BOOST_AUTO_TEST_CASE(a_resumed_run_keeps_the_file_that_a_name_stood_for) {

@@ -1,5 +1,5 @@
 understudy_test(runs
-  SOURCES launch_test.cpp registry_test.cpp result_test.cpp
+  SOURCES declarations_test.cpp launch_test.cpp registry_test.cpp result_test.cpp
   LIBRARIES understudy_runs Threads::Threads)
 
 understudy_test(runs_failing_disk

@@ -78,6 +78,28 @@ BOOST_AUTO_TEST_CASE(so_does_any_one_failed_call_of_a_resumed_run) {
   fail_each_call(one_error, true);
 }
 
+BOOST_AUTO_TEST_CASE(read_errors_that_pass_cost_no_checkpoint) {
+  // Eight in a row outlast the retries of one attempt.
+  for (const auto& [error, count] : {std::pair(EIO, 1), {ESTALE, 1}, {EIO, 8}}) {
+    SmallRun small;
+    small.request.drills = {parse_drill("fatal:0@4")};
+    const std::optional<std::uint64_t> checkpoint = small.run().checkpoint;
+    BOOST_TEST_REQUIRE(checkpoint.has_value());
+    small.request.drills.clear();
+    std::atomic<int> left = count;
+    InterceptedFileSystem files(
+        real_file_system(), [&, code = error](Call call, const FileSystem::Path& path) {
+          if (call != Call::kRead || !contains(path, "checkpoints/w1") || left-- <= 0) return;
+          throw std::system_error(code, std::generic_category(), path);
+        });
+    BOOST_TEST(exit_status(small.run(files).status) == 0);
+    BOOST_TEST((small.output() == SmallRun::kResult && left < 0));
+    BOOST_TEST((!contains(small.events, "damaged") && !contains(small.events, "global")),
+               small.events);
+    BOOST_TEST(contains(small.events, "worker_failed") == (count > 1));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(so_does_a_disk_that_fills_at_any_call_and_stays_full) {
   fail_each_call(lasting_full_disk, false);
 }

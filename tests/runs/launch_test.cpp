@@ -237,8 +237,9 @@ BOOST_AUTO_TEST_CASE(only_the_newest_failures_are_kept) {
   make_run_folders(store);
   FailureFiles failures(store, first_epoch(1));
   for (std::uint32_t attempt = 1; attempt <= FailureFiles::kMaxFiles + 20; ++attempt) {
-    failures.write({.attempt = Attempt(attempt)});
+    failures.add({.attempt = Attempt(attempt)});
   }
+  BOOST_TEST(!failures.finish().has_value());
   const std::vector<std::string> names = store.files->list(store.failures());
   BOOST_TEST(names.size() == FailureFiles::kMaxFiles);
   BOOST_TEST(read_text(store.failures() / names.front()).starts_with("Attempt 21 "));

@@ -158,7 +158,7 @@ string line_for(const Schedule& schedule) {
       schedule.seed, job.workers, schedule.options.processes, job.load_rounds, job.supersteps,
       when(!job.deterministic, ", not deterministic"), when(!job.reloads, ", no reload"),
       kModes.at(static_cast<std::size_t>(recovery.mode)), recovery.keep_checkpoints,
-      recovery.log_budget_bytes, recovery.history_budget_bytes, restarts.max_restarts,
+      recovery.log_budget_bytes, recovery.history_budget_bytes, restarts.budget(),
       restarts.tolerated_workers, schedule.credit_bytes);
 }
 

@@ -9,9 +9,11 @@ namespace {
 
 CheckpointLedger ledger_with(CheckpointInterval interval) { return {{.interval = interval}, {}}; }
 
-void take_checkpoint(CheckpointLedger& ledger, std::uint64_t bytes, double seconds, Seconds now) {
-  ledger.begin({}, {Attempt(1)});
-  ledger.on_written(WorkerId(0), {.files = {"file"}, .bytes = bytes, .seconds = seconds});
+void take_checkpoint(CheckpointLedger& ledger, std::uint64_t bytes, double seconds, Seconds now,
+                     std::uint64_t compression = 1) {
+  ledger.begin({}, {Attempt(1)}, bytes);
+  ledger.on_written(WorkerId(0),
+                    {.files = {"file"}, .bytes = bytes / compression, .seconds = seconds});
   ledger.begin_commit();
   ledger.commit(now);
 }
@@ -41,6 +43,27 @@ BOOST_AUTO_TEST_CASE(automatic_checkpoints_keep_their_measured_cost_under_two_pe
   BOOST_TEST(!ledger.due(2, kBytes, Seconds(109)));
   BOOST_TEST(ledger.due(2, kBytes, Seconds(111)));
   BOOST_TEST(ledger.due(2, kBytes / 10, Seconds(21)));
+}
+
+BOOST_AUTO_TEST_CASE(state_that_compresses_or_was_underrated_does_not_make_checkpoints_rarer) {
+  constexpr std::uint64_t kBytes = 134'000'000;
+  for (const std::uint64_t reported : {kBytes, std::uint64_t{0}}) {
+    CheckpointLedger ledger = ledger_with(AutomaticCheckpoints{});
+    take_checkpoint(ledger, reported, 0.1, Seconds(0), 100);
+    BOOST_TEST(!ledger.due(2, kBytes, Seconds(4.9)));
+    BOOST_TEST(ledger.due(2, kBytes, Seconds(5.1)));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(automatic_checkpoints_are_ten_minutes_apart_unless_one_takes_over_a_minute) {
+  constexpr std::uint64_t kBytes = 500'000'000'000;
+  CheckpointLedger ledger = ledger_with(AutomaticCheckpoints{});
+  BOOST_TEST(ledger.due(1, kBytes, Seconds(600)));
+  for (const auto& [cost, interval] : {std::pair(50, 600), {90, 900}}) {
+    take_checkpoint(ledger, kBytes, cost, Seconds(0));
+    BOOST_TEST(!ledger.due(2, kBytes, Seconds(interval - 1)));
+    BOOST_TEST(ledger.due(2, kBytes, Seconds(interval + 1)));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(automatic_checkpoints_are_half_a_second_apart_however_cheap) {

@@ -121,7 +121,7 @@ void Referee::on_failed(const Failed& failed) {
   } else if (says("no cure") && bugs_ >= 3) {
     reached_.insert("failure: third strike");
   } else {
-    require(says("budget") && failures_ > schedule_.options.restarts.max_restarts,
+    require(says("budget") && failures_ > schedule_.options.restarts.budget(),
             "the run fails without a reason");
     reached_.insert("failure: budget spent");
   }

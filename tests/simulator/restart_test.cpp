@@ -55,6 +55,16 @@ BOOST_AUTO_TEST_CASE(the_budget_counts_restarts_within_the_window) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(by_default_only_restarts_without_progress_count) {
+  Judge judge({});
+  for (int restart = 0; restart < 100; ++restart) {
+    BOOST_TEST(judge.gives(Kind::kRestart, 0));
+    judge.progress();
+  }
+  for (int restart = 0; restart < 10; ++restart) BOOST_TEST(judge.gives(Kind::kRestart, 0));
+  BOOST_TEST(judge.gives(Kind::kFail, 0));
+}
+
 BOOST_AUTO_TEST_CASE(time_without_progress_forgives_nothing) {
   Judge judge({.max_restarts = 1});
   BOOST_TEST(judge.gives(Kind::kRestart, 0));

@@ -27,7 +27,11 @@ for archive in "$PWD"/tests/stored/*.tar.gz; do
       exits 0 "restored the checkpoint" "$program" replay "$run/run" --worker 1
     fi
     exits 0 "resuming from the checkpoint" "$program" resume "$run/run" -o "$run/result" \
-      < <(cat "$run/input")
+      --keep-final < <(cat "$run/input")
+    # The engine's types are stored under tags, so that they can be renamed.
+    newest=$(find "$run/run/manifests" -name '*.manifest' | sort -V | tail -n 1)
+    exits 0 "with values of" cat "$newest"
+    exits 1 "^0$" grep -c -a -E "understudy::(detail|engine)" "$newest"
     same_rows "$run/expected" "$run/result"
     exits 0 "^resumed  *1 time" "$program" status "$name"
   done

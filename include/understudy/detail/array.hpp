@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "understudy/detail/type_tag.hpp"
 #include "understudy/kernel.hpp"
 
 namespace understudy::detail {
@@ -55,6 +56,8 @@ class Array {
   explicit Array(std::span<const T> values) : Array(values.size()) {
     for (std::size_t i = 0; i < size_; ++i) data()[i] = values[i];
   }
+
+  friend TypeTag type_tag(TypeOf<Array>) { return tagged<T>("host_array"); }
 
   std::size_t size() const { return size_; }
   T* data() { return static_cast<T*>(pages_.data()); }

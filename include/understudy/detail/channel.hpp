@@ -165,6 +165,7 @@ class Channel final : public ChannelBase {
   // Most workers hear little from most others, so the first batch is small.
   static constexpr std::size_t kFirstBatchBytes = 2048;
 
+  TypeTag stored_type() const override { return tagged<Message>("channel"); }
   std::size_t value_bytes() const override { return sizeof(Message); }
 
   void before_superstep(Step& step) override {

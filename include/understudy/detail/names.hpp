@@ -32,6 +32,7 @@ struct Names {
   using NamedOutput = understudy::NamedOutput;
   template <class T>
   using Parameter = understudy::Parameter<T>;
+  static constexpr OnResume kChangeable = understudy::kChangeable;
   template <class T>
   using State = understudy::State<T>;
   template <class T>

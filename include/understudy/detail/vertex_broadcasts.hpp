@@ -96,6 +96,8 @@ class Broadcasts final : public ChannelBase {
  private:
   static constexpr std::size_t kRun = Post::kMaxBatchBytes / 2 / sizeof(Message);
 
+  TypeTag stored_type() const override { return tagged<Message, Combiner>("broadcasts"); }
+
   static std::size_t bitmap_bytes(std::size_t bits) { return chunk_count(bits, 512) * 64; }
 
   void before_prepare() override {

@@ -102,6 +102,8 @@ class VertexEdges final : public Member {
     Value value;
     std::uint32_t target;
     bool removed;
+
+    friend TypeTag type_tag(TypeOf<Entry>) { return tagged<Value>("changed_edge"); }
   };
 
   void before_prepare() override {

@@ -23,6 +23,8 @@ namespace understudy::detail {
 template <class T>
 struct Boxed {
   T value{};
+
+  friend TypeTag type_tag(TypeOf<Boxed>) { return tagged<T>("boxed"); }
 };
 
 template <class T, std::enable_if_t<!Plain<T>, int> = 0>

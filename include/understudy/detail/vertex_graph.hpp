@@ -63,6 +63,7 @@ class VertexGraph final : public StateBase {
 
  private:
   const char* lacks_device_code() const override { return "VertexActor"; }
+  TypeTag stored_type() const override { return tagged<>("vertex_graph"); }
   bool is_constant() const override { return true; }
   std::span<const std::byte> save() const override;
   void restore(std::span<const std::byte> bytes) override;

@@ -22,6 +22,8 @@ class Letters final : public Member {
   struct Letter {
     Message message;
     std::uint32_t target;  ///< An index.
+
+    friend TypeTag type_tag(TypeOf<Letter>) { return tagged<Message, Combiner>("vertex_message"); }
   };
 
   Letters(Job* job, const VertexGraph& graph)

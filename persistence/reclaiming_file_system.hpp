@@ -1,0 +1,31 @@
+// Frees disk space for the files that a run cannot do without.
+#pragma once
+
+#include "persistence/file_system.hpp"
+#include "persistence/run_store.hpp"
+
+namespace understudy::engine {
+
+/// When any file but a log meets a full disk, it empties the run's logs, removes all checkpoints
+/// before the newest, and tries again. Those files only make a recovery cheaper.
+class ReclaimingFileSystem final : public FileSystem {
+ public:
+  /// It passes its calls on to the file system of `store`.
+  explicit ReclaimingFileSystem(RunStore store) : plain_(std::move(store)) {}
+
+  /// The same store, reached through this object.
+  RunStore store();
+
+  std::unique_ptr<File> open(const Path& file, Mode mode) override;
+  std::vector<std::string> list(const Path& folder) override { return plain_.files->list(folder); }
+  void make_folder(const Path& folder) override;
+  void sync_folder(const Path& folder) override { plain_.files->sync_folder(folder); }
+  void link(const Path& from, const Path& to) override;
+  void rename(const Path& from, const Path& to) override;
+  void remove(const Path& path) override { plain_.files->remove(path); }
+
+ private:
+  RunStore plain_;
+};
+
+}  // namespace understudy::engine

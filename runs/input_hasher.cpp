@@ -1,0 +1,94 @@
+#include "runs/input_hasher.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "formats/draft_file.hpp"
+#include "runs/machine.hpp"
+#include "runs/paths.hpp"
+#include "runs/private_files.hpp"
+
+namespace understudy::engine {
+namespace {
+
+// Hashing this much takes about a millisecond.
+constexpr std::uint64_t kMostBytesHashedAtOnce = std::uint64_t{4} << 20U;
+
+std::string digests_file(const JobDescription& job) { return job.staging_folder + "/digests"; }
+
+// Its draft tells a worker that the digests are on their way. Null if the disk has no room for it.
+std::shared_ptr<DraftFile> begin_digests_file(const JobDescription& job) {
+  ::mkdir(job.staging_folder.c_str(), 0700);
+  try {
+    return std::make_shared<DraftFile>(digests_file(job), "");
+  } catch (const FatalError&) {
+    return nullptr;
+  }
+}
+
+void post(const Digests& digests, DraftFile& file) {
+  std::ostringstream text;
+  for (const auto& [name, digest] : digests) text << std::quoted(name) << std::quoted(digest);
+  try {
+    file.append(text.str());
+    file.publish();
+  } catch (const FatalError&) {
+    return;  // A worker then takes any change of a file's times for one of its content.
+  }
+}
+
+}  // namespace
+
+InputHasher::InputHasher(JobDescription& job) {
+  std::map<std::string, InputFiles> waiting;
+  const bool small = input_bytes(job).value_or(0) <= kMostBytesHashedAtOnce;
+  for (auto& [name, input] : job.files) {
+    if (!input.content.digest.empty()) continue;
+    if (small) {
+      input.content.digest = hash_files(input, input.content.stamp, 1);
+    } else {
+      waiting[name] = input;
+    }
+  }
+  if (waiting.empty()) return;
+  std::promise<Digests> promise;
+  digests_ = promise.get_future();
+  // Most cores are left to the workers, whose parsing takes ten times as long.
+  const std::uint32_t threads = std::max(1U, hashing_threads() / 4);
+  thread_ = std::jthread([waiting = std::move(waiting), promise = std::move(promise), threads,
+                          file = begin_digests_file(job)](const std::stop_token& stop) mutable {
+    Digests digests;
+    for (const auto& [name, input] : waiting) {
+      digests[name] =
+          hash_files(input, input.content.stamp, threads, [&] { return stop.stop_requested(); });
+    }
+    promise.set_value(digests);
+    if (file) post(digests, *std::exchange(file, nullptr));
+  });
+}
+
+Digests InputHasher::ready() const {
+  const std::shared_future<Digests> digests = digests_;
+  const bool done =
+      digests.valid() && digests.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  return done ? digests.get() : Digests();
+}
+
+std::string await_digest(const JobDescription& job, const std::string& input) {
+  if (const std::string& known = job.files.at(input).content.digest; !known.empty()) return known;
+  while (fresh_stamp_of(DraftFile::draft_of(digests_file(job))) != "absent") {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  std::istringstream text(read_small_file(digests_file(job)).value_or(""));
+  for (std::string name, digest; text >> std::quoted(name) >> std::quoted(digest);) {
+    if (name == input) return digest;
+  }
+  return "";
+}
+
+std::uint32_t hashing_threads() { return std::min(usable_cores(), 16U); }
+
+}  // namespace understudy::engine
