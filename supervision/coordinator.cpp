@@ -219,7 +219,7 @@ bool Coordinator::settle_final_checkpoint() {
   const std::uint64_t last = cue().superstep;
   const Checkpoint* newest = ledger_.newest();
   if (newest != nullptr && newest->cue.superstep == last) return true;
-  if (std::exchange(repeated_for_final_, true)) {
+  if (stop_wanted_ || std::exchange(repeated_for_final_, true)) {
     chronicle_.warn_once("final", "there is no checkpoint of the last superstep to keep");
     return true;
   }

@@ -19,6 +19,7 @@ void Coordinator::lose(WorkerId worker, const Failure& failure, const std::strin
   if (lost.arrival) ++awaited_;
   lost.arrival.reset();
   lost.start.reset();
+  repeated_for_final_ = false;  // The failure may cost the checkpoint that the repetition was for.
   ledger_.abandon();
   chronicle_.on_failed(worker, failure, output, cue(), now);
   // Whatever asked the run to stop is likely to be what is ending its processes.

@@ -157,7 +157,10 @@ BOOST_AUTO_TEST_CASE(a_checkpoint_that_does_not_fit_the_job_is_refused) {
   };
   BOOST_CHECK_EXCEPTION(restore("other"), FatalError, mentions("'other'"));
   BOOST_CHECK_EXCEPTION(restore("numbers"), FatalError, mentions("does not fit"));
-  BOOST_CHECK_EXCEPTION(restore("label"), FatalError, mentions("lacks"));
+  BOOST_CHECK_EXCEPTION(instance.restore([](const auto& /*sink*/) {}), FatalError,
+                        mentions("lacks the state 'label'"));
+  restore("label");
+  BOOST_TEST((*job.scalar == 1.5 && job.numbers->empty()));
 }
 
 BOOST_AUTO_TEST_CASE(misuse_is_named) {

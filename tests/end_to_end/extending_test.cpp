@@ -57,7 +57,7 @@ BOOST_AUTO_TEST_CASE(a_last_superstep_that_is_known_is_not_computed_twice) {
 
 BOOST_AUTO_TEST_CASE(the_final_checkpoint_outlasts_faults_and_the_advice_runs_further) {
   for (const char* fault :
-       {"kill:1@11", "kill:1@finish", "kill:2@11.checkpoint", "throw:0@11.barrier"}) {
+       {"kill:1@11", "kill:1@finish", "kill:2@11.checkpoint", "throw:0@10.barrier"}) {
     BOOST_TEST_INFO_SCOPE(fault);
     const Ended first =
         run(kInPairs + " --keep-final --checkpoint-every 5 --name it --fault " + fault);

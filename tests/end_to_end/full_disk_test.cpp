@@ -8,7 +8,7 @@
 namespace understudy::testing {
 namespace {
 
-// Its logs grow by about 6 MB a superstep, a checkpoint has 10 MB, and the result 11 MB.
+// It sends 24 MB in each superstep, and its result has 4 MB.
 const std::string kBulky = "mixer --workers 2 --messages 250000 --cells 200000";
 
 struct SmallDisk : Bench {
@@ -47,14 +47,15 @@ BOOST_AUTO_TEST_CASE(a_run_resumes_on_a_disk_that_its_logs_and_old_checkpoints_h
 }
 
 BOOST_AUTO_TEST_CASE(the_newest_checkpoint_is_not_given_up_for_the_result) {
-  const Ended ended = on_disk("20m", large("--recovery global --checkpoint-every 8") +
-                                         "\nmount -o remount,size=60m disk\n" + large("") +
-                                         " && cp disk/out.tsv .");
+  const std::string wide = " --messages 1 --cells 900000 ";
+  const Ended ended =
+      on_disk("20m", large(wide + "--checkpoint-every 4") + "\nmount -o remount,size=60m disk\n" +
+                         large(wide) + " && cp disk/out.tsv .");
   BOOST_TEST(
       (ended.says("No space left") && ended.says("the same command resumes from superstep 8")),
       ended.messages);
   BOOST_TEST((ended.status == 0 && ended.says("resuming from the checkpoint of superstep 8")));
-  BOOST_TEST((output() == undisturbed(kBulky)));
+  BOOST_TEST((output() == undisturbed(kBulky + wide)));
 }
 
 BOOST_AUTO_TEST_CASE(a_report_is_whole_or_absent_and_events_end_with_a_whole_line) {

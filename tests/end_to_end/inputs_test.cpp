@@ -81,6 +81,7 @@ BOOST_AUTO_TEST_CASE(a_run_on_a_pipe_resumes_only_with_the_same_bytes) {
   folder.write("other.txt", "1 2\n");
   BOOST_TEST_REQUIRE(piped("other.txt", failing).status == 1);
   const Ended again = piped("graph.txt", kOptions);
+  BOOST_TEST(ask("clean").size() == 1U);
   expect_right(again, kJob);
   BOOST_TEST(again.says("piped in as 'graph' has changed"), again.messages);
   BOOST_TEST_REQUIRE(run(kJob + " --checkpoint-every 1 --fault fatal:0@5 --run-dir kept").status ==

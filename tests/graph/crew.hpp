@@ -63,12 +63,17 @@ class Crew {
     return goes_on;
   }
 
-  /// Replaces a worker by a new instance that has only its declared state.
-  void restore(int worker) {
+  /// Replaces a worker by a new instance that has only its declared state, of which `added` is new.
+  void restore(int worker, const std::string& added = "") {
     std::unique_ptr<Job> fresh = make(worker);
     const auto saved = members<detail::StateBase>(*jobs_[worker]);
     const auto states = members<detail::StateBase>(*fresh);
-    for (std::size_t i = 0; i < states.size(); ++i) states[i]->restore(saved[i]->save());
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      if (states[i]->name() != added) states[i]->restore(saved[i]->save());
+    }
+    for (detail::StateBase* state : states) {
+      if (state->name() == added) state->start_at_initial_value();
+    }
     prepare(*fresh);
     jobs_[worker] = std::move(fresh);
   }

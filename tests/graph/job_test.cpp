@@ -152,6 +152,13 @@ BOOST_AUTO_TEST_CASE(setup_gives_state_its_first_values) {
   BOOST_TEST(Crew<StartsAtThousand>(2, ring).run().values == Values({1004, 1001, 1002, 1003}));
 }
 
+BOOST_AUTO_TEST_CASE(a_vertex_state_that_the_checkpoint_lacks_starts_as_zeros) {
+  Crew<StartsAtThousand> crew(2, ring);
+  crew.superstep();
+  crew.restore(1, "sum");
+  BOOST_TEST(crew.run().values == Values({1004, 1001, 2, 3}));
+}
+
 BOOST_AUTO_TEST_CASE(publishing_outside_a_superstep_is_refused) {
   BOOST_CHECK_EXCEPTION(Crew<PublishesTooEarly>(1, ring), FatalError, [](const FatalError& error) {
     return std::string(error.what()) == "'shown' can be published only in a superstep";

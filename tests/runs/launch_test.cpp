@@ -174,6 +174,7 @@ BOOST_AUTO_TEST_CASE(an_input_that_changes_while_it_is_loaded_is_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(a_restarted_worker_refuses_an_input_that_has_changed) {
+  request.options.recovery.interval = Seconds(3600);
   request.drills = {parse_drill("throw:0@3")};
   Relay::on_step = [this](std::int64_t step) {
     if (step == 3) folder.write("start", "44");

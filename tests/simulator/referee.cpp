@@ -142,20 +142,22 @@ void Referee::on_start(Address address, const Start& start) {
   }
   const bool failed = down_.erase(address.worker) > 0;
   require(failed || new_epoch, "a worker that did not fail computes again");
-  restarted_.insert(address.worker);
+  if (failed || start.epoch != repeat_epoch_) restarted_.insert(address.worker);
 }
 
 void Referee::on_rollback(const Start& start) {
   if (!escalating_.empty()) excuses_.insert(Excuse::kEscalation);
-  require(!excuses_.empty(), "a needless rollback");
+  const bool repeat = std::exchange(repeat_announced_, false);
+  if (repeat) repeat_epoch_ = start.epoch;
+  require(repeat || !excuses_.empty(), "a needless rollback");
   const bool expected =
-      excuses_.contains(Excuse::kGlobalMode) || excuses_.contains(Excuse::kLoading);
+      repeat || excuses_.contains(Excuse::kGlobalMode) || excuses_.contains(Excuse::kLoading);
   require(expected || warned("all workers", warnings_before_epoch_), "a rollback has no warning");
-  if (excuses_ == std::set{Excuse::kReplayDiffered}) {
+  if (!repeat && excuses_ == std::set{Excuse::kReplayDiffered}) {
     require(warned("not deterministic", warnings_before_epoch_),
             "the user is not told that the job is not deterministic");
   }
-  if (excuses_.size() == 1) {
+  if (!repeat && excuses_.size() == 1) {
     reached_.insert(std::string("rollback: ") +
                     kExcuseNames.at(static_cast<std::size_t>(*excuses_.begin())));
   }
@@ -175,7 +177,7 @@ void Referee::on_rollback(const Start& start) {
   if (again) excuses_.insert(Excuse::kGlobalMode);
   epoch_ = start.epoch;
   ++rollbacks_;
-  rolled_back_ = true;
+  rolled_back_ = rolled_back_ || !repeat;
   digests_.clear();
   open_checkpoint_.reset();
   stopping_at_.reset();

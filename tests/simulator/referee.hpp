@@ -86,6 +86,8 @@ class Referee {
 
   Epoch epoch_;
   Cue released_;
+  bool repeat_announced_ = false;      ///< For the final checkpoint,
+  std::optional<Epoch> repeat_epoch_;  ///< and the epoch that it began.
   std::vector<Owner> started_;
   std::set<Excuse> excuses_;
   /// What the root has accepted in this epoch.

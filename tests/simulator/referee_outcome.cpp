@@ -45,6 +45,11 @@ void Referee::on_event(const Event& event) {
       [&](const event::NodeLost&) { ++failures_; },
       [&](const event::WorkerFinished& finished) { finished_.insert(finished.worker); },
       [&](const event::Warning& warning) { warnings_.push_back(warning.text); },
+      [&](const event::Note& note) {
+        if (!note.text.starts_with("running again")) return;
+        require(schedule_.options.recovery.keep_final, "supersteps are repeated unasked");
+        repeat_announced_ = true;
+      },
       [](const auto&) {},
   };
   std::visit(check, event);
@@ -75,6 +80,13 @@ void Referee::on_succeeded(const Succeeded& succeeded) {
             "the wrong workers are reported as finished");
   }
   require(!arrived_without_log_ || warned("without its log"), "a missing log has no warning");
+  if (schedule_.options.recovery.keep_final && schedule_.job.deterministic && stops_ == 0 &&
+      !any_checkpoint_error_ && dropped_.empty() && !storage_.checkpoints.any_damage()) {
+    const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
+    require(!manifest.empty() && manifest.back().cue.superstep + 1 == released_.superstep,
+            "the last superstep has no checkpoint");
+    reached_.insert("final checkpoint");
+  }
   reached_.insert(dropped_.empty() ? "success" : "partial success");
 }
 

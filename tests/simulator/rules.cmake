@@ -113,3 +113,7 @@ rule("Over budget, the release waits for the checkpoint" supervision/coordinator
   [[ || over_budget(2)]] "")
 rule("Checkpoint files are pruned" supervision/coordinator.cpp
   [[ledger_.take_litter()]] [[false]])
+
+# Keeping a checkpoint of the last superstep.
+rule("A failure does not cost the final checkpoint" supervision/recovery_plan.cpp
+  [[repeated_for_final_ = false;]] "")

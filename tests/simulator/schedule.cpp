@@ -35,6 +35,7 @@ RecoveryOptions draw_recovery(Random& random) {
   recovery.keep_checkpoints = random.between(1, 3);
   if (random.one_in(5)) recovery.log_budget_bytes = random.below(400);
   if (random.one_in(8)) recovery.history_budget_bytes = random.below(3000);
+  recovery.keep_final = recovery.mode != RecoveryMode::kOff && random.one_in(8);
   return recovery;
 }
 

@@ -24,8 +24,9 @@ std::vector<std::string> all_that_must_be_reached() {
       "rollback: lost log", "rollback: replay differed", "rollback: cannot reload",
       "rollback: over budget", "rollback: escalation", "rollback: dropped worker",
       // Outcomes.
-      "success", "partial success", "stop at a checkpoint", "failure: fatal error",
-      "failure: recovery is off", "failure: third strike", "failure: budget spent"};
+      "final checkpoint", "success", "partial success", "stop at a checkpoint",
+      "failure: fatal error", "failure: recovery is off", "failure: third strike",
+      "failure: budget spent"};
   names.insert(names.end(), kFaultNames.begin(), kFaultNames.end());
   for (const std::string fault : {"kill while ", "throw while ", "node lost while "}) {
     for (const char* moment : {"loading", "restoring", "replaying", "computing", "logging",
