@@ -31,12 +31,35 @@ function(understudy_find_cuda)
                         INTERFACE "${UNDERSTUDY_CUDA_RUNTIME}" pthread rt ${CMAKE_DL_LIBS})
 endfunction()
 
+# Sets `result` to the flags that decide what a kernel means, and which kernels are refused.
+function(understudy_kernel_flags result)
+  # Like the CPU's code, it does not fuse multiplications with additions.
+  set(flags -x cu -std=c++20 -O3 --extended-lambda -fmad=false)
+  # nvcc only warns of these, and then builds a kernel that computes something else:
+  #   20011, 20013 to 20015  a call of a host function
+  #   20091 to 20096         the use of a variable from the other side
+  #   2908                   capturing `this`
+  #   20208                  long double
+  list(APPEND flags --diag-error=20011,20013,20014,20015,20091,20092,20093,20094,20095,20096,2908,20208)
+  # It says nothing at all of a call in a system header, which ours are once they are installed
+  # under /usr or /usr/local. So they are reached through a link.
+  if(TARGET Understudy::understudy_api)
+    get_target_property(installed Understudy::understudy_api INTERFACE_INCLUDE_DIRECTORIES)
+    list(GET installed 0 installed)
+    set(linked "${CMAKE_CURRENT_BINARY_DIR}/understudy_headers")
+    file(MAKE_DIRECTORY "${linked}")
+    file(CREATE_LINK "${installed}/understudy" "${linked}/understudy" SYMBOLIC)
+    list(APPEND flags "-I${linked}")
+  endif()
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
+
 # Compiles sources with nvcc and `target`'s include folders and definitions, and sets `objects`.
 function(understudy_compile_with_nvcc objects target)
-  # Like the CPU's code, it does not fuse multiplications with additions.
-  set(flags -x cu -std=c++20 -O3 --extended-lambda --expt-relaxed-constexpr -fmad=false
-            -gencode=arch=compute_80,code=sm_80 "-gencode=arch=compute_90,code=[sm_90,compute_90]"
-            -Xcompiler=-fPIC,-fno-gnu-unique,-ffp-contract=off)
+  understudy_kernel_flags(flags)
+  list(APPEND flags -gencode=arch=compute_80,code=sm_80
+                    "-gencode=arch=compute_90,code=[sm_90,compute_90]"
+                    -Xcompiler=-fPIC,-fno-gnu-unique,-ffp-contract=off)
   if(UNDERSTUDY_WERROR)
     list(APPEND flags -Werror all-warnings)
   endif()

@@ -58,15 +58,32 @@ add_test(NAME gpu_example
 set_tests_properties(gpu gpu_example PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 LABELS gpu)
 
 if(TARGET Understudy::cuda)
+  # With the flags that users get, so without those that make every warning an error.
+  understudy_kernel_flags(kernel_flags)
   function(understudy_nvcc_test name expected)
-    add_test(NAME ${name}
-      COMMAND "${UNDERSTUDY_NVCC}" -x cu -std=c++20 --extended-lambda --expt-relaxed-constexpr
-              -arch=sm_80 -Werror all-warnings "-I${PROJECT_SOURCE_DIR}/include" -ptx -o - ${ARGN})
+    add_test(NAME ${name} COMMAND "${UNDERSTUDY_NVCC}" ${kernel_flags} -arch=sm_80
+                                  "-I${PROJECT_SOURCE_DIR}/include" -ptx -o - ${ARGN})
     set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
   endfunction()
   set(unfit "${CMAKE_CURRENT_SOURCE_DIR}/unfit_kernels.cu")
-  understudy_nvcc_test(a_kernel_cannot_call_the_host "error[^\n]*on_the_host" "${unfit}")
-  understudy_nvcc_test(a_kernel_cannot_capture_this "error[^\n]*this" -DCAPTURES_THIS "${unfit}")
+  function(understudy_unfit_kernel_test macro culprit)
+    string(TOLOWER "a_kernel_cannot_${macro}" name)
+    understudy_nvcc_test(${name} "error[^\n]*${culprit}" -D${macro} "${unfit}")
+  endfunction()
+  understudy_unfit_kernel_test(CAPTURE_THIS this)
+  understudy_unfit_kernel_test(CALL_THE_HOST on_the_host)
+  understudy_unfit_kernel_test(CALL_POPCOUNT popcount)
+  understudy_unfit_kernel_test(CALL_COPY copy)
+  understudy_unfit_kernel_test(READ_A_GLOBAL host_variable)
+  understudy_unfit_kernel_test(USE_LONG_DOUBLE "long double")
+  understudy_unfit_kernel_test(BE_A_HOST_FUNCTOR "calling a __host__ function")
+  understudy_unfit_kernel_test(SORT_BY_A_HOST_FUNCTOR "calling a __host__ function")
+  understudy_nvcc_test(a_kernel_cannot_have_relaxed_constexpr "error[^\n]*miscompile"
+                       --expt-relaxed-constexpr "${unfit}")
+  understudy_nvcc_test(a_kernel_can_call_cmath "sqrt\\.rn\\.f64" "${unfit}")
+  understudy_test_entry(a_kernel_is_checked_with_installed_headers
+    bash "${CMAKE_CURRENT_SOURCE_DIR}/installed_headers.sh" "${PROJECT_BINARY_DIR}"
+    "-G${CMAKE_GENERATOR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}")
   understudy_nvcc_test(pagerank_has_device_code "entry[^\n]*PageRank.*div\\.rn\\.f64"
                        "${PROJECT_SOURCE_DIR}/jobs/main.cpp")
   set_tests_properties(pagerank_has_device_code PROPERTIES FAIL_REGULAR_EXPRESSION "[\t ](atom|red)\\.[a-z.]*\\.f(32|64)")

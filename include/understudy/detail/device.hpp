@@ -13,6 +13,11 @@
 #define UNDERSTUDY_DEVICE_CODE 1
 #endif
 
+// nvcc's own error messages suggest this flag.
+#ifdef __CUDACC_RELAXED_CONSTEXPR__
+#error "--expt-relaxed-constexpr makes nvcc miscompile std:: calls in kernels; remove it"
+#endif
+
 namespace understudy::detail {
 
 /// One stream of work on one GPU. Each call takes effect after all earlier calls and launches. Any
