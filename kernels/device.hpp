@@ -109,6 +109,7 @@ struct FoundDevice {
 struct Survey {
   std::vector<FoundDevice> devices;
   Obstacle obstacle;  ///< If there is none.
+  bool has_driver = false;
 };
 
 /// A job as it was compiled for devices.

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+#include <fstream>
+#include <system_error>
+
 #include "runs/job_description.hpp"
 
 namespace understudy::engine {
@@ -11,6 +15,20 @@ Obstacle built_without_cuda() {
   return {"this program was built without CUDA",
           "install the CUDA Toolkit and build it again; a program of your own needs "
           "understudy_build_for_devices in its CMakeLists.txt"};
+}
+
+// Needs no driver. Class 3 is that of display and 3D controllers, as NVIDIA also makes bridges.
+bool has_nvidia_card() {
+  std::error_code error;
+  std::filesystem::directory_iterator device("/sys/bus/pci/devices", error);
+  for (; !error && device != std::filesystem::directory_iterator(); device.increment(error)) {
+    std::string vendor;
+    std::string kind;
+    std::ifstream(device->path() / "vendor") >> vendor;
+    if (vendor == "0x10de") std::ifstream(device->path() / "class") >> kind;
+    if (kind.starts_with("0x03")) return true;
+  }
+  return false;
 }
 
 // Results repeat only on one model, so a run takes that of the first usable device: CUDA lists the
@@ -84,6 +102,8 @@ DeviceChoice choose_devices(const RunRequest& request) {
     if (!choice.ordinals.empty()) return choice;
   }
   if (request.device == DeviceWish::kAuto) {
+    // On a machine without a GPU there is nothing to explain. Not every GPU is on the PCI bus.
+    if (!has_nvidia_card() && !survey_devices(false).has_driver) return {};
     return {.note = "Kernels run on the CPU: " + obstacle.cause + "."};
   }
   throw Unavailable(fmt::format("--device cuda is unavailable: {}. Use --device cpu or auto{}{}",

@@ -23,7 +23,7 @@ Survey survey_devices(bool tries);
 struct DeviceChoice {
   std::vector<int> ordinals;  ///< All of one model. None: the CPU.
   std::string model;
-  std::string note;  ///< One line for the user; empty if the CPU was asked for.
+  std::string note;  ///< One line for the user; empty if the CPU was asked for, or is all there is.
 };
 
 /// This host's usable GPUs of a model; none for "". Throws Unavailable if it has no such GPU.

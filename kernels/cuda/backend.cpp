@@ -17,12 +17,17 @@ std::string release_of(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
 
-Obstacle why_none(cudaError_t status) {
+// 0 if there is none.
+int driver_version(cudaError_t status) {
   cudaGetLastError();
   int driver = 0;
   cudaDriverGetVersion(&driver);
+  return status == cudaErrorStubLibrary ? 0 : driver;
+}
+
+Obstacle why_none(cudaError_t status, int driver) {
   const std::string wanted = "for CUDA " + release_of(CUDART_VERSION);
-  if (driver == 0 || status == cudaErrorStubLibrary) {
+  if (driver == 0) {
     return {"no NVIDIA driver is installed",
             "install one " + wanted + "; a container must also be given the GPUs"};
   }
@@ -84,8 +89,11 @@ class Backend final : public detail::DeviceBackend {
   Survey survey(bool tries) const override {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
-    if (status != cudaSuccess || count == 0) return {.obstacle = why_none(status)};
-    Survey survey;
+    if (status != cudaSuccess || count == 0) {
+      const int driver = driver_version(status);
+      return {.obstacle = why_none(status, driver), .has_driver = driver != 0};
+    }
+    Survey survey{.has_driver = true};
     for (int ordinal = 0; ordinal < count; ++ordinal) {
       survey.devices.push_back(examine(ordinal, tries));
     }

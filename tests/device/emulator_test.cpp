@@ -76,6 +76,26 @@ BOOST_AUTO_TEST_CASE(without_a_gpu_auto_says_why_and_cuda_exits_69) {
   BOOST_TEST(ended.says("Kernels run on the CPU: the NVIDIA driver is too old"));
 }
 
+BOOST_AUTO_TEST_CASE(a_missing_driver_is_mentioned_only_where_there_is_an_nvidia_gpu,
+                     *boost::unit_test::precondition([](boost::unit_test::test_unit_id /*test*/) {
+                       return Bench().shell("unshare -rm test -d /sys/bus/pci/devices").status == 0;
+                     })) {
+  create_directories(folder / "pci/0000:01:00.0");
+  const auto messages_with = [&](const std::string& vendor, const std::string& kind) {
+    folder.write("pci/0000:01:00.0/vendor", vendor + "\n");
+    folder.write("pci/0000:01:00.0/class", kind + "\n");
+    const Ended ended = shell(
+        "EMULATED_GPUS=no-driver exec unshare -rm sh -c 'mount --bind pci /sys/bus/pci/devices "
+        "&& exec \"$DEVICE_PROGRAM\" run " +
+        kHeat + " -o out.tsv'");
+    BOOST_TEST(ended.status == 0, ended.messages);
+    return ended.messages;
+  };
+  BOOST_TEST(contains(messages_with("0x10de", "0x030200"), "no NVIDIA driver is installed"));
+  BOOST_TEST(!contains(messages_with("0x8086", "0x030000"), "Kernels run"));
+  BOOST_TEST(!contains(messages_with("0x10de", "0x060400"), "Kernels run"));
+}
+
 BOOST_AUTO_TEST_CASE(workers_are_spread_over_the_gpus_of_one_model) {
   const std::string expected = result_on("cpu", kHeat);
   const Ended fitted = run_on("auto", kHeat, "old,sound,other,sound");
