@@ -119,17 +119,25 @@ void Links::close() {
 
 void Links::send(ProcessId to, Envelope envelope) {
   const auto found = peers_.find(to);
-  if (found == peers_.end() || !found->second.actor) return;
-  const Peer& peer = found->second;
+  if (found == peers_.end()) return;
+  Peer& peer = found->second;
+  if (!peer.actor) {
+    if (peer.greeted) peer.held.push_back(std::move(envelope));
+    return;
+  }
   if (peer.actor.node() == owner_->node()) {
     owner_->send(peer.actor, std::move(envelope));
     return;
   }
   const bool near = peer.shares_memory && peer.endpoint.node == self_.node;
   if (near) envelope = by_reference(std::move(envelope));
+  transmit(peer.actor, envelope);
+}
+
+void Links::transmit(const caf::actor& to, const Envelope& envelope) {
   std::vector<char> bytes = encode(envelope);
   traffic_ = {traffic_.messages + 1, traffic_.bytes + bytes.size()};
-  owner_->send(peer.actor, std::move(bytes));
+  owner_->send(to, std::move(bytes));
 }
 
 std::optional<ProcessId> Links::sender() const {
@@ -174,10 +182,11 @@ void Links::greet(Peer& peer, std::shared_ptr<Session> session) {
   reach_remotely(*owner_, std::move(session), [this, number = peer.dial](caf::actor actor) {
     Peer* reached = dialled(number);
     if (reached == nullptr) return;
-    if (!actor) return give_up_dial(*reached);
-    reached->actor = std::move(actor);
-    owner_->monitor(reached->actor);
-    send(reached->endpoint.process, Hello{self_, reached->endpoint.incarnation, false});
+    // This process may itself have taken over the port of one that has ended.
+    if (!actor || actor.node() == owner_->node()) return give_up_dial(*reached);
+    reached->greeted = std::move(actor);
+    owner_->monitor(reached->greeted);
+    transmit(reached->greeted, Hello{self_, reached->endpoint.incarnation, false});
   });
 }
 
@@ -186,6 +195,8 @@ void Links::give_up_dial(Peer& peer) {
   // CAF takes no second connection to a process while it has one.
   if (const auto session = peer.session.lock()) session->shut_down();
   peer.actor = nullptr;
+  peer.greeted = nullptr;
+  peer.held.clear();
   peer.dial = ++dials_;
   if (!is_worker_process(self_.process)) return listener_.on_lost(peer.endpoint.process);
   const Seconds pause = std::clamp<Seconds>(peer.waited, 1ms, 1s);
@@ -232,12 +243,14 @@ void Links::on_hello(const Hello& hello, caf::actor sender) {
   expect(hello.from);
   Peer& peer = peers_.at(hello.from.process);
   if (peer.endpoint.incarnation != hello.from.incarnation || peer.forgotten) return;
-  if (hello.answer && !peer.actor) return;
+  if (hello.answer && !peer.actor && !peer.greeted) return;
+  std::vector<Envelope> held = std::move(peer.held);
   peer = {.endpoint = hello.from, .actor = std::move(sender), .shares_memory = peer.shares_memory};
   if (!hello.answer) {
     if (!is_worker_process(hello.from.process)) owner_->monitor(peer.actor);
     send(hello.from.process, Hello{self_, hello.from.incarnation, true});
   }
+  for (Envelope& envelope : held) send(hello.from.process, std::move(envelope));
   listener_.on_up(hello.from.process);
 }
 
@@ -261,11 +274,13 @@ void Links::on_cannot_map(const CannotMap& failed, const caf::actor& sender) {
   }
 }
 
+// One actor may be both a peer and the listener on the old port of another.
 void Links::on_down(const caf::actor_addr& source) {
   for (auto& [process, peer] : peers_) {
-    if (!peer.actor || peer.actor != source) continue;
+    const caf::actor& reached = peer.actor ? peer.actor : peer.greeted;
+    if (!reached || reached != source) continue;
     if (peer.dial == 0) peer.dialled_at = Clock::now();
-    return give_up_dial(peer);
+    give_up_dial(peer);
   }
 }
 

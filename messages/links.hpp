@@ -80,7 +80,7 @@ class Links {
 
   struct Peer {
     Endpoint endpoint;
-    caf::actor actor;  ///< Null while there is no connection.
+    caf::actor actor;  ///< Null until it has said who it is, and while there is no connection.
     bool forgotten = false;
     bool shares_memory = true;
 
@@ -89,11 +89,15 @@ class Links {
     Clock::time_point dialled_at;
     std::weak_ptr<Session> session;
     Seconds waited{0};
+    /// Whoever listens on its port. That may be another process of the run, if this one has ended.
+    caf::actor greeted;
+    std::vector<Envelope> held;  ///< What was sent between the greeting and its answer.
   };
 
   Porter& porter();
   void dial(Peer& peer);
   void greet(Peer& peer, std::shared_ptr<Session> session);
+  void transmit(const caf::actor& to, const Envelope& envelope);
   void give_up_dial(Peer& peer);
   Peer* dialled(std::uint64_t dial);
   void remember(const std::shared_ptr<Session>& session);
