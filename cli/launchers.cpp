@@ -1,5 +1,10 @@
 #include "cli/launchers.hpp"
 
+#include <unistd.h>
+
+#include <filesystem>
+#include <system_error>
+
 #include "cli/values.hpp"
 #include "runs/environment.hpp"
 
@@ -14,6 +19,17 @@ bool has(const char* name) { return !variable(name).empty(); }
 std::uint32_t number(const char* name, std::uint32_t most = 1'000'000) {
   return static_cast<std::uint32_t>(
       OptionText{std::string("$") + name, variable(name)}.count(0, most));
+}
+
+// `srun --pty bash` has the variables of a whole step, but only task 0 gets the user's commands. A
+// further srun in that shell hands SLURM_PTY_PORT on to its tasks, and those have no terminal.
+bool is_in_interactive_slurm_shell() {
+  if (!has("SLURM_PTY_PORT") || number("SLURM_PROCID") != 0) return false;
+  const std::string task = variable("SLURM_TASK_PID");
+  if (task == std::to_string(::getpid())) return false;
+  std::error_code unknown;
+  const std::string input = std::filesystem::read_symlink("/proc/" + task + "/fd/0", unknown);
+  return unknown || input.starts_with("/dev/pts/");
 }
 
 }  // namespace
@@ -37,6 +53,7 @@ std::optional<Launched> read_launcher() {
   }
   // A batch script has the first two as well, but only the tasks of an srun have a step.
   if (has("SLURM_PROCID") && has("SLURM_NTASKS") && has("SLURM_STEP_NODELIST")) {
+    if (is_in_interactive_slurm_shell()) return std::nullopt;
     return Launched{
         .rank = number("SLURM_PROCID"),
         .size = number(has("SLURM_STEP_NUM_TASKS") ? "SLURM_STEP_NUM_TASKS" : "SLURM_NTASKS"),

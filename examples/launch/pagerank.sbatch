@@ -6,6 +6,8 @@
 #SBATCH --nodes=4
 #SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
+# All of each node's memory, which --exclusive alone does not give.
+#SBATCH --mem=0
 # The job keeps its other nodes when one dies.
 #SBATCH --no-kill
 # A job that is preempted runs again, and the same command then resumes.
@@ -13,6 +15,9 @@
 #SBATCH --open-mode=append
 # A minute before the time limit, the tasks get SIGTERM and the run checkpoints.
 #SBATCH --signal=TERM@60
+
+# The report of an earlier run must not pass for this one's.
+rm -f -- "$2.json" || exit 1
 
 # Without the first two options, srun ends every task when one has failed or ended.
 srun --no-kill --kill-on-bad-exit=0 --wait=0 --cpu-bind=none \
