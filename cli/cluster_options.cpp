@@ -82,6 +82,7 @@ void add_hosts(const Arguments& arguments, const OptionText& text, RunRequest& r
   cluster.ssh = arguments.last("--ssh").value_or(kDefaultSsh);
   const auto count = static_cast<std::uint32_t>(cluster.hosts.size());
   options.nodes = nodes_in(arguments).value_or(count);
+  options.launched_nodes = count;
   if (cluster.address.host.empty() && std::ranges::all_of(cluster.hosts, is_loopback)) {
     cluster.address.host = kLoopback;
   }
@@ -143,7 +144,8 @@ void read_cluster(const Arguments& arguments, const std::optional<Launched>& lau
   if (const auto text = given(arguments, "--ports")) request.cluster.ports = ports_in(*text);
   request.options.grace = request.options.grace.value_or(kDefaultGrace);
   request.options.cluster = {.nodes = nodes.value_or(launched ? launched->size.value_or(1) : 1),
-                             .join_timeout = join_timeout_in(arguments)};
+                             .join_timeout = join_timeout_in(arguments),
+                             .launched_nodes = launched ? launched->size.value_or(0) : 0};
   if (hosts) add_hosts(arguments, *hosts, request);
   // Senders hold in memory what their receivers log.
   constexpr std::uint64_t kRetainedBytes = std::uint64_t{256} << 20U;
@@ -155,6 +157,8 @@ JoinRequest read_join(const Arguments& arguments, const std::optional<Launched>&
                       .run_folder = path(arguments, "--run-dir"),
                       .scratch_folder = path(arguments, "--scratch-dir"),
                       .timeout = join_timeout_in(arguments)};
+  // Kubernetes, the one launcher that gives no size, replaces a pod that fails.
+  request.launched = launched && launched->size;
   if (launched) return request;
   const auto text = given(arguments, "ADDRESS");
   if (!text) throw InputError("name the address at which the root listens, such as host:7420");

@@ -67,6 +67,7 @@ int join_command(const std::string& command, std::span<const std::string> words)
   JoinRequest request = read_join(*arguments, std::nullopt);
   const bool from_ssh = arguments->flag("--from-ssh");
   std::string& host = request.cluster.address.host;
+  request.launched = from_ssh;
   if (from_ssh) request.key = read_key_from_input();
   if (from_ssh && host.empty()) {
     const std::string connection = variable("SSH_CONNECTION");

@@ -273,7 +273,7 @@ NodeMessage get(wire::NodeMessage::Reader in) {
   switch (in.which()) {
     case Kind::JOIN:
       return node::Join{get(in.getJoin().getBuild()), get(in.getJoin().getName()),
-                        in.getJoin().getPid()};
+                        in.getJoin().getPid(), in.getJoin().getLaunched()};
     case Kind::READY:
       return node::Ready{get(in.getReady().getTrouble()), get(in.getReady().getDevices())};
     case Kind::SPAWNED:

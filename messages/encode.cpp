@@ -295,6 +295,7 @@ void put(wire::NodeMessage::Builder out, const NodeMessage& message) {
         join.setBuild(as_data(body.build));
         join.setName(as_data(body.name));
         join.setPid(body.pid);
+        join.setLaunched(body.launched);
       },
       [&](const node::Ready& body) {
         auto ready = out.initReady();

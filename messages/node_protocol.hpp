@@ -29,6 +29,7 @@ struct Join {
   std::string build;
   std::string name;
   int pid = 0;
+  bool launched = false;  ///< By ssh or a launcher, which will start no other in its place.
 };
 
 struct Ready {

@@ -220,6 +220,7 @@ struct NodeMessage {
       build @0 :Data;
       name @1 :Data;
       pid @2 :Int32;
+      launched @27 :Bool;
     }
     dismissal :group {
       kind @3 :UInt8;

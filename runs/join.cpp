@@ -170,7 +170,7 @@ RunEnd join(JoinRequest request, StopSwitch& stop) {
         return {error.what()};
       }
     };
-    NodeSession session({std::move(root), build_id(), prepare});
+    NodeSession session({std::move(root), build_id(), prepare, request.launched});
     const StopSwitch::Connection connection(stop, [&] { session.stop(); });
     const node::Dismissal end = session.wait();
     switch (end.kind) {

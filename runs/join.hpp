@@ -15,6 +15,7 @@ struct JoinRequest {
   std::filesystem::path run_folder;      ///< If the user gave one.
   std::filesystem::path scratch_folder;  ///< In place of the root's.
   Seconds timeout{60};                   ///< For finding the root, each time.
+  bool launched = false;                 ///< See `node::Join`.
   std::function<void(const std::string&)> inform;
   std::function<void(const std::string&)> warn;
 };

@@ -23,6 +23,12 @@ void Fleet::add(NodeId id, std::string name, std::vector<int> devices) {
   }
 }
 
+bool Fleet::can_never_start() const {
+  const ClusterOptions cluster = options_.cluster.value_or(ClusterOptions());
+  return !started_ && refused_launches_ > 0 && cluster.launched_nodes > 0 &&
+         cluster.launched_nodes < cluster.nodes + refused_launches_;
+}
+
 std::vector<ProcessId> Fleet::remove(NodeId id, Place place) {
   nodes_.erase(id);
   std::vector<ProcessId> moved;

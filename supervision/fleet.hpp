@@ -49,6 +49,10 @@ class Fleet {
   /// The node that a process is on, which it must be.
   Node& node_of(ProcessId process) { return nodes_.at(berth(process).node.value()); }
 
+  /// A node that ssh or a launcher has started was refused, and none will come in its place.
+  void count_refused_launch() { ++refused_launches_; }
+  bool can_never_start() const;
+
   bool has_started() const { return started_; }
   bool all_have_nodes() const;
   bool is_spare(NodeId id) const { return started_ && load_of(id) == 0; }
@@ -63,6 +67,7 @@ class Fleet {
   std::map<NodeId, Node> nodes_;
   std::vector<Berth> berths_;
   bool started_ = false;
+  std::uint32_t refused_launches_ = 0;
 };
 
 }  // namespace understudy::engine

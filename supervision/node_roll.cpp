@@ -25,7 +25,7 @@ void NodeRoll::on_join(ProcessId link, node::Join join) {
   }
   if (join.build != build_) {
     return turn_away(
-        link, join.name,
+        link, join,
         fmt::format("it runs another build of the program ({:.12}, and the root {:.12}). "
                     "Use the same executable on every host",
                     join.build, build_));
@@ -39,15 +39,15 @@ void NodeRoll::on_ready(ProcessId link, const node::Ready& ready) {
   const auto found = entries_.find(link);
   if (found == entries_.end() || farewell_) return;
   const Entry entry = found->second;
-  if (!ready.trouble.empty()) return turn_away(link, entry.join.name, ready.trouble);
+  if (!ready.trouble.empty()) return turn_away(link, entry.join, ready.trouble);
   found->second.ready = true;
   listener_.on_ready(entry.node, entry.join, ready);
 }
 
-void NodeRoll::turn_away(ProcessId link, const std::string& name, const std::string& trouble) {
+void NodeRoll::turn_away(ProcessId link, const node::Join& join, const std::string& trouble) {
   entries_.erase(link);
   listener_.send(link, node::Dismissal{node::Dismissal::Kind::kUnfit, trouble});
-  listener_.on_unfit(name, trouble);
+  listener_.on_unfit(join, trouble);
 }
 
 void NodeRoll::on_heard(ProcessId link) {

@@ -19,7 +19,7 @@ class NodeRoll {
     std::function<void(ProcessId link, NodeMessage)> send;
     std::function<void(NodeId, const node::Join&, const node::Ready&)> on_ready;
     /// It has been dismissed.
-    std::function<void(const std::string& name, const std::string& trouble)> on_unfit;
+    std::function<void(const node::Join&, const std::string& trouble)> on_unfit;
     std::function<void(NodeId, const std::string& cause)> on_lost;
   };
 
@@ -53,7 +53,7 @@ class NodeRoll {
     Seconds silent{0};
   };
 
-  void turn_away(ProcessId link, const std::string& name, const std::string& trouble);
+  void turn_away(ProcessId link, const node::Join& join, const std::string& trouble);
 
   ProcessSetup setup_;
   std::string key_;

@@ -86,7 +86,9 @@ class EnvoyActor final : public Supervised {
   }
 
   void on_link(ProcessId link) {
-    if (link == kRootProcess) return tell_root(node::Join{plan_.build, host_name(), ::getpid()});
+    if (link == kRootProcess) {
+      return tell_root(node::Join{plan_.build, host_name(), ::getpid(), plan_.launched});
+    }
     Endpoint endpoint = switchboard_->on_link(link);
     tell_root(node::Linked{std::move(endpoint)});
   }

@@ -17,6 +17,7 @@ struct NodePlan {
   /// Checks that this host can take part in the run, and completes the setup of its processes. It
   /// is called once, on a thread of the session.
   std::function<node::Ready(ProcessSetup&)> prepare;
+  bool launched = false;  ///< See `node::Join`.
 };
 
 /// It starts the processes that the root asks for, and passes their orders and reports on.

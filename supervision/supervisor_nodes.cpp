@@ -23,6 +23,19 @@ void Supervisor::on_node_joined(NodeId node, const std::string& name, int pid,
   advance(now);
 }
 
+// Whoever has joined by hand can try again, so the run waits on, up to its join timeout.
+void Supervisor::on_node_refused(const node::Join& join, const std::string& trouble, Seconds now) {
+  if (coordinator_.ending()) return;
+  const std::string text = join.name + " cannot take part: " + trouble;
+  if (join.launched) fleet_.count_refused_launch();
+  if (fleet_.can_never_start()) {
+    coordinator_.fail({FailureKind::kNodeLost, text});
+  } else {
+    actions_.emplace_back(Event(event::Warning{text}));
+  }
+  advance(now);
+}
+
 void Supervisor::on_node_lost(NodeId node, const std::string& cause, Seconds now) {
   lose_node(node, cause, now);
   advance(now);

@@ -129,17 +129,20 @@ BOOST_AUTO_TEST_CASE(a_node_without_the_key_is_told_so_and_the_run_waits_for_ano
   BOOST_TEST(ended.all("warning").size() == 2U);
 }
 
-BOOST_AUTO_TEST_CASE(a_node_of_another_build_or_input_ends_the_run_at_the_start) {
+BOOST_AUTO_TEST_CASE(a_node_of_another_build_or_input_is_refused_and_the_run_waits_for_another) {
   start_root(kTwo + " --key key");
   expect_error(shell("exec \"$U\" join " + address + " --key key"), 69, {"another build"});
-  expect_error(root->wait(), 69, {"cannot take part: it runs another build"});
+  add_node();
+  BOOST_TEST(finish().says("cannot take part: it runs another build"));
 
   write_graph();
   start_root("wcc graph.txt --nodes 2 --listen 127.0.0.1:0 --key key");
   std::ofstream(folder / "graph.txt", std::ios::app) << "1 2\n";
   expect_error(shell("exec \"$U\" join " + address + " --key key"), 69,
                {"another view of the input"});
-  expect_error(root->wait(), 69, {"another view of the input", "graph.txt"});
+  root->await_event({{"event", "warning"}});
+  root->signal_root(SIGINT);
+  expect_error(root->wait(), 75, {"another view of the input", "graph.txt"});
 }
 
 BOOST_AUTO_TEST_CASE(a_host_that_never_comes_is_an_error_and_no_hang) {
@@ -216,6 +219,36 @@ BOOST_AUTO_TEST_CASE(one_command_finds_its_part_from_the_variables_of_each_launc
   launch("RANK=# WORLD_SIZE=3 MASTER_ADDR=127.0.0.1 MASTER_PORT=" +
          std::to_string(port.number() - 1));
   launch("JOB_COMPLETION_INDEX=#", "--nodes 3 --listen " + port.at("localhost"));
+}
+
+BOOST_AUTO_TEST_CASE(a_refused_node_ends_the_run_only_if_nobody_will_replace_it) {
+  const std::string options = " --key key --join-timeout 1h";
+  const std::string slurm = "env SLURM_NTASKS=2 SLURM_STEP_NODELIST=n1 SLURM_PROCID=";
+  start_root(kEightMixers + options, slurm + "0");
+  expect_error(shell("exec \"$U\" join " + address + options), 69, {"another build"});
+  root->await_event({{"event", "warning"}});
+  BOOST_TEST(!root->has_ended());
+  expect_error(start("wcc graph.txt" + options, slurm + "1")->wait(), 69, {"another build"});
+  expect_error(root->wait(), 69, {"error: ", "cannot take part: it runs another build"});
+
+  folder.write("remote shell", "exec sh -c \"$(echo \"$2\" | sed s/test_jobs/understudy/)\"\n");
+  expect_error(
+      run(kEightMixers + options + " --ssh \"sh 'remote shell'\" --hosts localhost,127.0.0.2"), 69,
+      {"cannot take part: it runs another build"});
+}
+
+BOOST_AUTO_TEST_CASE(an_interactive_slurm_shell_is_no_launch_but_an_srun_within_it_is) {
+  const std::string step = "SLURM_NTASKS=3 SLURM_STEP_NODELIST=n1 SLURM_PTY_PORT=4000 ";
+  const std::string job = kEightMixers + " --join-timeout 1s";
+  expect_right(start(job, "env SLURM_PROCID=0 " + step)->wait(), kEightMixers);
+  const auto terminal = start_shell("exec script -qc 'echo $$ >task; exec sleep 900' /dev/null");
+  await("the shell", [&] { return read_text(folder / "task").ends_with('\n'); });
+  expect_right(start(job, "env SLURM_PROCID=0 SLURM_TASK_PID=$(cat task) " + step)->wait(),
+               kEightMixers);
+
+  launch(step + "SLURM_PROCID=# SLURM_TASK_PID=$$");
+  const auto wrapper = start_shell("exec sleep 900");
+  launch(step + "SLURM_PROCID=# SLURM_TASK_PID=" + std::to_string(wrapper->pid()));
 }
 
 BOOST_AUTO_TEST_CASE(variables_that_launch_no_cluster_change_nothing) {

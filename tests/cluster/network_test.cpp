@@ -131,12 +131,14 @@ BOOST_AUTO_TEST_CASE(a_twentieth_of_all_packets_may_be_lost) {
   BOOST_TEST(!contains(shell(hosts[1] + " nft list ruleset").standard_output, "packets 0 "));
 }
 
-BOOST_AUTO_TEST_CASE(a_run_directory_that_is_not_shared_is_an_error_at_the_start) {
+BOOST_AUTO_TEST_CASE(a_run_directory_that_is_not_shared_is_named_by_the_node_and_the_root) {
   start_root(kEightMixers + " --nodes 2 --listen 10.7.0.1:0 --key key --run-dir run", hosts[0]);
   Running& node =
       start_node(hosts[1] + " unshare --mount sh -c 'mount -t tmpfs none run && exec \"$@\"' sh");
   expect_error(node.wait(), 69, {"is not shared"});
-  expect_error(root->wait(), 69, {"is not shared with it", "--run-dir"});
+  add_node(hosts[2]);
+  const Ended ended = finish();
+  BOOST_TEST((ended.says("is not shared with it") && ended.says("--run-dir")), ended.messages);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
