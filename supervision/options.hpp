@@ -48,6 +48,8 @@ struct ClusterOptions {
   std::uint32_t nodes = 1;  ///< That the run starts with. Any more are spares.
   bool root_works = true;   ///< Whether the root's host is one of them.
   Seconds join_timeout{60};
+  /// Those that ssh or a launcher starts once, the root's included. Only the root knows it.
+  std::uint32_t launched_nodes = 0;
 };
 
 struct TreeOptions {

@@ -274,11 +274,8 @@ class RootActor final : public Supervised {
     tell(&Supervisor::on_node_joined, node, join.name, join.pid, ready.devices);
   }
 
-  // It holds a key, so at the start it is one of the nodes that the run is waiting for.
-  void on_unfit(const std::string& name, const std::string& trouble) {
-    const std::string text = name + " cannot take part: " + trouble;
-    if (supervisor_.fleet().has_started()) return perform(Event(event::Warning{text}));
-    tell(&Supervisor::fail, Failed{FailureKind::kNodeLost, text});
+  void on_unfit(const node::Join& join, const std::string& trouble) {
+    tell(&Supervisor::on_node_refused, join, trouble);
   }
 
   void on_refused(const Caller& caller) {

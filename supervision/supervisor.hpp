@@ -36,6 +36,8 @@ class Supervisor {
   /// `devices` are its GPUs.
   void on_node_joined(NodeId node, const std::string& name, int pid, std::vector<int> devices,
                       Seconds now);
+  /// It has been told that it cannot take part.
+  void on_node_refused(const node::Join& join, const std::string& trouble, Seconds now);
   /// Nothing more will be told of the node or its processes, which may live on.
   void on_node_lost(NodeId node, const std::string& cause, Seconds now);
   void on_node_leaving(NodeId node, Seconds now);
