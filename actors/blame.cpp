@@ -10,6 +10,7 @@
 #include "actors/memory_use.hpp"
 #include "kernels/device.hpp"
 #include "messages/descriptor.hpp"
+#include "messages/process_limits.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -31,6 +32,9 @@ class SignalStack {
 };
 
 Failure classify_current_exception() {
+  if (const std::optional<std::string> cause = limit_behind_current_exception()) {
+    return {FailureKind::kLimitReached, *cause};
+  }
   try {
     throw;
   } catch (const InputError& error) {

@@ -65,7 +65,8 @@ class WorkerActor final : public Supervised {
 
  private:
   void on_breakdown(const std::string& cause) override {
-    const Failure failure{.kind = FailureKind::kException, .cause = cause, .culprit = self_.worker};
+    Failure failure{.kind = kind_of_breakdown(), .cause = cause, .culprit = self_.worker};
+    if (failure.kind == FailureKind::kFatal) failure.kind = FailureKind::kException;
     send(supervisor_, Outbound{AttemptFailed{self_, failure}});
   }
 

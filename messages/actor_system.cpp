@@ -2,10 +2,14 @@
 
 #include <caf/io/middleman.hpp>
 #include <caf/io/network/multiplexer.hpp>
+#include <caf/thread_hook.hpp>
 
 #include <exception>
 #include <future>
 #include <random>
+#include <thread>
+
+#include "messages/process_limits.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -32,31 +36,43 @@ class RandomName final : public caf::actor_system::module {
   caf::actor_system* system_;
 };
 
+class AllocationHook final : public caf::thread_hook {
+ public:
+  void init(caf::actor_system& /*system*/) override {}
+  void thread_started() override { leave_when_this_thread_cannot_allocate(); }
+  void thread_terminates() override {}
+};
+
 // `parse` is not called, since it would read caf-application.ini from the user's folder.
-caf::actor_system_config& configure(caf::actor_system_config& config, ActorSystem::Reach reach) {
+void configure(caf::actor_system_config& config, ActorSystem::Reach reach) {
+  config.add_thread_hook<AllocationHook>();
   // Work stealing polls while idle, which would take time from the kernels. No handler computes, so
   // one thread is enough.
   config.set("scheduler.policy", caf::atom("sharing"));
   config.set("scheduler.max-threads", 1);
-  if (reach == ActorSystem::Reach::kThisProcess) return config;
+  if (reach == ActorSystem::Reach::kThisProcess) return;
   config.load<caf::io::middleman>();
   config.module_factories.emplace_back(
       [](caf::actor_system& system) { return new RandomName(system); });
   config.set("middleman.workers", 0);
-  return config;
 }
 
 }  // namespace
 
-ActorSystem::ActorSystem(Reach reach) : system_(configure(config_, reach)) {
-  system_.await_actors_before_shutdown(false);
+// A system that fails to start a thread crashes as it unwinds. On a thread with no handler, nothing
+// is unwound: the exception goes straight to std::terminate, which names the limit.
+ActorSystem::ActorSystem(Reach reach) {
+  prepare_for_limits();
+  configure(config_, reach);
+  std::thread([this] { system_ = std::make_unique<caf::actor_system>(config_); }).join();
+  system_->await_actors_before_shutdown(false);
 }
 
 // The multiplexer takes work from other threads, such as the order to stop, ahead of what its own
 // actors have posted. A task that it posts to itself comes behind all of that.
 ActorSystem::~ActorSystem() {
-  if (!system_.has_middleman()) return;
-  caf::io::network::multiplexer& loop = system_.middleman().backend();
+  if (!system_->has_middleman()) return;
+  caf::io::network::multiplexer& loop = system_->middleman().backend();
   const auto drained = std::make_shared<std::promise<void>>();
   const std::future<void> done = drained->get_future();
   loop.post([&loop, drained] { loop.post([drained] { drained->set_value(); }); });
@@ -72,7 +88,7 @@ Supervised::Supervised(caf::actor_config& config, Thread thread)
     try {
       std::rethrow_exception(thrown);
     } catch (const std::exception& error) {
-      on_breakdown(error.what());
+      on_breakdown(limit_behind_current_exception().value_or(error.what()));
     }
     return caf::sec::runtime_error;
   });
@@ -81,6 +97,10 @@ Supervised::Supervised(caf::actor_config& config, Thread thread)
   });
   // Errors are answers to messages that could not be delivered, which the protocol allows for.
   set_error_handler([](caf::error&) {});
+}
+
+FailureKind Supervised::kind_of_breakdown() {
+  return limit_behind_current_exception() ? FailureKind::kLimitReached : FailureKind::kFatal;
 }
 
 // These three are how CAF's own brokers stay on the multiplexer's thread.

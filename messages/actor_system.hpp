@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -34,12 +35,12 @@ class ActorSystem {
   /// What actors sent to other processes before they ended is still written.
   ~ActorSystem();
 
-  caf::actor_system& operator*() { return system_; }
-  caf::actor_system* operator->() { return &system_; }
+  caf::actor_system& operator*() { return *system_; }
+  caf::actor_system* operator->() { return system_.get(); }
 
  private:
   caf::actor_system_config config_;
-  caf::actor_system system_;
+  std::unique_ptr<caf::actor_system> system_;
 };
 
 /// Lets threads that are no actors send to one, though they may outlive it and its actor system.
@@ -86,6 +87,8 @@ class Supervised : public caf::event_based_actor {
 
   /// A handler has thrown, or a message had no handler. The actor ends when this returns.
   virtual void on_breakdown(const std::string& cause) = 0;
+  /// Within `on_breakdown`.
+  static FailureKind kind_of_breakdown();
 
  private:
   caf::execution_unit* home_;

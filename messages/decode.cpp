@@ -231,7 +231,7 @@ Place get(wire::Place::Reader in) {
 }
 
 Failure get(wire::Failure::Reader in) {
-  Failure failure{.kind = get_enum(in.getKind(), FailureKind::kBadInput),
+  Failure failure{.kind = get_enum(in.getKind(), FailureKind::kLimitReached),
                   .cause = get(in.getCause()),
                   .place = get(in.getPlace()),
                   .stack_trace = get(in.getStackTrace())};

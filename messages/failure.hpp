@@ -24,6 +24,7 @@ enum class FailureKind : std::uint8_t {
   kHung,          ///< Past --superstep-timeout.
   kFatal,         ///< FatalError.
   kBadInput,      ///< InputError.
+  kLimitReached,  ///< A limit such as `ulimit -u` or `-v` refused a thread, a process or memory.
 };
 
 inline bool is_of_device(FailureKind kind) {

@@ -8,6 +8,7 @@
 #include <limits>
 #include <thread>
 
+#include "messages/kernel_files.hpp"
 #include "supervision/placement.hpp"
 
 namespace understudy::engine {
@@ -43,27 +44,10 @@ std::uint32_t quota_of(const fs::path& group) {
   return static_cast<std::uint32_t>(std::min<std::int64_t>((quota - 1) / period + 1, kUnlimited));
 }
 
-// A group is bound by every group above it. In a container only the top one may be visible.
-std::uint32_t least_quota(fs::path group, const fs::path& below) {
-  std::uint32_t least = quota_of(group);
-  for (const fs::path& name : below.relative_path()) {
-    least = std::min(least, quota_of(group /= name));
-  }
-  return least;
-}
-
 std::uint32_t cores_in_quota(const fs::path& root) {
   std::uint32_t least = kUnlimited;
-  std::ifstream groups(root / "proc/self/cgroup");
-  std::string number;
-  std::string controllers;
-  std::string group;
-  while (std::getline(groups, number, ':') && std::getline(groups, controllers, ':') &&
-         std::getline(groups, group)) {
-    if (controllers.empty() || ("," + controllers + ",").find(",cpu,") != std::string::npos) {
-      least = std::min(least, least_quota(root / "sys/fs/cgroup" / controllers, group));
-    }
-  }
+  for (const Cgroup& group : cgroups_of("cpu", root))
+    least = std::min(least, quota_of(group.folder));
   return least;
 }
 

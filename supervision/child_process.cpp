@@ -15,7 +15,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "actors/memory_use.hpp"
 #include "supervision/last_words.hpp"
 #include "supervision/spawn.hpp"
 
@@ -24,8 +23,6 @@ namespace {
 
 constexpr std::size_t kKeptOutputBytes = 8192;
 constexpr std::uint64_t kOutputFileBytes = std::uint64_t{1} << 20U;
-
-std::optional<std::uint64_t> oom_kills() { return read_kernel_figure("/proc/vmstat", "oom_kill"); }
 
 /// Returns the end to write to. The end to read from never blocks.
 Descriptor open_pipe(Descriptor& reading_end) {
@@ -69,12 +66,10 @@ Failure explain_status(int status, bool wrapped) {
 }  // namespace
 
 ChildProcess::ChildProcess(ProcessSetup setup, std::function<void()> on_end)
-    : oom_kills_at_start_(oom_kills()),
-      wrapped_(!setup.options.wrap.empty()),
-      reaped_event_(::eventfd(0, EFD_CLOEXEC)) {
+    : wrapped_(!setup.options.wrap.empty()), reaped_event_(::eventfd(0, EFD_CLOEXEC)) {
   if (!reaped_event_) throw_errno("cannot make an event");
   const Descriptor output = open_pipe(output_pipe_);
-  const Descriptor crash = open_pipe(crash_pipe_);
+  Descriptor crash = open_pipe(crash_pipe_);
   setup.crash_fd = crash.get();
   if (!setup.output_folder.empty()) {
     kept_output_.emplace(setup.output_folder + "/" + output_name(setup.process), kOutputFileBytes);
@@ -117,12 +112,16 @@ Failure ChildProcess::reap() {
   if (forwarder_.joinable()) forwarder_.join();
   forward_output();
 
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && oom_kills() != oom_kills_at_start_) {
+  const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+  if (const auto cause = killed ? oom_watch_.cause_of_kill() : std::nullopt) {
     return {FailureKind::kOutOfMemory,
-            fmt::format("killed by SIGKILL as the host ran out of memory, with up to {} MB in use",
+            fmt::format("killed by SIGKILL as {}, with up to {} MB in use", *cause,
                         usage.ru_maxrss * 1024 / 1'000'000)};
   }
   const std::string words = read_available(crash_pipe_).value_or("");
+  if (words.starts_with(kLimitPrefix)) {
+    return {FailureKind::kLimitReached, words.substr(kLimitPrefix.size())};
+  }
   Failure failure = known ? explain_status(status, wrapped_)
                           : Failure{words.empty() ? FailureKind::kKilled : FailureKind::kCrashed,
                                     "ended, and something else has taken its exit status"};

@@ -3,18 +3,23 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
 #include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <thread>
 
 #include "messages/descriptor.hpp"
+#include "messages/memory_limits.hpp"
 #include "persistence/rolling_text.hpp"
+#include "supervision/cpu_activity.hpp"
 #include "supervision/process_setup.hpp"
 
 namespace understudy::engine {
+
+/// A worker process that ends at a limit writes this to its crash pipe, and then the cause.
+inline constexpr std::string_view kLimitPrefix = "limit reached: ";
 
 /// The child is this same executable. It dies with the thread that started it, however that ends.
 /// What it prints goes on to this process's standard error. A worker process below a wrapper

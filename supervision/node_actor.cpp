@@ -7,6 +7,7 @@
 
 #include "messages/invariant.hpp"
 #include "messages/overloaded.hpp"
+#include "messages/process_limits.hpp"
 #include "supervision/child_process.hpp"
 #include "supervision/watchdog.hpp"
 
@@ -61,7 +62,7 @@ class NodeActor final : public Supervised {
   };
 
   void on_breakdown(const std::string& cause) override {
-    send(owner_, Failed{FailureKind::kFatal, "the node supervisor failed: " + cause});
+    send(owner_, Failed{kind_of_breakdown(), "the node supervisor failed: " + cause});
   }
 
   void tell(NodeMessage message) { send(owner_, Envelope(std::move(message))); }
@@ -101,7 +102,9 @@ class NodeActor final : public Supervised {
       tell(node::Spawned{spawn.process, child->pid()});
       children_[spawn.process] = {std::move(child)};
     } catch (const std::system_error& error) {
-      tell(node::Exited{spawn.process, {FailureKind::kTransient, error.what()}});
+      const std::optional<std::string> limit = limit_behind_current_exception();
+      const FailureKind kind = limit ? FailureKind::kLimitReached : FailureKind::kTransient;
+      tell(node::Exited{spawn.process, {kind, limit.value_or(error.what())}});
     }
   }
 

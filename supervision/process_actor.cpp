@@ -68,7 +68,7 @@ class ProcessActor final : public Supervised {
       end_attempt(slot);
       if (slot.crew) crews.push_back(std::move(slot.crew));
     }
-    std::exchange(plan_.on_end, nullptr)(std::move(crews), error_);
+    std::exchange(plan_.on_end, nullptr)(std::move(crews), failure_);
   }
 
  private:
@@ -104,7 +104,7 @@ class ProcessActor final : public Supervised {
     return std::make_shared<const WorkerContext>(std::move(context));
   }
 
-  void on_breakdown(const std::string& cause) override { error_ = cause; }
+  void on_breakdown(const std::string& cause) override { failure_ = {kind_of_breakdown(), cause}; }
 
   void connect() {
     const ProcessSetup& setup = plan_.setup;
@@ -202,7 +202,7 @@ class ProcessActor final : public Supervised {
   std::shared_ptr<Postbox> postbox_ = std::make_shared<Postbox>();
   std::shared_ptr<const WorkerContext> context_;
   std::map<WorkerId, Slot> slots_;
-  std::string error_;
+  std::optional<Failure> failure_;
 };
 
 }  // namespace

@@ -22,9 +22,9 @@ struct ProcessPlan {
   std::optional<Key> key;
   /// The root, where it is in this same process. Otherwise the parent is dialled, with that key.
   caf::actor root;
-  /// Called once, when the actor ends: after `Quit` with no error, or else with its cause. The
+  /// Called once, when the actor ends: after `Quit` with no failure. The
   /// crews are cancelled, and may still be running.
-  std::function<void(Crews, std::string error)> on_end;
+  std::function<void(Crews, std::optional<Failure>)> on_end;
 };
 
 caf::actor spawn_process_supervisor(caf::actor_system& system, ProcessPlan plan);

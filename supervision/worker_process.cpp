@@ -12,6 +12,8 @@
 #include <iostream>
 
 #include "kernels/threads.hpp"
+#include "messages/process_limits.hpp"
+#include "supervision/child_process.hpp"
 #include "supervision/deadline.hpp"
 #include "supervision/last_words.hpp"
 #include "supervision/process_actor.hpp"
@@ -52,6 +54,15 @@ void disregard_signals() {
   for (int signal : kUnheededSignals) ::sigaction(signal, &action, nullptr);
 }
 
+int crash_pipe_fd = -1;
+
+// It allocates nothing, since there may be no memory left.
+[[noreturn]] void leave_at_limit(const char* cause) {
+  write_all(crash_pipe_fd, kLimitPrefix);
+  write_all(crash_pipe_fd, cause);
+  std::_Exit(kInternalError);
+}
+
 // The actor system is not shut down: that can hang, and the kernel frees all of it.
 [[noreturn]] void leave(const std::string& error) {
   if (!error.empty()) std::cerr << "a worker process gives up: " << error << '\n';
@@ -65,21 +76,24 @@ void disregard_signals() {
   raise_descriptor_limit();
   ActorSystem system(ActorSystem::Reach::kOtherProcesses);
 
-  std::promise<std::pair<Crews, std::string>> ended;
+  std::promise<std::pair<Crews, std::optional<Failure>>> ended;
   const caf::actor supervisor = spawn_process_supervisor(
       *system, {.setup = setup,
                 .services = std::move(services),
                 .files = &real_file_system(),
                 .board = std::make_shared<Board>(board_shape(setup), inherit(setup.board_fd)),
                 .key = read_key(inherit(setup.key_fd)),
-                .on_end = [&](Crews crews, std::string error) {
-                  ended.set_value({std::move(crews), std::move(error)});
+                .on_end = [&](Crews crews, std::optional<Failure> failure) {
+                  if (failure && failure->kind == FailureKind::kLimitReached) {
+                    leave_at_limit(failure->cause.c_str());
+                  }
+                  ended.set_value({std::move(crews), std::move(failure)});
                 }});
   const auto end = ended.get_future().get();
   run_with_deadline(kTimeToDestroyJobs, [&] {
     for (const auto& crew : end.first) crew->join();
   });
-  leave(end.second);
+  leave(end.second ? end.second->cause : "");
 }
 
 }  // namespace
@@ -96,14 +110,19 @@ void serve_as_worker_process(
   ::prctl(PR_SET_NAME, program_invocation_short_name);
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ));
   disregard_signals();
+  Descriptor crash_pipe;
   try {
     const ProcessSetup setup = decode_setup(Mapping(inherit(std::stoi(setup_fd)), false).bytes());
-    const Descriptor crash_pipe = inherit(setup.crash_fd);
+    crash_pipe = inherit(setup.crash_fd);
+    crash_pipe_fd = crash_pipe.get();
+    prepare_for_limits(leave_at_limit);
     if (!setup.options.wrap.empty()) die_with_reader_of(crash_pipe);
     leave_last_words_in(crash_pipe.get());
     serve(setup, make_services(setup.job_description));
   } catch (const std::exception& error) {
-    leave(error.what());
+    const std::optional<std::string> limit = limit_behind_current_exception();
+    if (limit && crash_pipe) leave_at_limit(limit->c_str());
+    leave(limit.value_or(error.what()));
   }
 }
 
