@@ -13,6 +13,7 @@
 #include "cli/run_command.hpp"
 #include "cli/run_options.hpp"
 #include "messages/descriptor.hpp"
+#include "messages/process_limits.hpp"
 #include "runs/job_description.hpp"
 #include "runs/run.hpp"
 
@@ -152,6 +153,7 @@ int dispatch(const std::string& program, Jobs jobs, Words words) {
 int understudy::detail::run_program(int argc, char** argv, std::span<const JobType> jobs) {
   engine::serve_if_worker_process(jobs);
   engine::occupy_standard_streams();
+  engine::prepare_for_limits();
   try {
     const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
     return engine::dispatch(std::filesystem::path(argc > 0 ? argv[0] : "understudy").filename(),

@@ -5,6 +5,8 @@
 #include <array>
 #include <new>
 
+#include "messages/process_limits.hpp"
+
 namespace understudy::engine {
 
 int exit_status(RunStatus status) {
@@ -29,9 +31,10 @@ const char* name_of(RunStatus status) {
 }
 
 const char* name_of(FailureKind kind) {
-  constexpr std::array kNames{"killed",      "frozen",    "node lost", "out of memory",
-                              "transient",   "exception", "crashed",   "device failed",
-                              "device busy", "hung",      "fatal",     "bad input"};
+  constexpr std::array kNames{"killed",       "frozen",    "node lost", "out of memory",
+                              "transient",    "exception", "crashed",   "device failed",
+                              "device busy",  "hung",      "fatal",     "bad input",
+                              "limit reached"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
@@ -43,6 +46,11 @@ std::string failure_class(const RunEnd& end) {
 }
 
 RunEnd end_by_current_exception() {
+  if (const std::optional<std::string> cause = limit_behind_current_exception()) {
+    return {.status = RunStatus::kUnavailable,
+            .error = *cause,
+            .failure_kind = FailureKind::kLimitReached};
+  }
   try {
     throw;
   } catch (const InputError& error) {

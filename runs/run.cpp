@@ -218,6 +218,7 @@ class Launcher {
   RunEnd conclude(const Failed& failed) const {
     RunStatus status = RunStatus::kFailed;
     if (failed.kind == FailureKind::kBadInput) status = RunStatus::kRefused;
+    if (failed.kind == FailureKind::kLimitReached) status = RunStatus::kUnavailable;
     if (is_of_device(failed.kind) || failed.kind == FailureKind::kNodeLost)
       status = RunStatus::kUnavailable;
     return {

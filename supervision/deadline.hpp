@@ -4,6 +4,7 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -27,10 +28,16 @@ auto fulfilling(std::future<Value>& future) {
 inline bool run_with_deadline(Seconds patience, std::function<void()> task) {
   std::promise<void> done;
   const std::future<void> ended = done.get_future();
-  std::thread thread([done = std::move(done), task = std::move(task)]() mutable {
-    std::exchange(task, nullptr)();
-    done.set_value();
-  });
+  std::thread thread;
+  try {
+    thread = std::thread([done = std::move(done), task = std::move(task)]() mutable {
+      std::exchange(task, nullptr)();
+      done.set_value();
+    });
+  } catch (const std::system_error&) {
+    // Destructors call this, also when the run has failed for lack of threads.
+    return false;
+  }
   const bool in_time = ended.wait_for(patience) == std::future_status::ready;
   in_time ? thread.join() : thread.detach();
   return in_time;

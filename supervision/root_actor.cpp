@@ -134,7 +134,7 @@ class RootActor final : public Supervised {
   bool own_processes() const { return plan_.tree.options.processes > 0; }
 
   void on_breakdown(const std::string& cause) override {
-    outcome_ = Failed{FailureKind::kFatal, cause};
+    outcome_ = Failed{kind_of_breakdown(), cause};
   }
 
   void begin() {
@@ -233,8 +233,8 @@ class RootActor final : public Supervised {
       return;
     }
     auto on_end = [postbox = postbox_, done = std::exchange(plan_.on_crews_cancelled, nullptr)](
-                      Crews crews, const std::string& error) {
-      postbox->send(Failed{FailureKind::kFatal, error});
+                      Crews crews, const std::optional<Failure>& failure) {
+      postbox->send(failure ? Failed{failure->kind, failure->cause} : Failed{FailureKind::kFatal});
       done(std::move(crews));
     };
     links_.attach(process, spawn_process_supervisor(
