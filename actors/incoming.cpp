@@ -22,6 +22,8 @@ void Incoming::on_delivery(WorkerId peer, Round mailbox, Delivery delivery) {
     stream.unreceipted_bytes += credit_for(next.mapped());
     stream.batches.push_back(std::move(next.mapped()));
   }
+  const auto awaited = awaited_.find(peer);
+  if (awaited != awaited_.end() && !lacks(peer, awaited->second)) awaited_.erase(awaited);
   if (stream.unreceipted_bytes >= credit_bytes_ / 2) {
     stream.unreceipted_bytes = 0;
     post_(peer, mailbox, Receipt{static_cast<std::uint32_t>(stream.batches.size())});
@@ -30,14 +32,17 @@ void Incoming::on_delivery(WorkerId peer, Round mailbox, Delivery delivery) {
 
 void Incoming::put(WorkerId sender, Round mailbox, std::vector<Batch> batches) {
   gathered_[mailbox][sender] = Stream{std::move(batches)};
+  awaited_.clear();
 }
 
 void Incoming::discard(WorkerId peer) {
   for (auto& [mailbox, streams] : gathered_) streams.erase(peer);
+  awaited_.clear();
 }
 
 void Incoming::doubt(WorkerId peer, Round doubtful) {
   doubtful_[peer] = doubtful;
+  awaited_.clear();
   if (const auto streams = gathered_.find(open_); streams != gathered_.end()) {
     streams->second[peer].requested = false;
   }
@@ -51,13 +56,13 @@ bool Incoming::lacks(WorkerId sender, std::uint32_t count) const {
 }
 
 std::optional<Mailbox> Incoming::seal(const BatchCounts& expected) {
-  bool complete = true;
+  awaited_.clear();
   for (const auto& [sender, count] : expected) {
     if (!lacks(sender, count)) continue;
-    complete = false;
+    awaited_.emplace_hint(awaited_.end(), sender, count);
     request(sender);
   }
-  if (!complete) return std::nullopt;
+  if (awaits_batches()) return std::nullopt;
 
   Mailbox mailbox;
   for (const auto& [sender, count] : expected) {

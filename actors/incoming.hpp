@@ -37,6 +37,9 @@ class Incoming {
   /// Seals the open mailbox if it is complete; otherwise asks for what may not be under way.
   std::optional<Mailbox> seal(const BatchCounts& expected);
 
+  /// Whether another `seal` would do nothing: what it last found missing is still on its way.
+  bool awaits_batches() const { return !awaited_.empty(); }
+
   std::size_t unsealed_mailboxes() const { return gathered_.size(); }
 
  private:
@@ -55,6 +58,7 @@ class Incoming {
   Round doubtful_from_all_;
   std::map<WorkerId, Round> doubtful_;
   std::map<Round, std::map<WorkerId, Stream>> gathered_;
+  BatchCounts awaited_;  ///< What the open mailbox expects of the senders that it lacks.
 };
 
 }  // namespace understudy::engine

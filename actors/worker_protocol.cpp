@@ -60,7 +60,8 @@ void WorkerProtocol::on_letter(Letter letter) {
                },
                letter.body);
   }
-  advance();
+  // It looks at every sender, which for each letter would take the cube of the worker count.
+  if (!incoming_.awaits_batches()) advance();
 }
 
 void WorkerProtocol::on_peer_link(WorkerId peer) {

@@ -78,6 +78,7 @@ ChildProcess::ChildProcess(ProcessSetup setup, std::function<void()> on_end)
   pid_ = spawn_this_program(fmt::format("{}={}", kSetupVariable, encoded.get()), output.get(),
                             {encoded.get(), setup.key_fd, setup.board_fd, setup.crash_fd},
                             setup.options.wrap);
+  if (wrapped_) crash_writer_ = std::move(crash);
   try {
     forwarder_ = std::thread([this] { forward_until_reaped(); });
     waiter_ = std::thread([pid = pid_, on_end = std::move(on_end)] {
@@ -100,6 +101,13 @@ ChildProcess::~ChildProcess() {
 
 void ChildProcess::kill() const {
   if (!reaped_ && pid_ > 0) ::kill(pid_, SIGKILL);
+}
+
+// Below a wrapper, the worker process makes itself the owner of the crash pipe as it starts. The
+// kernel gives its pid as this process knows it, even from within a container.
+bool ChildProcess::is_busy() {
+  const pid_t below_wrapper = wrapped_ ? ::fcntl(crash_writer_.get(), F_GETOWN) : 0;
+  return activity_.is_busy(below_wrapper > 0 ? below_wrapper : pid_);
 }
 
 Failure ChildProcess::reap() {

@@ -38,6 +38,9 @@ class ChildProcess {
   /// SIGKILL. Until the child is reaped, its pid cannot pass to another process.
   void kill() const;
 
+  /// Whether the worker process has run since the last call, or is waiting for a processor.
+  bool is_busy();
+
   /// Waits for the end, and says what it was.
   Failure reap();
 
@@ -49,10 +52,12 @@ class ChildProcess {
   bool forward_output();
   void forward_until_reaped();
 
-  std::optional<std::uint64_t> oom_kills_at_start_;
+  OomWatch oom_watch_;
+  CpuActivity activity_;
   bool wrapped_;
   Descriptor output_pipe_;
   Descriptor crash_pipe_;
+  Descriptor crash_writer_;  ///< Kept only below a wrapper.
   Descriptor reaped_event_;
   pid_t pid_ = 0;
   bool reaped_ = false;

@@ -135,11 +135,13 @@ class NodeActor final : public Supervised {
     send_later(watchdog_tick(setup_.options), TickAtom::value);
     for (auto& [id, child] : children_) {
       if (child.killed_for) continue;
-      child.killed_for = watchdog_.tick(id);
+      child.killed_for =
+          watchdog_.tick(id, [&process = *child.process] { return process.is_busy(); });
       if (child.killed_for) child.process->kill();
     }
     const bool in_root = setup_.options.processes == 0;
-    const std::optional<Failure> hung = in_root ? watchdog_.tick(ProcessId(0)) : std::nullopt;
+    const std::optional<Failure> hung =
+        in_root ? watchdog_.tick(ProcessId(0), [] { return true; }) : std::nullopt;
     tell_health();
     if (hung) {
       send(owner_, Failed{hung->kind, "worker " + std::to_string(hung->culprit->value) +

@@ -37,22 +37,23 @@ void Watchdog::watch(ProcessId process) {
   for (WorkerId worker : pulse.workers) board_->leave(worker);
 }
 
-std::optional<Failure> Watchdog::tick(ProcessId process) {
+std::optional<Failure> Watchdog::tick(ProcessId process, const std::function<bool()>& is_busy) {
   Pulse& pulse = pulses_[process.value];
   const std::uint64_t beats = board_->beats(process);
-  if (std::exchange(pulse.beats, beats) == beats) {
+  const bool has_beaten = std::exchange(pulse.beats, beats) != beats;
+  pulse.started = pulse.started || has_beaten;
+  // It is asked at every tick, so that its answer covers this tick alone.
+  if (!is_busy() && !has_beaten) {
     pulse.silent += tick_;
     const Seconds limit =
         pulse.started ? options_.heartbeat_timeout : std::max(options_.heartbeat_timeout, kStartUp);
     const Seconds excused = limit - options_.heartbeat_timeout;
-    if (options_.processes == 0 || !is_overdue(pulse.silent - excused, options_))
-      return std::nullopt;
+    if (!is_overdue(pulse.silent - excused, options_)) return std::nullopt;
     return Failure{FailureKind::kFrozen,
                    fmt::format("frozen: no heartbeat for {} s", limit.count())};
   }
-  pulse.started = true;
   pulse.silent = Seconds(0);
-  // Only a process that beats can be said to hang in its job's code.
+  // Only a process that is alive can be said to hang in its job's code.
   for (WorkerId worker : pulse.workers) {
     if (std::optional<Failure> failure = check_work(worker)) return failure;
   }

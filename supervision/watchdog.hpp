@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -27,7 +28,10 @@ class Watchdog {
   void watch(ProcessId process);
 
   /// Call it for each running process at each tick. Returns the failure to kill it for, if any.
-  std::optional<Failure> tick(ProcessId process);
+  ///
+  /// A heartbeat waits behind the process's other messages and competes with all of its threads. So
+  /// a process also counts as alive if `is_busy` says that it has been at work since the last tick.
+  std::optional<Failure> tick(ProcessId process, const std::function<bool()>& is_busy);
 
   /// Adds what it knows of the process's workers, if that has ever beaten.
   void describe(ProcessId process, node::Health& health) const;

@@ -27,7 +27,8 @@ struct Watched {
     for (elapsed = Seconds(0); elapsed < Seconds(3600);) {
       between_ticks();
       elapsed += watchdog_tick(options);
-      if (std::optional<Failure> failure = watchdog.tick(kProcess)) return failure;
+      if (std::optional<Failure> failure = watchdog.tick(kProcess, [&] { return busy; }))
+        return failure;
     }
     return std::nullopt;
   }
@@ -36,6 +37,7 @@ struct Watched {
   Board board{{4, 0}};
   Watchdog watchdog{options, board};
   Seconds elapsed{0};
+  bool busy = false;
 };
 
 }  // namespace
@@ -43,6 +45,15 @@ struct Watched {
 BOOST_AUTO_TEST_CASE(a_process_that_stops_beating_is_frozen_within_the_timeout) {
   Watched watched;
   watched.board.beat(kProcess);
+  BOOST_TEST((watched.run([] {}).value().kind == FailureKind::kFrozen));
+  BOOST_TEST((watched.elapsed > Seconds(4) && watched.elapsed <= Seconds(5)));
+}
+
+BOOST_AUTO_TEST_CASE(a_process_too_busy_to_beat_is_frozen_only_once_it_stops_working) {
+  Watched watched;
+  watched.busy = true;
+  BOOST_TEST(!watched.run([] {}).has_value());
+  watched.busy = false;
   BOOST_TEST((watched.run([] {}).value().kind == FailureKind::kFrozen));
   BOOST_TEST((watched.elapsed > Seconds(4) && watched.elapsed <= Seconds(5)));
 }
