@@ -8,6 +8,15 @@
 
 namespace understudy::engine {
 
+// The overheads are those of the heap, of the payloads' reference counts and of the maps' nodes.
+std::uint64_t retained_bytes_of(const std::vector<Batch>& batches) {
+  constexpr std::uint64_t kStreamOverheadBytes = 192;
+  constexpr std::uint64_t kBatchOverheadBytes = 128;
+  std::uint64_t bytes = kStreamOverheadBytes + batches.capacity() * sizeof(Batch);
+  for (const Batch& batch : batches) bytes += batch.payload.capacity() + kBatchOverheadBytes;
+  return bytes;
+}
+
 Outgoing::Outgoing(Round first, std::uint64_t credit_bytes, PostLetter post)
     : credit_bytes_(credit_bytes), post_(std::move(post)), next_(first) {}
 

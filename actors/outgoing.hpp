@@ -12,6 +12,9 @@ namespace understudy::engine {
 /// Posts one letter about a mailbox to the newest attempt of a peer.
 using PostLetter = std::function<void(WorkerId peer, Round mailbox, decltype(Letter::body) body)>;
 
+/// The memory that it takes to retain these batches for one receiver.
+std::uint64_t retained_bytes_of(const std::vector<Batch>& batches);
+
 class Outgoing {
  public:
   /// `first` is the first mailbox that this attempt will produce.

@@ -7,17 +7,26 @@
 #include <new>
 #include <utility>
 
-#include "actors/memory_use.hpp"
 #include "messages/checksum.hpp"
+#include "messages/memory_limits.hpp"
+#include "messages/process_limits.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
 namespace {
 
-// Each time that a round's batches outgrow every earlier round's by this much, the host must have
+// Each time that a round's batches outgrow every earlier round's by this much, there must be
 // a few times as much to spare: the kernel would hand out the memory, and kill a process later.
 constexpr std::uint64_t kGrowthBytes = std::uint64_t{64} << 20U;
 constexpr std::uint64_t kSpareBytes = 4 * kGrowthBytes;
+
+// Empty if there is none. A small cgroup could never spare the full amount.
+std::string nearly_reached_limit() {
+  for (const MemoryLimit& limit : memory_limits()) {
+    if (limit.available_bytes < std::min(kSpareBytes, limit.bytes / 4)) return limit.name;
+  }
+  return "";
+}
 
 }  // namespace
 
@@ -33,31 +42,43 @@ PostOffice::Draft PostOffice::draft(std::uint32_t channel, int to, std::size_t b
   if (bytes > kMaxBatchBytes) {
     throw FatalError(fmt::format("a batch holds at most {} bytes, not {}", kMaxBatchBytes, bytes));
   }
-  const bool shared = to == kEveryone ? anyone_maps_ : maps_batches_[to];
-  drafts_.push_back({to, {channel, allocate(shared, bytes)}});
+  drafts_.push_back({to, {channel, allocate(to, bytes)}});
   return {drafts_.size() - 1, drafts_.back().batch.payload.writable_bytes()};
 }
 
-Payload PostOffice::allocate(bool shared, std::size_t bytes) {
+Payload PostOffice::allocate(int to, std::size_t bytes) {
+  const bool shared = to == kEveryone ? anyone_maps_ : maps_batches_[to];
+  std::string limit;
   drafted_bytes_ += bytes;
   try {
     if (drafted_bytes_ >= most_drafted_bytes_ + kGrowthBytes) {
       most_drafted_bytes_ = drafted_bytes_;
-      if (available_bytes().value_or(kSpareBytes) < kSpareBytes) throw std::bad_alloc();
+      limit = nearly_reached_limit();
+      if (!limit.empty()) throw std::bad_alloc();
     }
     return (shared ? shared_pool_ : private_pool_).allocate(bytes);
   } catch (const std::bad_alloc&) {
     if (drafted_bytes_ < kGrowthBytes) throw;
-    throw FatalError(fmt::format(
-        "the mailboxes of one superstep do not fit in memory: this worker has sent {} MB to them. "
-        "Combine messages, or spread them over more supersteps",
-        drafted_bytes_ / 1'000'000));
+    if (limit.empty()) limit = address_space_limit();
+    throw FatalError(
+        fmt::format("the mailboxes of one superstep do not fit in memory{}: this worker has sent "
+                    "{} MB to them. "
+                    "Combine messages, or spread them over more supersteps",
+                    limit.empty() ? "" : ", within " + limit, drafted_bytes_ / 1'000'000));
   }
 }
 
 void PostOffice::shorten(std::size_t index, std::size_t bytes) {
-  Payload& payload = drafts_.at(index).batch.payload;
-  payload.shorten(std::min(bytes, payload.size()));
+  Addressed& draft = drafts_.at(index);
+  Payload& payload = draft.batch.payload;
+  const std::size_t drafted = payload.size();
+  payload.shorten(std::min(bytes, drafted));
+  // A batch may be retained until the next checkpoint, so it must not keep a much larger slot.
+  if (2 * payload.size() > payload.capacity()) return;
+  drafted_bytes_ -= std::min<std::uint64_t>(drafted, drafted_bytes_);
+  Payload fitted = allocate(draft.to, payload.size());
+  std::ranges::copy(payload.bytes(), fitted.writable_bytes().begin());
+  payload = std::move(fitted);
 }
 
 std::span<const ReceivedBatch> PostOffice::received(std::uint32_t channel) const {

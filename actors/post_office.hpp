@@ -44,7 +44,7 @@ class PostOffice final : public detail::Post {
     Batch batch;
   };
 
-  Payload allocate(bool shared, std::size_t bytes);
+  Payload allocate(int to, std::size_t bytes);
 
   std::vector<bool> maps_batches_;
   bool anyone_maps_;

@@ -107,7 +107,7 @@ void WorkerProtocol::on_computed(Outbox outbox, RoundSummary summary) {
   for (const auto& [receiver, batches] : outbox) {
     running_.arrival.sent[receiver] = static_cast<std::uint32_t>(batches.size());
     if (!retains_for_others() || options_.neighbours->contains(receiver)) continue;
-    for (const Batch& batch : batches) running_.retained_bytes += batch.payload.size();
+    running_.retained_bytes += retained_bytes_of(batches);
   }
   if (auto own = outbox.extract(self_.worker)) {
     incoming_.put(self_.worker, round.next(), std::move(own.mapped()));

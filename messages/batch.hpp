@@ -18,7 +18,7 @@ class Payload {
  public:
   Payload() = default;
   Payload(std::shared_ptr<std::byte> data, std::size_t size)
-      : data_(std::move(data)), size_(size) {}
+      : data_(std::move(data)), size_(size), capacity_(size) {}
 
   /// Uninitialised bytes on the heap.
   static Payload allocate(std::size_t size);
@@ -28,6 +28,8 @@ class Payload {
   std::span<std::byte> writable_bytes() { return {data_.get(), size_}; }
   std::size_t size() const { return size_; }
   void shorten(std::size_t size) { size_ = size; }
+  /// The memory that it keeps from other uses, which shortening does not change.
+  std::size_t capacity() const { return capacity_; }
 
   /// What will free the bytes, if it is a `Deleter`; otherwise null.
   template <class Deleter>
@@ -41,6 +43,7 @@ class Payload {
  private:
   std::shared_ptr<std::byte> data_;
   std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
 };
 
 /// At most 1 MiB of one channel's messages.

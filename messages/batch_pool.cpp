@@ -22,6 +22,8 @@ constexpr std::size_t kSmallBatchBytes = std::size_t{8} << 10U;
 // Segments double in size, so that a large mailbox needs few descriptors.
 constexpr std::size_t kFirstSegmentBytes = std::size_t{16} << 20U;
 constexpr std::size_t kLargestSegmentBytes = std::size_t{1} << 30U;
+// A pool that must grow first gives back what it has free beyond this, in slots of other sizes.
+constexpr std::size_t kMostIdleBytes = std::size_t{16} << 20U;
 
 std::uint64_t inode_of(int fd) {
   struct stat status {};
@@ -55,6 +57,25 @@ struct Slot {
   std::size_t offset;
 };
 
+using SlotsByCapacity = std::map<std::size_t, std::vector<Slot>>;
+
+std::optional<Slot> take_from(std::vector<Slot>& slots) {
+  if (slots.empty()) return std::nullopt;
+  const Slot slot = slots.back();
+  slots.pop_back();
+  return slot;
+}
+
+// A page that the slot shares with another one stays.
+void release_pages(Slot slot, std::size_t capacity) {
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  const std::size_t first = (slot.offset + page - 1) / page * page;
+  const std::size_t end = (slot.offset + capacity) / page * page;
+  if (first >= end) return;
+  ::madvise(slot.segment->mapping.bytes().data() + first, end - first,
+            slot.segment->file ? MADV_REMOVE : MADV_DONTNEED);
+}
+
 }  // namespace
 
 struct BatchPool::Shelves {
@@ -62,10 +83,10 @@ struct BatchPool::Shelves {
 
   Slot take(std::size_t capacity) {
     const std::scoped_lock lock(mutex);
-    if (std::vector<Slot>& slots = free[capacity]; !slots.empty() && !retired) {
-      const Slot slot = slots.back();
-      slots.pop_back();
-      return slot;
+    if (!retired) {
+      if (const std::optional<Slot> slot = take_from(free[capacity])) return *slot;
+      release_idle(capacity);
+      if (const std::optional<Slot> slot = take_from(released[capacity])) return *slot;
     }
     const std::size_t size = segments.empty() ? 0 : segments.back()->mapping.bytes().size();
     if (used + capacity > size) {
@@ -76,11 +97,24 @@ struct BatchPool::Shelves {
     return {segments.back().get(), std::exchange(used, used + capacity)};
   }
 
+  // Otherwise a job whose batches change in size would keep the peak of every size.
+  void release_idle(std::size_t wanted) {
+    std::size_t idle = 0;
+    for (const auto& [capacity, slots] : free) idle += capacity * slots.size();
+    const std::size_t kept = std::max(kMostIdleBytes, idle - std::min(idle, wanted));
+    for (auto& [capacity, slots] : free) {
+      for (; idle > kept && !slots.empty(); idle -= capacity) {
+        release_pages(released[capacity].emplace_back(take_from(slots).value()), capacity);
+      }
+    }
+  }
+
   const Kind kind;
   std::mutex mutex;
   std::vector<std::unique_ptr<Segment>> segments;
-  std::size_t used = 0;                           ///< Of the last segment.
-  std::map<std::size_t, std::vector<Slot>> free;  ///< By capacity, a power of two.
+  std::size_t used = 0;      ///< Of the last segment.
+  SlotsByCapacity free;      ///< Each capacity is a power of two.
+  SlotsByCapacity released;  ///< Free too, and without pages.
   bool retired = false;
 };
 
@@ -101,8 +135,11 @@ Payload BatchPool::allocate(std::size_t size) {
   if (size <= kSmallBatchBytes) return Payload::allocate(size);
   const std::size_t capacity = std::bit_ceil(size);
   const Slot slot = shelves_->take(capacity);
-  return {{slot.segment->mapping.bytes().data() + slot.offset, Return{shelves_, slot, capacity}},
-          size};
+  Payload payload(
+      {slot.segment->mapping.bytes().data() + slot.offset, Return{shelves_, slot, capacity}},
+      capacity);
+  payload.shorten(size);
+  return payload;
 }
 
 void BatchPool::retire() {

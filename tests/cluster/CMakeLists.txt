@@ -1,5 +1,6 @@
-understudy_test(cluster SOURCES cluster_bench.cpp joining_test.cpp loss_test.cpp network_test.cpp
-  SUITES joining losing_hosts in_namespaces
+understudy_test(cluster SOURCES cluster_bench.cpp joining_test.cpp loss_test.cpp memory_test.cpp
+          network_test.cpp
+  SUITES joining losing_hosts in_namespaces retained_batches
   LIBRARIES understudy_test_bench understudy_messages)
 # As for end_to_end_replay.
 set_property(TEST cluster_losing_hosts APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=handle_segv=0)

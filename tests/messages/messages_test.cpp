@@ -1,9 +1,11 @@
+#include <sys/stat.h>
 #include <boost/test/unit_test.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <random>
+#include <set>
 
 #include "messages/envelope.hpp"
 #include "messages/peer_memory.hpp"
@@ -173,6 +175,28 @@ BOOST_AUTO_TEST_CASE(freed_memory_is_reused_until_the_pool_retires) {
   BOOST_TEST(pool.allocate(kLarge).bytes().data() == first);
   pool.retire();
   BOOST_TEST(pool.allocate(kLarge).bytes().data() != first);
+}
+
+BOOST_AUTO_TEST_CASE(a_pool_whose_batches_change_in_size_does_not_keep_the_peak_of_each) {
+  constexpr std::size_t kInUse = std::size_t{32} << 20U;
+  BatchPool pool(BatchPool::Kind::kShared);
+  std::set<int> segments;
+  for (std::size_t size = std::size_t{64} << 10U; size <= std::size_t{1} << 20U; size *= 2) {
+    std::vector<Payload> batches(kInUse / size);
+    for (Payload& batch : batches) {
+      batch = pool.allocate(size);
+      std::ranges::fill(batch.writable_bytes(), std::byte{1});
+      segments.insert(BatchPool::locate(batch).value().fd);
+    }
+    for (const Payload& batch : batches) BOOST_TEST_REQUIRE((batch.bytes().back() == std::byte{1}));
+  }
+  std::size_t resident = 0;
+  for (const int segment : segments) {
+    struct stat status {};
+    BOOST_TEST_REQUIRE(::fstat(segment, &status) == 0);
+    resident += static_cast<std::size_t>(status.st_blocks) * 512;
+  }
+  BOOST_TEST(resident < 2 * kInUse);
 }
 
 BOOST_AUTO_TEST_CASE(live_batches_never_overlap_and_are_found_by_their_location) {

@@ -162,8 +162,10 @@ class Channel final : public ChannelBase {
     std::size_t used = 0;
   };
 
-  // Most workers hear little from most others, so the first batch is small.
+  // Most workers hear little from most others, so the first batch is small, and each further one
+  // is only so many times as large as the last.
   static constexpr std::size_t kFirstBatchBytes = 2048;
+  static constexpr std::size_t kGrowth = 8;
 
   std::size_t value_bytes() const override { return sizeof(Message); }
 
@@ -180,8 +182,8 @@ class Channel final : public ChannelBase {
 
   void extend(Open& open, int to, std::size_t wanted) {
     constexpr std::size_t kMost = Post::kMaxBatchBytes / sizeof(Message);
-    const std::size_t first = std::max(kFirstBatchBytes / sizeof(Message), wanted);
-    const std::size_t count = open.used == 0 ? std::min(first, kMost) : kMost;
+    const std::size_t bytes = std::max(kFirstBatchBytes, kGrowth * open.used);
+    const std::size_t count = std::min(std::max(bytes / sizeof(Message), wanted), kMost);
     open = {post_->draft(channel(), to, count * sizeof(Message)), 0};
   }
 

@@ -34,7 +34,7 @@ class Post {
   /// leaves when the superstep ends. Receivers on this host read these very bytes, with no copy.
   virtual Draft draft(std::uint32_t channel, int to, std::size_t bytes) = 0;
 
-  /// Cuts a draft to its first `bytes` bytes.
+  /// Cuts a draft to its first `bytes` bytes. They may move, so fill them first.
   virtual void shorten(std::size_t index, std::size_t bytes) = 0;
 
   /// What was sent on `channel` in the last superstep: by sender, then in the order of drafting.
