@@ -22,6 +22,14 @@ std::optional<std::uint64_t> read_kernel_figure(const std::filesystem::path& fil
   return text >> figure ? std::optional(figure) : std::nullopt;
 }
 
+bool is_runnable(const std::filesystem::path& thread) {
+  std::string line;
+  std::getline(std::ifstream(thread / "stat"), line, '\0');
+  // The state follows the name, which may hold any character.
+  const std::size_t end_of_name = line.rfind(')');
+  return end_of_name != std::string::npos && line.compare(end_of_name, 3, ") R") == 0;
+}
+
 std::vector<Cgroup> cgroups_of(std::string_view controller, const std::filesystem::path& root) {
   const std::string listed = "," + std::string(controller) + ",";
   std::vector<Cgroup> groups;

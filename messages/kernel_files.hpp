@@ -17,6 +17,9 @@ std::optional<std::uint64_t> read_kernel_figure(const std::filesystem::path& fil
 /// The number with which a file begins. Nothing for "max" or a missing file.
 std::optional<std::uint64_t> read_kernel_figure(const std::filesystem::path& file);
 
+/// Whether the thread with this folder in /proc is running or waits for a processor.
+bool is_runnable(const std::filesystem::path& thread);
+
 struct Cgroup {
   std::string name;  ///< Such as "/slurm/job_7".
   std::filesystem::path folder;

@@ -1,6 +1,7 @@
 #include "messages/links.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <stdexcept>
 
 #include "messages/overloaded.hpp"
@@ -14,6 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 using RedialAtom = caf::atom_constant<caf::atom("redial")>;
 using OverdueAtom = caf::atom_constant<caf::atom("overdue")>;
+using HeartbeatAtom = caf::atom_constant<caf::atom("heartbeat")>;
 
 // In place of the number of a dial: the caller came by itself.
 constexpr std::uint64_t kGuest = 0;
@@ -31,6 +33,11 @@ Envelope by_reference(Envelope envelope) {
 // On a busy machine, many handshakes at once take their time.
 Seconds time_for_dial(Seconds waited) { return std::clamp<Seconds>(waited, 2s, 10s); }
 
+// Heartbeats find a lost host. The link itself must outlast a peer that is too busy to read it.
+void allow_for_busy_peer(const Session& session, Seconds timeout) {
+  break_when_silent(session.socket(), std::max<Seconds>(4 * timeout, 60s));
+}
+
 auto whole(Seconds duration) {
   return std::chrono::duration_cast<std::chrono::microseconds>(duration);
 }
@@ -47,6 +54,7 @@ caf::message_handler Links::handlers() {
       [this](const std::vector<char>& bytes) { on_bytes(bytes); },
       [this](Envelope& envelope) { listener_.on_envelope(std::move(envelope)); },
       [this](std::uint64_t dial, Caller& caller) { on_caller(dial, std::move(caller)); },
+      [this](HeartbeatAtom, std::uint32_t from) { on_heartbeat(ProcessId(from)); },
       [this](RedialAtom, std::uint64_t number) {
         if (Peer* peer = dialled(number)) dial(*peer);
       },
@@ -78,11 +86,45 @@ const Endpoint& Links::listen(const Key& key, const std::string& host, PortRange
 void Links::keep_door(Descriptor socket, std::vector<Key> keys,
                       std::function<void(const Caller&)> on_refused) {
   on_refused_ = std::move(on_refused);
-  porter().keep_door(std::move(socket), std::move(keys), [postbox = postbox_](Caller caller) {
+  start_heartbeats(timeout_);
+  porter().keep_door(std::move(socket), std::move(keys), [this](Caller caller) {
+    const std::string label = caller.session ? caller.session->label() : "";
+    if (ProcessId node;
+        std::from_chars(label.data(), label.data() + label.size(), node.value).ec == std::errc()) {
+      return heartbeats_->add(node, std::move(caller.session));
+    }
+    if (caller.session) allow_for_busy_peer(*caller.session, timeout_);
     if (caller.session || caller.refusal != Refusal::kNoAnswer) {
-      postbox->send(kGuest, std::move(caller));
+      postbox_->send(kGuest, std::move(caller));
     }
   });
+}
+
+// If the dial fails, the heartbeats on the link itself remain.
+void Links::add_heartbeats(const Session& session, Seconds timeout) {
+  allow_for_busy_peer(session, timeout);
+  start_heartbeats(timeout);
+  const HostPort root = far_end(session.socket());
+  if (root.host.empty()) return;
+  porter().dial(resolve(root).front(), key_.value().labelled(std::to_string(self_.process.value)),
+                10s, [this](Caller caller) {
+                  if (caller.session) heartbeats_->add(kRootProcess, std::move(caller.session));
+                });
+}
+
+void Links::start_heartbeats(Seconds timeout) {
+  constexpr int kBeatsPerTimeout = 20;
+  heartbeats_.emplace(
+      std::max<Seconds>(timeout / kBeatsPerTimeout, 2ms),
+      [postbox = postbox_](ProcessId from) { postbox->send(HeartbeatAtom::value, from.value); });
+}
+
+void Links::on_heartbeat(ProcessId from) {
+  const auto found = peers_.find(from);
+  if (found == peers_.end() || !found->second.actor) return;
+  beating_ = from;
+  listener_.on_envelope(NodeMessage(node::Beat{}));
+  beating_.reset();
 }
 
 void Links::expect(const Endpoint& peer) {
@@ -114,6 +156,7 @@ void Links::forget(ProcessId process) {
 void Links::close() {
   postbox_->close();
   porter_.reset();
+  heartbeats_.reset();
   peers_.clear();
 }
 
@@ -141,6 +184,7 @@ void Links::transmit(const caf::actor& to, const Envelope& envelope) {
 }
 
 std::optional<ProcessId> Links::sender() const {
+  if (beating_) return beating_;
   for (const auto& [process, peer] : peers_) {
     if (peer.actor && peer.actor == owner_->current_sender()) return process;
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "messages/actor_system.hpp"
+#include "messages/heartbeats.hpp"
 #include "messages/peer_memory.hpp"
 #include "messages/porter.hpp"
 
@@ -55,6 +56,11 @@ class Links {
   /// Links a node to the root, over a connection that it has dialled.
   void join(std::shared_ptr<Session> session);
 
+  /// Gives a node's link to the root, which it has joined over `session`, a second connection for
+  /// heartbeats. Each that comes, at either end, is passed on as a `node::Beat`. Call `listen`
+  /// first.
+  void add_heartbeats(const Session& session, Seconds timeout);
+
   /// Links to an actor in this same process, to which envelopes go as they are.
   void attach(ProcessId process, caf::actor actor);
 
@@ -95,6 +101,8 @@ class Links {
   };
 
   Porter& porter();
+  void start_heartbeats(Seconds timeout);
+  void on_heartbeat(ProcessId from);
   void dial(Peer& peer);
   void greet(Peer& peer, std::shared_ptr<Session> session);
   void transmit(const caf::actor& to, const Envelope& envelope);
@@ -122,6 +130,8 @@ class Links {
   Traffic traffic_;
   PeerMemory memory_;
   std::shared_ptr<Postbox> postbox_ = std::make_shared<Postbox>();
+  std::optional<ProcessId> beating_;  ///< While its heartbeat is being passed on.
+  std::optional<Heartbeats> heartbeats_;
   std::optional<Porter> porter_;
 };
 

@@ -28,10 +28,17 @@ std::shared_ptr<SSL_CTX> new_context() {
   return context;
 }
 
+// The name of the client's key, and perhaps a dot and a label.
+std::string_view server_name(const SSL* ssl) {
+  const char* name = SSL_get_servername(ssl, TLSEXT_NAMETYPE_host_name);
+  return name != nullptr ? name : "";
+}
+
 int choose_key(SSL* ssl, int* /*alert*/, void* /*argument*/) {
-  const char* wanted = SSL_get_servername(ssl, TLSEXT_NAMETYPE_host_name);
+  const std::string_view name = server_name(ssl);
+  const std::string_view wanted = name.substr(0, name.find('.'));
   for (const Key& key : *static_cast<const std::vector<Key>*>(SSL_get_app_data(ssl))) {
-    if (wanted != nullptr && key.name() == wanted) SSL_set_SSL_CTX(ssl, key.context());
+    if (!wanted.empty() && key.name() == wanted) SSL_set_SSL_CTX(ssl, key.context());
   }
   return SSL_TLSEXT_ERR_OK;
 }
@@ -92,6 +99,12 @@ Key::Key(const std::string& pem) : Key() {
   SSL_CTX_set_tlsext_servername_callback(context(), choose_key);
 }
 
+Key Key::labelled(const std::string& label) const {
+  Key copy = *this;
+  copy.name_ += "." + label;
+  return copy;
+}
+
 Session::Session(Descriptor socket, std::vector<Key> keys)
     : socket_(std::move(socket)), keys_(std::move(keys)), ssl_(SSL_new(keys_.front().context())) {
   if (ssl_ == nullptr) throw std::bad_alloc();
@@ -137,6 +150,12 @@ std::optional<std::size_t> Session::write(std::span<const std::byte> bytes) {
     done += count;
   }
   return done;
+}
+
+std::string Session::label() const {
+  const std::string name(server_name(ssl_));
+  const std::size_t dot = name.find('.');
+  return dot == std::string::npos ? "" : name.substr(dot + 1);
 }
 
 std::size_t Session::pending_bytes() const { return static_cast<std::size_t>(SSL_pending(ssl_)); }

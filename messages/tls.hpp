@@ -26,6 +26,8 @@ class Key {
 
   /// A client gives it, so that a server with several keys can choose. It is no secret.
   const std::string& name() const { return name_; }
+  /// The same key. The server of a connection that is dialled with it sees `label`.
+  Key labelled(const std::string& label) const;
   ssl_ctx_st* context() const { return context_.get(); }
 
  private:
@@ -55,6 +57,8 @@ class Session {
   /// Call it until it is done or has failed.
   Progress shake_hands();
   Refusal refusal() const { return refusal_; }
+  /// See `Key::labelled`. Empty if the client gave none.
+  std::string label() const;
 
   /// How many bytes have moved, perhaps 0; nothing once the connection has ended.
   std::optional<std::size_t> read(std::span<std::byte> bytes);

@@ -2,10 +2,11 @@
 
 #include <ctime>
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <system_error>
 #include <utility>
+
+#include "messages/kernel_files.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -14,11 +15,7 @@ bool has_runnable_thread(pid_t process) {
   std::error_code error;
   std::filesystem::directory_iterator thread("/proc/" + std::to_string(process) + "/task", error);
   for (; !error && thread != std::filesystem::directory_iterator(); thread.increment(error)) {
-    std::string line;
-    std::getline(std::ifstream(thread->path() / "stat"), line, '\0');
-    // The state follows the name, which may hold any character.
-    const std::size_t end_of_name = line.rfind(')');
-    if (end_of_name != std::string::npos && line.compare(end_of_name, 3, ") R") == 0) return true;
+    if (is_runnable(thread->path())) return true;
   }
   return false;
 }

@@ -102,7 +102,6 @@ class EnvoyActor final : public Supervised {
 
   void start_node_supervisor(const std::string& key) {
     const Descriptor& socket = plan_.root->socket();
-    break_when_silent(socket, setup_.options.heartbeat_timeout);
     // The other nodes reach this one where the root does. If that is on loopback, this is the
     // root's own host, and is reached like it.
     setup_.root_host = far_end(socket).host;
@@ -112,6 +111,7 @@ class EnvoyActor final : public Supervised {
     key_ = memory_file("understudy-key", key);
     const auto board = std::make_shared<Board>(board_shape(setup_));
     setup_.parent = links_.listen(Key(key), kLoopback, {}, kLoopback);
+    links_.add_heartbeats(*plan_.root, setup_.options.heartbeat_timeout);
     setup_.parent.node = setup_.node;
     setup_.parent_pid = ::getpid();
     setup_.key_fd = key_.get();

@@ -1,5 +1,3 @@
-// With --ports, a new process takes over the port of one that has ended, while others still dial
-// it.
 #include "messages/links.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -24,6 +22,8 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::LinksTask)
 namespace understudy::engine {
 namespace {
 
+constexpr Seconds kLinkTimeout{2};
+
 struct Heard {
   std::atomic<int> directories = 0;
   std::atomic<int> others = 0;
@@ -34,11 +34,12 @@ class LinkedActor final : public Supervised {
   LinkedActor(caf::actor_config& config, const Endpoint& self, Heard* heard)
       : Supervised(config),
         links_(
-            this, self, Seconds(60),
+            this, self, kLinkTimeout,
             {[](ProcessId /*peer*/) {},
              [heard](const Envelope& envelope) {
                ++(std::holds_alternative<Directory>(envelope) ? heard->directories : heard->others);
-             }}) {}
+             },
+             [](ProcessId /*lost*/) {}}) {}
 
   caf::behavior make_behavior() override {
     return links_.handlers().or_else([this](const LinksTask& task) { task(links_); });
@@ -53,8 +54,10 @@ class LinkedActor final : public Supervised {
 
 /// Stands for one worker process, with an actor system and a port of its own.
 struct LinkedProcess {
-  LinkedProcess(const Key& key, std::uint32_t number) {
-    actor = system->spawn<LinkedActor>(Endpoint{ProcessId(number), Incarnation(number)}, &heard);
+  LinkedProcess(const Key& key, std::uint32_t number)
+      : LinkedProcess(key, {ProcessId(number), Incarnation(number)}) {}
+  LinkedProcess(const Key& key, const Endpoint& self) {
+    actor = system->spawn<LinkedActor>(self, &heard);
     caf::logger::set_current_actor_system(nullptr);
     run([&](Links& links) { endpoint = links.listen(key, kLoopback, {}, kLoopback); });
   }
@@ -85,6 +88,7 @@ void await_condition(const std::function<bool()>& holds) {
   }
 }
 
+// With --ports, a new process takes over the port of one that has ended, while others dial it.
 BOOST_AUTO_TEST_CASE(what_is_sent_to_an_ended_process_reaches_none_that_has_its_port) {
   const Key key(make_run_key());
   LinkedProcess other(key, 3);
@@ -110,6 +114,35 @@ BOOST_AUTO_TEST_CASE(what_is_sent_to_an_ended_process_reaches_none_that_has_its_
   });
   BOOST_TEST(other.heard.others == 0);
   BOOST_TEST(dialler.heard.others == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_node_hears_heartbeats_while_the_root_is_in_one_long_handler) {
+  const Key key(make_run_key());
+  LinkedProcess root(key, Endpoint{kRootProcess});
+  LinkedProcess node(key, Endpoint{kFirstNodeProcess.next()});
+  Descriptor door = listen_on(kLoopback, {});
+  const SocketAddress address = resolve(near_end(door)).front();
+  root.run([&](Links& links) { links.keep_door(std::move(door), {key}, [](const Caller&) {}); });
+  std::promise<std::shared_ptr<Session>> dialled;
+  std::future<std::shared_ptr<Session>> answer = dialled.get_future();
+  Porter porter(kLinkTimeout);
+  porter.dial(address, key, Seconds(60), [&](const Caller& at) { dialled.set_value(at.session); });
+  const std::shared_ptr<Session> session = answer.get();
+  node.run([&](Links& links) {
+    links.join(session);
+    links.add_heartbeats(*session, kLinkTimeout);
+  });
+  await_condition([&] { return root.heard.others > 0 && node.heard.others > 0; });
+
+  int heard_meanwhile = 0;
+  root.run([&](Links& /*links*/) {
+    const int before = node.heard.others;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    while (heard_meanwhile < 5 && std::chrono::steady_clock::now() < deadline) {
+      heard_meanwhile = node.heard.others - before;
+    }
+  });
+  BOOST_TEST(heard_meanwhile >= 5);
 }
 
 }  // namespace
