@@ -19,6 +19,7 @@
 
 #include "messages/descriptor.hpp"
 #include "messages/kernel_files.hpp"
+#include "messages/live_children.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -169,6 +170,7 @@ std::optional<std::string> limit_behind_current_exception() {
 
 void exit_at_limit(const char* cause) {
   for (const char* part : {"understudy: error: ", cause, "\n"}) write_all(STDERR_FILENO, part);
+  kill_and_reap_live_children();
   std::_Exit(EX_UNAVAILABLE);
 }
 

@@ -15,6 +15,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "messages/live_children.hpp"
 #include "supervision/last_words.hpp"
 #include "supervision/spawn.hpp"
 
@@ -78,6 +79,7 @@ ChildProcess::ChildProcess(ProcessSetup setup, std::function<void()> on_end)
   pid_ = spawn_this_program(fmt::format("{}={}", kSetupVariable, encoded.get()), output.get(),
                             {encoded.get(), setup.key_fd, setup.board_fd, setup.crash_fd},
                             setup.options.wrap);
+  add_live_child(pid_);
   if (wrapped_) crash_writer_ = std::move(crash);
   try {
     forwarder_ = std::thread([this] { forward_until_reaped(); });
@@ -112,6 +114,7 @@ bool ChildProcess::is_busy() {
 
 Failure ChildProcess::reap() {
   if (waiter_.joinable()) waiter_.join();
+  remove_live_child(pid_);
   int status = 0;
   rusage usage{};
   const bool known = TEMP_FAILURE_RETRY(::wait4(pid_, &status, 0, &usage)) == pid_;
