@@ -1,6 +1,8 @@
 // Runs at the limits of a machine: its memory, its threads and its processors.
 #include <unistd.h>
 
+#include <cstdlib>
+#include <iostream>
 #include <thread>
 
 #include "tests/end_to_end/bench.hpp"
@@ -9,16 +11,18 @@ namespace understudy::testing {
 namespace {
 
 namespace fs = std::filesystem;
-using boost::unit_test::precondition;
 
-auto shell_can(const std::string& line) {
-  return precondition(
-      [line](boost::unit_test::test_unit_id /*test*/) { return Bench().shell(line).status == 0; });
+void skip_unless(const std::string& line) {
+  const Ended tried = Bench().shell(line);
+  if (tried.status == 0) return;
+  std::cout << "this does not work here: " << line << '\n' << tried.messages << std::flush;
+  std::_Exit(77);
 }
 
 /// Shows a run the folder `cgroup` as its cgroup file system, with a limit of 800 MB at the top.
 struct CgroupBench : Bench {
   CgroupBench() {
+    skip_unless("grep -q ^0:: /proc/self/cgroup && unshare -rm true");
     fs::create_directory(folder / "cgroup");
     folder.write("cgroup/memory.max", "800000000\n");
     folder.write("cgroup/memory.current", "790000000\n");
@@ -28,8 +32,6 @@ struct CgroupBench : Bench {
   const std::string in_cgroup =
       R"(unshare -rm sh -c 'mount --bind cgroup /sys/fs/cgroup && exec "$@"' sh)";
 };
-
-const std::string kCanMountCgroups = "grep -q ^0:: /proc/self/cgroup && unshare -rm true";
 
 struct UlimitBench : Bench {
   /// Tries each value of a limit. A run must give the right result, or else name that limit.
@@ -56,9 +58,11 @@ struct UlimitBench : Bench {
     BOOST_TEST(failures > 0);
   }
 
-  // Another user may not be able to reach the build folder.
   UlimitBench() {
+    // A sanitizer reserves terabytes of address space, and needs threads of its own.
+    skip_unless("ulimit -v 4000000 && exec \"$U\" --version");
     write_graph();
+    // Another user may not be able to reach the build folder.
     shell("cp \"$U\" understudy && chmod -R a+rwX .");
   }
 };
@@ -68,12 +72,9 @@ const std::string kAsPlainUser =
     std::string(::getuid() == 0 ? "setpriv --reuid=65534 --regid=65534 --clear-groups " : "") +
     "unshare -r";
 
-// A sanitizer reserves terabytes of address space.
-const std::string kCanLimitAddressSpace = "ulimit -v 4000000; exec \"$U\" --version";
-
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(in_cgroups, CgroupBench, *shell_can(kCanMountCgroups))
+BOOST_FIXTURE_TEST_SUITE(in_cgroups, CgroupBench)
 
 BOOST_AUTO_TEST_CASE(mailboxes_that_outgrow_a_cgroup_name_it_and_page_cache_does_not_count) {
   const std::string job = "mixer --workers 2 --steps 2 --messages 1500000 --recovery off";
@@ -101,16 +102,15 @@ BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(under_ulimit, UlimitBench)
 
-BOOST_AUTO_TEST_CASE(too_few_threads_are_named_wherever_they_run_out,
-                     *shell_can(kAsPlainUser + " true && " + kCanLimitAddressSpace)) {
-  sweep(kAsPlainUser, "-u", "--processes 2 --threads 4", 1, 50, 1);
-  sweep(kAsPlainUser, "-u", "--processes 0 --threads 4", 1, 26, 1);
-}
-
-BOOST_AUTO_TEST_CASE(too_little_address_space_is_named_wherever_it_runs_out,
-                     *shell_can(kCanLimitAddressSpace)) {
+BOOST_AUTO_TEST_CASE(too_little_address_space_is_named_wherever_it_runs_out) {
   sweep("", "-v", "--processes 2 --threads 4", 50'000, 200'000, 3'700);
   sweep("", "-v", "--processes 0 --threads 4", 50'000, 260'000, 7'700);
+}
+
+BOOST_AUTO_TEST_CASE(too_few_threads_are_named_wherever_they_run_out) {
+  skip_unless(kAsPlainUser + " true");
+  sweep(kAsPlainUser, "-u", "--processes 2 --threads 4", 1, 50, 1);
+  sweep(kAsPlainUser, "-u", "--processes 0 --threads 4", 1, 26, 1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
