@@ -20,6 +20,8 @@ using HeartbeatAtom = caf::atom_constant<caf::atom("heartbeat")>;
 // In place of the number of a dial: the caller came by itself.
 constexpr std::uint64_t kGuest = 0;
 
+constexpr Seconds kTimeForBusyPeer = 10min;
+
 Envelope by_reference(Envelope envelope) {
   auto* letter = std::get_if<Letter>(&envelope);
   auto* delivery = letter != nullptr ? std::get_if<Delivery>(&letter->body) : nullptr;
@@ -59,7 +61,13 @@ caf::message_handler Links::handlers() {
         if (Peer* peer = dialled(number)) dial(*peer);
       },
       [this](OverdueAtom, std::uint64_t number) {
-        if (Peer* peer = dialled(number)) give_up_dial(*peer);
+        Peer* peer = dialled(number);
+        if (peer == nullptr) return;
+        // Its porter has answered, so it is there, and the greeting waits behind its other work.
+        const bool busy = peer->greeted || !peer->session.expired();
+        if (!busy || Clock::now() - peer->dialled_at > kTimeForBusyPeer) return give_up_dial(*peer);
+        owner_->delayed_send(owner_, whole(time_for_dial(peer->waited)), OverdueAtom::value,
+                             number);
       },
   };
 }
@@ -241,6 +249,7 @@ void Links::give_up_dial(Peer& peer) {
   peer.actor = nullptr;
   peer.greeted = nullptr;
   peer.held.clear();
+  peer.session.reset();
   peer.dial = ++dials_;
   if (!is_worker_process(self_.process)) return listener_.on_lost(peer.endpoint.process);
   const Seconds pause = std::clamp<Seconds>(peer.waited, 1ms, 1s);
@@ -265,6 +274,9 @@ Links::Peer* Links::dialled(std::uint64_t dial) {
 }
 
 void Links::remember(const std::shared_ptr<Session>& session) {
+  // Within one host nothing is lost on the way, so a peer that reads nothing is busy or frozen.
+  const Descriptor& socket = session->socket();
+  if (near_end(socket).host == far_end(socket).host) break_when_silent(socket, kTimeForBusyPeer);
   std::erase_if(sessions_, [](const std::weak_ptr<Session>& known) { return known.expired(); });
   sessions_.push_back(session);
 }
