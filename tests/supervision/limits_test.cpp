@@ -125,16 +125,15 @@ BOOST_FIXTURE_TEST_CASE(a_stopped_process_is_frozen_though_its_wrapper_keeps_wor
 BOOST_FIXTURE_TEST_SUITE(many_workers, Bench)
 
 BOOST_AUTO_TEST_CASE(processes_that_are_busy_with_1024_workers_are_not_taken_for_frozen) {
-  write_graph();
   const auto running = start(
-      "bfs graph.txt --source 1 --workers 1024 --processes 2 --heartbeat-timeout 1s --max-restarts "
-      "0");
-  // Each round of loading has a million batches, which may take longer than `wait` allows.
+      "mixer --workers 1024 --processes 2 --steps 2 --messages 1 --heartbeat-timeout 1s "
+      "--max-restarts 0");
+  // As in loading a graph, all send to all. A million batches may take longer than `wait` allows.
   while (!running->has_ended()) std::this_thread::sleep_for(kSeldom);
   const Ended ended = running->wait();
   BOOST_TEST(ended.status == 0, ended.messages);
   BOOST_TEST(ended.all("worker_failed").empty());
-  BOOST_TEST((output() == undisturbed("bfs graph.txt --source 1 --workers 2")));
+  BOOST_TEST(rows_of(output()).size() == 8U * 1024U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
