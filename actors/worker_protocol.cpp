@@ -60,7 +60,8 @@ void WorkerProtocol::on_letter(Letter letter) {
                },
                letter.body);
   }
-  advance();
+  // It looks at every sender, which for each letter would take the cube of the worker count.
+  if (!incoming_.awaits_batches()) advance();
 }
 
 void WorkerProtocol::on_peer_link(WorkerId peer) {
@@ -106,7 +107,7 @@ void WorkerProtocol::on_computed(Outbox outbox, RoundSummary summary) {
   for (const auto& [receiver, batches] : outbox) {
     running_.arrival.sent[receiver] = static_cast<std::uint32_t>(batches.size());
     if (!retains_for_others() || options_.neighbours->contains(receiver)) continue;
-    for (const Batch& batch : batches) running_.retained_bytes += batch.payload.size();
+    running_.retained_bytes += retained_bytes_of(batches);
   }
   if (auto own = outbox.extract(self_.worker)) {
     incoming_.put(self_.worker, round.next(), std::move(own.mapped()));

@@ -47,7 +47,9 @@ int serve_as_node(JoinRequest request, bool quiet, bool ends_with_input) {
     say_without_waiting("warning: on " + host_name() + ", " + text);
   };
   StopSwitch stop;
-  const StopSignals signals([&] { stop.press(); });
+  const StopSignals signals([&] {
+ if (stop.pressed()) exit_soon();
+ stop.press(); });
   std::jthread watcher;
   if (ends_with_input) watcher = std::jthread(stop_at_end_of_input, std::ref(stop));
   const RunEnd end = join(std::move(request), stop);
@@ -71,6 +73,7 @@ int join_command(const std::string& command, std::span<const std::string> words)
   JoinRequest request = read_join(*arguments, std::nullopt);
   const bool from_ssh = arguments->flag("--from-ssh");
   std::string& host = request.cluster.address.host;
+  request.launched = from_ssh;
   if (from_ssh) request.key = read_key_from_input();
   if (from_ssh && host.empty()) {
     const std::string connection = variable("SSH_CONNECTION");

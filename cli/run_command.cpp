@@ -1,17 +1,13 @@
 #include "cli/run_command.hpp"
 
 #include <fmt/core.h>
-#include <sysexits.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
-#include <mutex>
 
 #include "cli/cluster_options.hpp"
 #include "cli/join_command.hpp"
@@ -70,19 +66,6 @@ const Arguments& with_sound_side_files(Job& job, const Arguments& arguments) {
     taken.push_back(*path);
   }
   return arguments;
-}
-
-// A thread may be stuck where no request reaches it, as in a call to a server that is gone. To exit
-// is as safe as to be killed: the workers end with this process, and the last checkpoint stays.
-void exit_soon() {
-  constexpr std::chrono::seconds kTimeToStopInOrder{10};
-  static std::once_flag once;
-  std::call_once(once, [&] {
-    struct sigaction action {};
-    action.sa_handler = [](int /*signal*/) { std::_Exit(EX_TEMPFAIL); };
-    ::sigaction(SIGALRM, &action, nullptr);
-    ::alarm(kTimeToStopInOrder.count());
-  });
 }
 
 std::string spell_command(const std::vector<std::string>& words) {

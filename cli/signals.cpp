@@ -1,9 +1,13 @@
 #include "cli/signals.hpp"
 
 #include <semaphore.h>
+#include <sysexits.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
+#include <atomic>
+#include <cstdlib>
 
 namespace understudy::engine {
 namespace {
@@ -40,6 +44,14 @@ StopSignals::StopSignals(std::function<void()> on_signal) {
       if (::sem_wait(&arrivals()) == 0 && !ending.stop_requested()) on_signal();
     }
   });
+}
+
+void exit_soon() {
+  constexpr unsigned kSecondsToEndInOrder = 10;
+  static std::atomic<bool> armed = false;
+  if (armed.exchange(true)) return;
+  handle(SIGALRM, [](int /*signal*/) { std::_Exit(EX_TEMPFAIL); });
+  ::alarm(kSecondsToEndInOrder);
 }
 
 StopSignals::~StopSignals() {

@@ -20,4 +20,9 @@ class StopSignals {
   std::jthread listener_;
 };
 
+/// Gives the process 10 s to end in order. A thread may be stuck where no request reaches it, as in
+/// a call to a server that is gone. To exit is as safe as to be killed: the workers end with this
+/// process, and the last checkpoint stays.
+void exit_soon();
+
 }  // namespace understudy::engine

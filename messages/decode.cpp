@@ -231,7 +231,7 @@ Place get(wire::Place::Reader in) {
 }
 
 Failure get(wire::Failure::Reader in) {
-  Failure failure{.kind = get_enum(in.getKind(), FailureKind::kBadInput),
+  Failure failure{.kind = get_enum(in.getKind(), FailureKind::kLimitReached),
                   .cause = get(in.getCause()),
                   .place = get(in.getPlace()),
                   .stack_trace = get(in.getStackTrace())};
@@ -273,7 +273,7 @@ NodeMessage get(wire::NodeMessage::Reader in) {
   switch (in.which()) {
     case Kind::JOIN:
       return node::Join{get(in.getJoin().getBuild()), get(in.getJoin().getName()),
-                        in.getJoin().getPid()};
+                        in.getJoin().getPid(), in.getJoin().getLaunched()};
     case Kind::READY:
       return node::Ready{get(in.getReady().getTrouble()), get(in.getReady().getDevices())};
     case Kind::SPAWNED:

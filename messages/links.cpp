@@ -1,6 +1,7 @@
 #include "messages/links.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <stdexcept>
 
 #include "messages/overloaded.hpp"
@@ -14,9 +15,12 @@ namespace {
 using namespace std::chrono_literals;
 using RedialAtom = caf::atom_constant<caf::atom("redial")>;
 using OverdueAtom = caf::atom_constant<caf::atom("overdue")>;
+using HeartbeatAtom = caf::atom_constant<caf::atom("heartbeat")>;
 
 // In place of the number of a dial: the caller came by itself.
 constexpr std::uint64_t kGuest = 0;
+
+constexpr Seconds kTimeForBusyPeer = 10min;
 
 Envelope by_reference(Envelope envelope) {
   auto* letter = std::get_if<Letter>(&envelope);
@@ -30,6 +34,11 @@ Envelope by_reference(Envelope envelope) {
 
 // On a busy machine, many handshakes at once take their time.
 Seconds time_for_dial(Seconds waited) { return std::clamp<Seconds>(waited, 2s, 10s); }
+
+// Heartbeats find a lost host. The link itself must outlast a peer that is too busy to read it.
+void allow_for_busy_peer(const Session& session, Seconds timeout) {
+  break_when_silent(session.socket(), std::max<Seconds>(4 * timeout, 60s));
+}
 
 auto whole(Seconds duration) {
   return std::chrono::duration_cast<std::chrono::microseconds>(duration);
@@ -47,11 +56,18 @@ caf::message_handler Links::handlers() {
       [this](const std::vector<char>& bytes) { on_bytes(bytes); },
       [this](Envelope& envelope) { listener_.on_envelope(std::move(envelope)); },
       [this](std::uint64_t dial, Caller& caller) { on_caller(dial, std::move(caller)); },
+      [this](HeartbeatAtom, std::uint32_t from) { on_heartbeat(ProcessId(from)); },
       [this](RedialAtom, std::uint64_t number) {
         if (Peer* peer = dialled(number)) dial(*peer);
       },
       [this](OverdueAtom, std::uint64_t number) {
-        if (Peer* peer = dialled(number)) give_up_dial(*peer);
+        Peer* peer = dialled(number);
+        if (peer == nullptr) return;
+        // Its porter has answered, so it is there, and the greeting waits behind its other work.
+        const bool busy = peer->greeted || !peer->session.expired();
+        if (!busy || Clock::now() - peer->dialled_at > kTimeForBusyPeer) return give_up_dial(*peer);
+        owner_->delayed_send(owner_, whole(time_for_dial(peer->waited)), OverdueAtom::value,
+                             number);
       },
   };
 }
@@ -78,11 +94,45 @@ const Endpoint& Links::listen(const Key& key, const std::string& host, PortRange
 void Links::keep_door(Descriptor socket, std::vector<Key> keys,
                       std::function<void(const Caller&)> on_refused) {
   on_refused_ = std::move(on_refused);
-  porter().keep_door(std::move(socket), std::move(keys), [postbox = postbox_](Caller caller) {
+  start_heartbeats(timeout_);
+  porter().keep_door(std::move(socket), std::move(keys), [this](Caller caller) {
+    const std::string label = caller.session ? caller.session->label() : "";
+    if (ProcessId node;
+        std::from_chars(label.data(), label.data() + label.size(), node.value).ec == std::errc()) {
+      return heartbeats_->add(node, std::move(caller.session));
+    }
+    if (caller.session) allow_for_busy_peer(*caller.session, timeout_);
     if (caller.session || caller.refusal != Refusal::kNoAnswer) {
-      postbox->send(kGuest, std::move(caller));
+      postbox_->send(kGuest, std::move(caller));
     }
   });
+}
+
+// If the dial fails, the heartbeats on the link itself remain.
+void Links::add_heartbeats(const Session& session, Seconds timeout) {
+  allow_for_busy_peer(session, timeout);
+  start_heartbeats(timeout);
+  const HostPort root = far_end(session.socket());
+  if (root.host.empty()) return;
+  porter().dial(resolve(root).front(), key_.value().labelled(std::to_string(self_.process.value)),
+                10s, [this](Caller caller) {
+                  if (caller.session) heartbeats_->add(kRootProcess, std::move(caller.session));
+                });
+}
+
+void Links::start_heartbeats(Seconds timeout) {
+  constexpr int kBeatsPerTimeout = 20;
+  heartbeats_.emplace(
+      std::max<Seconds>(timeout / kBeatsPerTimeout, 2ms),
+      [postbox = postbox_](ProcessId from) { postbox->send(HeartbeatAtom::value, from.value); });
+}
+
+void Links::on_heartbeat(ProcessId from) {
+  const auto found = peers_.find(from);
+  if (found == peers_.end() || !found->second.actor) return;
+  beating_ = from;
+  listener_.on_envelope(NodeMessage(node::Beat{}));
+  beating_.reset();
 }
 
 void Links::expect(const Endpoint& peer) {
@@ -114,25 +164,35 @@ void Links::forget(ProcessId process) {
 void Links::close() {
   postbox_->close();
   porter_.reset();
+  heartbeats_.reset();
   peers_.clear();
 }
 
 void Links::send(ProcessId to, Envelope envelope) {
   const auto found = peers_.find(to);
-  if (found == peers_.end() || !found->second.actor) return;
-  const Peer& peer = found->second;
+  if (found == peers_.end()) return;
+  Peer& peer = found->second;
+  if (!peer.actor) {
+    if (peer.greeted) peer.held.push_back(std::move(envelope));
+    return;
+  }
   if (peer.actor.node() == owner_->node()) {
     owner_->send(peer.actor, std::move(envelope));
     return;
   }
   const bool near = peer.shares_memory && peer.endpoint.node == self_.node;
   if (near) envelope = by_reference(std::move(envelope));
+  transmit(peer.actor, envelope);
+}
+
+void Links::transmit(const caf::actor& to, const Envelope& envelope) {
   std::vector<char> bytes = encode(envelope);
   traffic_ = {traffic_.messages + 1, traffic_.bytes + bytes.size()};
-  owner_->send(peer.actor, std::move(bytes));
+  owner_->send(to, std::move(bytes));
 }
 
 std::optional<ProcessId> Links::sender() const {
+  if (beating_) return beating_;
   for (const auto& [process, peer] : peers_) {
     if (peer.actor && peer.actor == owner_->current_sender()) return process;
   }
@@ -174,10 +234,11 @@ void Links::greet(Peer& peer, std::shared_ptr<Session> session) {
   reach_remotely(*owner_, std::move(session), [this, number = peer.dial](caf::actor actor) {
     Peer* reached = dialled(number);
     if (reached == nullptr) return;
-    if (!actor) return give_up_dial(*reached);
-    reached->actor = std::move(actor);
-    owner_->monitor(reached->actor);
-    send(reached->endpoint.process, Hello{self_, reached->endpoint.incarnation, false});
+    // This process may itself have taken over the port of one that has ended.
+    if (!actor || actor.node() == owner_->node()) return give_up_dial(*reached);
+    reached->greeted = std::move(actor);
+    owner_->monitor(reached->greeted);
+    transmit(reached->greeted, Hello{self_, reached->endpoint.incarnation, false});
   });
 }
 
@@ -186,6 +247,9 @@ void Links::give_up_dial(Peer& peer) {
   // CAF takes no second connection to a process while it has one.
   if (const auto session = peer.session.lock()) session->shut_down();
   peer.actor = nullptr;
+  peer.greeted = nullptr;
+  peer.held.clear();
+  peer.session.reset();
   peer.dial = ++dials_;
   if (!is_worker_process(self_.process)) return listener_.on_lost(peer.endpoint.process);
   const Seconds pause = std::clamp<Seconds>(peer.waited, 1ms, 1s);
@@ -210,6 +274,9 @@ Links::Peer* Links::dialled(std::uint64_t dial) {
 }
 
 void Links::remember(const std::shared_ptr<Session>& session) {
+  // Within one host nothing is lost on the way, so a peer that reads nothing is busy or frozen.
+  const Descriptor& socket = session->socket();
+  if (near_end(socket).host == far_end(socket).host) break_when_silent(socket, kTimeForBusyPeer);
   std::erase_if(sessions_, [](const std::weak_ptr<Session>& known) { return known.expired(); });
   sessions_.push_back(session);
 }
@@ -232,12 +299,14 @@ void Links::on_hello(const Hello& hello, caf::actor sender) {
   expect(hello.from);
   Peer& peer = peers_.at(hello.from.process);
   if (peer.endpoint.incarnation != hello.from.incarnation || peer.forgotten) return;
-  if (hello.answer && !peer.actor) return;
+  if (hello.answer && !peer.actor && !peer.greeted) return;
+  std::vector<Envelope> held = std::move(peer.held);
   peer = {.endpoint = hello.from, .actor = std::move(sender), .shares_memory = peer.shares_memory};
   if (!hello.answer) {
     if (!is_worker_process(hello.from.process)) owner_->monitor(peer.actor);
     send(hello.from.process, Hello{self_, hello.from.incarnation, true});
   }
+  for (Envelope& envelope : held) send(hello.from.process, std::move(envelope));
   listener_.on_up(hello.from.process);
 }
 
@@ -261,11 +330,13 @@ void Links::on_cannot_map(const CannotMap& failed, const caf::actor& sender) {
   }
 }
 
+// One actor may be both a peer and the listener on the old port of another.
 void Links::on_down(const caf::actor_addr& source) {
   for (auto& [process, peer] : peers_) {
-    if (!peer.actor || peer.actor != source) continue;
+    const caf::actor& reached = peer.actor ? peer.actor : peer.greeted;
+    if (!reached || reached != source) continue;
     if (peer.dial == 0) peer.dialled_at = Clock::now();
-    return give_up_dial(peer);
+    give_up_dial(peer);
   }
 }
 

@@ -15,8 +15,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "actors/memory_use.hpp"
 #include "messages/background_writer.hpp"
+#include "messages/live_children.hpp"
 #include "supervision/last_words.hpp"
 #include "supervision/spawn.hpp"
 
@@ -25,8 +25,6 @@ namespace {
 
 constexpr std::size_t kKeptOutputBytes = 8192;
 constexpr std::uint64_t kOutputFileBytes = std::uint64_t{1} << 20U;
-
-std::optional<std::uint64_t> oom_kills() { return read_kernel_figure("/proc/vmstat", "oom_kill"); }
 
 /// Returns the end to write to. The end to read from never blocks.
 Descriptor open_pipe(Descriptor& reading_end) {
@@ -70,12 +68,10 @@ Failure explain_status(int status, bool wrapped) {
 }  // namespace
 
 ChildProcess::ChildProcess(ProcessSetup setup, std::function<void()> on_end)
-    : oom_kills_at_start_(oom_kills()),
-      wrapped_(!setup.options.wrap.empty()),
-      reaped_event_(::eventfd(0, EFD_CLOEXEC)) {
+    : wrapped_(!setup.options.wrap.empty()), reaped_event_(::eventfd(0, EFD_CLOEXEC)) {
   if (!reaped_event_) throw_errno("cannot make an event");
   const Descriptor output = open_pipe(output_pipe_);
-  const Descriptor crash = open_pipe(crash_pipe_);
+  Descriptor crash = open_pipe(crash_pipe_);
   setup.crash_fd = crash.get();
   if (!setup.output_folder.empty()) {
     const auto file = std::make_shared<RollingText>(
@@ -87,6 +83,8 @@ ChildProcess::ChildProcess(ProcessSetup setup, std::function<void()> on_end)
   pid_ = spawn_this_program(fmt::format("{}={}", kSetupVariable, encoded.get()), output.get(),
                             {encoded.get(), setup.key_fd, setup.board_fd, setup.crash_fd},
                             setup.options.wrap);
+  add_live_child(pid_);
+  if (wrapped_) crash_writer_ = std::move(crash);
   try {
     forwarder_ = std::thread([this] { forward_until_reaped(); });
     waiter_ = std::thread([pid = pid_, on_end = std::move(on_end)] {
@@ -111,8 +109,16 @@ void ChildProcess::kill() const {
   if (!reaped_ && pid_ > 0) ::kill(pid_, SIGKILL);
 }
 
+// Below a wrapper, the worker process makes itself the owner of the crash pipe as it starts. The
+// kernel gives its pid as this process knows it, even from within a container.
+bool ChildProcess::is_busy() {
+  const pid_t below_wrapper = wrapped_ ? ::fcntl(crash_writer_.get(), F_GETOWN) : 0;
+  return activity_.is_busy(below_wrapper > 0 ? below_wrapper : pid_);
+}
+
 Failure ChildProcess::reap() {
   if (waiter_.joinable()) waiter_.join();
+  remove_live_child(pid_);
   int status = 0;
   rusage usage{};
   const bool known = TEMP_FAILURE_RETRY(::wait4(pid_, &status, 0, &usage)) == pid_;
@@ -122,12 +128,16 @@ Failure ChildProcess::reap() {
   forward_output();
   if (kept_output_) kept_output_->drain([] { return true; });
 
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && oom_kills() != oom_kills_at_start_) {
+  const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+  if (const auto cause = killed ? oom_watch_.cause_of_kill() : std::nullopt) {
     return {FailureKind::kOutOfMemory,
-            fmt::format("killed by SIGKILL as the host ran out of memory, with up to {} MB in use",
+            fmt::format("killed by SIGKILL as {}, with up to {} MB in use", *cause,
                         usage.ru_maxrss * 1024 / 1'000'000)};
   }
   const std::string words = read_available(crash_pipe_).value_or("");
+  if (words.starts_with(kLimitPrefix)) {
+    return {FailureKind::kLimitReached, words.substr(kLimitPrefix.size())};
+  }
   Failure failure = known ? explain_status(status, wrapped_)
                           : Failure{words.empty() ? FailureKind::kKilled : FailureKind::kCrashed,
                                     "ended, and something else has taken its exit status"};

@@ -3,19 +3,24 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
 #include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <thread>
 
 #include "messages/background_writer.hpp"
 #include "messages/descriptor.hpp"
+#include "messages/memory_limits.hpp"
 #include "persistence/rolling_text.hpp"
+#include "supervision/cpu_activity.hpp"
 #include "supervision/process_setup.hpp"
 
 namespace understudy::engine {
+
+/// A worker process that ends at a limit writes this to its crash pipe, and then the cause.
+inline constexpr std::string_view kLimitPrefix = "limit reached: ";
 
 /// The child is this same executable. It dies with the thread that started it, however that ends.
 /// What it prints goes on to this process's standard error. A worker process below a wrapper
@@ -34,6 +39,9 @@ class ChildProcess {
   /// SIGKILL. Until the child is reaped, its pid cannot pass to another process.
   void kill() const;
 
+  /// Whether the worker process has run since the last call, or is waiting for a processor.
+  bool is_busy();
+
   /// Waits for the end, and says what it was.
   Failure reap();
 
@@ -45,10 +53,12 @@ class ChildProcess {
   bool forward_output();
   void forward_until_reaped();
 
-  std::optional<std::uint64_t> oom_kills_at_start_;
+  OomWatch oom_watch_;
+  CpuActivity activity_;
   bool wrapped_;
   Descriptor output_pipe_;
   Descriptor crash_pipe_;
+  Descriptor crash_writer_;  ///< Kept only below a wrapper.
   Descriptor reaped_event_;
   pid_t pid_ = 0;
   bool reaped_ = false;

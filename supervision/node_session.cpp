@@ -16,6 +16,20 @@
 #include "supervision/node_actor.hpp"
 #include "supervision/switchboard.hpp"
 #include "supervision/watchdog.hpp"
+#include "actors/task_thread.hpp"
+
+namespace understudy::engine {
+
+/// The answer of the thread that checks this host's view of the run's files.
+struct HostPrepared {
+  ProcessSetup setup;
+  std::string key;
+  node::Ready ready;
+};
+
+}  // namespace understudy::engine
+
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::HostPrepared)
 
 namespace understudy::engine {
 namespace {
@@ -44,11 +58,13 @@ class EnvoyActor final : public Supervised {
         combiner_([this](Reports reports) { links_.send(kRootProcess, std::move(reports)); }) {}
 
   caf::behavior make_behavior() override {
+    postbox_->open(caf::actor_cast<caf::actor>(this));
     send(this, caf::open_atom::value);
     send(this, TickAtom::value);
     return links_.handlers().or_else(
         [this](caf::open_atom) { links_.join(plan_.root); }, [this](TickAtom) { tick(); },
         [this](const Failed& failed) { end(Kind::kFailed, failed.message); },
+        [this](HostPrepared& prepared) { on_prepared(std::move(prepared)); },
         [this](StopAtom) {
           if (!node_ || std::exchange(leaving_, true))
             return end(Kind::kStopped, "it was told to stop");
@@ -60,6 +76,8 @@ class EnvoyActor final : public Supervised {
     const bool graceful = dismissal_.kind == Kind::kSucceeded;
     if (switchboard_) switchboard_->send_to_all(Quit{});
     links_.close();
+    postbox_->close();
+    preparer_.join();
     node_ ? caf::anon_send(std::exchange(node_, nullptr), Shutdown{graceful})
           : on_processes_gone_();
     on_end_(dismissal_);
@@ -86,21 +104,29 @@ class EnvoyActor final : public Supervised {
   }
 
   void on_link(ProcessId link) {
-    if (link == kRootProcess) return tell_root(node::Join{plan_.build, host_name(), ::getpid()});
+    if (link == kRootProcess) {
+      return tell_root(node::Join{plan_.build, host_name(), ::getpid(), plan_.launched});
+    }
     Endpoint endpoint = switchboard_->on_link(link);
     tell_root(node::Linked{std::move(endpoint)});
   }
 
   void begin(const node::Welcome& welcome) {
     setup_ = decode_setup(std::as_bytes(std::span(welcome.setup)));
-    node::Ready ready = plan_.prepare(setup_);
-    if (ready.trouble.empty()) start_node_supervisor(welcome.key);
-    tell_root(std::move(ready));
+    preparer_.post([this, prepared = HostPrepared{setup_, welcome.key}]() mutable {
+      prepared.ready = plan_.prepare(prepared.setup);
+      postbox_->send(std::move(prepared));
+    });
+  }
+
+  void on_prepared(HostPrepared prepared) {
+    setup_ = std::move(prepared.setup);
+    if (prepared.ready.trouble.empty()) start_node_supervisor(prepared.key);
+    tell_root(std::move(prepared.ready));
   }
 
   void start_node_supervisor(const std::string& key) {
     const Descriptor& socket = plan_.root->socket();
-    break_when_silent(socket, setup_.options.heartbeat_timeout);
     // The other nodes reach this one where the root does. If that is on loopback, this is the
     // root's own host, and is reached like it.
     setup_.root_host = far_end(socket).host;
@@ -110,6 +136,7 @@ class EnvoyActor final : public Supervised {
     key_ = memory_file("understudy-key", key);
     const auto board = std::make_shared<Board>(board_shape(setup_));
     setup_.parent = links_.listen(Key(key), kLoopback, {}, kLoopback);
+    links_.add_heartbeats(*plan_.root, setup_.options.heartbeat_timeout);
     setup_.parent.node = setup_.node;
     setup_.parent_pid = ::getpid();
     setup_.key_fd = key_.get();
@@ -170,6 +197,8 @@ class EnvoyActor final : public Supervised {
   Seconds silent_{0};
   bool leaving_ = false;
   node::Dismissal dismissal_{Kind::kFailed, "the node was shut down"};
+  std::shared_ptr<Postbox> postbox_ = std::make_shared<Postbox>();
+  TaskThread preparer_;  ///< It waits for the shared file system, so that this actor never does.
 };
 
 }  // namespace

@@ -135,7 +135,7 @@ class RootActor final : public Supervised {
   bool own_processes() const { return plan_.tree.options.processes > 0; }
 
   void on_breakdown(const std::string& cause) override {
-    outcome_ = Failed{FailureKind::kFatal, cause};
+    outcome_ = Failed{kind_of_breakdown(), cause};
   }
 
   void begin() {
@@ -233,8 +233,8 @@ class RootActor final : public Supervised {
       return;
     }
     auto on_end = [postbox = postbox_, done = std::exchange(plan_.on_crews_cancelled, nullptr)](
-                      Crews crews, const std::string& error) {
-      postbox->send(Failed{FailureKind::kFatal, error});
+                      Crews crews, const std::optional<Failure>& failure) {
+      postbox->send(failure ? Failed{failure->kind, failure->cause} : Failed{FailureKind::kFatal});
       done(std::move(crews));
     };
     links_.attach(process, spawn_process_supervisor(
@@ -274,11 +274,8 @@ class RootActor final : public Supervised {
     tell(&Supervisor::on_node_joined, node, join.name, join.pid, ready.devices);
   }
 
-  // It holds a key, so at the start it is one of the nodes that the run is waiting for.
-  void on_unfit(const std::string& name, const std::string& trouble) {
-    const std::string text = name + " cannot take part: " + trouble;
-    if (supervisor_.fleet().has_started()) return perform(Event(event::Warning{text}));
-    tell(&Supervisor::fail, Failed{FailureKind::kNodeLost, text});
+  void on_unfit(const node::Join& join, const std::string& trouble) {
+    tell(&Supervisor::on_node_refused, join, trouble);
   }
 
   void on_refused(const Caller& caller) {
