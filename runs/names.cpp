@@ -109,6 +109,14 @@ void resolve_inputs(std::map<std::string, std::string>& inputs, bool skip_if_mis
   }
 }
 
+bool names_a_result(const std::string& given) try {
+  if (!given.starts_with('@')) return false;
+  const auto runs = Registry().latest_success(given.substr(1, given.find(':') - 1));
+  return !runs.empty() && runs[0].job != "import";
+} catch (const DatabaseError&) {
+  return false;  // `resolve_input` reports it.
+}
+
 RunEntry import_file(const std::string& path, const std::string& name) {
   check_name(name);
   if (::access(path.c_str(), R_OK) != 0)

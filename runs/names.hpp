@@ -21,6 +21,9 @@ std::string resolve_input(const std::string& given);
 /// Does that to each. With `skip_if_missing` it throws Skipped for one that is not there yet.
 void resolve_inputs(std::map<std::string, std::string>& inputs, bool skip_if_missing);
 
+/// Whether `given` is an @NAME that stands for what a run wrote, and not for an imported file.
+bool names_a_result(const std::string& given);
+
 /// Registers an outside file or folder as the output of a success. Throws InputError or
 /// DatabaseError.
 RunEntry import_file(const std::string& path, const std::string& name);
