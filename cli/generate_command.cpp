@@ -118,11 +118,12 @@ std::vector<Kind> kinds() {
 // Such a name would promise other content.
 void check_name(const std::string& output, const Recipe& recipe) {
   const auto* table = std::get_if<benchmarks::Table>(&recipe);
+  check_result_name(output);
   const ResultFormat named = result_format_for(output);
-  const bool fits = table != nullptr ? named != ResultFormat::kJsonLines &&
-                                           (named == ResultFormat::kTsv ||
-                                            (named == ResultFormat::kNumpy) == table->numpy)
-                                     : named == ResultFormat::kTsv;
+  const bool fits = table != nullptr
+                        ? named == ResultFormat::kTsv ||
+                              named == (table->numpy ? ResultFormat::kNumpy : ResultFormat::kCsv)
+                        : named == ResultFormat::kTsv;
   if (fits) return;
   throw InputError(fmt::format("{} would hold {}; give it another name", output,
                                table == nullptr ? "an edge list with blanks between the ids"
@@ -150,7 +151,10 @@ int generate(const std::string& command, Kind kind, std::span<const std::string>
   const StopSignals signals([&] { stop.request_stop(); });
   tbb::task_arena arena(static_cast<int>(std::min(threads, usable_cores())));
   const auto source = [&](const ByteSink& sink) {
-    arena.execute([&] { benchmarks::generate(recipe, sink); });
+    const auto write = [&](const ByteSink& plain) {
+      arena.execute([&] { benchmarks::generate(recipe, plain); });
+    };
+    compress(compression_for(output), write, sink);
   };
   if (write_whole(target, source, stop.get_token())) return 0;
   say("stopped");

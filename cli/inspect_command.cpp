@@ -31,10 +31,13 @@ int inspect_command(const std::string& command, std::span<const std::string> wor
   const auto arguments = parse_or_help(
       {command, "Says how a file will be read, and shows its first rows", options}, words);
   if (!arguments) return 0;
-  const std::string file = resolve_input(arguments->last("FILE").value_or(""));
+  const std::string given = arguments->last("FILE").value_or("");
+  const std::string file = resolve_input(given);
   if (file.empty()) throw InputError("name a file after '" + command + "'");
+  detail::InputSetup setup{given_texts(reading_options(), *arguments)};
+  if (names_a_result(given)) add_form_of_result(file, setup);
   const Source source{.path = file == "-" ? "/dev/stdin" : file,
-                      .options = parse_read_options(given_texts(reading_options(), *arguments)),
+                      .options = parse_read_options(setup.options),
                       .name = file == "-" ? "standard input" : file};
   std::error_code unreadable;
   std::optional<std::string> piped;

@@ -32,8 +32,12 @@ void list_bad_records(const Content& content, std::span<const std::uint64_t> off
     place = content.locate(offset, place);
     const std::string_view text =
         is_numpy(content.bytes()) ? "" : first_line(content.bytes().substr(offset, kLongestText));
-    list.append(fmt::format("{},{},{},{}\n", csv_cell(tsv_cell(content.parts()[place.part].name)),
-                            place.line, csv_cell(cause_at(offset)), csv_cell(text)));
+    // The run counts the records of the list by its lines.
+    std::string file = content.parts()[place.part].name;
+    std::ranges::replace_if(
+        file, [](char letter) { return letter == '\n' || letter == '\r'; }, '?');
+    list.append(fmt::format("{},{},{},{}\n", csv_cell(file), place.line, csv_cell(cause_at(offset)),
+                            csv_cell(text)));
   }
   list.publish();
 }

@@ -33,6 +33,26 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
 
 bool is_number(std::string_view cell) { return parse_number(cell) || parse_number(cell, ','); }
 
+std::optional<std::int64_t> parse_whole_float(std::string_view cell) {
+  const std::size_t mark = cell.find_first_of(".,eE");
+  if (mark == kNowhere || !parse_id(cell.substr(0, mark))) return std::nullopt;
+  if (groups_thousands(cell, '.') || groups_thousands(cell, ',')) return std::nullopt;
+  const double value = parse_number(cell, cell[mark] == ',' ? ',' : '.').value_or(0.5);
+  if (value != std::trunc(value) || std::abs(value) >= 0x1p53) return std::nullopt;
+  // R writes a round number with an exponent if that is shorter, and then leaves out no digit.
+  constexpr std::size_t kMostDigitsOfRoundNumber = 3;
+  std::string digits(cell.substr(0, cell.find_first_of("eE")));
+  std::erase_if(digits, [](char letter) { return !is_digit(letter); });
+  const bool lacks_digits = std::abs(value) >= std::pow(10.0, static_cast<double>(digits.size()));
+  if (lacks_digits && digits.find_last_not_of('0') >= kMostDigitsOfRoundNumber) return std::nullopt;
+  return static_cast<std::int64_t>(value);
+}
+
+std::optional<double> parse_boolean(std::string_view cell) {
+  if (is_among(cell, {"True", "TRUE", "true"})) return 1;
+  return is_among(cell, {"False", "FALSE", "false"}) ? std::optional(0.0) : std::nullopt;
+}
+
 bool groups_thousands(std::string_view cell, char mark) {
   if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
   const auto take_digits = [&] {

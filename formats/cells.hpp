@@ -1,6 +1,7 @@
 // The numbers in the cells of a file.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,13 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark = '.
 
 /// Whether it is one with either mark.
 bool is_number(std::string_view cell);
+
+/// The value of "7.0", "1e+05" or "1.000e+00": a whole number as programs write one that they hold
+/// as a float. One that may have been rounded, such as Excel's "1.23457E+11", is none.
+std::optional<std::int64_t> parse_whole_float(std::string_view cell);
+
+/// "True" and "False", as Python, R or Spark spell them, are 1 and 0.
+std::optional<double> parse_boolean(std::string_view cell);
 
 /// Whether it could be a number with `mark` between its thousands, as "1,234" and "1,234.5" could.
 bool groups_thousands(std::string_view cell, char mark);

@@ -1,20 +1,22 @@
-// gzip, zstd and LZ4, each with any number of members or frames one after the other.
+// Compressed files, as their names ask for them.
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <string_view>
 
 #include "formats/stage.hpp"
 
 namespace understudy::engine {
 
-/// "gzip", "zstd" or "LZ4", going by the start of a file; else null.
-const char* compression_of(std::string_view start);
+/// libarchive's name for the compression that `path` ends in, such as "gzip" for ".gz"; else empty.
+std::string_view compression_for(std::string_view path);
 
-/// `compression` is one of those names.
-std::unique_ptr<Stage> make_decompressor(std::string_view compression, ByteSink sink);
-
-/// `path` without an ending such as ".gz".
+/// `path` without such an ending.
 std::string_view without_compression_suffix(std::string_view path);
+
+/// Gives `sink` the bytes of `write`, compressed unless `compression` is empty. The same bytes
+/// always give the same file. Throws what those two throw, or FatalError.
+void compress(std::string_view compression, const std::function<void(const ByteSink&)>& write,
+              const ByteSink& sink);
 
 }  // namespace understudy::engine

@@ -10,67 +10,53 @@
 namespace understudy::engine {
 namespace {
 
-constexpr std::size_t kRowsWithNames = 5;
-
-bool has_names_of_ends(const Row& row) {
-  constexpr std::size_t kWidestHeader = 1000;
-  return row.width() <= kWidestHeader && find_named_ends(values_of(row.fields));
+// In "1,\t2" the tab is padding.
+bool is_split(const Row& row, char delimiter) {
+  if (row.width() < 2) return !row.is_whole;
+  return delimiter != '\t' || (row.text.find('\t') != kNowhere && !row.cell(0).ends_with(',') &&
+                               !row.cell(0).ends_with(';'));
 }
 
 // What a delimiter makes of the first rows.
 struct Trial {
-  Trial(std::string_view text, const Syntax& syntax)
-      : delimiter(syntax.delimiter), rows(first_rows(text, syntax)) {
-    const auto is_mere_marks = [](const Row& row) {
-      return row.text.find_first_not_of(" \t,;|\"") == kNowhere;
-    };
-    std::erase_if(rows, is_mere_marks);
-    if (!std::ranges::all_of(rows, &Row::may_be_comment))
-      std::erase_if(rows, std::mem_fn(&Row::may_be_comment));
+  Trial(std::string_view text, Syntax syntax, char mark) : delimiter(syntax.delimiter = mark) {
+    std::vector<Row> lines = first_rows(text, syntax);
+    const bool only_comments = std::ranges::all_of(lines, &Row::may_be_comment);
+    std::erase_if(lines, [&](const Row& row) {
+      return row.text.find_first_not_of(" \t,;|\"") == kNowhere ||
+             (row.may_be_comment && !only_comments);
+    });
     std::map<std::size_t, std::size_t> widths;
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      if (!splits(rows[index])) continue;
-      names_ends = names_ends || (split < kRowsWithNames && has_names_of_ends(rows[index]));
-      ++split;
-      split_below_titles += index >= rows.size() / 2 ? 1 : 0;
-      alike = std::max(alike, ++widths[rows[index].width()]);
-      for (const Field& field : rows[index].fields) {
+    std::size_t below_titles = 0;
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+      if (!is_split(lines[index], mark)) continue;
+      const Row& row = rows.emplace_back(std::move(lines[index]));
+      names_ends = names_ends || (rows.size() <= 5 && row.width() <= 1000 &&
+                                  find_named_ends(values_of(row.fields)));
+      below_titles += index >= lines.size() / 2 ? 1 : 0;
+      alike = std::max(alike, ++widths[row.width()]);
+      for (const Field& field : row.fields)
         digits += is_number(field.bare()) ? field.text.size() : 0;
-      }
     }
+    const std::size_t lower_half = lines.size() - lines.size() / 2;
+    splits_most = 2 * rows.size() > lines.size() || 2 * below_titles > lower_half;
+    tabs_throughout = mark == '\t' && below_titles == lower_half;
   }
 
-  // In "1,\t2" the tab is padding.
-  bool splits(const Row& row) const {
-    if (row.width() < 2) return !row.is_whole;
-    if (delimiter != '\t') return true;
-    return row.text.find('\t') != kNowhere && !row.cell(0).ends_with(',') &&
-           !row.cell(0).ends_with(';');
-  }
-
-  bool splits_most() const {
-    return 2 * split > rows.size() || 2 * split_below_titles > rows.size() - rows.size() / 2;
-  }
-  // Text is far less likely to hold a tab in every line than any other mark.
   auto merit() const {
-    const bool tabs_throughout =
-        delimiter == '\t' && split_below_titles == rows.size() - rows.size() / 2;
     return std::tuple(names_ends, tabs_throughout, alike, delimiter == '\t', digits);
   }
-
-  template <class Holds>
-  bool mostly(const Holds& holds) const {
-    const auto split_and_holds = [&](const Row& row) { return splits(row) && holds(row); };
-    return 2 * static_cast<std::size_t>(std::ranges::count_if(rows, split_and_holds)) > split;
+  bool mostly(const std::function<bool(const Row&)>& holds) const {
+    return 2 * std::ranges::count_if(rows, holds) > std::ssize(rows);
   }
 
   char delimiter;
-  std::vector<Row> rows;
-  bool names_ends = false;             ///< Whether one of the first is a header like "from,to".
-  std::size_t split = 0;               ///< Rows with several fields.
-  std::size_t split_below_titles = 0;  ///< Those in the lower half.
-  std::size_t alike = 0;               ///< Those of the commonest width.
-  std::size_t digits = 0;              ///< The bytes of the fields that are numbers.
+  std::vector<Row> rows;  ///< Those that it splits.
+  bool splits_most = false;
+  bool names_ends = false;       ///< Whether one of the first is a header like "from,to".
+  bool tabs_throughout = false;  ///< Text is far less likely to hold those than any other mark.
+  std::size_t alike = 0;         ///< The rows of the commonest width.
+  std::size_t digits = 0;        ///< The bytes of the fields that are numbers.
 };
 
 // In "1 2 0,5" the comma is a decimal mark, in "1 2\t5" the tab is one blank among others, and
@@ -90,16 +76,9 @@ bool blanks_part_the_row(const Row& row, char delimiter) {
 }
 
 // In "1\t\t2" the tabs align two columns, but beside "1\t2\t5" it has an empty cell.
-bool tabs_align_columns(const Trial& trial) {
-  bool gaps = false;
-  for (const Row& row : trial.rows) {
-    const auto filled =
-        std::ranges::count_if(row.fields, [](const Field& f) { return !f.text.empty(); });
-    const auto has_space = [](const Field& field) { return field.text.find(' ') != kNowhere; };
-    if (filled > 2 || std::ranges::any_of(row.fields, has_space)) return false;
-    gaps = gaps || (filled == 2 && row.width() > 2);
-  }
-  return gaps;
+bool has_only_two_words(const Row& row) {
+  const auto has_space = [](const Field& field) { return field.text.find(' ') != kNowhere; };
+  return first_words(row.text, 3).size() <= 2 && std::ranges::none_of(row.fields, has_space);
 }
 
 // As in "ann bob 1,5", which is also a vertex "ann bob 1" and a vertex "5".
@@ -109,46 +88,37 @@ bool ends_in_decimal_comma(const Row& row) {
          is_number(words[2]);
 }
 
-[[noreturn]] void refuse_tie(const Content& content, const Trial& trial, char other) {
-  content.refuse(trial.rows.back().text,
-                 fmt::format("both '{}' and '{}' could part the fields; give one as --delimiter",
-                             trial.delimiter, other));
-}
-
 }  // namespace
 
-char find_delimiter(const Content& content, std::string_view text, Syntax syntax) {
-  std::optional<Trial> best;
-  std::optional<char> tied;
+char find_delimiter(const Content& content, std::string_view text, const Syntax& syntax) {
+  std::vector<Trial> trials;
+  for (const char mark : {'\t', ';', '|', ','}) trials.emplace_back(text, syntax, mark);
   std::pair<std::size_t, char> commonest{0, ','};
-  for (const char mark : {'\t', ';', '|', ','}) {
-    syntax.delimiter = mark;
-    Trial trial(text, syntax);
-    commonest = std::max(commonest, {trial.split, trial.split != 0 ? mark : ','});
-    if (!trial.splits_most() && !trial.names_ends) continue;
-    if (!best || trial.merit() > best->merit()) {
-      best = std::move(trial);
-      tied.reset();
-    } else if (trial.merit() == best->merit() &&
-               !trial.mostly([](const Row& row) { return row.text.find(", ") != kNowhere; })) {
-      tied = mark;
-    }
+  for (const Trial& trial : trials) {
+    if (!trial.rows.empty()) commonest = std::max(commonest, {trial.rows.size(), trial.delimiter});
   }
-  if (best) {
-    const char mark = best->delimiter;
-    if (best->mostly([&](const Row& row) { return blanks_part_the_row(row, mark); }))
-      return kBlanks;
-    if (mark == '\t' && tabs_align_columns(*best)) return kBlanks;
-    if (mark == ',' && best->mostly(ends_in_decimal_comma)) tied = kBlanks;
-    if (tied) refuse_tie(content, *best, *tied);
-    return mark;
+  std::erase_if(trials, [](const Trial& trial) { return !trial.splits_most && !trial.names_ends; });
+  if (trials.empty()) {
+    // A table of one column may have a header with blanks in it.
+    const Trial blanks(text, syntax, kBlanks);
+    const bool has_more = blanks.rows.size() > commonest.first && blanks.digits != 0;
+    return blanks.splits_most || has_more ? kBlanks : commonest.second;
   }
-  // A table of one column may have a header with blanks in it.
-  syntax.delimiter = kBlanks;
-  const Trial blanks(text, syntax);
-  const bool blanks_win =
-      blanks.splits_most() || (blanks.split > commonest.first && blanks.digits != 0);
-  return blanks_win ? kBlanks : commonest.second;
+  std::ranges::stable_sort(trials, std::greater(), &Trial::merit);
+  const Trial& best = trials[0];
+  const char mark = best.delimiter;
+  if (best.mostly([&](const Row& row) { return blanks_part_the_row(row, mark); })) return kBlanks;
+  if (mark == '\t' && std::ranges::all_of(best.rows, has_only_two_words) &&
+      std::ranges::max(best.rows, {}, &Row::width).width() > 2) {
+    return kBlanks;
+  }
+  const bool tied =
+      trials.size() > 1 && trials[1].merit() == best.merit() &&
+      !trials[1].mostly([](const Row& row) { return row.text.find(", ") != kNowhere; });
+  if (!tied && (mark != ',' || !best.mostly(ends_in_decimal_comma))) return mark;
+  content.refuse(best.rows.back().text,
+                 fmt::format("both '{}' and '{}' could part the fields; give one as --delimiter",
+                             mark, tied ? trials[1].delimiter : kBlanks));
 }
 
 }  // namespace understudy::engine

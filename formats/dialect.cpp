@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "formats/encodings.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -22,31 +24,6 @@ std::optional<char> take_delimiter_hint(std::string_view& text) {
   if (std::string_view(",;|:\t ").find(line[4]) == kNowhere) return std::nullopt;
   take_line(text);
   return line[4];
-}
-
-struct Marks {
-  void add(std::string_view cell) {
-    const bool point = cell.find('.') != kNowhere;
-    const bool comma = cell.find(',') != kNowhere;
-    points += point ? 1 : 0;
-    commas += comma ? 1 : 0;
-    sure_point = sure_point || (point && !groups_thousands(cell, '.'));
-    sure_comma = sure_comma || (comma && !groups_thousands(cell, ','));
-  }
-
-  std::size_t points = 0;
-  std::size_t commas = 0;
-  bool sure_point = false;
-  bool sure_comma = false;
-};
-
-// Decimals of a fixed length are in every cell of a column, and marks for thousands only in some.
-const Row* row_with_point_among_whole_numbers(std::span<const Row> rows, std::size_t field) {
-  const auto pointed = std::ranges::find_if(
-      rows, [&](const Row& row) { return groups_thousands(row.cell(field), '.'); });
-  const bool whole = std::ranges::any_of(
-      rows, [&](const Row& row) { return parse_id(row.cell(field)).value_or(0) != 0; });
-  return whole && pointed != rows.end() ? &*pointed : nullptr;
 }
 
 }  // namespace
@@ -93,10 +70,11 @@ Head::Head(const Content& file) : content(file) {
   const ReadOptions& options = content.options();
   dialect.body = content.bytes();
   const std::optional<char> hint = take_delimiter_hint(dialect.body);
-  Syntax& syntax =
-      dialect.syntax = {.comment_marks = options.comment_marks, .quotes = options.quotes};
+  Syntax& syntax = dialect.syntax = {
+      .comment_marks = options.comment_marks, .quotes = options.quotes, .tuples = options.tuples};
   const std::optional<char> known = options.delimiter ? options.delimiter : hint;
   syntax.delimiter = known ? *known : find_delimiter(content, dialect.body, syntax);
+  syntax.guarded = options.from_result && syntax.delimiter == ',';
   rows = first_rows(dialect.body, syntax);
   if (rows.empty() || rows.back().is_whole) return;
   Records records(rows.back().text, syntax);
@@ -114,6 +92,13 @@ void Head::find_width(const std::function<bool(const Row&)>& counted) {
   }
 }
 
+bool Head::holds_numbers(std::size_t field) const {
+  const auto lower = std::span(rows).subspan(rows.size() / 2);
+  const auto numbers =
+      std::ranges::count_if(lower, [&](const Row& row) { return is_number(row.cell(field)); });
+  return numbers > 0 && 2 * numbers >= std::ssize(lower);
+}
+
 // R leaves out the name of the first column, and a last column may have a name but no values.
 bool Head::fits_as_header(std::size_t row, std::size_t first_data_row) const {
   const std::size_t width = rows[row].width();
@@ -125,18 +110,24 @@ bool Head::fits_as_header(std::size_t row, std::size_t first_data_row) const {
 }
 
 bool Head::has_gap(std::size_t upper, std::size_t lower) const {
-  return count_line_ends({rows[upper].text.end(), rows[lower].text.begin()}) > 1;
+  return count_line_ends({rows[upper].text.end(), rows[lower].text.begin()}) > lower - upper;
 }
 
-// A spreadsheet writes a name that spans columns into the first of them, and leaves the rest empty.
-bool Head::gives_way(std::size_t upper, std::size_t lower) const {
-  const auto lacks_names = [&](const Row& row) {
-    for (std::size_t field = 1; field < row.width(); ++field) {
-      if (row.cell(field).empty()) return true;
-    }
-    return false;
+// It is the first that fits, unless another follows after a gap, or below names of groups. A
+// spreadsheet writes such a name into the first of its columns, and leaves the rest empty.
+std::optional<std::size_t> Head::find_header(
+    std::size_t first_data_row, const std::function<bool(std::size_t)>& may_be_header) const {
+  const auto lacks_names = [&](std::size_t row) {
+    const std::vector<std::string> names = values_of(rows[row].fields);
+    return std::ranges::count(names, "") > (rows[row].cell(0).empty() ? 1 : 0);
   };
-  return has_gap(upper, lower) || (lacks_names(rows[upper]) && !lacks_names(rows[lower]));
+  std::optional<std::size_t> header;
+  for (std::size_t row = 0; row < first_data_row; ++row) {
+    if (!fits_as_header(row, first_data_row) || !may_be_header(row)) continue;
+    if (!header || has_gap(*header, row) || (lacks_names(*header) && !lacks_names(row)))
+      header = row;
+  }
+  return header;
 }
 
 void Head::start_at(std::size_t row) {
@@ -185,25 +176,48 @@ void Head::find_number_style(const std::function<bool(std::size_t)>& hold_number
     dialect.numbers = {.decimal_mark = *mark, .given = true};
     return;
   }
-  Marks marks;
+  // A mark is surely decimal if it cannot be one for thousands.
+  std::map<char, std::size_t> cells;
+  std::map<char, bool> surely_decimal;
   for (const Row& row : rows) {
     for (std::size_t field = 0; field < row.width(); ++field) {
-      if (hold_numbers(field) && is_number(row.cell(field))) marks.add(row.cell(field));
+      const std::string_view cell = row.cell(field);
+      const std::size_t mark = cell.find_first_of(".,");
+      if (mark == kNowhere || !hold_numbers(field) || !is_number(cell)) continue;
+      ++cells[cell[mark]];
+      surely_decimal[cell[mark]] |= !groups_thousands(cell, cell[mark]);
     }
   }
-  // Spreadsheets part their columns with semicolons where the comma is the decimal mark.
+  // Spreadsheets separate their columns with semicolons where the comma is the decimal mark.
   const bool semicolons = dialect.syntax.delimiter == ';';
-  const bool comma = (marks.sure_comma || semicolons) && marks.commas >= marks.points;
-  dialect.numbers = {comma ? ',' : '.', marks.points + marks.commas != 0};
-  if (!semicolons || comma || marks.sure_point) return;
+  const bool comma = (surely_decimal[','] || semicolons) && cells[','] >= cells['.'];
+  dialect.numbers = {comma ? ',' : '.', cells['.'] + cells[','] != 0};
+  if (!semicolons || comma || surely_decimal['.']) return;
+  // Decimals of a fixed length are in every cell of a column, and marks for thousands only in some.
   for (std::size_t field = 0; field < dialect.width; ++field) {
-    const Row* row =
-        hold_numbers(field) ? row_with_point_among_whole_numbers(rows, field) : nullptr;
-    if (row == nullptr) continue;
+    const auto has_no_mark = [&](const Row& row) {
+      return parse_id(row.cell(field)).value_or(0) != 0;
+    };
+    const auto row = std::ranges::find_if(
+        rows, [&](const Row& any) { return groups_thousands(any.cell(field), '.'); });
+    if (!hold_numbers(field) || row == rows.end() || count(has_no_mark) == 0) continue;
     content.refuse(row->text, fmt::format("the point in {} may mark decimals or thousands; give "
                                           "--decimal point for decimals, or --decimal comma",
                                           quoted_excerpt(row->cell(field))));
   }
+}
+
+void refuse_doubt(const Content& content, std::span<const Row> rows,
+                  std::span<const std::size_t> fields, const std::string& cause) {
+  constexpr std::size_t kShown = 3;
+  std::string shown;
+  for (const Row& row : rows.first(std::min(rows.size(), kShown))) {
+    for (std::size_t at = 0; at < std::min(fields.size(), kShown + 1); ++at)
+      shown +=
+          (at == 0 ? " (" : ", ") + (at == kShown ? "..." : quoted_excerpt(row.cell(fields[at])));
+    shown += ')';
+  }
+  content.refuse(rows[0].text, cause + ". The first rows would be read as" + shown);
 }
 
 std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name) {
@@ -227,6 +241,7 @@ std::size_t find_column(const Content& content, std::span<const std::string> hea
   for (const std::string& name : header.first(std::min(header.size(), kNamesShown))) {
     names += (names.empty() ? "" : ", ") + quoted_excerpt(name);
   }
+  if (!std::ranges::all_of(header, is_utf8)) names += std::string(", and ") + kNotUtf8;
   content.refuse(fmt::format("no column is named {}; {}", quoted_excerpt(column),
                              header.empty() ? "the table has no header, so give its number, from 1"
                                             : "the header has " + names));

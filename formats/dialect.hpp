@@ -34,13 +34,18 @@ struct Row {
 std::vector<Row> first_rows(std::string_view text, const Syntax& syntax);
 
 /// The delimiter that the first lines of `text` use. Throws InputError if that is ambiguous.
-char find_delimiter(const Content& content, std::string_view text, Syntax syntax);
+char find_delimiter(const Content& content, std::string_view text, const Syntax& syntax);
 
 struct Dialect {
   /// Whether the record is the header, at the start of a later file in a folder of parts.
   bool is_header_of_part(std::string_view record) const;
   /// Such as "column 2 ('y')".
   std::string column_words(std::size_t field) const;
+  /// The value of a table's cell: a number, or True or False.
+  std::optional<double> cell_value(std::string_view cell) const {
+    const std::optional<double> number = numbers.read(cell);
+    return number ? number : parse_boolean(cell);
+  }
   /// Such as "commas, a header".
   std::string describe() const;
 
@@ -61,12 +66,27 @@ class Head {
   /// Sets the width to the commonest among the rows that are `counted`, or else to the last row's.
   void find_width(const std::function<bool(const Row&)>& counted);
 
-  /// Whether a row above the data could name the columns, going by its width.
-  bool fits_as_header(std::size_t row, std::size_t first_data_row) const;
+  /// Whether the rows are all that the file has.
+  bool is_whole() const {
+    return dialect.body.find_first_not_of(
+               " \t\r\n", rows.back().text.end() - dialect.body.begin()) == kNowhere;
+  }
+  /// Whether there is a header, or the user has said that there is none.
+  bool header_is_known() const { return !dialect.header.empty() || content.options().header; }
+  /// Going by the lower half of the rows, where there are no titles.
+  bool holds_numbers(std::size_t field) const;
+  std::size_t count(const std::function<bool(const Row&)>& holds) const {
+    return std::ranges::count_if(rows, holds);
+  }
+  bool mostly(const std::function<bool(const Row&)>& holds) const {
+    return 2 * count(holds) > rows.size();
+  }
+
   /// Whether an empty line or a comment stands between two rows.
   bool has_gap(std::size_t upper, std::size_t lower) const;
-  /// Whether the lower of two rows that fit is the header: past a gap, or below names of groups.
-  bool gives_way(std::size_t upper, std::size_t lower) const;
+  /// Among the rows above the data that `may_be_header`, the one that names the columns.
+  std::optional<std::size_t> find_header(
+      std::size_t first_data_row, const std::function<bool(std::size_t)>& may_be_header) const;
 
   /// Drops the rows above `row`, as titles.
   void start_at(std::size_t row);
@@ -81,8 +101,13 @@ class Head {
   std::vector<Row> rows;
 
  private:
+  bool fits_as_header(std::size_t row, std::size_t first_data_row) const;
   void find_part_headers(const Row& header);
 };
+
+/// Throws InputError for the first of `rows`, and shows how their `fields` would have been read.
+[[noreturn]] void refuse_doubt(const Content& content, std::span<const Row> rows,
+                               std::span<const std::size_t> fields, const std::string& cause);
 
 /// The place of `name` among `names`. An exact match comes before one in another case of letters.
 std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name);

@@ -6,14 +6,6 @@
 
 namespace understudy::engine {
 
-/// What --header would change, where no header was found and the user has not said if there is one.
-struct HeaderDoubts {
-  const char* short_first_row = nullptr;
-  std::string_view line;                     ///< The row that it would take for the header.
-  bool is_text = false;                      ///< Whether that holds no number.
-  std::optional<std::uint64_t> edges_below;  ///< If it reads like counts of vertices and edges.
-};
-
 struct EdgeDialect : Dialect {
   EdgeColumns columns;
   /// Whether ids start as comments do, like "#rust".
@@ -22,10 +14,18 @@ struct EdgeDialect : Dialect {
   bool text_follows_ids = false;
   /// A line that is text above or among numbers, but is not the header.
   const char* second_header = nullptr;
-  HeaderDoubts doubts;
+  /// The first rows, if there is no header and the user has not said so.
+  std::vector<Row> rows_without_header;
 };
 
-/// Throws InputError if the content is ambiguous, or is plainly no edge list.
+/// Throws InputError unless there is evidence for one reading of the content as an edge list.
 EdgeDialect find_edge_dialect(const Content& content, bool weighted);
+
+/// Throws InputError if the ids may not be in `ends`, or the first line may be no edge.
+void refuse_doubtful_edges(const Head& head, std::array<std::size_t, 2> ends, bool weighted);
+
+/// Throws InputError if the first of so many `records` may count the vertices and the edges.
+void refuse_line_of_counts(const Content& content, const EdgeDialect& dialect,
+                           std::uint64_t records);
 
 }  // namespace understudy::engine

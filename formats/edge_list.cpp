@@ -2,96 +2,85 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
-#include "formats/encodings.hpp"
-
 namespace understudy::engine {
 namespace {
 
-// Such as "007", "+7" or "7.0", while a double holds it exactly.
-std::optional<std::int64_t> whole_value(std::string_view cell, const NumberStyle& style) {
-  if (const auto count = parse_count(cell); count && *count <= INT64_MAX) return *count;
-  const bool doubtful = !style.given && groups_thousands(cell, '.');
-  const std::optional<double> value = doubtful ? std::nullopt : style.read(cell);
-  if (!value || *value != std::trunc(*value) || std::abs(*value) >= 0x1p53) return std::nullopt;
-  return static_cast<std::int64_t>(*value);
+IdReader::Names names_of_ends(const EdgeDialect& dialect) {
+  const auto [source, target] = dialect.columns.ends;
+  IdReader::Names names{{dialect.column_words(source), dialect.column_words(target)}};
+  const std::vector<std::string>& header = dialect.header;
+  if (!header.empty() && !header[source].empty() && !header[target].empty() &&
+      header[source] != header[target]) {
+    names.kinds = {header[source], header[target]};
+  }
+  return names;
 }
 
-bool is_stray(IdKind kind, const IdRules& rules, std::size_t end) {
-  return kind != IdKind::kNumber &&
-         (!rules.text || (kind != IdKind::kCode && rules.digits_only[end]));
-}
-
-std::string_view id_text(const Field& field, EdgeBatch& batch) {
-  const bool recoded = !is_utf8(field.text);
-  if (!recoded && (field.escape == 0 || field.text.find(field.escape) == kNowhere))
-    return field.text;
-  batch.findings.recoded_ids += recoded ? 1 : 0;
-  return batch.rewritten.emplace_back(field.value());
+// NetworkX writes "1 2 {'weight': 1.5, 'kind': 'road'}", and "np.float64(1.5)" for NumPy's numbers.
+std::string_view weight_in_attributes(std::string_view attributes) {
+  constexpr std::string_view kKey = "'weight':";
+  const std::size_t key = attributes.find(kKey);
+  std::string_view value = key == kNowhere ? "" : trim(attributes.substr(key + kKey.size()));
+  if (value.starts_with("np.")) value.remove_prefix(value.find('(') + 1);
+  return trim(value.substr(0, value.find_first_of(",)}")));
 }
 
 }  // namespace
 
-EdgeList::EdgeList(const Content& content, const GraphNeeds& needs) : GraphReader(content, needs) {
-  if (!content.options().format) read_konect_comments();
-  dialect_ = find_edge_dialect(content, weighted());
+EdgeList::EdgeList(const Content& content, const GraphNeeds& needs)
+    : GraphReader(content, needs),
+      declared_(read_declarations(content)),
+      dialect_(find_edge_dialect(content, weighted())),
+      ids_(content, names_of_ends(dialect_), dialect_.numbers, false) {
   used_fields_ = 1 + std::max(std::ranges::max(dialect_.columns.ends),
                               weighted() ? dialect_.columns.weight : 0);
   set_body(dialect_.body);
-  choose_fast_paths();
+  if (!content.options().directed) find_type_column();
+  if (declared_.undirected && !type_column_) declare_undirected();
+  if (needs.undirected) type_column_.reset();
+  if (!type_column_) choose_fast_paths();
 }
 
-EdgeList::EdgeList(const Content& content, const EdgeList& edges) : GraphReader(content, {}) {
+EdgeList::EdgeList(const Content& content, const EdgeList& edges)
+    : GraphReader(content, {}), ids_(content, {{"column 1", "column 1"}}, {}, true) {
   dialect_.syntax = edges.dialect_.syntax;
   dialect_.ids_look_like_comments = edges.dialect_.ids_look_like_comments;
   dialect_.columns.ends = {0, 0};
   set_body(content.bytes());
 }
 
-// A KONECT file opens with "% sym unweighted", and perhaps "% EDGES VERTICES VERTICES".
-void EdgeList::read_konect_comments() {
-  std::string_view text = content().bytes();
-  const auto take_comment = [&] {
-    count_line_ = take_line(text);
-    return first_words(count_line_.starts_with('%') ? count_line_.substr(1) : "", 4);
-  };
-  const std::vector<std::string_view> kind = take_comment();
-  if (kind.empty() || !is_among(kind[0], {"sym", "asym", "bip"})) return;
-  if (kind[0] == "sym") declare_undirected();
-  if (kind[0] == "bip") {
-    content().refuse(count_line_,
-                     "the two sides of a bipartite KONECT graph use the same ids for different "
-                     "vertices; renumber one side and give --format edges");
+// If the first edges are all undirected, so is the graph. Otherwise such an edge is read as two.
+void EdgeList::find_type_column() {
+  const std::optional<std::size_t> column = find_name(dialect_.header, "type");
+  if (!column) return;
+  std::size_t directed = 0;
+  std::size_t undirected = 0;
+  std::vector<Row> rows = first_rows(dialect_.body, dialect_.syntax);
+  std::erase_if(rows, [&](const Row& row) {
+    return row.may_be_comment || dialect_.is_header_of_part(row.text);
+  });
+  for (const Row& row : rows) {
+    directed += lower_case(row.cell(*column)) == "directed" ? 1 : 0;
+    undirected += lower_case(row.cell(*column)) == "undirected" ? 1 : 0;
   }
-  const std::vector<std::string_view> counts = take_comment();
-  if (counts.size() == 3) declared_edges_ = parse_count(counts[0]).value_or(0);
+  if (directed + undirected == 0) return;
+  type_column_ = column;
+  if (undirected == rows.size()) declare_undirected();
 }
 
-std::uint64_t EdgeList::edges_in_comment() const {
-  constexpr std::string_view kLabel = " Edges: ";
-  for (std::string_view text = content().bytes(); text.starts_with('#');) {
-    std::string_view line = take_line(text);
-    if (!line.starts_with("# Nodes: ") || line.find(kLabel) == kNowhere) continue;
-    line.remove_prefix(line.find(kLabel) + kLabel.size());
-    return parse_count(take_word(line)).value_or(0);
-  }
-  return 0;
-}
-
-std::string_view EdgeList::edge_like_header(std::uint64_t records) const {
-  const HeaderDoubts& doubts = dialect_.doubts;
-  return doubts.is_text || doubts.edges_below == records - 1 ? doubts.line : "";
+bool EdgeList::says_undirected(Records& record) const {
+  return *type_column_ < record.fields().size() &&
+         lower_case(record.fields()[*type_column_].bare()) == "undirected";
 }
 
 void EdgeList::choose_fast_paths() {
   const EdgeColumns& columns = dialect_.columns;
-  if (columns.ends[0] != 0 || columns.ends[1] != 1) return;
+  if (columns.ends[0] != 0 || columns.ends[1] != 1 || dialect_.syntax.tuples) return;
   if (weighted() && (columns.weight != 2 || dialect_.numbers.decimal_mark != '.')) return;
   const char delimiter = dialect_.syntax.delimiter;
   const bool weight_is_last = weighted() && delimiter == ',' && dialect_.width == 3;
   plain_numbers_ = {delimiter, weighted(), !weight_is_last};
-  if (dialect_.syntax.comment_marks) return;
+  if (dialect_.syntax.comment_marks || content().options().bipartite) return;
   plain_words_ = {delimiter, weighted(), weighted() ? !weight_is_last : dialect_.text_follows_ids};
 }
 
@@ -102,9 +91,10 @@ std::size_t EdgeList::record_start(const Piece& within, std::size_t offset,
 }
 
 void EdgeList::check_whole(const Findings& findings) const {
-  if (findings.records >= declared_edges_) return;
-  check_count(findings.records, declared_edges_, "edges (--format edges overlooks this count)",
-              count_line_);
+  refuse_line_of_counts(content(), dialect_, findings.records);
+  if (findings.records >= declared_.edges) return;
+  check_count(findings.records, declared_.edges,
+              "edges (--ignore-edge-count reads it all the same)", declared_.count_line);
 }
 
 std::string EdgeList::describe() const {
@@ -120,6 +110,7 @@ std::string EdgeList::describe() const {
 
 void EdgeList::read(const Piece& piece, const GraphRules& rules, EdgeBatch& batch) const {
   Records records(text_of(piece), dialect_.syntax, content().bytes());
+  std::size_t mirrored = 0;
   while (true) {
     if (rules.ids.text && plain_words_)
       records.skip_to(read_plain_words(records.rest(), rules.ids, batch));
@@ -127,11 +118,15 @@ void EdgeList::read(const Piece& piece, const GraphRules& rules, EdgeBatch& batc
       records.skip_to(read_plain_numbers(records.rest(), batch));
     if (!records.next()) break;
     if (dialect_.is_header_of_part(records.text())) continue;
+    const std::size_t before = batch.size;
     if (Fault fault = read_record(records, rules.ids, batch)) {
       batch.add_bad(content().offset_of(records.text()), std::move(*fault));
+    } else if (type_column_ && batch.size != before && !declares_undirected() &&
+               says_undirected(records)) {
+      mirrored += batch.mirror_last(weighted()) ? 1 : 0;
     }
   }
-  batch.findings.records = batch.size + batch.findings.bad;
+  batch.findings.records = batch.size - mirrored + batch.findings.bad;
   batch.findings.open_quotes = records.met_open_quote() ? 1 : 0;
 }
 
@@ -150,8 +145,9 @@ const char* EdgeList::read_plain_words(std::string_view text, const IdRules& rul
   PlainWords words;
   while (const char* next = parse_plain_words(at, text.end(), *plain_words_, words)) {
     const std::array kinds{kind_of_id(words.ids[0]), kind_of_id(words.ids[1])};
-    if (is_stray(kinds[0], rules, 0) || is_stray(kinds[1], rules, 1) ||
-        at == dialect_.second_header || words.ids[0] == header) {
+    if (rules.is_stray(kinds[0], 0) || rules.is_stray(kinds[1], 1) ||
+        std::ranges::count(kinds, IdKind::kWholeFloat) != 0 || at == dialect_.second_header ||
+        words.ids[0] == header) {
       break;
     }
     for (const std::size_t end : {0, 1}) {
@@ -169,7 +165,6 @@ const char* EdgeList::read_plain_words(std::string_view text, const IdRules& rul
   return at;
 }
 
-// What is counted in the census must not depend on the rules, since they are made from it.
 EdgeList::Fault EdgeList::read_record(Records& record, const IdRules& rules,
                                       EdgeBatch& batch) const {
   if (record.may_be_comment() && !dialect_.ids_look_like_comments) {
@@ -178,34 +173,31 @@ EdgeList::Fault EdgeList::read_record(Records& record, const IdRules& rules,
     return fmt::format("{} may be a comment or an edge; give --comment '{}' or --comment none",
                        quoted_excerpt(record.text()), trim(record.text()).front());
   }
-  Fault fault = check_shape(record);
-  if (!fault) fault = read_ids(record, rules, batch);
+  if (Fault fault = check_shape(record)) return fault;
+  const IdReader::Ends ends{record.fields()[dialect_.columns.ends[0]],
+                            record.fields()[dialect_.columns.ends[1]]};
+  Fault fault = ids_.check(ends, record.text(), rules, batch);
   if (!fault && rules.text) fault = check_text(record);
-  if (!fault && weighted()) fault = read_weight(record.fields(), batch.weights[batch.size]);
-  if (fault && record.text().data() == dialect_.doubts.short_first_row)
-    *fault += "; give --header if it holds counts, or is a title above a header";
-  if (fault) return fault;
-  for (std::size_t end = 0; rules.text && end < 2; ++end) {
-    batch.texts.push_back(id_text(record.fields()[dialect_.columns.ends[end]], batch));
+  if (!fault && weighted()) fault = read_weight(record, batch.weights[batch.size]);
+  if (!fault && type_column_ && declares_undirected() && !says_undirected(record)) {
+    fault = "the type of the first edges is undirected, but not that of " +
+            quoted_excerpt(record.text()) +
+            "; give --undirected or --directed for all, or move this edge to the top";
   }
-  ++batch.size;
-  return std::nullopt;
+  if (!fault) ids_.add(ends, rules, batch);
+  return fault;
 }
 
 EdgeList::Fault EdgeList::check_shape(Records& record) const {
   if (Fault fault = record.fault(used_fields_)) return fault;
   const std::vector<Field>& fields = record.fields();
-  bool repeats_header = !dialect_.header.empty();
+  bool repeats_header = !dialect_.header.empty() && !content().options().from_result;
   for (const std::size_t field : dialect_.columns.ends) {
     const std::string_view cell = field < fields.size() ? fields[field].bare() : "";
     if (cell.empty() || starts_with_spreadsheet_error(cell)) {
       return fmt::format("an endpoint is missing: {} is {} in {}", dialect_.column_words(field),
                          cell.empty() ? "empty" : quoted_excerpt(cell),
                          quoted_excerpt(record.text()));
-    }
-    if (cell.size() > kMostIdBytes) {
-      return fmt::format("the id in {} is longer than the limit of {} bytes",
-                         dialect_.column_words(field), kMostIdBytes);
     }
     repeats_header = repeats_header && field < dialect_.header.size() &&
                      cell == dialect_.header[field] && !is_number(cell);
@@ -219,11 +211,6 @@ EdgeList::Fault EdgeList::check_shape(Records& record) const {
 // An id with the delimiter in it, but no quotes, would be read as two.
 EdgeList::Fault EdgeList::check_text(Records& record) const {
   const std::vector<Field>& fields = record.fields();
-  for (const std::size_t field : dialect_.columns.ends) {
-    if (fields[field].text.find('\0') == kNowhere) continue;
-    return fmt::format("{} in {} holds a zero byte", quoted_excerpt(fields[field].text),
-                       dialect_.column_words(field));
-  }
   const std::size_t after = std::ranges::max(dialect_.columns.ends) + 1;
   if (weighted() || dialect_.text_follows_ids || fields.size() <= std::max(after, dialect_.width) ||
       !content().options().columns.empty()) {
@@ -234,49 +221,21 @@ EdgeList::Fault EdgeList::check_text(Records& record) const {
     return std::nullopt;
   return fmt::format(
       "{} has {} fields where other lines have {}; put an id that holds the delimiter "
-      "in quotes, or give --delimiter or --columns",
+      "in quotes, or give --delimiter, --columns or --format adjacency",
       quoted_excerpt(record.text()), fields.size(), std::max(after, dialect_.width));
 }
 
-EdgeList::Fault EdgeList::read_ids(Records& record, const IdRules& rules, EdgeBatch& batch) const {
-  Fault fault;
-  std::array<std::int64_t, 2> ids{};
-  for (const std::size_t end : {0, 1}) {
-    const std::string_view cell = record.fields()[dialect_.columns.ends[end]].bare();
-    std::optional<std::int64_t> id = parse_id(cell);
-    const IdKind kind = id ? IdKind::kNumber : kind_of_id(cell);
-    if (end == 0 || used_fields_ > 1) batch.findings.census.count(end, kind);
-    if (!id) {
-      batch.findings.first_text =
-          std::min(batch.findings.first_text, content().offset_of(record.text()));
-      if (content().options().text_ids == false) id = whole_value(cell, dialect_.numbers);
-    }
-    // A list of vertices has only a source.
-    if (!id && !fault && is_stray(kind, rules, used_fields_ > 1 ? end : 0))
-      fault = why_stray(cell, end);
-    ids[end] = id.value_or(0);
-  }
-  if (!fault) batch.edges[batch.size] = {ids[0], ids[1]};
-  return fault;
-}
-
-std::string EdgeList::why_stray(std::string_view cell, std::size_t end) const {
-  const std::optional<std::int64_t> value = whole_value(cell, dialect_.numbers);
-  return fmt::format(
-      "{} in {} is not a whole number in plain digits, as other ids are; give {}--ids text if it "
-      "is a name",
-      quoted_excerpt(cell), dialect_.column_words(dialect_.columns.ends[end]),
-      value ? fmt::format("--ids numbers if it means {}, or ", *value) : "");
-}
-
-EdgeList::Fault EdgeList::read_weight(const std::vector<Field>& fields, double& weight) const {
+EdgeList::Fault EdgeList::read_weight(Records& record, double& weight) const {
+  const std::vector<Field>& fields = record.fields();
   const std::size_t column = dialect_.columns.weight;
-  if (column >= fields.size() || fields[column].bare().empty()) {
+  std::string_view cell = column < fields.size() ? fields[column].bare() : "";
+  const bool attributes = cell.starts_with('{');
+  if (attributes) cell = weight_in_attributes({cell.begin(), record.text().end()});
+  if (cell.empty()) {
     return fmt::format("the job needs a weight in {}, but this line has none",
                        dialect_.column_words(column));
   }
-  const std::string_view cell = fields[column].bare();
-  if (dialect_.syntax.delimiter == ',' && column + 1 == dialect_.width &&
+  if (!attributes && dialect_.syntax.delimiter == ',' && column + 1 == dialect_.width &&
       fields.size() > dialect_.width && parse_count(cell.substr(cell.starts_with('-') ? 1 : 0)) &&
       is_number(fields[column + 1].bare())) {
     return fmt::format(

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "formats/declarations.hpp"
 #include "formats/edge_dialect.hpp"
 #include "formats/graph_reader.hpp"
+#include "formats/id_reader.hpp"
 #include "formats/plain_lines.hpp"
 
 namespace understudy::engine {
@@ -24,16 +26,10 @@ class EdgeList final : public GraphReader {
   void check_whole(const Findings& findings) const override;
   std::string describe() const override;
 
-  /// The count in a comment like SNAP's "# Nodes: 7115 Edges: 103689", or 0. Samples of such files
-  /// keep the comment, so it does not bind.
-  std::uint64_t edges_in_comment() const;
-  /// The first edge, if it may as well be a header among so many `records`; or else empty.
-  std::string_view edge_like_header(std::uint64_t records) const;
-
  private:
   using Fault = std::optional<std::string>;
 
-  void read_konect_comments();
+  void find_type_column();
   void choose_fast_paths();
   void read(const Piece& piece, const GraphRules& rules, EdgeBatch& batch) const override;
   const char* read_plain_numbers(std::string_view text, EdgeBatch& batch) const;
@@ -41,16 +37,16 @@ class EdgeList final : public GraphReader {
   Fault read_record(Records& record, const IdRules& rules, EdgeBatch& batch) const;
   Fault check_shape(Records& record) const;
   Fault check_text(Records& record) const;
-  Fault read_ids(Records& record, const IdRules& rules, EdgeBatch& batch) const;
-  Fault read_weight(const std::vector<Field>& fields, double& weight) const;
-  std::string why_stray(std::string_view cell, std::size_t end) const;
+  Fault read_weight(Records& record, double& weight) const;
+  bool says_undirected(Records& record) const;
 
+  Declarations declared_;
   EdgeDialect dialect_;
+  IdReader ids_;
   std::size_t used_fields_ = 1;
+  std::optional<std::size_t> type_column_;  ///< Gephi's, which says of each edge if it is directed.
   std::optional<PlainForm> plain_numbers_;
   std::optional<PlainForm> plain_words_;
-  std::string_view count_line_;  ///< KONECT's, if there is one.
-  std::uint64_t declared_edges_ = 0;
 };
 
 }  // namespace understudy::engine

@@ -55,66 +55,45 @@ bool may_name_weight(std::string_view key) {
 }
 
 bool names_something_else(std::string_view key) {
-  return is_among(key, {"id", "row", "index", "idx", "no", "nr", "edge", "key", "unnamed0", "date",
-                        "timestamp", "year", "type", "label", ""});
+  return is_among(
+      key, {"id", "row", "index", "idx", "no", "nr", "edge", "key", "unnamed0", "date", "timestamp",
+            "year", "type", "label", "relation", "predicate", "interaction"});
 }
 
-class Chooser {
- public:
-  Chooser(const Content& content, std::span<const std::string> header,
-          std::optional<std::size_t> line)
-      : content_(content), header_(header), keys_(keys_of(header)), line_(line) {}
-
-  std::array<std::size_t, 2> ends() const {
-    if (const std::optional<NamedEnds> named = find_named_ends(header_)) return named->fields;
-    // An unnamed first column holds the row numbers of pandas or R.
-    std::vector<std::size_t> left;
-    for (std::size_t field = header_[0].empty() ? 1 : 0; field < header_.size(); ++field) {
-      if (!names_weight(keys_[field])) left.push_back(field);
-    }
-    if (left.size() < 2) return {0, 1};
-    const auto is_other = [&](std::size_t field) {
-      const std::string& key = keys_[field];
-      return (names_something_else(key) && (!key.empty() || header_[field] == "#")) ||
-             may_name_weight(key);
-    };
-    if ((left.size() > 2 && (is_other(left[0]) || is_other(left[1]))) ||
-        find_source(keys_).value_or(left[0]) != left[0] ||
-        find_target(keys_).value_or(left[1]) != left[1]) {
-      refuse("the header names no source and target; give their names or numbers with --columns");
-    }
-    return {left[0], left[1]};
+// Those that the header names, or else the first two, if no name speaks against them.
+std::optional<std::array<std::size_t, 2>> find_ends(std::span<const std::string> header) {
+  if (const std::optional<NamedEnds> named = find_named_ends(header)) return named->fields;
+  const Keys keys = keys_of(header);
+  // An unnamed first column holds the row numbers of pandas or R.
+  std::vector<std::size_t> left;
+  for (std::size_t field = header[0].empty() ? 1 : 0; field < header.size(); ++field) {
+    if (!names_weight(keys[field])) left.push_back(field);
   }
+  if (left.size() < 2) left = {0, 1};
+  const auto is_other = [&](std::size_t field) {
+    return names_something_else(keys[field]) || may_name_weight(keys[field]) ||
+           header[field] == "#";
+  };
+  const bool doubt = (left.size() > 2 && (is_other(left[0]) || is_other(left[1]))) ||
+                     find_source(keys).value_or(left[0]) != left[0] ||
+                     find_target(keys).value_or(left[1]) != left[1];
+  return doubt ? std::nullopt : std::optional(std::array{left[0], left[1]});
+}
 
-  std::size_t weight(const std::array<std::size_t, 2>& ends) const {
-    std::vector<std::size_t> others;
-    std::vector<std::size_t> likely;
-    for (std::size_t field = 0; field < header_.size(); ++field) {
-      if (field == ends[0] || field == ends[1] || (field == 0 && header_[0].empty())) continue;
-      if (names_weight(keys_[field])) return field;
-      if (may_name_weight(keys_[field])) likely.push_back(field);
-      if (!names_something_else(keys_[field]) || keys_[field].empty()) others.push_back(field);
-    }
-    if (likely.size() == 1) return likely[0];
-    if (others.size() == 1) return others[0];
-    refuse(others.empty()
-               ? "the job needs weights, but the header names no weight; if there is one, "
-                 "give it third in --columns"
-               : "the header names no weight, and several columns could be it; give it "
-                 "third in --columns");
+// The one that is named as the weight, or else all that could be it.
+std::vector<std::size_t> find_weights(std::span<const std::string> header,
+                                      std::array<std::size_t, 2> ends) {
+  std::vector<std::size_t> others;
+  std::vector<std::size_t> likely;
+  for (std::size_t field = header[0].empty() ? 1 : 0; field < header.size(); ++field) {
+    const std::string key = key_of(header[field]);
+    if (field == ends[0] || field == ends[1]) continue;
+    if (names_weight(key)) return {field};
+    if (may_name_weight(key)) likely.push_back(field);
+    if (!names_something_else(key)) others.push_back(field);
   }
-
- private:
-  [[noreturn]] void refuse(const std::string& cause) const {
-    if (line_) content_.refuse(*line_, cause);
-    content_.refuse(cause);
-  }
-
-  const Content& content_;
-  std::span<const std::string> header_;
-  Keys keys_;
-  std::optional<std::size_t> line_;
-};
+  return likely.size() == 1 ? likely : others;
+}
 
 }  // namespace
 
@@ -137,6 +116,17 @@ std::optional<NamedEnds> find_named_ends(std::span<const std::string> names) {
   return std::nullopt;
 }
 
+bool name_two_kinds(std::string_view source, std::string_view target) {
+  const Keys keys{key_of(source), key_of(target)};
+  if (keys[0].substr(0, 3) == keys[1].substr(0, 3) ||
+      find_key(keys, {"friend", "follower", "followee", "following", "parent", "child", "manager"}))
+    return false;
+  return (lower_case(source).ends_with("id") && lower_case(target).ends_with("id")) ||
+         find_key(keys,
+                  {"item", "movie", "film", "product", "book", "song", "track", "artist", "tag",
+                   "course", "paper", "article", "post", "group", "business", "game", "word"});
+}
+
 EdgeColumns choose_columns(const Content& content, std::span<const std::string> header,
                            std::size_t width, bool weighted, std::optional<std::size_t> line) {
   const std::vector<std::string>& given = content.options().columns;
@@ -147,20 +137,28 @@ EdgeColumns choose_columns(const Content& content, std::span<const std::string> 
     throw InputError(
         "--columns needs two different columns for a graph, and then that of any weight");
   }
-  const Chooser chooser(content, header, line);
+  const auto refuse = [&](const char* cause) {
+    line ? content.refuse(*line, cause) : content.refuse(cause);
+  };
   EdgeColumns columns;
   if (!given.empty()) {
     columns.ends = {column(0), column(1)};
-  } else if (!header.empty()) {
-    columns.ends = chooser.ends();
+  } else if (const auto ends = header.empty() ? columns.ends : find_ends(header)) {
+    columns.ends = *ends;
+  } else {
+    refuse("the header names no source and target; give their names or numbers with --columns");
   }
-  columns.weight = std::ranges::max(columns.ends) + 1;
-  if (weighted && given.size() == 3) {
-    columns.weight = column(2);
-  } else if (weighted && !header.empty()) {
-    columns.weight = chooser.weight(columns.ends);
-  }
-  return columns;
+  columns.weight = weighted && given.size() == 3 ? column(2) : std::ranges::max(columns.ends) + 1;
+  if (!weighted || given.size() == 3 || header.empty()) return columns;
+  const std::vector<std::size_t> weights = find_weights(header, columns.ends);
+  if (weights.empty())
+    refuse(
+        "the job needs weights, but the header names no weight; if there is one, give it third in "
+        "--columns");
+  if (weights.size() > 1)
+    refuse(
+        "the header names no weight, and several columns could be it; give it third in --columns");
+  return {columns.ends, weights[0]};
 }
 
 }  // namespace understudy::engine

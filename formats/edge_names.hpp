@@ -27,6 +27,9 @@ struct NamedEnds {
 
 std::optional<NamedEnds> find_named_ends(std::span<const std::string> names);
 
+/// Whether they are like "userId" and "movieId", and unlike "caller" and "callee".
+bool name_two_kinds(std::string_view source, std::string_view target);
+
 /// The columns that the user gives, or that the `header` names, or the first ones. Rows are `width`
 /// wide. Throws InputError, naming the `line` of the header if there is one, if that is not clear.
 EdgeColumns choose_columns(const Content& content, std::span<const std::string> header,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -10,18 +9,19 @@
 
 namespace understudy::engine {
 
+/// What follows the name of a text that is used, and is not UTF-8.
+inline constexpr const char* kNotUtf8 =
+    "is not UTF-8; name the file's encoding with --encoding, such as CP1252";
+
 /// The bytes of the UTF-8 character with which `text` begins, or 0 if it begins with none.
 std::size_t character_bytes(std::string_view text);
 
 bool is_utf8(std::string_view text);
 
-/// The five bytes that Windows-1252 leaves out become control characters, as in a web browser.
-std::string from_windows_1252(std::string_view text);
+/// "UTF-16LE", "UTF-16BE", "UTF-32LE" or "UTF-32BE", if a file starts with its mark; else null.
+const char* encoding_of_mark(std::string_view start);
 
-/// "UTF-16LE", "UTF-16BE", "UTF-32LE" or "UTF-32BE", going by the start of a file; else null.
-const char* wide_encoding_of(std::string_view start);
-
-/// `encoding` is a name that iconv knows. Throws InputError if it is not.
-std::unique_ptr<Stage> make_transcoder(const std::string& encoding, ByteSink sink);
+/// Throws InputError unless iconv knows `encoding`. The source that is returned throws BadBytes.
+ByteSource to_utf8(const std::string& encoding, ByteSource text);
 
 }  // namespace understudy::engine

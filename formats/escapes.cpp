@@ -2,44 +2,46 @@
 
 #include <fmt/core.h>
 
+#include "formats/cells.hpp"
 #include "formats/encodings.hpp"
+#include "formats/text_lines.hpp"
 
 namespace understudy::engine {
 namespace {
+
+// Digits with a sign and perhaps a point or an exponent: a spreadsheet computes nothing from it.
+bool is_signed_number(std::string_view text) {
+  return text.size() > 1 && (is_digit(text[1]) || text[1] == '.') && parse_number(text);
+}
+
+// A reader takes padding and a byte order mark off a field that has no quotes.
+std::string field(std::string_view text, std::string_view special) {
+  if (text.find_first_of(special) == kNowhere && !text.starts_with('"') &&
+      trim(without_byte_order_mark(text)) == text)
+    return std::string(text);
+  std::string cell = "\"";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+}  // namespace
 
 // Spaces are passed over since a spreadsheet may trim them, and apostrophes so that a reader can
 // tell the added one from the user's own.
 bool looks_like_formula(std::string_view text) {
   const std::size_t first = text.find_first_not_of("' ");
-  return first != std::string_view::npos &&
-         std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
+  return first != kNowhere && std::string_view("=+-@\t\r\n").find(text[first]) != kNowhere &&
+         !is_signed_number(text);
 }
 
-}  // namespace
-
-std::string tsv_cell(std::string_view text) {
-  std::string cell;
-  for (const char letter : text) {
-    switch (letter) {
-      case '\t': cell += "\\t"; break;
-      case '\n': cell += "\\n"; break;
-      case '\r': cell += "\\r"; break;
-      case '\0': cell += "\\0"; break;
-      case '\\': cell += "\\\\"; break;
-      default: cell += letter;
-    }
-  }
-  return cell;
-}
+// Readers take a quote within a field as it is, so cut and awk can have such a text unchanged.
+std::string tsv_cell(std::string_view text) { return field(text, "\t\r\n"); }
 
 std::string csv_cell(std::string_view text) {
-  std::string cell = looks_like_formula(text) ? "'" : "";
   // Some spreadsheets also split at semicolons and tabs, and most readers skip an empty line.
-  if (!text.empty() && text.find_first_of(",\"\r\n;\t") == std::string_view::npos) {
-    return cell.append(text);
-  }
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return '"' + cell + '"';
+  constexpr std::string_view kSpecial = ",\"\r\n;\t";
+  if (looks_like_formula(text)) return field("'" + std::string(text), kSpecial);
+  return text.empty() ? "\"\"" : field(text, kSpecial);
 }
 
 std::string string_literal(std::string_view text) {

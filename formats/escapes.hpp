@@ -6,11 +6,13 @@
 
 namespace understudy::engine {
 
-/// A tab, line feed, carriage return, zero byte and backslash become \t, \n, \r, \0 and two
-/// backslashes.
+/// Whether a spreadsheet could compute something from the text. A plain number is no formula.
+bool looks_like_formula(std::string_view text);
+
+/// Quoted as in RFC 4180 where that is needed, and otherwise as it is.
 std::string tsv_cell(std::string_view text);
 
-/// Quoted as in RFC 4180, and led by an apostrophe if a spreadsheet could take it for a formula.
+/// Likewise, and led by an apostrophe if it looks like a formula.
 std::string csv_cell(std::string_view text);
 
 /// A string literal that JSON and Python read alike. A byte that is not part of a UTF-8 character

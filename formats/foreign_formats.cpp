@@ -12,7 +12,6 @@ using namespace std::string_view_literals;
 struct Signature {
   std::string_view bytes;
   const char* what;
-  std::size_t offset = 0;
 };
 
 constexpr const char* kExcel =
@@ -28,20 +27,15 @@ constexpr std::array kSignatures{
     Signature{"ARROW1\0"sv, "an Arrow or Feather file; export it as CSV"},
     Signature{"\x89HDF", "an HDF5 file; export it as CSV or .npy"},
     Signature{"SQLite format 3\0"sv, "an SQLite database; export it with sqlite3 -csv"},
-    Signature{"1AY&SY", "compressed with bzip2; pipe it in, as in: bzcat FILE | ... -", 4},
-    Signature{"\xfd\x37zXZ", "compressed with xz; pipe it in, as in: xzcat FILE | ... -"},
-    Signature{"\x02\x21\x4c\x18", "in LZ4's legacy format; pipe it in, as in: lz4cat FILE | ... -"},
     Signature{"7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
-    Signature{"ustar\0"sv, "a tar archive; unpack it, and name one of its files", 257},
-    Signature{"ustar  \0"sv, "a tar archive; unpack it, and name one of its files", 257},
 };
 
+// Spreadsheets are zip files too.
 const char* what_zip_holds(std::string_view start) {
   const auto names = [&](std::string_view part) { return start.find(part) != kNowhere; };
-  if (names("[Content_Types].xml") || names("xl/") || names("docProps/")) return kExcel;
-  if (names("opendocument.spreadsheet")) return "an OpenDocument spreadsheet; save it as CSV";
-  if (names(".npy")) return "a NumPy .npz archive; save one of its arrays with numpy.save";
-  return "a ZIP archive or an Excel workbook; unpack it, or save the sheet as CSV";
+  if (names("[Content_Types].xml") || names("xl/work") || names("docProps/")) return kExcel;
+  return names("opendocument.spreadsheet") ? "an OpenDocument spreadsheet; save it as CSV"
+                                           : nullptr;
 }
 
 const char* language_of(std::string_view text) {
@@ -73,11 +67,10 @@ const char* language_of(std::string_view text) {
 bool is_numpy(std::string_view start) { return start.starts_with("\x93NUMPY"); }
 
 std::optional<std::string> foreign_signature(std::string_view start) {
-  if (start.starts_with("PK\x03\x04")) return std::string("this is ") + what_zip_holds(start);
-  for (const auto& [bytes, what, offset] : kSignatures) {
-    if (offset < start.size() && start.substr(offset).starts_with(bytes)) {
-      return std::string("this is ") + what;
-    }
+  if (const char* what = start.starts_with("PK\x03\x04") ? what_zip_holds(start) : nullptr)
+    return std::string("this is ") + what;
+  for (const auto& [bytes, what] : kSignatures) {
+    if (start.starts_with(bytes)) return std::string("this is ") + what;
   }
   const bool parquet = start.starts_with("PAR1") && (binary_data(start) || start.ends_with("PAR1"));
   return parquet ? std::optional(std::string("this is ") + kSignatures[0].what) : std::nullopt;
@@ -88,7 +81,8 @@ std::optional<std::string> binary_data(std::string_view start) {
     return byte < ' ' && "\t\n\r\f\x1a\x1b"sv.find(static_cast<char>(byte)) == kNowhere;
   });
   if (controls < 2 || controls * 32 <= start.size()) return std::nullopt;
-  return "this is binary data in a format that is not read; if it is text, give its --encoding";
+  return "this is binary data in a format that is not read; if it is text, give its --encoding, "
+         "such as UTF-16LE";
 }
 
 std::optional<std::string> foreign_language(std::string_view text) {

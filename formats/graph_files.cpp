@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "formats/adjacency_list.hpp"
 #include "formats/bad_records.hpp"
 #include "formats/compression.hpp"
 #include "formats/detection.hpp"
@@ -123,11 +124,25 @@ GraphFiles::GraphFiles(const Source& source, const GraphNeeds& needs,
     edges_ = read_entries(content_, needs, read_dimacs_header(content_));
   if (format == Format::kMetis) edges_ = make_metis_reader(content_, needs);
   if (format == Format::kNumpy) edges_ = make_numpy_reader(content_, needs);
-  if (format != Format::kDelimited) return;
+  const ReadOptions& options = content_.options();
+  if (edges_ && (options.bipartite || (options.directed && edges_->declares_undirected()))) {
+    content_.refuse(fmt::format("{} is for edge lists and adjacency lists, and this is {}",
+                                options.bipartite ? "--bipartite" : "--directed",
+                                edges_->describe()));
+  }
+  if (edges_) return;
 
   may_have_text_ = true;
+  if (format == Format::kAdjacency) {
+    using enum AdjacencyList::Wanted;
+    edges_ = std::make_unique<AdjacencyList>(content_, needs, kEdges);
+    vertices_ = std::make_unique<AdjacencyList>(content_, needs, kLoneVertices);
+    return;
+  }
   auto list = std::make_unique<EdgeList>(content_, needs);
   if (const auto path = vertex_list_path(source.path); path && std::filesystem::exists(*path)) {
+    if (options.bipartite)
+      content_.refuse("--bipartite cannot tell the sides of the vertices in " + *path);
     Source listed{.path = *path, .options = source.options, .head_bytes = source.head_bytes};
     listed.options.bad_records.reset();
     if (!source.unpacked.empty()) listed.unpacked = source.unpacked + ".v";
@@ -141,9 +156,16 @@ GraphRules GraphFiles::rules_for(const GraphFindings& findings, GraphRules used)
   Findings all = findings.edges;
   all.add(findings.vertices);
   if (all.open_quotes != 0 && !used.spans_lines) return {used.ids, true};
-  const std::optional<bool> text = content_.options().text_ids;
-  if (!may_have_text_ || text == false) return used;
-  return {text ? IdRules{true, {false, false}} : all.census.rules(), used.spans_lines};
+  if (!may_have_text_) return used;
+  const ReadOptions& options = content_.options();
+  constexpr IdRules kAsWritten{true, {false, false}};
+  IdRules ids = all.census.rules();
+  const IdCensus::Counts met = all.census.both();
+  if (options.from_result)
+    ids = met.codes + met.floats + met.mangled + met.words == 0 ? IdRules{} : kAsWritten;
+  if (options.text_ids) ids = *options.text_ids ? kAsWritten : IdRules{};
+  ids.text = ids.text || options.bipartite;
+  return {ids, used.spans_lines};
 }
 
 GraphFiles::Outcome GraphFiles::settle(
@@ -167,27 +189,18 @@ GraphFiles::Outcome GraphFiles::settle(
 
 std::string GraphFiles::describe(const Outcome& outcome) const {
   const Findings& findings = outcome.findings.edges;
-  std::vector<std::string> words;
-  if (findings.recoded_ids != 0) words.emplace_back("Windows-1252");
-  words.push_back(edges_->describe());
-  const auto* list = dynamic_cast<const EdgeList*>(edges_.get());
-  if (list != nullptr && content_.is_whole() && list->edges_in_comment() > findings.records) {
-    words.push_back(fmt::format("perhaps cut off, as its comment speaks of {} edges",
-                                list->edges_in_comment()));
-  }
-  if (vertices_) words.push_back("the vertices of " + vertex_content_->name());
+  std::vector<std::string> words{edges_->describe()};
+  if (vertex_content_) words.push_back("the vertices of " + vertex_content_->name());
+  if (content_.options().bipartite) words.emplace_back("bipartite");
   if (outcome.rules.ids.text) words.emplace_back("text ids");
-  if (outcome.rules.ids.text && !content_.options().text_ids &&
-      findings.census.is_mostly_numbers() && findings.first_text != kNoRecord) {
+  const IdCensus::Counts met = findings.census.both();
+  const bool mostly_numbers = met.numbers + met.codes + met.floats + met.mangled > met.words;
+  if (outcome.rules.ids.text && !content_.options().text_ids && mostly_numbers &&
+      findings.first_text != kNoRecord) {
     const Content::Place place = content_.locate(findings.first_text);
     words.back() += fmt::format(" because of {} at {}:{}, unless --ids numbers is given",
                                 quoted_excerpt(first_line(content_.bytes().substr(place.offset))),
                                 content_.parts()[place.part].name, place.line);
-  }
-  const std::string_view first = list != nullptr ? list->edge_like_header(findings.records) : "";
-  if (!first.empty()) {
-    words.push_back(fmt::format("the line {} is taken for an edge, unless --header is given",
-                                quoted_excerpt(first)));
   }
   return fmt::to_string(fmt::join(words, "; "));
 }

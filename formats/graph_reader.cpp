@@ -16,7 +16,6 @@ void Findings::add(const Findings& other) {
   census.add(other.census);
   first_text = std::min(first_text, other.first_text);
   open_quotes += other.open_quotes;
-  recoded_ids += other.recoded_ids;
   edge_ends += other.edge_ends;
   self_loops += other.self_loops;
   imbalance += other.imbalance;
@@ -30,6 +29,15 @@ void EdgeBatch::reset(std::size_t most_edges, bool weighted) {
   rewritten.clear();
   findings = {};
   bad.clear();
+}
+
+bool EdgeBatch::mirror_last(bool weighted) {
+  const IdEdge edge = edges[size - 1];
+  if (texts.empty() ? edge.source == edge.target : texts.end()[-1] == texts.end()[-2]) return false;
+  if (!texts.empty()) texts.insert(texts.end(), {texts.end()[-1], texts.end()[-2]});
+  if (weighted) weights[size] = weights[size - 1];
+  edges[size++] = {edge.target, edge.source};
+  return true;
 }
 
 void EdgeBatch::add_bad(std::size_t record, std::string cause) {

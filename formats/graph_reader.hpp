@@ -53,16 +53,17 @@ struct Findings {
   IdCensus census;
   std::uint64_t first_text = kNoRecord;  ///< The first record with an id that is no number.
   std::uint64_t open_quotes = 0;
-  std::uint64_t recoded_ids = 0;  ///< Those that were not UTF-8.
-  std::uint64_t edge_ends = 0;    ///< METIS: the neighbours that were listed,
-  std::uint64_t self_loops = 0;   ///< those that are the vertex itself,
-  std::uint64_t imbalance = 0;    ///< and a sum that is 0 if every edge was listed at both ends.
+  std::uint64_t edge_ends = 0;   ///< METIS: the neighbours that were listed,
+  std::uint64_t self_loops = 0;  ///< those that are the vertex itself,
+  std::uint64_t imbalance = 0;   ///< and a sum that is 0 if every edge was listed at both ends.
 };
 
 /// The edges of one piece.
 struct EdgeBatch {
   /// Empties it, and makes room for so many edges.
   void reset(std::size_t most_edges, bool weighted);
+  /// Appends the last edge once more, reversed. Returns false, and does not, for a self-loop.
+  bool mirror_last(bool weighted);
   void add_bad(std::size_t record, std::string cause);
 
   std::size_t offset = 0;  ///< Of the piece.
@@ -111,6 +112,7 @@ class GraphReader {
  protected:
   GraphReader(const Content& content, const GraphNeeds& needs) : content_(content), needs_(needs) {}
 
+  const GraphNeeds& needs() const { return needs_; }
   std::string_view text_of(const Piece& piece) const {
     return content_.bytes().substr(piece.begin, piece.size());
   }

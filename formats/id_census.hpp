@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -12,7 +13,8 @@ namespace understudy::engine {
 enum class IdKind : std::uint8_t {
   kNumber,      ///< A plain decimal of 64 bits.
   kCode,        ///< Digits that would not survive as one, such as 007.
-  kNumberLike,  ///< What a number is mangled to, such as 1.0, 1,000 or NaN.
+  kWholeFloat,  ///< Such as 7.0 or 1e+05.
+  kNumberLike,  ///< What a number is mangled to, such as 1.5, 1,000 or NaN.
   kWord,
 };
 
@@ -20,24 +22,45 @@ IdKind kind_of_id(std::string_view cell);
 
 struct IdRules {
   bool text = false;
-  /// For the source and the target: whether anything but digits is a stray, and so a bad record.
+  /// For the source and the target: whether the column holds whole numbers. Then 7.0 is 7, and text
+  /// is a stray, which makes a bad record.
   std::array<bool, 2> digits_only{true, true};
 
+  bool is_stray(IdKind kind, std::size_t end) const {
+    return kind == IdKind::kCode ? !text
+                                 : kind > IdKind::kWholeFloat && (!text || digits_only[end]);
+  }
   bool operator==(const IdRules&) const = default;
 };
 
-struct IdCensus {
+class IdCensus {
+ public:
+  /// In the order of `IdKind`.
+  struct Counts {
+    std::uint64_t numbers, codes, floats, mangled, words;
+  };
+
   /// `end` is 0 for the source and 1 for the target.
   void count(std::size_t end, IdKind kind, std::uint64_t times = 1) {
-    cells[end][static_cast<std::size_t>(kind)] += times;
+    cells_[end][static_cast<std::size_t>(kind)] += times;
   }
-  void add(const IdCensus& other);
+  void add(const IdCensus& other) {
+    for (const std::size_t end : {0, 1}) cells_[end] = sum(cells_[end], other.cells_[end]);
+  }
 
+  Counts of(std::size_t end) const { return std::bit_cast<Counts>(cells_[end]); }
+  Counts both() const { return std::bit_cast<Counts>(sum(cells_[0], cells_[1])); }
   IdRules rules() const;
-  /// Whether most cells look like numbers, be they plain or not.
-  bool is_mostly_numbers() const;
 
-  std::array<std::array<std::uint64_t, 4>, 2> cells{};
+ private:
+  using ByKind = std::array<std::uint64_t, 5>;
+
+  static ByKind sum(ByKind one, const ByKind& other) {
+    for (std::size_t kind = 0; kind < one.size(); ++kind) one[kind] += other[kind];
+    return one;
+  }
+
+  std::array<ByKind, 2> cells_{};
 };
 
 }  // namespace understudy::engine

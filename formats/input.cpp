@@ -5,6 +5,7 @@
 #include "formats/table_reader.hpp"
 #include "formats/text_lines.hpp"
 #include "understudy/parameter.hpp"
+#include "understudy/row_ids.hpp"
 
 namespace understudy {
 namespace {
@@ -64,6 +65,15 @@ Table Input::table(std::string_view label, Part part) const {
   engine::Described<Table> table = engine::read_table(content, label, index, count);
   note_ = content.note(rows_and_columns(table.data.shape), table.form);
   return std::move(table.data);
+}
+
+std::optional<std::vector<std::string>> row_ids(const Job& job, const Input& input,
+                                                std::string_view label, Input::Part part) {
+  engine::Source source = engine::make_source(input.path(), input.setup());
+  if (source.options.id.value_or("").empty()) return std::nullopt;
+  source.bad_list.clear();
+  const auto [index, count] = part_and_parts(job, part);
+  return engine::read_row_ids(engine::Content(std::move(source)), label, index, count);
 }
 
 SparseMatrix Input::sparse_matrix(Part part) const {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "formats/encodings.hpp"
 #include "formats/foreign_formats.hpp"
@@ -14,6 +15,8 @@ namespace understudy::engine {
 namespace {
 
 using Type = NumpyArray::Type;
+
+constexpr std::size_t kVersionAt = 6;
 
 // The header is a Python literal, such as {'descr': '<f8', 'fortran_order': False, 'shape': (3,
 // 2)}.
@@ -64,7 +67,7 @@ class HeaderReader {
       text += rest_.front();
     }
     expect({&quote, 1});
-    return is_utf8(text) ? text : from_windows_1252(text);
+    return text;
   }
 
   void add_type(const std::string& code) {
@@ -120,7 +123,6 @@ class HeaderReader {
 
 // Takes all that stands before the data off `bytes`, and returns the literal in it.
 std::string_view take_header(const Content& content, std::string_view& bytes) {
-  constexpr std::size_t kVersionAt = 6;
   constexpr std::size_t kLengthAt = 8;
   if (!is_numpy(bytes)) content.refuse("this is no NumPy array, which starts with \\x93NUMPY");
   const std::size_t start =
@@ -131,6 +133,12 @@ std::string_view take_header(const Content& content, std::string_view& bytes) {
   const std::string_view header = bytes.substr(start, length);
   bytes.remove_prefix(start + length);
   return header;
+}
+
+// NumPy's headers before version 3 are in this encoding.
+std::string from_latin_1(std::string_view name) {
+  const ByteSource text = to_utf8("ISO-8859-1", [&] { return std::exchange(name, {}); });
+  return std::string(text());
 }
 
 double from_half(std::uint64_t bits) {
@@ -148,6 +156,7 @@ NumpyArray::NumpyArray(const Content& content) : data_(content.bytes()) {
   HeaderReader header(content, take_header(content, data_));
   types_ = std::move(header.types);
   names_ = std::move(header.names);
+  if (content.bytes()[kVersionAt] < 3) std::ranges::transform(names_, names_.begin(), from_latin_1);
   shape_ = fmt::to_string(fmt::join(header.shape, " by "));
   if (header.shape.empty() || header.shape.size() > (names_.empty() ? 2 : 1)) {
     content.refuse(fmt::format("the NumPy array has {} dimensions; reshape it to rows and columns",

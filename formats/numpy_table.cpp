@@ -23,7 +23,7 @@ std::optional<std::string> fault_in(const NumpyArray& array, const TableColumns&
 }  // namespace
 
 Described<Table> read_numpy_table(const Content& content, std::string_view label, std::size_t part,
-                                  std::size_t parts) {
+                                  std::size_t parts, std::vector<std::string>* ids) {
   NumpyArray array(content);
   array.fit_to(content);
   if (array.columns() > kMostFields)
@@ -61,6 +61,7 @@ Described<Table> read_numpy_table(const Content& content, std::string_view label
     for (std::size_t column = 0; column < array.columns(); ++column) {
       if (columns.holds_numbers(column)) *value++ = array.number(row, column);
     }
+    if (ids != nullptr) ids->push_back(array.text(row, *columns.id));
     if (columns.label) table.labels.push_back(label_text(array.text(row, *columns.label), '.'));
   }
   return {std::move(table), array.describe()};

@@ -1,7 +1,7 @@
 #include "formats/records.hpp"
 
 #include "formats/cells.hpp"
-#include "formats/encodings.hpp"
+#include "formats/escapes.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -58,6 +58,21 @@ bool is_spaced_numbers(std::string_view line) {
   return parse_number(first) && parse_number(take_word(line));
 }
 
+// Spark writes "(1,2)", and Python "('a', 'b')" or "[1, 2],".
+void unwrap_tuple(std::vector<Field>& fields) {
+  if (fields.size() > 1 && fields.back().text.empty()) fields.pop_back();
+  std::string_view& first = fields.front().text;
+  std::string_view& last = fields.back().text;
+  if (first.starts_with('(') || first.starts_with('[')) first = trim(first.substr(1));
+  if (last.ends_with(')') || last.ends_with(']')) last = trim(last.substr(0, last.size() - 1));
+  for (Field& field : fields) {
+    std::string_view& text = field.text;
+    const bool quoted =
+        text.size() > 1 && (text[0] == '\'' || text[0] == '"') && text.back() == text[0];
+    if (quoted && field.escape == 0) text = text.substr(1, text.size() - 2);
+  }
+}
+
 }  // namespace
 
 std::string Field::value() const {
@@ -67,7 +82,7 @@ std::string Field::value() const {
                          (text[at + 1] == '"' || text[at + 1] == escape);
     plain += text[escapes ? ++at : at];
   }
-  return is_utf8(plain) ? plain : from_windows_1252(plain);
+  return plain;
 }
 
 bool Records::next() {
@@ -119,6 +134,11 @@ void Records::split() {
     }
     too_wide_ = fields_.size() > kMostFields;
     if (at == text_.end()) break;
+  }
+  if (syntax_->tuples) unwrap_tuple(fields_);
+  for (std::size_t at = 0; syntax_->guarded && at < fields_.size(); ++at) {
+    std::string_view& text = fields_[at].text;
+    if (text.starts_with('\'') && looks_like_formula(text.substr(1))) text.remove_prefix(1);
   }
   while (!fields_.empty() && fields_.back().bare().empty()) fields_.pop_back();
 }

@@ -17,6 +17,8 @@ struct Syntax {
   char delimiter = ',';
   std::optional<std::string> comment_marks;  ///< As in `ReadOptions`.
   std::optional<bool> quotes;
+  bool tuples = false;
+  bool guarded = false;  ///< Whether an apostrophe was put before what looks like a formula.
 };
 
 struct Field {
@@ -24,7 +26,7 @@ struct Field {
   char escape = 0;        ///< If it was quoted: what stands before a quote in it.
 
   std::string_view bare() const { return trim(text); }
-  /// What it stands for, as UTF-8. Bytes that are not UTF-8 are taken for Windows-1252.
+  /// Without its escapes.
   std::string value() const;
 };
 

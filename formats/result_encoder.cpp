@@ -21,6 +21,8 @@ constexpr std::size_t kMaxNumberBytes = 24;  // -2.2250738585072014e-308
 constexpr double kLeastWithExponent = 1e15;
 constexpr std::size_t kCellsAtOnce = 1024;
 
+bool is_json(ResultFormat format) { return format == kJson || format == kJsonLines; }
+
 char* copy(char* to, std::string_view text) {
   for (const char letter : text) *to++ = letter;
   return to;
@@ -33,7 +35,7 @@ char* put_real(char* to, Real number, ResultFormat format) {
     return std::to_chars(to, to + kMaxNumberBytes, number, std::chars_format::fixed).ptr;
   }
   if (std::isfinite(number)) return std::to_chars(to, to + kMaxNumberBytes, number).ptr;
-  const std::string_view quote = format == kJsonLines ? "\"" : "";
+  const std::string_view quote = is_json(format) ? "\"" : "";
   const std::string_view infinity = number < 0 ? "-inf" : "inf";
   return copy(copy(copy(to, quote), std::isnan(number) ? "nan" : infinity), quote);
 }
@@ -53,7 +55,7 @@ char* put_binary(char* to, CellType type, std::uint64_t word) {
 }
 
 std::string escaped(std::string_view text, ResultFormat format) {
-  if (format == kJsonLines) return string_literal(text);
+  if (is_json(format)) return string_literal(text);
   return format == kCsv ? csv_cell(text) : tsv_cell(text);
 }
 
@@ -61,7 +63,8 @@ std::vector<std::string> separators(ResultFormat format, const ResultLayout& lay
   std::vector<std::string> before(layout.width != 0 ? 2 : layout.columns.size());
   if (format == kNumpy) return before;
   std::fill(before.begin() + 1, before.end(), format == kTsv ? "\t" : ",");
-  if (format != kJsonLines) return before;
+  if (!is_json(format)) return before;
+  if (format == kJson) before[0] = ",\n";
   before[0].push_back(layout.width != 0 ? '[' : '{');
   for (std::size_t i = 0; i < before.size() && layout.width == 0; ++i) {
     before[i] += string_literal(layout.columns[i]) + ':';
@@ -79,6 +82,7 @@ ResultEncoder::ResultEncoder(ResultFormat format, const ResultLayout& layout, By
       row_end_(format == kNumpy ? "" : "\n"),
       cells_(std::max(kCellsAtOnce, layout.columns.size())) {
   if (format == kJsonLines) row_end_ = width_ != 0 ? "]\n" : "}\n";
+  if (format == kJson) row_end_ = width_ != 0 ? "]" : "}";
   const std::size_t text = layout.types.find(static_cast<char>(CellType::kText));
   if (format == kNumpy && text != std::string::npos) {
     throw InputError("the column '" + layout.columns[text] +
@@ -111,6 +115,7 @@ inline void ResultEncoder::put(std::string_view before, CellType type, Cell cell
   char* to = copy(room(before.size() + kMaxNumberBytes), before);
   if (type == CellType::kText) {
     used_ += before.size();
+    guarded_cells_ += format_ == kCsv && looks_like_formula({cell.text, cell.word}) ? 1 : 0;
     put(escaped({cell.text, cell.word}, format_));
     return;
   }

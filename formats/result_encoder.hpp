@@ -1,4 +1,5 @@
 // Rows as bytes. They stand alone, so the rows of several workers can be joined as they are.
+// In a JSON array each row starts with a comma, and whoever joins them drops the first.
 #pragma once
 
 #include <cstddef>
@@ -25,6 +26,9 @@ class ResultEncoder {
   void append(std::span<const Column> columns);
   void finish();
 
+  /// How many cells of a CSV file got an apostrophe, so that they are no formulas.
+  std::uint64_t guarded_cells() const { return guarded_cells_; }
+
  private:
   void append_table(std::span<const Column> columns);
   void append_array(const Column& numbers);
@@ -42,6 +46,7 @@ class ResultEncoder {
   std::vector<detail::Cell> cells_;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
+  std::uint64_t guarded_cells_ = 0;
 };
 
 }  // namespace understudy::engine

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "formats/compression.hpp"
 #include "formats/escapes.hpp"
 #include "formats/text_lines.hpp"
 #include "understudy/detail/column.hpp"
+#include "understudy/errors.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -64,13 +66,34 @@ std::string numpy_header(std::string fields) {
   return header.append(reinterpret_cast<const char*>(&length), length_bytes) + fields;
 }
 
+std::string format_extension(const std::filesystem::path& output) {
+  const std::filesystem::path plain = without_compression_suffix(output.native());
+  return lower_case(plain.extension().native());
+}
+
 }  // namespace
 
 ResultFormat result_format_for(const std::filesystem::path& output) {
-  const std::string extension = lower_case(output.extension().native());
+  const std::string extension = format_extension(output);
   if (extension == ".csv") return ResultFormat::kCsv;
-  if (extension == ".jsonl") return ResultFormat::kJsonLines;
+  if (extension == ".json") return ResultFormat::kJson;
+  if (extension == ".jsonl" || extension == ".ndjson") return ResultFormat::kJsonLines;
   return extension == ".npy" ? ResultFormat::kNumpy : ResultFormat::kTsv;
+}
+
+void check_result_name(const std::filesystem::path& output) {
+  constexpr std::string_view kNotWritten =
+      " .parquet .pq .arrow .feather .ipc .orc .avro .xlsx .xlsm .xlsb .xls .ods .h5 .hdf5 .hdf .nc"
+      " .zarr .npz .mat .pkl .pickle .pt .rds .rdata .dta .sav .db .sqlite .sqlite3 .duckdb .sql"
+      " .xml .html .htm .yaml .yml .toml .geojson .msgpack .mtx .graphml .gexf .gml .dot .gv .net"
+      " .libsvm .arff .png .jpg .jpeg .svg .pdf .zip .tar .tgz .tbz2 .txz .7z .rar .br .z .lzma .lz"
+      " .lzo .snappy .gzip .bz .gz .bz2 .xz .zst .lz4 ";
+  const std::string extension = format_extension(output);
+  if (extension.empty() || kNotWritten.find(" " + extension + " ") == kNowhere) return;
+  throw InputError(fmt::format(
+      "cannot write {}: results are not written as {} files; name a .tsv, .csv, .json, .jsonl or "
+      ".npy file, which may end in .gz, .bz2, .xz, .zst or .lz4",
+      output.native(), extension));
 }
 
 std::string describe(const ResultLayout& layout) {
@@ -84,11 +107,16 @@ std::string describe(const ResultLayout& layout) {
 
 std::string result_header(ResultFormat format, const ResultLayout& layout, std::uint64_t rows) {
   if (format == ResultFormat::kNumpy) return numpy_header(numpy_fields(layout, rows));
+  if (format == ResultFormat::kJson) return "[";
   if (format != ResultFormat::kCsv) return "";
   const auto name = [&](std::size_t i) {
     return layout.width != 0 ? fmt::format("c{}", i + 1) : csv_cell(layout.columns[i]);
   };
   return listed(layout.width != 0 ? layout.width : layout.columns.size(), ",", name) + "\n";
+}
+
+const char* result_footer(ResultFormat format) {
+  return format == ResultFormat::kJson ? "\n]\n" : "";
 }
 
 }  // namespace understudy::engine

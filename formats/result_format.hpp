@@ -8,10 +8,15 @@
 
 namespace understudy::engine {
 
-enum class ResultFormat : std::uint8_t { kTsv, kCsv, kJsonLines, kNumpy };
+/// A stored job description holds these numbers, so a new format goes last.
+enum class ResultFormat : std::uint8_t { kTsv, kCsv, kJsonLines, kNumpy, kJson };
 
-/// The format that an output's name asks for, in any case of letters; TSV if it asks for none.
+/// The format that an output's name asks for, in any case of letters and before any ending such as
+/// ".gz"; TSV if it asks for none.
 ResultFormat result_format_for(const std::filesystem::path& output);
+
+/// Throws InputError if the name promises a well-known format that is not written.
+void check_result_name(const std::filesystem::path& output);
 
 /// What every row of a result holds: named columns, or else the numbers of an array.
 struct ResultLayout {
@@ -25,6 +30,8 @@ struct ResultLayout {
 /// In words, for messages.
 std::string describe(const ResultLayout& layout);
 
+/// What stands before the rows, and after them.
 std::string result_header(ResultFormat format, const ResultLayout& layout, std::uint64_t rows);
+const char* result_footer(ResultFormat format);
 
 }  // namespace understudy::engine

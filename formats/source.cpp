@@ -8,6 +8,7 @@
 
 #include "formats/cells.hpp"
 #include "formats/encodings.hpp"
+#include "formats/result_format.hpp"
 #include "formats/text_lines.hpp"
 #include "understudy/errors.hpp"
 
@@ -31,18 +32,21 @@ struct Given {
     if (!is(first) && !is(second)) refuse(wanted);
     return is(first);
   }
+
+  bool is_true() const { return is_first_of({"true"}, {"false"}, "true or false"); }
 };
 
 Format format_in(const Given& given) {
-  if (given.is({"edges", "edgelist", "edge-list", "el", "wel", "csv", "tsv"})) {
+  if (given.is({"edges", "edgelist", "edge-list", "el", "wel", "csv", "tsv", "tuples"})) {
     return Format::kDelimited;
   }
   if (given.is({"mtx", "matrix-market", "matrixmarket"})) return Format::kMatrixMarket;
+  if (given.is({"adjacency", "adjlist"})) return Format::kAdjacency;
   if (given.is({"metis"})) return Format::kMetis;
   if (given.is({"dimacs"})) return Format::kDimacs;
   if (given.is({"libsvm"})) return Format::kLibsvm;
   if (given.is({"npy"})) return Format::kNumpy;
-  given.refuse("edges, csv, tsv, mtx, metis, dimacs, libsvm or npy");
+  given.refuse("edges, csv, tsv, tuples, adjacency, mtx, metis, dimacs, libsvm or npy");
 }
 
 bool is_mark(unsigned char letter) { return std::ispunct(letter) != 0 && letter != '"'; }
@@ -89,8 +93,43 @@ ReadOptions::Allowance allowance_in(const Given& given) {
   return {share, true};
 }
 
+GraphNeeds::Repeats repeats_in(const Given& given) {
+  if (given.is({"sum"})) return GraphNeeds::kSumOfWeights;
+  if (given.is({"min"})) return GraphNeeds::kLeastWeight;
+  if (given.is({"max"})) return GraphNeeds::kGreatestWeight;
+  if (given.is({"keep"})) return GraphNeeds::kKeepRepeats;
+  given.refuse("sum, min, max or keep");
+}
+
+// Nothing is left to infer about a file that a run wrote, but the user's own options still hold.
+void set_form_of_result(ReadOptions& options, const Given& given) {
+  const bool csv = given.is_first_of({"csv"}, {"tsv"}, "csv or tsv");
+  options.from_result = true;
+  options.format = options.format.value_or(Format::kDelimited);
+  options.delimiter = options.delimiter.value_or(csv ? ',' : '\t');
+  options.header = options.header.value_or(csv);
+  options.comment_marks = options.comment_marks.value_or("");
+  options.quotes = options.quotes.value_or(true);
+}
+
+void set_for_graph(ReadOptions& options, const Given& given) {
+  const std::string& name = given.option;
+  if (name == "--bipartite") options.bipartite = given.is_true();
+  if (name == "--directed") options.directed = given.is_true();
+  if (name == "--ignore-edge-count") options.ignore_edge_count = given.is_true();
+  if (name == "--repeats") options.repeats = repeats_in(given);
+  if (name == "--self-loops")
+    options.self_loops = given.is_first_of({"keep"}, {"drop"}, "keep or drop");
+}
+
 void set(ReadOptions& options, const Given& given) {
   const std::string& name = given.option;
+  set_for_graph(options, given);
+  if (name == "--format") options.tuples = given.is({"tuples"});
+  if (name == "--id") {
+    if (given.text.empty()) given.refuse("the name of a column, its number from 1, or none");
+    options.id = given.text == "none" ? "" : given.text;
+  }
   if (name == "--format") options.format = format_in(given);
   if (name == "--format" && given.is({"tsv"}) && !options.delimiter) options.delimiter = '\t';
   if (name == "--delimiter") options.delimiter = delimiter_in(given);
@@ -106,28 +145,36 @@ void set(ReadOptions& options, const Given& given) {
   }
   if (name == "--header" || name == "--no-header") {
     if (options.header) throw InputError("--header and --no-header exclude each other");
-    options.header =
-        given.is_first_of({"true"}, {"false"}, "true or false") == (name == "--header");
+    options.header = given.is_true() == (name == "--header");
   }
   if (name == "--encoding") {
     if (given.text.empty() || given.text.find('/') != kNowhere)
       given.refuse("a name such as UTF-8");
-    make_transcoder(options.encoding = given.text, {});
+    to_utf8(options.encoding = given.text, {});
   }
 }
 
 }  // namespace
 
 const char* name_of(Format format) {
-  constexpr std::array kNames{"delimited text", "a Matrix Market file", "a METIS file",
-                              "a DIMACS file",  "a LIBSVM table",       "a NumPy array"};
+  constexpr std::array kNames{"delimited text",   "a Matrix Market file", "a METIS file",
+                              "a DIMACS file",    "a LIBSVM table",       "a NumPy array",
+                              "an adjacency list"};
   return kNames.at(static_cast<std::size_t>(format));
 }
 
 ReadOptions parse_read_options(const std::map<std::string, std::string>& texts) {
   ReadOptions options;
   for (const auto& [option, text] : texts) set(options, {option, text});
+  if (const auto result = texts.find("--from-result"); result != texts.end())
+    set_form_of_result(options, {result->first, result->second});
   return options;
+}
+
+void add_form_of_result(const std::string& path, detail::InputSetup& setup) {
+  const ResultFormat format = result_format_for(path);
+  if (format == ResultFormat::kCsv) setup.options.emplace("--from-result", "csv");
+  if (format == ResultFormat::kTsv) setup.options.emplace("--from-result", "tsv");
 }
 
 Source make_source(const std::string& path, const detail::InputSetup& setup) {

@@ -7,11 +7,20 @@
 #include <string>
 #include <vector>
 
+#include "understudy/graph_needs.hpp"
 #include "understudy/input_data.hpp"
 
 namespace understudy::engine {
 
-enum class Format : std::uint8_t { kDelimited, kMatrixMarket, kMetis, kDimacs, kLibsvm, kNumpy };
+enum class Format : std::uint8_t {
+  kDelimited,
+  kMatrixMarket,
+  kMetis,
+  kDimacs,
+  kLibsvm,
+  kNumpy,
+  kAdjacency
+};
 
 /// For messages, such as "a METIS file".
 const char* name_of(Format format);
@@ -37,6 +46,17 @@ struct ReadOptions {
   std::optional<bool> quotes;
   std::string encoding;
   std::optional<Allowance> bad_records;
+  bool tuples = false;       ///< Each line of delimited text is in brackets, as in "(1,2)".
+  bool from_result = false;  ///< A run wrote the file, so its ids are exact.
+  /// A table's column of row ids. It is empty if the user says that there is none.
+  std::optional<std::string> id;
+
+  bool bipartite = false;
+  bool directed = false;  ///< Whatever the file says.
+  bool ignore_edge_count = false;
+  /// These two override the job's rules.
+  std::optional<GraphNeeds::Repeats> repeats;
+  std::optional<bool> self_loops;
 };
 
 /// From texts by the names of their options, such as "--format". Throws InputError.
@@ -51,6 +71,9 @@ struct Source {
   /// Unless it is 0, only the lines within so many bytes are read.
   std::size_t head_bytes = 0;
 };
+
+/// Adds --from-result to the options, if `path` is a run's result that is CSV or TSV.
+void add_form_of_result(const std::string& path, detail::InputSetup& setup);
 
 Source make_source(const std::string& path, const detail::InputSetup& setup);
 

@@ -1,4 +1,4 @@
-// One step on the way from the bytes of a file to those that its reader sees.
+// Bytes on their way from a file to its reader, or from a writer to its file.
 #pragma once
 
 #include <functional>
@@ -9,23 +9,13 @@ namespace understudy::engine {
 
 using ByteSink = std::function<void(std::string_view bytes)>;
 
+/// Returns the next block, which is valid until the next call. It is empty only at the end.
+using ByteSource = std::function<std::string_view()>;
+
 /// Why bytes cannot be unpacked. Whoever knows the name of their file makes an InputError of it.
 class BadBytes : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
-};
-
-/// Takes bytes in pieces of any size, and gives what it makes of them to a sink. Throws BadBytes.
-class Stage {
- public:
-  Stage() = default;
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
-  virtual ~Stage() = default;
-
-  virtual void put(std::string_view bytes) = 0;
-  /// Follows the last piece.
-  virtual void end() = 0;
 };
 
 }  // namespace understudy::engine

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "formats/encodings.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -12,13 +14,14 @@ bool looks_like_row(const Row& row, std::size_t width, std::optional<std::size_t
     if (field != label && !row.cell(field).empty()) cells.push_back(row.cell(field));
   }
   if (cells.empty()) return row.width() >= width;
-  const auto numbers = std::ranges::count_if(cells, is_number);
+  const auto numbers = std::ranges::count_if(
+      cells, [](auto cell) { return is_number(cell) || parse_boolean(cell); });
   return std::ranges::all_of(cells, stands_for_no_number) || 2 * numbers > std::ssize(cells) ||
          (numbers > 0 && row.width() == width);
 }
 
-// Where columns have no names, pandas writes "0,1,2" above them. It differs from a row of those
-// values only in that every row below has a fraction, or that the index column has no name.
+// Where columns have no names, pandas writes "0,1,2" above them. That is surely no row if the index
+// column has no name, or if there are three or more and every row below has a fraction.
 bool counts_columns(std::span<const Row> rows, std::optional<std::size_t> label) {
   const Row& first = rows.front();
   const std::size_t skipped = first.cell(0).empty() ? 1 : 0;
@@ -30,7 +33,7 @@ bool counts_columns(std::span<const Row> rows, std::optional<std::size_t> label)
   const auto is_fraction = [](const Field& field) {
     return is_number(field.bare()) && field.text.find_first_of(".,") != kNowhere;
   };
-  return counted > 1 && rows.size() > 1 &&
+  return counted > (skipped == 1 ? 0 : 2) && rows.size() > 1 &&
          std::ranges::all_of(rows.subspan(1), [&](const Row& row) {
            return skipped == 1 || std::ranges::any_of(row.fields, is_fraction);
          });
@@ -39,6 +42,7 @@ bool counts_columns(std::span<const Row> rows, std::optional<std::size_t> label)
 // A line that holds a name which the user gave is a header, whatever else it holds.
 std::size_t find_first_row(const Head& head, std::string_view label) {
   std::vector<std::string> names = head.content.options().columns;
+  names.push_back(head.content.options().id.value_or(""));
   names.emplace_back(label);
   std::erase_if(names, [](const std::string& name) { return name.empty() || parse_id(name); });
   std::optional<std::size_t> label_field;
@@ -52,15 +56,9 @@ std::size_t find_first_row(const Head& head, std::string_view label) {
   return head.rows.size();
 }
 
-// The header is the first line above the rows that is as wide as they are, unless it gives way to
-// another such line.
 void read_preamble(Head& head, std::string_view label) {
   const std::size_t first_row = find_first_row(head, label);
-  std::optional<std::size_t> header;
-  for (std::size_t row = 0; row < first_row; ++row) {
-    if (head.fits_as_header(row, first_row) && (!header || head.gives_way(*header, row)))
-      header = row;
-  }
+  std::optional<std::size_t> header = head.find_header(first_row, [](std::size_t) { return true; });
   if (!header && head.content.options().header == true) header = first_row == 0 ? 0 : first_row - 1;
   if (header) return head.take_header(*header);
   head.start_at(first_row);
@@ -88,26 +86,35 @@ TableDialect libsvm_dialect(const Content& content, std::string_view label) {
   if (!label.empty() && label != "1") {
     content.refuse("the label of a LIBSVM file is its column 1, and not " + quoted_excerpt(label));
   }
-  if (!content.options().columns.empty())
-    content.refuse("a LIBSVM file has no --columns to choose");
+  if (!content.options().columns.empty() || !content.options().id.value_or("").empty())
+    content.refuse("a LIBSVM file has no --columns or --id to choose");
   return {{.syntax = {kBlanks, "#%", false}, .body = content.bytes()}, true};
 }
 
 }  // namespace
 
-// A first column with no name in the header numbers the rows, as pandas and R write it.
+// A first column with no name in the header numbers the rows, as pandas and R write it. If pandas
+// reads that and writes it again, it is "Unnamed: 0".
 TableColumns::TableColumns(const Content& content, std::span<const std::string> header,
                            std::size_t width, std::string_view label_column) {
   const std::vector<std::string>& given = content.options().columns;
   if (!label_column.empty()) label = find_column(content, header, width, label_column);
   used.assign(width, given.empty() ? 1 : 0);
-  if (!header.empty() && header[0].empty()) used[0] = 0;
+  for (std::size_t field = 0; field < std::min(header.size(), width); ++field) {
+    if (!(field == 0 && header[0].empty()) && !header[field].starts_with("Unnamed: 0")) break;
+    used[field] = 0;
+  }
   for (const std::string& column : given) used[find_column(content, header, width, column)] = 1;
+  if (const std::string column = content.options().id.value_or(""); !column.empty())
+    id = find_column(content, header, width, column);
   if (label) used[*label] = 0;
+  if (id) used[*id] = 0;
   for (std::size_t field = 0; field < width; ++field) {
     if (used[field] == 0) continue;
     names.push_back(!header.empty() && !header[field].empty() ? header[field]
                                                               : std::to_string(field + 1));
+    if (!is_utf8(names.back()))
+      content.refuse("the name " + quoted_excerpt(names.back()) + " " + kNotUtf8);
   }
   if (names.empty()) content.refuse("the table has no column of numbers");
 }
@@ -129,6 +136,7 @@ TableDialect find_table_dialect(const Content& content, Format format, std::stri
   if (content.options().header != false) read_preamble(head, label);
   TableColumns columns(content, head.dialect.header, head.dialect.width, label);
   head.find_number_style([&](std::size_t field) { return columns.holds_numbers(field); });
+  refuse_doubtful_table(head, columns);
   const char* totals_row = content.is_whole() ? find_totals_row(head) : nullptr;
   return {std::move(head.dialect), false, std::move(columns), totals_row};
 }

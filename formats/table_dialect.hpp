@@ -23,6 +23,7 @@ struct TableColumns {
   bool holds_numbers(std::size_t field) const { return field < used.size() && used[field] != 0; }
 
   std::optional<std::size_t> label;
+  std::optional<std::size_t> id;   ///< The one that --id gives.
   std::vector<char> used;          ///< For each field: whether it is a column of the table.
   std::vector<std::string> names;  ///< Of those that are.
 };
@@ -35,6 +36,9 @@ struct TableDialect : Dialect {
   TableColumns columns;
   const char* totals_row = nullptr;
 };
+
+/// Throws InputError if the first line may be a header, or one of the `chosen` may hold ids.
+void refuse_doubtful_table(const Head& head, const TableColumns& chosen);
 
 /// Throws InputError if the content is no such table, or lacks the `label`.
 TableDialect find_table_dialect(const Content& content, Format format, std::string_view label);

@@ -35,6 +35,39 @@ class TableReader {
       : content_(content), dialect_(find_table_dialect(content, format, label)) {}
 
   Described<Table> read(std::size_t part, std::size_t parts) {
+    auto [before, runs] = skim_all(part, parts);
+    name_columns();
+    table_.values.resize(table_.shape.rows * table_.shape.columns);
+    if (dialect_.libsvm || dialect_.columns.label) table_.labels.resize(table_.shape.rows);
+    detail::parallel_for(runs.size(), [&, &own = runs](std::size_t index) { fill(own[index]); });
+    if (!skips_bad()) refuse_first_bad(before, runs);
+    list_bad_records(content_, skipped_, [this](std::size_t offset) { return cause_at(offset); });
+    return {std::move(table_), dialect_.libsvm ? name_of(Format::kLibsvm) : dialect_.describe()};
+  }
+
+  // `read` has refused a file with a bad row that is not to be skipped.
+  std::vector<std::string> read_ids(std::size_t part, std::size_t parts) {
+    std::vector<std::string> ids;
+    const std::size_t column = *dialect_.columns.id;
+    for (const Run& run : skim_all(part, parts).second) {
+      for (Records record(run.text, dialect_.syntax, dialect_.body); record.next();) {
+        if (!is_good_row(run, record)) continue;
+        ids.push_back(column < record.fields().size() ? record.fields()[column].value() : "");
+      }
+    }
+    return ids;
+  }
+
+ private:
+  bool skips_bad() const { return content_.options().bad_records.has_value(); }
+
+  bool is_good_row(const Run& run, Records& record) const {
+    return dialect_.is_row(record) &&
+           !std::ranges::binary_search(run.bad, content_.offset_of(record.text()));
+  }
+
+  // Counts all rows, and returns the runs before this worker's share, and those in it.
+  std::pair<std::vector<Run>, std::vector<Run>> skim_all(std::size_t part, std::size_t parts) {
     const std::string_view body = dialect_.body;
     const auto bound = [&](std::size_t index) {
       return body.begin() +
@@ -47,18 +80,8 @@ class TableReader {
     table_.shape.rows = table_.shape.total_rows - table_.shape.first_row;
     skim({own.end(), body.end()});
     if (!skipped_.empty()) judge(skipped_.size(), skipped_.front());
-    name_columns();
-
-    table_.values.resize(table_.shape.rows * table_.shape.columns);
-    if (dialect_.libsvm || dialect_.columns.label) table_.labels.resize(table_.shape.rows);
-    detail::parallel_for(runs.size(), [&](std::size_t index) { fill(runs[index]); });
-    if (!skips_bad()) refuse_first_bad(before, runs);
-    list_bad_records(content_, skipped_, [this](std::size_t offset) { return cause_at(offset); });
-    return {std::move(table_), dialect_.libsvm ? name_of(Format::kLibsvm) : dialect_.describe()};
+    return {std::move(before), std::move(runs)};
   }
-
- private:
-  bool skips_bad() const { return content_.options().bad_records.has_value(); }
 
   std::vector<Run> skim(std::string_view text) {
     std::vector<Run> runs;
@@ -120,11 +143,10 @@ class TableReader {
     std::size_t row = run.first_row - table_.shape.first_row;
     const std::size_t end = row + run.rows;
     for (Records record(run.text, dialect_.syntax, dialect_.body); row < end && record.next();) {
-      const std::uint64_t offset = content_.offset_of(record.text());
-      if (!dialect_.is_row(record) || std::ranges::binary_search(run.bad, offset)) continue;
+      if (!is_good_row(run, record)) continue;
       if (parser.parse(record, &table_.values[row * table_.shape.columns],
                        table_.labels.empty() ? no_label : table_.labels[row])) {
-        return run.bad.push_back(offset);
+        return run.bad.push_back(content_.offset_of(record.text()));
       }
       ++row;
     }
@@ -165,6 +187,15 @@ Described<Table> read_table(const Content& content, std::string_view label, std:
   const Format format = find_format(content, Purpose::kTable);
   if (format == Format::kNumpy) return read_numpy_table(content, label, part, parts);
   return TableReader(content, format, label).read(part, parts);
+}
+
+std::vector<std::string> read_row_ids(const Content& content, std::string_view label,
+                                      std::size_t part, std::size_t parts) {
+  const Format format = find_format(content, Purpose::kTable);
+  if (format != Format::kNumpy) return TableReader(content, format, label).read_ids(part, parts);
+  std::vector<std::string> ids;
+  read_numpy_table(content, label, part, parts, &ids);
+  return ids;
 }
 
 }  // namespace understudy::engine

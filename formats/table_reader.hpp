@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/content.hpp"
 #include "understudy/input_data.hpp"
@@ -22,9 +23,13 @@ struct Described {
 Described<Table> read_table(const Content& content, std::string_view label, std::size_t part,
                             std::size_t parts);
 
-/// What that does for a NumPy array.
+/// The column that --id gives, in the same share.
+std::vector<std::string> read_row_ids(const Content& content, std::string_view label,
+                                      std::size_t part, std::size_t parts);
+
+/// What those do for a NumPy array.
 Described<Table> read_numpy_table(const Content& content, std::string_view label, std::size_t part,
-                                  std::size_t parts);
+                                  std::size_t parts, std::vector<std::string>* ids = nullptr);
 
 /// See `Input::sparse_matrix`. A row's entries may be anywhere in the file, so it reads them all.
 Described<SparseMatrix> read_sparse_matrix(const Content& content, std::size_t part,

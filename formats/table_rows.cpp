@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formats/cells.hpp"
+#include "formats/encodings.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -55,7 +56,7 @@ std::optional<std::string> RowParser::check(Records& row) {
 
 // The quick way, for rows with no quotes or padding.
 bool RowParser::parse_plain(std::string_view row, double* values, std::string& label) const {
-  if (dialect_->numbers.decimal_mark != '.') return false;
+  if (dialect_->numbers.decimal_mark != '.' || dialect_->syntax.tuples) return false;
   const char mark = dialect_->syntax.delimiter;
   for (std::size_t field = 0; field < dialect_->width; ++field) {
     if (field > 0) {
@@ -70,7 +71,10 @@ bool RowParser::parse_plain(std::string_view row, double* values, std::string& l
     }
     const std::string_view cell = row.substr(0, row.find(mark));
     if (cell.empty() || cell != trim(cell) || cell.find_first_of("\"\t") != kNowhere) return false;
-    if (field == dialect_->columns.label) label = label_text(Field{cell}.value(), '.');
+    const bool is_label = field == dialect_->columns.label;
+    if ((is_label || field == dialect_->columns.id) && (!is_utf8(cell) || cell.starts_with('\'')))
+      return false;
+    if (is_label) label = label_text(std::string(cell), '.');
     row.remove_prefix(cell.size());
   }
   return row.empty();
@@ -80,7 +84,8 @@ std::optional<std::string> RowParser::parse_delimited(Records& row, double* valu
                                                       std::string& label) const {
   const TableColumns& columns = dialect_->columns;
   std::size_t used = dialect_->width;
-  while (!columns.holds_numbers(used - 1) && used - 1 != columns.label) --used;
+  while (!columns.holds_numbers(used - 1) && used - 1 != columns.label && used - 1 != columns.id)
+    --used;
   if (auto fault = row.fault(used)) return fault;
   const std::vector<Field>& fields = row.fields();
   const bool ends_in_empty_cells = trim(row.text()).ends_with(dialect_->syntax.delimiter) ||
@@ -92,10 +97,16 @@ std::optional<std::string> RowParser::parse_delimited(Records& row, double* valu
   }
   for (std::size_t field = 0; field < used; ++field) {
     const Field cell = field < fields.size() ? fields[field] : Field{};
+    if ((field == columns.label || field == columns.id) && !is_utf8(cell.text)) {
+      return fmt::format("{} in {} {}", quoted_excerpt(cell.text), dialect_->column_words(field),
+                         kNotUtf8);
+    }
+    if (field == columns.id && cell.bare().empty())
+      return dialect_->column_words(field) + " is empty, but must hold an id";
     if (field == columns.label) {
       label = label_text(std::string(trim(cell.value())), dialect_->numbers.decimal_mark);
     } else if (columns.holds_numbers(field)) {
-      const std::optional<double> number = dialect_->numbers.read(cell.bare());
+      const std::optional<double> number = dialect_->cell_value(cell.bare());
       if (!number) return why_no_number(cell.bare(), field);
       *values++ = *number;
     }
@@ -110,9 +121,13 @@ std::string RowParser::why_no_number(std::string_view cell, std::size_t field) c
   if (stands_for_no_number(cell)) {
     cause = "is not a finite number; fill it in or remove the row";
   } else if (cause == nullptr && !dialect_->columns.label) {
-    cause = "is not a number; if the column holds labels, give it as the label";
+    cause =
+        "is not a number; if the column holds labels, give it as the label, or as --id if it names "
+        "the rows";
   } else if (cause == nullptr) {
-    cause = "is not a number; --columns chooses the columns to read";
+    cause =
+        "is not a number; give it as --id if it names the rows, or choose the columns with "
+        "--columns";
   }
   return fmt::format("{} in {} {}", quoted_excerpt(cell), column, cause);
 }

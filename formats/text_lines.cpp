@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
 #include <charconv>
 
 #include "formats/encodings.hpp"
@@ -70,6 +71,19 @@ std::vector<std::string_view> first_words(std::string_view line, std::size_t mos
   std::vector<std::string_view> words;
   for (line = trim(line); !line.empty() && words.size() < most;) words.push_back(take_word(line));
   return words;
+}
+
+std::size_t find_word(std::string_view text, std::string_view word) {
+  const auto continues_word = [&](std::size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  std::size_t at = text.find(word);
+  while (at != kNowhere && (continues_word(at - 1) || continues_word(at + word.size()))) {
+    // No match starts within the same run of letters, which may be very long.
+    for (++at; continues_word(at - 1) && continues_word(at);) ++at;
+    at = text.find(word, at);
+  }
+  return at;
 }
 
 std::string lower_case(std::string_view text) {

@@ -36,9 +36,13 @@ std::uint64_t count_line_ends(std::string_view text);
 constexpr bool is_padding(char letter) { return letter == ' ' || letter == '\t'; }
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+/// Without spaces, tabs and no-break spaces at its ends.
 constexpr std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_padding(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_padding(text.back())) text.remove_suffix(1);
+  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+  while (!text.empty() && (is_padding(text.front()) || text.starts_with(kNoBreakSpace)))
+    text.remove_prefix(is_padding(text.front()) ? 1 : 2);
+  while (!text.empty() && (is_padding(text.back()) || text.ends_with(kNoBreakSpace)))
+    text.remove_suffix(is_padding(text.back()) ? 1 : 2);
   return text;
 }
 
@@ -52,6 +56,9 @@ constexpr std::string_view take_word(std::string_view& text) {
 
 /// The first words of a line, `most` at most.
 std::vector<std::string_view> first_words(std::string_view line, std::size_t most);
+
+/// Where `word` first stands in `text` with no letter or digit beside it, or kNowhere.
+std::size_t find_word(std::string_view text, std::string_view word);
 
 inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();

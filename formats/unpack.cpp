@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "formats/compression.hpp"
+#include "formats/archives.hpp"
 #include "formats/encodings.hpp"
 #include "formats/foreign_formats.hpp"
 #include "formats/text_lines.hpp"
@@ -16,86 +16,21 @@ constexpr std::size_t kPieceBytes = std::size_t{256} << 10;
 // A server may compress an archive once more. An archive that holds itself must come to an end.
 constexpr int kMostLayers = 3;
 
-struct Unpacking {
-  const std::string& encoding;
-  std::set<std::string>& packings;
-  const ByteSink& sink;
-};
-
-// Looks at the start of its bytes, and either passes them on or undoes one layer of them.
-class Layer final : public Stage {
- public:
-  Layer(const Unpacking& unpacking, int depth, bool transcoded)
-      : unpacking_(unpacking), depth_(depth), transcoded_(transcoded) {}
-
-  void put(std::string_view bytes) override {
-    if (chosen_) return pass_on(bytes);
-    if (start_.append(bytes).size() >= kSignatureBytes) choose();
-  }
-
-  void end() override {
-    if (!chosen_) choose();
-    if (!undo_) return;
-    undo_->end();
-    inner_->end();
-  }
-
- private:
-  void choose() {
-    chosen_ = true;
-    const std::string_view start = std::string_view(start_).substr(0, kSignatureBytes);
-    const ByteSink inward = [this](std::string_view bytes) { inner_->put(bytes); };
-    const char* compression = transcoded_ ? nullptr : compression_of(start);
-    const std::string encoding = compression == nullptr ? encoding_of(start) : "";
-    if (compression != nullptr) {
-      if (depth_ == kMostLayers)
-        throw BadBytes("this is compressed again and again; unpack it first");
-      undo_ = make_decompressor(compression, inward);
-    } else if (!encoding.empty()) {
-      undo_ = make_transcoder(encoding, inward);
-    } else {
-      check_plain(start);
-      is_text_ = !is_numpy(start);
-      return pass_on(without_byte_order_mark(start_));
-    }
-    unpacking_.packings.insert(compression != nullptr ? compression : encoding);
-    inner_ = std::make_unique<Layer>(unpacking_, depth_ + 1, compression == nullptr);
-    pass_on(start_);
-  }
-
-  std::string encoding_of(std::string_view start) const {
-    if (transcoded_ || is_numpy(start) || foreign_signature(start)) return "";
-    const char* wide = wide_encoding_of(start);
-    return wide != nullptr && unpacking_.encoding.empty() ? wide : unpacking_.encoding;
-  }
-
-  // A small archive must not fill the disk with one line.
-  void pass_on(std::string_view bytes) {
-    if (undo_) return undo_->put(bytes);
-    const std::size_t end = is_text_ ? bytes.find_last_of("\r\n") : 0;
-    line_bytes_ = end == kNowhere ? line_bytes_ + bytes.size() : bytes.size() - end;
-    if (line_bytes_ > kMostLineBytes + 1)
-      throw BadBytes("a line is longer than the limit of 64 MiB");
-    if (!bytes.empty()) unpacking_.sink(bytes);
-  }
-
-  const Unpacking& unpacking_;
-  int depth_;
-  bool transcoded_;
-  bool chosen_ = false;
-  bool is_text_ = false;
-  std::string start_;
-  std::size_t line_bytes_ = 0;
-  std::unique_ptr<Stage> undo_;
-  std::unique_ptr<Layer> inner_;
-};
+// Returns the start of `source`, which still gives all of its bytes.
+std::string peek(ByteSource& source) {
+  const auto start = std::make_shared<std::string>();
+  for (std::string_view block; start->size() < kSignatureBytes && !(block = source()).empty();)
+    *start += block;
+  source = [start, rest = std::move(source), given = false]() mutable {
+    return std::exchange(given, true) ? rest() : std::string_view(*start);
+  };
+  return start->substr(0, kSignatureBytes);
+}
 
 }  // namespace
 
 bool is_packed(std::string_view bytes) {
-  const std::string_view start = bytes.substr(0, kSignatureBytes);
-  return compression_of(start) != nullptr ||
-         (!is_numpy(start) && wide_encoding_of(start) != nullptr);
+  return !archive_kind(bytes).empty() || encoding_of_mark(bytes) != nullptr;
 }
 
 void check_plain(std::string_view bytes) {
@@ -105,14 +40,43 @@ void check_plain(std::string_view bytes) {
   if (const auto what = binary_data(start)) throw BadBytes(*what);
 }
 
-void unpack(std::string_view bytes, const std::string& encoding, std::set<std::string>& packings,
+void unpack(std::string_view bytes, std::string encoding, std::set<std::string>& packings,
             const ByteSink& sink) {
-  const Unpacking unpacking{encoding, packings, sink};
-  Layer outer(unpacking, 0, false);
-  for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
-    outer.put(bytes.substr(done, kPieceBytes));
+  ByteSource source = [&bytes] {
+    const std::string_view piece = bytes.substr(0, kPieceBytes);
+    bytes.remove_prefix(piece.size());
+    return piece;
+  };
+  std::string start = peek(source);
+  for (int layers = 0; !is_numpy(start); ++layers, start = peek(source)) {
+    if (const auto what = foreign_signature(start)) throw BadBytes(*what);
+    const std::string_view kind = archive_kind(start);
+    if (kind.empty()) break;
+    if (layers == kMostLayers)
+      throw BadBytes("this is compressed again and again; unpack it first");
+    packings.emplace(kind);
+    source = open_archive(kind, std::move(source));
   }
-  outer.end();
+  if (encoding.empty() && encoding_of_mark(start) != nullptr) encoding = encoding_of_mark(start);
+  const bool is_text = !is_numpy(start);
+  if (is_text && !encoding.empty()) {
+    packings.insert(encoding);
+    source = to_utf8(encoding, std::move(source));
+    start = peek(source);
+  }
+  check_plain(start);
+
+  std::size_t line_bytes = 0;
+  bool first = true;
+  for (std::string_view block; !(block = source()).empty(); first = false) {
+    // A small archive must not fill the disk with one line.
+    const std::size_t end = is_text ? block.find_last_of("\r\n") : 0;
+    line_bytes = end == kNowhere ? line_bytes + block.size() : block.size() - end;
+    if (line_bytes > kMostLineBytes + 1)
+      throw BadBytes("a line is longer than the limit of 64 MiB");
+    if (first) block = without_byte_order_mark(block);
+    if (!block.empty()) sink(block);
+  }
 }
 
 }  // namespace understudy::engine

@@ -9,15 +9,15 @@
 
 namespace understudy::engine {
 
-/// Whether the bytes are compressed or in a wide encoding.
+/// Whether the bytes are an archive, or start with the mark of a wide encoding.
 bool is_packed(std::string_view bytes);
 
 /// Throws BadBytes if plain bytes that start so are neither text nor a NumPy array.
 void check_plain(std::string_view bytes);
 
 /// Gives the plain bytes to `sink`, without a byte order mark, and adds the names of what it undoes
-/// to `packings`. With no `encoding`, that of the text is told from its start. Throws BadBytes.
-void unpack(std::string_view bytes, const std::string& encoding, std::set<std::string>& packings,
+/// to `packings`. With no `encoding`, only a byte order mark gives one. Throws BadBytes.
+void unpack(std::string_view bytes, std::string encoding, std::set<std::string>& packings,
             const ByteSink& sink);
 
 }  // namespace understudy::engine

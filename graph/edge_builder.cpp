@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -159,9 +160,13 @@ void EdgeBuilder::merge_weights(std::span<const std::uint32_t> keys, std::span<d
     if (same.size() > 1) std::ranges::sort(same);
     if (repeats_ == GraphNeeds::kKeepRepeats) {
       for (const double weight : same) *merged++ = weight;
+    } else if (repeats_ == GraphNeeds::kSumOfWeights) {
+      *merged = std::accumulate(same.begin(), same.end(), 0.0);
+      if (!std::isfinite(*merged++))
+        throw InputError(
+            "the weights of a repeated edge overflow when they are added; scale them down");
     } else {
-      const bool least = repeats_ == GraphNeeds::kLeastWeight;
-      *merged++ = least ? same.front() : std::accumulate(same.begin(), same.end(), 0.0);
+      *merged++ = repeats_ == GraphNeeds::kLeastWeight ? same.front() : same.back();
     }
   }
 }

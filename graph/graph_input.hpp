@@ -19,9 +19,9 @@ struct GraphOptions {
 struct GraphInput {
   explicit GraphInput(const GraphOptions& options);
 
-  GraphFiles files;
   /// The job's, as the user and the file have changed them.
   GraphNeeds needs;
+  GraphFiles files;
 };
 
 }  // namespace understudy::engine

@@ -109,11 +109,13 @@ std::string describe(const GraphInput& input, const GraphCounts& counts) {
   std::string line = counted(counts.vertices, "vertex", "vertices") + " and " +
                      counted(counts.edges, kind + " edge", kind + " edges");
   if (counts.repeated_edges + counts.self_loops == 0) return line;
-  const bool keeps_repeats = input.needs.repeats == GraphNeeds::kKeepRepeats;
-  const char* other_verb = keeps_repeats ? "dropped " : "kept ";
-  return line + fmt::format("; {} {} and {}{}", keeps_repeats ? "kept" : "dropped",
+  const GraphNeeds& needs = input.needs;
+  std::string repeats = needs.repeats == GraphNeeds::kKeepRepeats ? "kept " : "dropped ";
+  if (needs.weights && needs.repeats == GraphNeeds::kSumOfWeights) repeats = "added up ";
+  const std::string loops = needs.self_loops ? "kept " : "dropped ";
+  return line + fmt::format("; {}{} and {}{}", repeats,
                             counted(counts.repeated_edges, "repeated edge", "repeated edges"),
-                            keeps_repeats == input.needs.self_loops ? "" : other_verb,
+                            loops == repeats ? "" : loops,
                             counted(counts.self_loops, "self-loop", "self-loops"));
 }
 

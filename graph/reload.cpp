@@ -79,6 +79,14 @@ void add_edges_into(std::span<const Edge> listed, const double* weights, const G
   side.add(std::span<const AnyEdge>(edges.data(), count));
 }
 
+// A replay may use another build, whose job has other rules than the one that kept the note.
+void follow_counts(const GraphCounts& counts, GraphNeeds& needs) {
+  needs.undirected = counts.undirected != 0;
+  if (counts.multigraph != 0 || !needs.self_loops) return;
+  needs.self_loops = false;
+  needs.repeats = GraphNeeds::kLeastWeight;
+}
+
 void find_source_ids(Reloading& reloading, Partition& partition) {
   partition.source_ids = Array<std::int64_t>(partition.sources.items.size());
   std::int64_t* next = partition.source_ids.data();
@@ -93,9 +101,10 @@ void find_source_ids(Reloading& reloading, Partition& partition) {
 }  // namespace
 
 Partition reload_partition(Reloading& reloading, int worker, const GraphOptions& options) {
-  const GraphInput input(options);
+  GraphInput input(options);
   LoadNote note = decode_note(reloading.kept(worker));
   Partition& partition = note.partition;
+  follow_counts(partition.counts, input.needs);
   if (note.rules.ids.text && worker != 0) {
     partition.id_texts = std::move(decode_note(reloading.kept(0)).partition.id_texts);
   }

@@ -7,6 +7,7 @@
 
 #include "understudy/actor.hpp"
 #include "understudy/clustering.hpp"
+#include "understudy/row_ids.hpp"
 
 struct KMeans : understudy::Actor<> {
   static constexpr const char* kSummary = "Groups the rows of a table around K centres";
@@ -68,9 +69,13 @@ struct KMeans : understudy::Actor<> {
   void finish(Output& output) override {
     understudy::assign_to_centres(points->read(), *best, shape->columns, nearest.write(),
                                   distance.write());
-    std::vector<std::int64_t> rows(shape->rows);
-    std::iota(rows.begin(), rows.end(), shape->first_row + 1);
-    output.write({{"row", rows}, {"cluster", nearest}});
+    if (const auto ids = understudy::row_ids(*this, input, *label)) {
+      output.write({{"id", *ids}, {"cluster", nearest}});
+    } else {
+      std::vector<std::int64_t> rows(shape->rows);
+      std::iota(rows.begin(), rows.end(), shape->first_row + 1);
+      output.write({{"row", rows}, {"cluster", nearest}});
+    }
     if (worker() == 0) output.to(model).write_array(*best, shape->columns);
     output.result("inertia", *best_inertia);
     output.result("iterations", *best_rounds);

@@ -9,7 +9,12 @@ struct PageRank : understudy::GraphActor {
   VertexState<double> rank{this, "rank"};
   Published<double> share{this, "share"};
   Sum<double> dangling{this, "dangling"}, change{this, "change"};
-  Needs needs() const override { return {.out_edges = *weighted, .weights = *weighted}; }
+  Needs needs() const override {
+    return {.out_edges = *weighted,
+            .weights = *weighted,
+            .self_loops = true,
+            .repeats = Needs::kSumOfWeights};
+  }
   void superstep(Step& step) override {
     const double d = step.number() == 0 ? 0 : *damping;  // Superstep 0 spreads the rank evenly.
     const double base = (1 - d + d * *dangling) / static_cast<double>(total_vertices());

@@ -104,9 +104,10 @@ void read_part(const RunStore& store, const Part& part, const ByteSink& sink) {
   if (sum != part.checksum) throw damaged("has changed since it was written");
 }
 
+// Returns how many cells were guarded.
 template <class Value>
-void join_top(const RunStore& store, std::span<const Part> parts, std::uint64_t count,
-              const ResultLayout& layout, ResultEncoder encoder) {
+std::uint64_t join_top(const RunStore& store, std::span<const Part> parts, std::uint64_t count,
+                       const ResultLayout& layout, ResultEncoder encoder) {
   TopRows<Value> top(count);
   std::map<std::int64_t, std::string> texts;
   for (const Part& part : parts) {
@@ -135,6 +136,7 @@ void join_top(const RunStore& store, std::span<const Part> parts, std::uint64_t 
           columns, [&](std::size_t place) { return is_text(layout.types[place]); }, text_of)
           .columns());
   encoder.finish();
+  return encoder.guarded_cells();
 }
 
 std::vector<Part> parts_of(std::span<const WorkerOutput> workers, const std::string& output) {
@@ -259,9 +261,8 @@ void PartWriter::check_no_gap() const {
   if (write_failed_) throw TransientError("the job went on after its output had failed");
 }
 
-std::uint64_t join_parts(const RunStore& store, std::span<const WorkerOutput> workers,
-                         const std::string& output, const ResultShape& shape,
-                         const ByteSink& sink) {
+Joined join_parts(const RunStore& store, std::span<const WorkerOutput> workers,
+                  const std::string& output, const ResultShape& shape, const ByteSink& sink) {
   std::vector<Part> parts = parts_of(workers, output);
   std::erase_if(parts, [](const Part& part) { return part.columns.empty(); });
   const ResultLayout layout = parts.empty()
@@ -272,16 +273,24 @@ std::uint64_t join_parts(const RunStore& store, std::span<const WorkerOutput> wo
     if (layout_of(part) != layout) refuse_mixture(output, layout, layout_of(part));
     rows += part.rows;
   }
-  rows = std::min(rows, shape.top.value_or(rows));
-  sink(result_header(shape.format, layout, rows));
-  if (!shape.top) {
-    for (const Part& part : parts) read_part(store, part, sink);
-  } else if (layout.types[1] == kIdAndDouble[1]) {
-    join_top<double>(store, parts, rows, layout, {shape.format, layout, sink});
-  } else {
-    join_top<std::int64_t>(store, parts, rows, layout, {shape.format, layout, sink});
-  }
-  return rows;
+  Joined joined{std::min(rows, shape.top.value_or(rows))};
+  const auto write = [&](const ByteSink& plain) {
+    plain(result_header(shape.format, layout, joined.rows));
+    bool before_comma = shape.format == ResultFormat::kJson;
+    const ByteSink body = [&](std::string_view bytes) {
+      plain(bytes.substr(std::exchange(before_comma, false) ? 1 : 0));
+    };
+    if (shape.top) {
+      const auto join =
+          layout.types[1] == kIdAndDouble[1] ? join_top<double> : join_top<std::int64_t>;
+      joined.guarded_cells = join(store, parts, joined.rows, layout, {shape.format, layout, body});
+    } else {
+      for (const Part& part : parts) read_part(store, part, body);
+    }
+    plain(result_footer(shape.format));
+  };
+  compress(shape.compression, write, sink);
+  return joined;
 }
 
 }  // namespace understudy::engine

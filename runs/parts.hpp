@@ -8,6 +8,7 @@
 #include <string>
 #include <tuple>
 
+#include "formats/compression.hpp"
 #include "formats/id_columns.hpp"
 #include "formats/result_encoder.hpp"
 #include "formats/result_top.hpp"
@@ -21,7 +22,11 @@ namespace understudy::engine {
 struct ResultShape {
   ResultFormat format = ResultFormat::kTsv;
   std::optional<std::uint64_t> top;
+  std::string_view compression;  ///< See `compression_for`. Only the root needs it.
 };
+
+/// The counter, in the run's report, of the CSV cells that got an apostrophe.
+inline constexpr const char* kGuardedCells = "csv_cells_guarded";
 
 /// Which columns of an output are written as the texts of vertex ids.
 struct TextIds {
@@ -47,6 +52,7 @@ class PartWriter {
   /// As in `Output`. Throws FatalError for rows that do not fit, and std::system_error.
   void append(std::span<const Column> columns, std::size_t width);
   Part finish();
+  std::uint64_t guarded_cells() const { return encoder_ ? encoder_->guarded_cells() : 0; }
 
  private:
   void begin(std::span<const Column> columns, std::size_t width);
@@ -68,9 +74,14 @@ class PartWriter {
   Part part_;
 };
 
-/// Gives one whole output to `sink` and returns its number of rows. Throws DamagedFile, perhaps
-/// after wrong bytes have gone to the sink, or FatalError if the parts do not fit together.
-std::uint64_t join_parts(const RunStore& store, std::span<const WorkerOutput> workers,
-                         const std::string& output, const ResultShape& shape, const ByteSink& sink);
+struct Joined {
+  std::uint64_t rows = 0;
+  std::uint64_t guarded_cells = 0;  ///< Under --top. Otherwise the workers have counted them.
+};
+
+/// Gives one whole output to `sink`. Throws DamagedFile, perhaps after wrong bytes have gone to the
+/// sink, or FatalError if the parts do not fit together.
+Joined join_parts(const RunStore& store, std::span<const WorkerOutput> workers,
+                  const std::string& output, const ResultShape& shape, const ByteSink& sink);
 
 }  // namespace understudy::engine

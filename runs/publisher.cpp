@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/mapped_file.hpp"
+#include "formats/text_lines.hpp"
 #include "runs/own_files.hpp"
 
 namespace understudy::engine {
@@ -24,6 +25,16 @@ std::set<std::string> outputs_in(const Snapshot& snapshot) {
   return names;
 }
 
+std::uint64_t guarded_cells(std::span<const WorkerOutput> workers,
+                            const std::map<std::string, Joined>& outputs) {
+  std::uint64_t cells = 0;
+  for (const WorkerOutput& worker : workers) {
+    if (worker.counts.contains(kGuardedCells)) cells += worker.counts.at(kGuardedCells);
+  }
+  for (const auto& [name, joined] : outputs) cells += joined.guarded_cells;
+  return cells;
+}
+
 }  // namespace
 
 Publisher::Publisher(const RunRequest& request, const JobDescription& job) : job_(job) {
@@ -32,6 +43,7 @@ Publisher::Publisher(const RunRequest& request, const JobDescription& job) : job
 }
 
 void Publisher::add(const std::string& name, const fs::path& path) {
+  check_result_name(path);
   const fs::path& place = targets_.try_emplace(name, path, job_).first->second.path();
   for (const auto& [other_name, other] : targets_) {
     if (other_name == name || place == "/dev/null") continue;
@@ -55,8 +67,11 @@ void Publisher::remove_leftovers(const fs::path& run_folder) const {
 }
 
 fs::path Publisher::snapshot_path(const std::string& name, std::uint64_t superstep) const {
-  fs::path path = targets_.at(name).path();
-  path.replace_extension(fmt::format(".{:06}{}", superstep, path.extension().native()));
+  const std::string& whole = targets_.at(name).path().native();
+  const std::string_view plain = without_compression_suffix(whole);
+  fs::path path = plain;
+  path.replace_extension(
+      fmt::format(".{:06}{}{}", superstep, path.extension().native(), whole.substr(plain.size())));
   bool taken = false;
   for (const auto& [input, stamp] : job_.stamps) taken = taken || same_regular_file(path, input);
   for (const auto& [other, target] : targets_) taken = taken || path == target.path();
@@ -98,11 +113,18 @@ Publisher::Delivered Publisher::publish(const RunStore& store, const fs::path& r
                                         std::span<const WorkerOutput> workers,
                                         const std::function<bool()>& stop_requested) {
   Delivered published;
+  std::map<std::string, Joined> joined;
   for (auto& entry : targets_) {
     entry.second.prepare(*store.files, run_folder, [&, name = entry.first](const ByteSink& sink) {
-      const std::uint64_t rows = join_parts(store, workers, name, job_.results.at(name), sink);
-      if (name.empty()) published.rows = rows;
+      joined[name] = join_parts(store, workers, name, job_.results.at(name), sink);
     });
+  }
+  published.rows = joined.at("").rows;
+  if (const std::uint64_t cells = guarded_cells(workers, joined); cells != 0) {
+    published.events.emplace_back(event::Warning{fmt::format(
+        "{} of CSV output got a leading ' so that a spreadsheet sees no formula; a .tsv, .json or "
+        ".jsonl file has the exact text",
+        counted(cells, "cell", "cells"))});
   }
   deliver(*store.files, {}, stop_requested, published);
   return published;

@@ -41,7 +41,10 @@ class PartOutput final : public Output {
   void holds_ids(std::string_view column) override { id_columns_.emplace_back(column); }
 
   void finish() {
-    if (writer_) desk_.written.parts.push_back(writer_->finish());
+    if (!writer_) return;
+    desk_.written.parts.push_back(writer_->finish());
+    if (const std::uint64_t cells = writer_->guarded_cells(); cells != 0)
+      count(kGuardedCells, static_cast<std::int64_t>(cells));
   }
 
  private:

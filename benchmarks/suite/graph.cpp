@@ -27,6 +27,8 @@ Reading Graph::run(const Runner& runner, const GraphJob& job, Run run) {
   if (run.job.empty()) run.job = {job.name};
   run.job.push_back(path_for(job));
   if (!files_.directed) run.job.emplace_back("--undirected");
+  // The peers and the plain loops get a graph without self-loops.
+  run.job.emplace_back("--self-loops=drop");
   if (job.has_rounds()) run.job.push_back("--iterations=" + std::to_string(job.rounds));
   if (job.has_source()) run.job.push_back("--source=" + source_id());
   Reading reading = runner.understudy(run);

@@ -10,8 +10,8 @@ namespace understudy {
 ///
 ///     Needs needs() const override { return {.out_edges = true, .weights = true}; }
 struct GraphNeeds {
-  /// Edges with the same ends become one with the least weight or with their sum, or all stay.
-  enum Repeats : std::uint8_t { kLeastWeight, kSumOfWeights, kKeepRepeats };
+  /// Edges with the same ends become one with their least, summed or greatest weight, or all stay.
+  enum Repeats : std::uint8_t { kLeastWeight, kSumOfWeights, kKeepRepeats, kGreatestWeight };
 
   /// Every edge leads both ways, as it also does under `--undirected` or if the file says so.
   bool undirected = false;
@@ -24,7 +24,8 @@ struct GraphNeeds {
   bool weights = false;
   /// Without it, a weight below zero is bad input.
   bool negative_weights = false;
-  /// Whether to keep them. `--multigraph` keeps self-loops and repeats, whatever these two say.
+  /// Whether to keep them. The user's `--self-loops`, `--repeats` and `--multigraph` override these
+  /// two.
   bool self_loops = false;
   /// What becomes of edges with the same ends.
   Repeats repeats = kLeastWeight;

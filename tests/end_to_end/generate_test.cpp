@@ -74,10 +74,18 @@ BOOST_AUTO_TEST_CASE(bad_usage_and_sizes_past_the_limits_are_refused) {
       {"table --label --clusters 1", "two classes"},
       {"grid -o graph.npy", "would hold an edge list"},
       {"table --format npy -o table.csv", "would hold a NumPy array"},
+      {"grid -o graph.parquet", "not written as .parquet"},
+      {"table -o table.json", "would hold CSV"},
       {"grid -o absent/graph.txt", "cannot write absent/graph.txt"}};
   for (const auto& [words, cause] : causes) {
     expect_error(shell("exec \"$U\" generate " + words), 2, {cause});
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_name_that_asks_for_compression_gets_it) {
+  const std::string grid = "\"$U\" generate grid --side 9";
+  BOOST_TEST(shell(grid + " -o g.txt.gz && gzip -dc g.txt.gz").standard_output ==
+             shell(grid).standard_output);
 }
 
 BOOST_AUTO_TEST_CASE(a_stop_or_a_full_disk_leaves_the_older_file) {

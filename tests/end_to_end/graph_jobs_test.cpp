@@ -30,6 +30,23 @@ BOOST_AUTO_TEST_CASE(processes_threads_and_kills_change_no_byte) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(pagerank_adds_repeated_weights_and_counts_self_loops) {
+  folder.write("graph.txt", "1 2 1\n1 2 2\n1 1 1\n2 1 7\n");
+  // One round from 1/2 each: vertex 2 gets 1/4, and half of what vertex 1 passes to it.
+  const auto second = [&](const std::string& options) {
+    BOOST_TEST_REQUIRE(run("pagerank graph.txt --iterations 1 --damping 0.5" + options).status ==
+                       0);
+    return rows_of(output()).at(2);
+  };
+  BOOST_TEST(second("") == 0.25 + 0.25 / 2);
+  BOOST_TEST(second(" --self-loops drop") == 0.25 + 0.25);
+  BOOST_TEST(second(" --weighted") == 0.25 + 0.25 * 3 / 4);
+  BOOST_TEST(second(" --weighted --repeats min") == 0.25 + 0.25 / 2);
+  remove(folder / "out.tsv");
+  expect_error(run("pagerank graph.txt --repeats mean"), 2,
+               {"--repeats needs sum, min, max or keep"});
+}
+
 BOOST_AUTO_TEST_CASE(hops_are_whole_numbers_or_inf) {
   ListedEdges path{{-1, 0}};
   for (int id = 0; id < 100'000; ++id) path.emplace_back(id, id + 1);

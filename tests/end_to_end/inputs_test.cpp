@@ -144,11 +144,35 @@ BOOST_AUTO_TEST_CASE(any_id_is_written_without_damage_and_as_no_formula) {
     BOOST_TEST_REQUIRE(run("wcc g.csv -o " + file).status == 0);
     return read_text(folder / file);
   };
-  BOOST_TEST(written("r.tsv") == "=1+1\t=1+1\n@z\t@z\na\\tb\\\\\t=1+1\nx,\"y\"\\n\t@z\n");
+  BOOST_TEST(written("r.tsv") == "=1+1\t=1+1\n@z\t@z\n\"a\tb\\\"\t=1+1\n\"x,\"\"y\"\"\n\"\t@z\n");
   BOOST_TEST(written("r.csv") ==
              "id,component\n'=1+1,'=1+1\n'@z,'@z\n\"a\tb\\\",'=1+1\n\"x,\"\"y\"\"\n\",'@z\n");
   BOOST_TEST(written("r.jsonl").starts_with(R"({"id":"=1+1","component":"=1+1"})"));
   expect_error(run("wcc g.csv -o r.npy"), 2, {"'id' is text"});
+}
+
+BOOST_AUTO_TEST_CASE(a_run_warns_only_if_it_has_altered_csv_cells) {
+  folder.write("g.csv", "from,to\n=a,-1\n+49170,b\n");
+  for (const char* options : {" --workers 2", " --top 9"}) {
+    const Ended ended = run(std::string("pagerank g.csv -o r.csv") + options);
+    BOOST_TEST(ended.says("1 cell of CSV output got a leading '"), ended.messages);
+    BOOST_TEST(ended.says(".tsv, .json or .jsonl"));
+  }
+  BOOST_TEST(run("pagerank g.csv -o r.tsv").all("warning").empty());
+  folder.write("g.csv", "from,to\na,-1\n+49170,b\n");
+  BOOST_TEST(run("pagerank g.csv -o r.csv").all("warning").empty());
+}
+
+BOOST_AUTO_TEST_CASE(the_id_column_labels_the_rows_of_the_result_after_a_kill_too) {
+  folder.write("t.csv", "CustomerID,x\n007,1\n5,1.5\n9,50\n");
+  const std::string job = R"("$U" run kmeans t.csv --clusters 1)";
+  expect_error(shell(job), 2, {"'CustomerID'", "--id 1"});
+  const Ended ended = shell(
+      job +
+      " --id CustomerID -o r.csv --workers 2 --processes 2 --checkpoint-every 1 --fault kill:1@3");
+  BOOST_TEST(ended.says("killed by SIGKILL"), ended.messages);
+  BOOST_TEST_REQUIRE(ended.status == 0, ended.messages);
+  BOOST_TEST(read_text(folder / "r.csv") == "id,cluster\n007,0\n5,0\n9,0\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_vertex_program_has_text_ids_in_all_of_its_outputs) {

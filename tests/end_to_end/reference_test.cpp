@@ -87,8 +87,8 @@ BOOST_FIXTURE_TEST_CASE(real_graphs_give_their_known_figures, Bench) {
         BOOST_TEST_REQUIRE(ended.status == 0, ended.messages);
         return ended.report.at("result");
       };
-      const auto counts =
-          run_job("pagerank", row.at(1) == "no" ? " --top 3 --undirected" : " --top 3");
+      const auto counts = run_job("pagerank", std::string(" --top 3 --self-loops drop") +
+                                                  (row.at(1) == "no" ? " --undirected" : ""));
       BOOST_TEST(counts.at("vertices") == std::stod(row.at(2)));
       BOOST_TEST(counts.at("edges") == std::stod(row.at(3)));
       std::string top;
@@ -112,6 +112,11 @@ BOOST_FIXTURE_TEST_CASE(real_graphs_give_their_known_figures, Bench) {
   BOOST_TEST(found == 7);
 }
 
+BOOST_FIXTURE_TEST_CASE(pagerank_counts_the_self_loops_of_a_real_graph, Bench) {
+  BOOST_TEST_REQUIRE(run(pagerank_of("real/email-Eu-core.csv") + " --top 3").status == 0);
+  BOOST_TEST(std::regex_match(output(), std::regex("1\t.*\n130\t.*\n160\t.*\n")), output());
+}
+
 BOOST_FIXTURE_TEST_CASE(the_roads_of_rome_have_their_known_lengths, Bench) {
   BOOST_TEST_REQUIRE(run(job_on("sssp", "real/rome99.gr") + " --source 1 --top 1").status == 0);
   BOOST_TEST(output() == "2966\t69102\n");
@@ -122,7 +127,8 @@ BOOST_FIXTURE_TEST_CASE(each_format_gives_its_figures_or_its_refusal, Bench) {
   BOOST_TEST(table.size() == 23U);
   for (const auto& row : table) {
     BOOST_TEST_INFO_SCOPE(row.at(0));
-    const Ended ended = run(job_on("pagerank", "formats/" + row.at(0)) + " --workers 3");
+    const Ended ended =
+        run(job_on("pagerank", "formats/" + row.at(0)) + " --workers 3 --self-loops drop");
     if (row.at(1).starts_with("refuse")) {
       std::smatch cause;
       BOOST_TEST_REQUIRE(
@@ -156,27 +162,38 @@ void expect_same_rows(const std::string& result, const std::string& expected) {
   }
 }
 
-BOOST_FIXTURE_TEST_CASE(each_input_case_gives_its_result_or_its_refusal, Bench) {
-  int found = 0;
-  for (const std::filesystem::path& files :
-       std::filesystem::directory_iterator(data_folder() / "../cases")) {
-    if (!is_directory(files)) continue;
-    ++found;
+// A case that has both a result and a refusal is ambiguous, and either is right.
+void check_case(Bench& bench, const std::filesystem::path& files) {
+  for (const char* workers : {"1", "2", "7"}) {
+    BOOST_TEST_INFO_SCOPE(files << ", " << workers << " workers");
     const auto line_of = [&](const char* name) {
       const std::string text = read_text(files / name);
       return text.substr(0, text.find('\n'));
     };
-    for (const char* workers : {"1", "2", "7"}) {
-      BOOST_TEST_INFO_SCOPE(files << ", " << workers << " workers");
-      const Ended ended = shell("cd '" + files.string() + "' && exec \"$U\" run " +
-                                line_of("args") + " --workers " + workers);
-      BOOST_TEST(ended.status == (exists(files / "refusal") ? 2 : 0), ended.messages);
-      BOOST_TEST(
-          std::regex_search(ended.messages, std::regex(line_of("refusal"), std::regex::icase)));
+    const Ended ended = bench.shell("cd '" + files.string() + "' && exec \"$U\" run " +
+                                    line_of("args") + " --workers " + workers);
+    if (ended.status == 0 && exists(files / "expected")) {
       expect_same_rows(ended.standard_output, read_text(files / "expected"));
+      continue;
     }
+    BOOST_TEST((ended.status == 2 && exists(files / "refusal")), ended.messages);
+    BOOST_TEST(ended.standard_output.empty());
+    BOOST_TEST(std::regex_search(ended.messages, std::regex(line_of("refusal"), std::regex::icase)),
+               ended.messages);
   }
-  BOOST_TEST(found >= 15);
+}
+
+BOOST_FIXTURE_TEST_CASE(each_input_case_gives_its_result_or_its_refusal, Bench) {
+  for (const auto& [name, least] : {std::pair("../cases", 15), {"../more-cases", 28}}) {
+    int found = 0;
+    for (const std::filesystem::path& files :
+         std::filesystem::directory_iterator(data_folder() / name)) {
+      if (!is_directory(files)) continue;
+      ++found;
+      check_case(*this, files);
+    }
+    BOOST_TEST(found >= least);
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(wiki_vote_survives_a_kill_with_the_same_bytes, Bench) {

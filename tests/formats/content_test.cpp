@@ -9,6 +9,7 @@
 #include <csignal>
 #include <random>
 
+#include "formats/compression.hpp"
 #include "formats/inspection.hpp"
 #include "tests/formats/graph_checks.hpp"
 #include "tests/formats/packing.hpp"
@@ -35,6 +36,10 @@ std::string plain(const std::string& bytes, const std::string& encoding = "") {
   }
 }
 
+bool is_refused(const std::string& bytes) {
+  return plain(bytes).find("archive is cut off or damaged") != std::string::npos;
+}
+
 struct Parts : TemporaryFolder {
   /// With the folder's path left out of an error.
   std::string read() const {
@@ -49,47 +54,100 @@ BOOST_AUTO_TEST_CASE(archives_of_any_number_of_members_are_unpacked) {
   const std::string text = long_text();
   // This much fills the decompressor's buffer exactly.
   const std::string even = repeated("1 2\n", 1 << 17);
-  for (const auto pack : {gzip, zstd, lz4}) {
+  for (const auto pack : {gzip, zstd, lz4, bzip2, xz}) {
     BOOST_TEST((plain(pack(text)) == text));
-    BOOST_TEST((plain(pack(even) + pack("") + pack(text) + "\0\0"s) == even + text));
+    BOOST_TEST(plain(pack("")) == "");
+    BOOST_TEST((plain(pack(even) + pack(text)) == even + text));
+    // libarchive 3.6 stops at an empty LZ4 frame. The rest must not be lost without an error.
+    const std::string with_empty = pack(even) + pack("") + pack(text);
+    BOOST_TEST((plain(with_empty) == even + text || (pack == lz4 && is_refused(with_empty))));
+    // As for `zstd -d`, zeros are no frame.
+    if (pack != zstd) BOOST_TEST(plain(pack("1 2\n") + "\0\0\0\0"s) == "1 2\n");
     BOOST_TEST(plain(gzip(pack(encoded("a é", "UTF-16")))) == "a é");
   }
   BOOST_TEST(
       plain(gzip(gzip(gzip(gzip("1 2"))))).starts_with("f: this is compressed again and again"));
 }
 
-BOOST_AUTO_TEST_CASE(frames_that_are_to_be_skipped_may_stand_anywhere) {
+BOOST_AUTO_TEST_CASE(frames_that_are_to_be_skipped_may_stand_between_the_others) {
   for (const auto pack : {zstd, lz4}) {
     for (const char kind : {'\x50', '\x5f'}) {
       const std::string skipped = kind + "\x2a\x4d\x18\3\0\0\0xyz"s;
-      const std::string part = skipped + pack("1 2\n");
-      BOOST_TEST(plain(skipped + repeated(part, 2) + skipped) == "1 2\n1 2\n");
+      // pzstd starts with one, and libarchive takes any file that does for zstd.
+      const std::string first = pack == zstd ? skipped : "";
+      BOOST_TEST(plain(first + repeated(pack("1 2\n") + skipped, 2)) == "1 2\n1 2\n");
       BOOST_TEST(plain(skipped.substr(0, 6)).find("archive is cut off") != std::string::npos);
     }
   }
 }
 
 BOOST_AUTO_TEST_CASE(an_archive_that_is_cut_anywhere_or_damaged_is_refused) {
-  for (const auto pack : {gzip, zstd, lz4}) {
+  for (const auto pack : {gzip, zstd, lz4, bzip2, xz}) {
     const std::string whole = pack(long_text().substr(0, 300));
-    for (std::size_t size = 4; size < whole.size(); ++size) {
-      BOOST_TEST(plain(whole.substr(0, size)).find("archive is cut off") != std::string::npos,
-                 size);
+    for (std::size_t size = 1; size < whole.size(); ++size) {
+      const std::string cut = whole.substr(0, size);
+      BOOST_TEST(is_refused(whole + cut), size << ": " << plain(whole + cut).substr(0, 80));
+      if (size >= (pack == bzip2 ? 10 : pack == xz ? 5 : 4)) BOOST_TEST(is_refused(cut), size);
     }
-    BOOST_TEST(plain(whole + "1 2\n3 4\n5 6\n").find("archive is damaged") != std::string::npos);
+    BOOST_TEST(is_refused(whole + "1 2\n3 4\n5 6\n"));
   }
-  std::string flipped = gzip(long_text());
+  const std::string text = long_text().substr(0, 3000);
+  for (const auto pack : {gzip, bzip2, xz}) {
+    const std::string whole = pack(text);
+    for (std::size_t at = 10; at < whole.size(); ++at) {
+      std::string flipped = whole;
+      flipped[at] ^= 4;
+      const std::string result = plain(flipped);
+      BOOST_TEST((result == text || result.starts_with("f: ")), at);
+    }
+  }
+  std::string flipped = gzip(tar({{"a", text}}));
   flipped.end()[-6] ^= 1;
-  BOOST_TEST(plain(flipped).starts_with("f: the gzip archive is damaged"));
+  BOOST_TEST(plain(flipped).starts_with("f: the gzip archive is cut off or damaged"));
 }
 
-BOOST_AUTO_TEST_CASE(wide_encodings_become_utf8_with_or_without_their_mark) {
+BOOST_AUTO_TEST_CASE(a_zip_or_tar_archive_gives_its_one_data_file) {
+  const std::string text = long_text();
+  for (const auto pack : {tar, zip}) {
+    const std::string whole = pack({{"g/", ""},
+                                    {"g/README.txt", "Words\n"},
+                                    {"g/g.mtx", text},
+                                    {"g/g_b.mtx", "1\n"},
+                                    {"__MACOSX/g/._g.mtx", "\1\2"}});
+    BOOST_TEST((plain(whole) == text));
+    BOOST_TEST((plain(bzip2(whole)) == text));
+    BOOST_TEST(plain(pack({{"é.csv.gz", gzip("1,2\n")}})) == "1,2\n");
+    BOOST_TEST(is_refused(whole.substr(0, whole.size() / 2)));
+    BOOST_TEST(
+        plain(pack({{"a.csv", "1,2\n"}, {"b.csv", "3,4\n"}}))
+            .ends_with("several data files, such as 'a.csv' and 'b.csv'; unpack it, and name one"));
+    BOOST_TEST(plain(pack({{"README", "1 2\n"}})).ends_with("archive has no data file"));
+  }
+  std::string flipped = zip({{"a", text}});
+  flipped[flipped.find("PK\7\b") + 4] ^= 1;
+  BOOST_TEST(is_refused(flipped));
+}
+
+BOOST_AUTO_TEST_CASE(what_is_compressed_for_a_name_unpacks_to_the_same_bytes) {
+  const std::string text = long_text();
+  for (const char* name : {"a.gz", "a.tsv.BZ2", "a.xz", "a.zst", "a.lz4"}) {
+    std::string packed;
+    engine::compress(
+        engine::compression_for(name), [&](const auto& sink) { sink(text); },
+        [&](std::string_view bytes) { packed += bytes; });
+    BOOST_TEST((packed.size() < text.size() && plain(packed) == text), name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(wide_encodings_become_utf8_by_their_mark_or_by_the_option) {
   const std::string text = long_text();
   for (const char* encoding : {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"}) {
     BOOST_TEST((plain(encoded("\ufeff" + text, encoding)) == text), encoding);
   }
-  for (const char* encoding : {"UTF-16LE", "UTF-16BE"})
-    BOOST_TEST(plain(encoded("1 é\n", encoding)) == "1 é\n");
+  for (const char* encoding : {"UTF-16LE", "UTF-16BE"}) {
+    BOOST_TEST(plain(encoded("1 é\n", encoding)).find("--encoding") != std::string::npos);
+    BOOST_TEST(plain(encoded("1 é\n", encoding), encoding) == "1 é\n");
+  }
   BOOST_TEST(plain(encoded("1 2", "UTF-16") + "3") ==
              "f: the UTF-16LE text is cut off in a character");
   BOOST_TEST(plain(encoded("Юг b", "CP1251"), "CP1251") == "Юг b");

@@ -88,32 +88,6 @@ BOOST_AUTO_TEST_CASE(a_header_is_known_by_its_names_or_as_text_above_numbers) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(an_edge_that_may_be_a_header_is_pointed_out) {
-  const auto described = [&](std::string_view text, const Options& options = {}) {
-    const engine::GraphFiles files({name, engine::parse_read_options(options)}, needs, text);
-    return files.describe(files.settle([&](const engine::GraphRules& rules) {
-      const engine::GraphReader& reader = files.edges();
-      return engine::GraphFindings{read_in_pieces(reader, reader.body(), rules, [](auto&) {})};
-    }));
-  };
-  const auto points_out = [&](const std::string& line, const std::string& below,
-                              const std::string& edges) {
-    const std::string text = line + "\r\n" + below;
-    BOOST_TEST(described(text).ends_with("; the line '" + line +
-                                         "' is taken for an edge, unless --header is given"));
-    reads(text, edges, {{"--header", "true"}});
-    for (const char* option : {"--header", "--no-header"})
-      BOOST_TEST(described(text, {{option, "true"}}).find("--header") == std::string::npos);
-  };
-  points_out("person,friend", "ann,bob\nbob,cy\n", "'ann'>'bob' 'bob'>'cy' ");
-  points_out("4 3", "1 2\n2 3\n3 4\n", "1>2 2>3 3>4 ");
-  points_out("4 4 3", "1 2 9\n2 3 9\n3 4 9\n", "1>2 2>3 3>4 ");
-  for (const char* text : {"from,to\nann,bob\n", "ann,bob,1\nbob,cy,2\n", "1 2\n2 3\n3 1\n",
-                           "9 7\n1 2\n2 3\n", "My first graph\n1 2\n3 4\n"}) {
-    BOOST_TEST(described(text).find("--header") == std::string::npos, text);
-  }
-}
-
 BOOST_AUTO_TEST_CASE(counts_and_titles_above_the_edges_are_skipped_as_a_header) {
   const auto settles = [&](const std::string& text, const std::string& expected) {
     refuses(text, "g:1: ", "give --header");
@@ -142,6 +116,10 @@ BOOST_AUTO_TEST_CASE(ids_of_every_length_and_sign_are_read_exactly) {
 }
 
 BOOST_AUTO_TEST_CASE(any_other_ids_are_text_and_stay_as_they_are) {
+  const auto reads = [&](const std::string& text, const std::string& expected) {
+    const bool named = text.starts_with("to|from");
+    this->reads(text, expected, named ? Options{} : kNoHeader);
+  };
   reads("1 2\n007 4\n", "'1'>'2' '007'>'4' ");
   reads("1 18446744073709551617\n", "'1'>'18446744073709551617' ");
   reads("1 ann\n2 NA\n3 bob\n", "'1'>'ann' '2'>'NA' '3'>'bob' ");
@@ -150,11 +128,10 @@ BOOST_AUTO_TEST_CASE(any_other_ids_are_text_and_stay_as_they_are) {
   reads("\"a \"\"b\"\"\",\" c\"\n\"d \\\"e\\\"\",\"f\r\ng\"\n",
         "'a \"b\"'>' c' 'd \"e\"'>'f\r\ng' ");
   reads("\"Al\" Y\tb\n5\" pipe\tc\n", "'\"Al\" Y'>'b' '5\" pipe'>'c' ");
-  reads("Zo\xeb,\x80\x81\nZoë,é\n", "'Zoë'>'€\xc2\x81' 'Zoë'>'é' ");
   reads("#ai #ml\n# note\n#go #ai\n", "'#ai'>'#ml' '#go'>'#ai' ");
   reads("to|from\na\t1|b\nc\t2|d\n", "'b'>'a\t1' 'd'>'c\t2' ");
   reads("10.0.0.1 10.0.0.2\n", "'10.0.0.1'>'10.0.0.2' ");
-  reads("1 2\n", "'1'>'2' ", {{"--ids", "text"}});
+  this->reads("1 2.0\n", "'1'>'2.0' ", {{"--ids", "text"}});
 }
 
 BOOST_AUTO_TEST_CASE(the_whole_file_decides_and_not_its_head) {
@@ -168,10 +145,9 @@ BOOST_AUTO_TEST_CASE(the_whole_file_decides_and_not_its_head) {
 }
 
 BOOST_AUTO_TEST_CASE(a_stray_cell_among_numbers_is_pointed_out) {
-  refuses("1 2\n3 4.0\n", "g:2: '4.0' in column 2 is not a whole number",
-          "--ids numbers if it means 4");
-  refuses("1 2.0\n3 4.0\n", "g:1: '2.0' in column 2");
-  refuses("1 2\n+3 4\n", "g:2: '+3' in column 1 is not a whole number");
+  refuses("1 2\n3 4.5\n", "g:2: '4.5' in column 2 is not a whole number", "--ids text");
+  refuses("1 2\n+3 4\n", "g:2: '+3' in column 1 is not a whole number",
+          "--ids numbers if it means 3");
   refuses("1 2\nNaN 4\n", "g:2: 'NaN' in column 1", "--ids text");
   refuses("1 ann\n2 bob\nnull cy\n", "g:3: 'null' in column 1");
   refuses("1 2\n2 3\n3 1\n3 4\xb2\n", "g:4: '4\\xb2' in column 2");
@@ -204,8 +180,8 @@ BOOST_AUTO_TEST_CASE(a_missing_endpoint_is_refused_with_its_line) {
   refuses("1,2,9\r3,,9\r", "g:2: an endpoint is missing: column 2 is empty");
   refuses("1\t\t9\n3\t4\t9\n", "g:1: an endpoint is missing: column 2 is empty");
   refuses("1\t2\t9\n\t4\t9\n", "g:2: an endpoint is missing: column 1 is empty");
-  refuses("a,b\n#N/A,c\n", "g:2: an endpoint is missing: column 1 is '#N/A'");
-  refuses("a\tb\nc\td\nNew York\n", "g:3: an endpoint is missing");
+  refuses("a,b\n#N/A,b\n", "g:2: an endpoint is missing: column 1 is '#N/A'");
+  refuses("a\tb\nb\td\nNew York\n", "g:3: an endpoint is missing");
   refuses("1,2,\"a\nb\"\n3\n", "g:3: an endpoint is missing");
 }
 
@@ -218,23 +194,27 @@ BOOST_AUTO_TEST_CASE(what_could_be_misread_is_refused_and_an_option_settles_it) 
   const std::string stray_quotes = "1,2,\"a\n3,4,b\"\n";
   settles(stray_quotes, "g:1: a quote opens here", {{"--quotes", "on"}}, "1>2 ");
   settles(stray_quotes, "g:1: a quote opens here", {{"--quotes", "off"}}, "1>2 3>4 ");
-  settles("a,b\nc,\"d\n", "g:2: a quoted field is not closed", {{"--quotes", "off"}},
-          "'a'>'b' 'c'>'\"d' ");
-  settles("a,b\n#c,d\n", "g:2: '#c,d' may be a comment", {{"--comment", "none"}},
-          "'a'>'b' '#c'>'d' ");
-  settles("a,b\n#c,d\n", "g:2: '#c,d' may be a comment", {{"--comment", "#"}}, "'a'>'b' ");
-  settles("a,b;c,d\n", "g:1: both ';' and ','", {{"--delimiter", ";"}}, "'a,b'>'c,d' ");
-  settles("a b 1,5\n", "g:1: both ',' and ' '", {{"--delimiter", "blanks"}}, "'a'>'b' ");
+  settles("a,b\nb,\"d\n", "g:2: a quoted field is not closed", {{"--quotes", "off"}},
+          "'a'>'b' 'b'>'\"d' ");
+  settles("a,b\n#c,d\nb,a\n", "g:2: '#c,d' may be a comment", {{"--comment", "none"}},
+          "'a'>'b' '#c'>'d' 'b'>'a' ");
+  settles("a,b\n#c,d\nb,a\n", "g:2: '#c,d' may be a comment", {{"--comment", "#"}},
+          "'a'>'b' 'b'>'a' ");
+  settles("a,b;c,d\nc,d;e,f\n", "g:2: both ';' and ','", {{"--delimiter", ";"}},
+          "'a,b'>'c,d' 'c,d'>'e,f' ");
+  settles("a b 1,5\nb c 2,5\n", "g:2: both ',' and ' '", {{"--delimiter", "blanks"}},
+          "'a'>'b' 'b'>'c' ");
   settles("a b\nb c\nNew York a\n", "g:3: 'New York a' has 3 fields", {{"--columns", "1,2"}},
           "'a'>'b' 'b'>'c' 'New'>'York' ");
-  settles("a -> b\n", "g:1: an arrow", {{"--columns", "1,3"}}, "'a'>'b' ");
-  settles("1 2 3 4\n2 3\n3 1 4\n", "g: the lines differ in length", {{"--columns", "1,2"}},
-          "1>2 2>3 3>1 ");
-  settles("0,1,1\n1,0,0\n1,0,0\n", "g: this is a dense matrix", {{"--columns", "1,2"}},
+  settles("a -> b\nb -> c\n", "g:1: column 2 may be a relation", {{"--columns", "1,3"}},
+          "'a'>'b' 'b'>'c' ");
+  settles("1 2 3 4\n2 3\n3 1 4\n", "g:1: the lines look like lists of neighbours",
+          {{"--columns", "1,2"}}, "1>2 2>3 3>1 ");
+  settles("0,1,1\n1,0,0\n1,0,0\n", "g:1: this is a dense matrix", {{"--columns", "1,2"}},
           "0>1 1>0 1>0 ");
-  settles("% bip unweighted\n1 1\n", "g:1: the two sides of a bipartite", {{"--format", "edges"}},
-          "1>1 ");
-  refuses("a,b\nc\0,d\n"s, "g:2: 'c\\x00' in column 1 holds a zero byte");
+  settles("% bip unweighted\n1 1\n", "g:1: the two sides of a bipartite", {{"--bipartite", "true"}},
+          "'source:1'>'target:1' ");
+  refuses("a,b\nc\0,b\n"s, "g:2: 'c\\x00' in column 1 holds a zero byte");
 }
 
 BOOST_AUTO_TEST_CASE(weights_are_found_and_read_in_the_style_of_the_file) {
@@ -260,7 +240,7 @@ BOOST_AUTO_TEST_CASE(a_konect_header_tells_the_direction_and_the_length) {
   reads("% sym unweighted\n1 2\n", "undirected: 1>2 ");
   reads("% asym positive\n% 1 2 2\n1 2\n", "1>2 ");
   refuses("% asym positive\n% 3 2 2\n1 2\n", "g:2: the file ends after 1 of its 3 edges",
-          "--format edges");
+          "--ignore-edge-count");
 }
 
 BOOST_AUTO_TEST_CASE(bad_records_are_skipped_up_to_a_count_or_a_share) {
@@ -275,7 +255,7 @@ BOOST_AUTO_TEST_CASE(bad_records_are_skipped_up_to_a_count_or_a_share) {
 
 BOOST_AUTO_TEST_CASE(ids_and_rows_are_read_up_to_their_limits) {
   const std::string id(engine::kMostIdBytes, 'x');
-  BOOST_TEST((read("a " + id) == "'a'>'" + id + "' "));
+  BOOST_TEST((read("a " + id, kNoHeader) == "'a'>'" + id + "' "));
   GraphChecks::refuses("a b\na x" + id, "g:2: the id in column 2 is longer than the limit");
   const std::string wide = "1,2" + repeated(",3", engine::kMostFields - 2);
   BOOST_TEST(read_graph({name}, wide, {}, 1) == "1>2 ");

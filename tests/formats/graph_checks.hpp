@@ -8,6 +8,8 @@
 
 namespace understudy::testing {
 
+inline const Options kNoHeader{{"--no-header", "true"}};
+
 struct GraphChecks {
   /// A small file is also split at every byte, which leaves every line to the general reader.
   std::string read(const std::string& bytes, const Options& options = {}) const {

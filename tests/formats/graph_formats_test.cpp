@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(a_small_file_cannot_declare_any_number_of_vertices) {
 BOOST_AUTO_TEST_CASE(dimacs_has_arcs_or_edges) {
   reads("c x\np edge 4 2\nn 1 7\ne 1 2\nc y\ne 3 1\n", "undirected: 4 vertices: 1>2 3>1 ");
   reads("p tw 3 1\n1 2\n", "undirected: 3 vertices: 1>2 ");
-  reads("c d\np q\na b\n", "'c'>'d' 'p'>'q' 'a'>'b' ");
+  reads("c d\np q\na b\n", "'c'>'d' 'p'>'q' 'a'>'b' ", kNoHeader);
   refuses("p sp 2 2\na 1 2 5\n", "g:1: the file ends after 1 of its 2 edges");
   refuses("p sp 2 1\na 1\n", "g:2: an endpoint is missing");
   refuses("a 1 2 5\na 2 1 5\n", "g:1: a DIMACS graph starts with a problem line", "--format edges");
@@ -82,8 +82,9 @@ BOOST_AUTO_TEST_CASE(metis_is_read_in_each_of_its_forms) {
 BOOST_AUTO_TEST_CASE(metis_is_told_from_an_edge_list) {
   const std::string triangle = "3 3\n2 3\n1 3\n1 2\n";
   refuses(triangle, "g: this may be a METIS file or an edge list", "--format metis");
-  reads(triangle, "3>3 2>3 1>3 1>2 ", {{"--format", "edges"}});
-  reads("3 3\n2 3\n3 1\n2 3\n", "3>3 2>3 3>1 2>3 ");
+  reads(triangle, "3>3 2>3 1>3 1>2 ", {{"--format", "edges"}, {"--no-header", "true"}});
+  refuses("3 3\n2 3\n3 1\n2 3\n", "g:1: this line may count", "--no-header");
+  reads("3 3\n2 3\n3 1\n2 3\n", "3>3 2>3 3>1 2>3 ", kNoHeader);
   name = "g.graph";
   reads(triangle, "undirected: 3 vertices: 1>2 1>3 2>3 ");
   reads("1 2\n2 3\n3 1\n", "1>2 2>3 3>1 ");
@@ -128,8 +129,7 @@ BOOST_AUTO_TEST_CASE(formats_that_are_not_read_are_refused_by_name) {
   refuses("PAR1\x15\x04", "g: this is a Parquet file", "to_csv");
   refuses("PK\3\4\x14\0[Content_Types].xml"s, "g: this is an Excel workbook", "CSV");
   refuses("\xd0\xcf\x11\xe0\xa1", "g: this is an Excel workbook");
-  refuses("BZh91AY&SY", "g: this is compressed with bzip2", "bzcat");
-  refuses(gzip(std::string(257, 'x') + "ustar\0"s), "g: this is a tar archive");
+  refuses("7z\xbc\xaf\x27\x1c", "g: this is a 7-Zip archive");
   refuses("\1\2\3\4 5\n", "g: this is binary data");
   refuses("*Vertices 2\n1 2\n", "g: this is a Pajek file");
   refuses("<?xml version=\"1.0\"?>\n<graphml a>", "g: this is XML");
@@ -137,7 +137,7 @@ BOOST_AUTO_TEST_CASE(formats_that_are_not_read_are_refused_by_name) {
   refuses("digraph G {\na -> b\n}", "g: this is a Graphviz file");
   refuses("{\"source\": 1, \"target\": 2}\n", "g: this is JSON");
   refuses("+1 1:0.5 2:3\n", "g: this is a LIBSVM table, and not a graph");
-  reads("PAR1 BZh\ngraph ustar\n", "'PAR1'>'BZh' 'graph'>'ustar' ");
+  reads("PAR1 BZh\ngraph ustar\n", "'PAR1'>'BZh' 'graph'>'ustar' ", kNoHeader);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

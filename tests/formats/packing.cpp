@@ -1,14 +1,42 @@
 #include "tests/formats/packing.hpp"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <iconv.h>
 #include <lz4frame.h>
-#include <zstd.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
 #include <stdexcept>
 
 namespace understudy::testing {
+namespace {
+
+std::string archived(const char* format, const char* filter, const Members& members) {
+  std::size_t room = 1 << 16;
+  for (const auto& [name, bytes] : members) room += 2 * bytes.size() + 2048;
+  std::string packed(room, '\0');
+  std::size_t used = 0;
+  archive* writer = ::archive_write_new();
+  ::archive_write_set_format_by_name(writer, format);
+  if (filter != nullptr) ::archive_write_add_filter_by_name(writer, filter);
+  ::archive_write_set_bytes_per_block(writer, 0);
+  ::archive_write_open_memory(writer, packed.data(), packed.size(), &used);
+  for (const auto& [name, bytes] : members) {
+    archive_entry* entry = ::archive_entry_new();
+    ::archive_entry_set_pathname(entry, name.c_str());
+    ::archive_entry_set_filetype(entry, name.ends_with('/') ? AE_IFDIR : AE_IFREG);
+    ::archive_entry_set_size(entry, std::ssize(bytes));
+    ::archive_write_header(writer, entry);
+    ::archive_write_data(writer, bytes.data(), bytes.size());
+    ::archive_entry_free(entry);
+  }
+  if (::archive_write_free(writer) != ARCHIVE_OK)
+    throw std::runtime_error("cannot make an archive");
+  return packed.substr(0, used);
+}
+
+}  // namespace
 
 std::string gzip(std::string_view bytes) {
   z_stream stream{};
@@ -24,11 +52,11 @@ std::string gzip(std::string_view bytes) {
   return packed;
 }
 
-std::string zstd(std::string_view bytes) {
-  std::string packed(::ZSTD_compressBound(bytes.size()), '\0');
-  packed.resize(::ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
-  return packed;
-}
+std::string zstd(std::string_view bytes) { return archived("raw", "zstd", {{"f", bytes}}); }
+std::string bzip2(std::string_view bytes) { return archived("raw", "bzip2", {{"f", bytes}}); }
+std::string xz(std::string_view bytes) { return archived("raw", "xz", {{"f", bytes}}); }
+std::string tar(const Members& members) { return archived("ustar", nullptr, members); }
+std::string zip(const Members& members) { return archived("zip", nullptr, members); }
 
 std::string lz4(std::string_view bytes) {
   std::string packed(::LZ4F_compressFrameBound(bytes.size(), nullptr), '\0');

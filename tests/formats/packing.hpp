@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace understudy::testing {
@@ -11,6 +12,13 @@ namespace understudy::testing {
 std::string gzip(std::string_view bytes);
 std::string zstd(std::string_view bytes);
 std::string lz4(std::string_view bytes);
+std::string bzip2(std::string_view bytes);
+std::string xz(std::string_view bytes);
+
+/// Names and bytes. A name that ends in '/' is a folder.
+using Members = std::vector<std::pair<std::string, std::string_view>>;
+std::string tar(const Members& members);
+std::string zip(const Members& members);
 
 /// UTF-8 `text` in an encoding of iconv.
 std::string encoded(std::string text, const char* encoding);

@@ -45,11 +45,10 @@ if(UNDERSTUDY_FUZZ)
             persistence/stored_records.cpp tests/persistence/memory_file_system.cpp
     LIBRARIES fuzzed_wire PkgConfig::lz4 fmt::fmt)
   get_target_property(formats understudy_formats SOURCES)
-  list(FILTER formats EXCLUDE REGEX "^(result_|id_columns|input\\.)")
+  list(FILTER formats EXCLUDE REGEX "^(result_encoder|id_columns|input\\.)")
   list(TRANSFORM formats PREPEND formats/)
   understudy_fuzzed(formats SOURCES ${formats} kernels/device.cpp kernels/pages.cpp tests/fuzz/one_thread.cpp
-    LIBRARIES FastFloat::fast_float fmt::fmt PkgConfig::lz4 PkgConfig::xxhash PkgConfig::zlib
-              PkgConfig::zstd)
+    LIBRARIES FastFloat::fast_float fmt::fmt PkgConfig::archive PkgConfig::xxhash PkgConfig::zlib)
 else()
   add_library(fuzzed_main OBJECT EXCLUDE_FROM_ALL main.cpp one_thread.cpp)
   target_link_libraries(fuzzed_main PRIVATE understudy_api)

@@ -9,11 +9,14 @@
 
 void understudy::testing::fuzz(std::string_view input) {
   using namespace std::string_view_literals;
-  // Nothing, the starts of gzip, zstd and LZ4 files, and the marks of UTF-16 and UTF-32.
+  // Nothing, the starts of gzip, zstd, LZ4, bzip2 and zip files, and the marks of UTF-16 and
+  // UTF-32.
   constexpr std::array kStarts{""sv,
                                "\x1f\x8b\x08\0\0\0\0\0\0\3"sv,
                                "\x28\xb5\x2f\xfd\0\0"sv,
                                "\x04\x22\x4d\x18\x60\x40\x82"sv,
+                               "BZh91AY&SY"sv,
+                               "PK\3\4"sv,
                                "\xff\xfe"sv,
                                "\0\0\xfe\xff"sv};
   const std::string_view start = kStarts[take_byte(input) % kStarts.size()];

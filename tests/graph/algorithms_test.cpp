@@ -173,7 +173,9 @@ BOOST_AUTO_TEST_CASE(each_job_agrees_with_its_definition_on_random_graphs) {
     expect_values<Wcc>(path, parameters, plain.components());
     expect_values<Cdlp>(path, parameters, plain.labels(seed / 2));
     expect_values<Lcc>(path, parameters, plain.clustering());
-    expect_values<PageRank>(path, parameters, plain.weighted_ranks(seed / 2), 1e-12);
+    // Repeats weigh the same whether they are added up or kept.
+    const PlainAlgorithms every_edge(edges, undirected, true);
+    expect_values<PageRank>(path, parameters, every_edge.weighted_ranks(seed / 2), 1e-12);
   }
 }
 

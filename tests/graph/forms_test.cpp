@@ -73,11 +73,11 @@ class Writer {
 
   std::string pack(std::string bytes) {
     const std::string encoding =
-        form_ == Form::kNumpy ? "" : pick({"", "", "UTF-8", "UTF-16", "UTF-16BE", "CP1252"});
+        form_ == Form::kNumpy ? "" : pick({"", "", "UTF-8", "UTF-16", "UTF-16BE", "UTF-32LE"});
     if (!encoding.empty())
-      bytes = encoded((encoding == "UTF-8" ? "\ufeff" : "") + bytes, encoding.c_str());
-    const std::size_t choice = random_() % 6;
-    return choice < 3 ? std::array{gzip, zstd, lz4}[choice](bytes) : bytes;
+      bytes = encoded((encoding == "UTF-16" ? "" : "\ufeff") + bytes, encoding.c_str());
+    const std::size_t choice = random_() % 8;
+    return choice < 5 ? std::array{gzip, zstd, lz4, bzip2, xz}[choice](bytes) : bytes;
   }
 
   std::string array() const {

@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(pagerank_agrees_with_the_definition_for_any_worker_count) {
     const bool multigraph = seed % 4 >= 2;
     const ListedEdges edges = random_edges(seed, 3 + 40 * seed, 2 + 150 * seed, Ids::kMixed);
     const std::string path = folder.write("graph.txt", as_text(edges));
-    const Values expected = plain_pagerank({edges, undirected, multigraph}, seed, 0.7);
+    const Values expected = plain_pagerank({edges, undirected, multigraph, true}, seed, 0.7);
     for (const int workers : {1, 2, 7}) {
       Crew<PageRank> crew(workers, path,
                           {{"iterations", std::to_string(seed)},
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(pagerank_without_iterations_runs_until_it_has_settled) {
   const std::string path = folder.write("graph.txt", as_text(edges));
   Crew<PageRank> exact(3, path);
   Crew<PageRank> rough(3, path, {{"tolerance", "0.01"}});
-  const Values converged = plain_pagerank({edges, false, false}, 300, 0.85);
+  const Values converged = plain_pagerank({edges, false, false, true}, 300, 0.85);
   BOOST_TEST(worst_error(exact.run().values, converged) < 1e-7);
   BOOST_TEST(worst_error(rough.run().values, converged) > 1e-7);
   BOOST_TEST(rough.supersteps() < exact.supersteps());

@@ -26,7 +26,7 @@ BOOST_AUTO_TEST_CASE(any_graph_loads_and_reloads_as_itself_with_any_worker_count
 }
 
 BOOST_AUTO_TEST_CASE(a_job_gets_the_edges_and_weights_that_it_declares) {
-  for (int seed = 0; seed < 36; ++seed) {
+  for (int seed = 0; seed < 48; ++seed) {
     const ListedEdges edges =
         random_edges(seed, 1 + 9 * seed, 1 + 4 * seed * seed, static_cast<Ids>(seed % 3));
     const GraphNeeds needs{.undirected = seed % 3 == 0,
@@ -52,6 +52,46 @@ BOOST_AUTO_TEST_CASE(a_job_gets_the_edges_and_weights_that_it_declares) {
         }
       }
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_user_overrides_the_rules_on_repeats_and_self_loops) {
+  const auto edges = [&](const detail::InputSetup& setup, bool multigraph = false) {
+    const GraphOptions options{.path = write("g", "1 2 5\n1 2 3\n2 2 1\n"),
+                               .setup = setup,
+                               .multigraph = multigraph,
+                               .needs = {.out_edges = true, .weights = true}};
+    Loaded loaded(2, options);
+    check_reload(loaded, options);
+    return loaded.weighted_edges(true);
+  };
+  BOOST_TEST((edges({{{"--repeats", "sum"}}}) == WeightedEdges{{1, 2, 8}}));
+  BOOST_TEST((edges({{{"--repeats", "max"}}}) == WeightedEdges{{1, 2, 5}}));
+  BOOST_TEST((edges({{{"--repeats", "keep"}}}) == WeightedEdges{{1, 2, 3}, {1, 2, 5}}));
+  BOOST_TEST((edges({{{"--self-loops", "keep"}}}) == WeightedEdges{{1, 2, 3}, {2, 2, 1}}));
+  BOOST_TEST((edges({{{"--repeats", "min"}, {"--self-loops", "drop"}}}, true) ==
+              WeightedEdges{{1, 2, 3}}));
+  const GraphNeeds sums{.weights = true, .repeats = GraphNeeds::kSumOfWeights};
+  BOOST_TEST(Loaded(1, {.path = write("g", "1 2 1e308\n1 2 1e308\n"), .needs = sums})
+                 .error()
+                 .find("overflow") != std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(a_reload_gives_the_stored_graph_though_the_rules_of_the_job_have_changed) {
+  GraphOptions options{.path = write("g", "1 2 5\n1 2 3\n2 2 1\n2 3 1\n"),
+                       .needs = {.out_edges = true, .weights = true}};
+  Loaded loaded(2, options);
+  options.needs.self_loops = true;
+  options.needs.repeats = GraphNeeds::kSumOfWeights;
+  check_reload(loaded, options);
+}
+
+BOOST_AUTO_TEST_CASE(an_adjacency_list_keeps_its_vertices_without_neighbours) {
+  const GraphOptions options{write("g", "1 2 3\n2 3\n7\n3\n"), {{{"--format", "adjacency"}}}};
+  for (const int workers : {1, 3}) {
+    Loaded loaded(workers, options);
+    BOOST_TEST((loaded.whole() == PlainGraph({{1, 2}, {1, 3}, {2, 3}, {7, 7}}, false, false)));
+    check_reload(loaded, options);
   }
 }
 
@@ -148,8 +188,6 @@ BOOST_AUTO_TEST_CASE(one_line_tells_what_was_read) {
       std::vector{read + "2 undirected edges; dropped 1 repeated edge and 2 self-loops" + how});
   BOOST_TEST(Loaded(3, {.path = path, .multigraph = true}).loading.notes() ==
              std::vector{read + "5 undirected edges; kept 1 repeated edge and 2 self-loops" + how});
-  write("graph.txt", "# Nodes: 3 Edges: 2\n1 2\n");
-  BOOST_TEST(Loaded(3, {path}).loading.notes().at(0).ends_with("its comment speaks of 2 edges)"));
   write("graph.txt", "1 2\n2 x\n");
   BOOST_TEST(Loaded(3, {path}).loading.notes().at(0).find("text ids because of '2 x' at " + path +
                                                           ":2") != std::string::npos);

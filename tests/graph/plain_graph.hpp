@@ -73,6 +73,7 @@ inline WeightedEdges merged_edges(const ListedEdges& edges, const GraphNeeds& ne
   WeightedEdges merged;
   for (auto& [ends, weights] : all) {
     if (needs.repeats == GraphNeeds::kLeastWeight) weights = {*weights.begin()};
+    if (needs.repeats == GraphNeeds::kGreatestWeight) weights = {*weights.rbegin()};
     if (needs.repeats == GraphNeeds::kSumOfWeights) {
       weights = {std::accumulate(weights.begin(), weights.end(), 0.0)};
     }
@@ -83,9 +84,10 @@ inline WeightedEdges merged_edges(const ListedEdges& edges, const GraphNeeds& ne
 
 struct PlainGraph {
   PlainGraph() = default;
-  PlainGraph(const ListedEdges& edges, bool undirected, bool multigraph) {
+  PlainGraph(const ListedEdges& edges, bool undirected, bool multigraph, bool self_loops = false) {
     const auto add = [&](std::int64_t source, std::int64_t target) {
-      if (!multigraph && (source == target || sources[target].contains(source))) return;
+      if (!multigraph && ((source == target && !self_loops) || sources[target].contains(source)))
+        return;
       sources[target].insert(source);
       ++out_degrees[source];
     };

@@ -63,6 +63,27 @@ BOOST_AUTO_TEST_CASE(the_name_chooses_the_format) {
   BOOST_TEST((result_format_for("r.jsonl") == kJsonLines));
   BOOST_TEST((result_format_for("r.npy") == kNumpy));
   BOOST_TEST((result_format_for("r.csv/ranks") == kTsv));
+  BOOST_TEST((result_format_for("r.json") == kJson));
+  BOOST_TEST((result_format_for("r.csv.gz") == kCsv));
+  for (const char* name : {"r.parquet", "r.XLSX", "r.parquet.gz", "r.tar.gz", "r.zip", "r.gz.gz"})
+    BOOST_CHECK_THROW(check_result_name(name), InputError);
+  for (const char* name : {"", "r", "r.txt", "r.v2", "r.gz", "r.zip/out", "r.npy.xz"})
+    BOOST_CHECK_NO_THROW(check_result_name(name));
+}
+
+BOOST_AUTO_TEST_CASE(json_is_one_array_whichever_workers_have_rows) {
+  shape.format = kJson;
+  BOOST_TEST(joined() == "[\n]\n");
+  for (const auto top : {std::optional<std::uint64_t>(), {2}}) {
+    shape.top = top;
+    write({}, {});
+    write({1}, {HUGE_VAL});
+    write({2}, {0.5});
+    BOOST_TEST(joined() == "[\n{\"id\":1,\"rank\":\"inf\"},\n{\"id\":2,\"rank\":0.5}\n]\n");
+  }
+  shape.top.reset();
+  write([](Output& out) { out.write_array(Ids{1, 2, 3, 4}, 2); });
+  BOOST_TEST(joined() == "[\n[1,2],\n[3,4]\n]\n");
 }
 
 BOOST_AUTO_TEST_CASE(numbers_take_their_shortest_form) {
@@ -155,8 +176,16 @@ BOOST_AUTO_TEST_CASE(text_is_escaped_and_never_becomes_a_formula) {
     write([&](Output& out) { out.write_row({"=t"}, text); });
     return joined();
   };
-  BOOST_TEST(cell(kTsv, std::string("a\t\r\n\\n\0\xff", 8)) == "a\\t\\r\\n\\\\n\\0\xff\n");
-  for (const std::string formula : {"=1+1", "+1", "-A1", "@SUM(A1)", " =1", "'=1"}) {
+  BOOST_TEST(cell(kTsv, "a\\n\xff") == "a\\n\xff\n");
+  BOOST_TEST(cell(kTsv, "a\t\r\n\"") == "\"a\t\r\n\"\"\"\n");
+  BOOST_TEST(cell(kTsv, "2\" pipe") == "2\" pipe\n");
+  BOOST_TEST(cell(kTsv, "\"a") == "\"\"\"a\"\n");
+  BOOST_TEST(cell(kTsv, "a ") == "\"a \"\n");
+  for (const std::string number : {"-1", "+4917012345", "-.5", "-1.5e-3"}) {
+    BOOST_TEST(cell(kCsv, number) == "'=t\n" + number + "\n");
+  }
+  for (const std::string formula :
+       {"=1+1", "+1+1", "-A1", "-inf", "-", "@SUM(A1)", " =1", "'=1", "'-1"}) {
     BOOST_TEST(cell(kCsv, formula) == "'=t\n'" + formula + "\n");
   }
   BOOST_TEST(cell(kCsv, "'tis a-b") == "'=t\n'tis a-b\n");

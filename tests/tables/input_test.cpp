@@ -4,7 +4,7 @@
 #include "tests/formats/packing.hpp"
 #include "tests/kernels/kernel_threads.hpp"
 #include "tests/support/temporary_folder.hpp"
-#include "understudy/parameter.hpp"
+#include "understudy/row_ids.hpp"
 
 namespace understudy::testing {
 namespace {
@@ -110,10 +110,82 @@ BOOST_AUTO_TEST_CASE(a_table_reads_the_same_however_it_was_saved) {
 
 BOOST_AUTO_TEST_CASE(a_table_may_be_packed_or_in_another_encoding) {
   const std::string text = "größe,k\n1,é\n2,\"b\n3,c\"\n";
-  for (const std::string& bytes :
-       {text, gzip(text), zstd(encoded(text, "UTF-16")), encoded(text, "CP1252")}) {
+  for (const std::string& bytes : {text, gzip(text), zstd(encoded(text, "UTF-16")), bzip2(text)}) {
     reads(bytes, "k", "größe | 1=é; 2=b\n3,c;");
   }
+  setup.options = {{"--encoding", "CP1252"}};
+  reads(encoded(text, "CP1252"), "k", "größe | 1=é; 2=b\n3,c;");
+}
+
+BOOST_AUTO_TEST_CASE(only_the_names_and_labels_that_are_used_must_be_utf8) {
+  refuses("gr\xf6,k\n1,a\n", "k",
+          ": the name 'gr\\xf6' is not UTF-8; name the file's encoding with --encoding");
+  refuses("x,k\n1,a\n2,\xe9\n", "k", ":3: '\\xe9' in column 2 ('k') is not UTF-8");
+  setup.options = {{"--columns", "x"}};
+  reads("# \xe9\nx,gr\xf6\n1,\xe9\n", "", "x | 1;");
+  setup.options.clear();
+  reads(npy<double>("[('gr\xf6', '<f8')]", "(1,)", {2}), "", "grö | 2;");
+}
+
+BOOST_AUTO_TEST_CASE(a_first_line_of_numbers_that_is_unlike_the_rest_needs_an_option) {
+  const std::string rows = "5.5,2\n3,8\n4,7.5\n6,1\n5,5\n";
+  const std::string values = " 5.5 2; 3 8; 4 7.5; 6 1; 5 5;";
+  for (const std::string line : {"2019,2020", "2020,2010", "0,1", "400,450"}) {
+    std::string names = line;
+    std::ranges::replace(names, ',', ' ');
+    const std::string text = line + "\n" += rows;
+    setup.options.clear();
+    refuses(text, "", ":1: this line is unlike the rest, and may name the columns; give --header");
+    setup.options = {{"--header", "true"}};
+    reads(text, "", names + " |" += values);
+    setup.options = {{"--no-header", "true"}};
+    reads(text, "", "1 2 | " + names + ";" += values);
+  }
+  setup.options.clear();
+  refuses("land,2019,2020\na,1500,9\nb,2500,7\n", "1", ":1: this line is unlike the rest");
+  refuses("0,1,2\n7,0,3\n0,9,2\n", "", ":1: this line is unlike the rest");
+  reads("0,1,2\n0.5,2,1\n3,1.5,1\n", "", "0 1 2 | 0.5 2 1; 3 1.5 1;");
+  reads("1999,2004\n1980,1991\n2001,2002\n", "", "1 2 | 1999 2004; 1980 1991; 2001 2002;");
+  reads("2,3\n" + rows, "", "1 2 | 2 3;" + values);
+}
+
+BOOST_AUTO_TEST_CASE(a_column_that_numbers_the_rows_is_no_feature_unless_the_user_says_so) {
+  const std::string named = "x,CustomerID\n5,17\n5,4\n";
+  refuses(named, "", ":2: column 2 ('CustomerID') may only number the rows; give --id 2");
+  std::string counting;
+  for (int row = 11; row < 20; ++row) counting += std::to_string(row) + ",5\n";
+  refuses(counting, "", ":1: column 1 may only number the rows");
+  reads("paid,store_id\n17,1\n4,1\n", "", "paid store_id | 17 1; 4 1;");
+  reads("Unnamed: 0.1,Unnamed: 0,x\n0,0,5\n1,1,7\n", "", "x | 5; 7;");
+  setup.options = {{"--id", "CustomerID"}};
+  reads(named, "", "x | 5; 5;");
+  refuses("x,CustomerID\n5,a\n6,\n", "",
+          ":3: column 2 ('CustomerID') is empty, but must hold an id");
+  for (const auto& option : {std::pair("--id", "none"), {"--columns", "1,2"}}) {
+    setup.options = {option};
+    reads(named, "", "x CustomerID | 5 17; 5 4;");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_ids_of_rows_are_those_of_each_share) {
+  const std::string path = folder.write("t", "name,x\n007,1\nbad,?\n\"a,\nb\",2\n1.0,3\n");
+  BOOST_TEST(!row_ids(Reading(path, 0, 1), Reading(path, 0, 1).input));
+  setup.options = {{"--id", "name"}, {"--max-bad-records", "1"}};
+  for (int workers = 1; workers < 30; ++workers) {
+    std::string all;
+    for (int worker = 0; worker < workers; ++worker) {
+      const Reading job(path, worker, workers, setup);
+      const std::vector<std::string> ids = row_ids(job, job.input).value();
+      BOOST_TEST(ids.size() == job.input.table().shape.rows);
+      for (const std::string& id : ids) all += id + "/";
+    }
+    BOOST_TEST(all == "007/a,\nb/1.0/");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(true_and_false_are_one_and_zero_but_stay_labels) {
+  reads("a,b,k\nTrue,FALSE,True\nfalse,2,False\n", "k", "a b | 1 0=True; 0 2=False;");
+  reads("True,False\nFalse,False\n", "", "1 2 | 1 0; 0 0;");
 }
 
 BOOST_AUTO_TEST_CASE(options_choose_the_columns_and_the_header) {
@@ -150,7 +222,7 @@ BOOST_AUTO_TEST_CASE(a_first_line_is_a_header_only_if_it_is_no_row) {
   reads("height in cm\n1\n2.5\n", "", "height in cm | 1; 2.5;");
   reads("land,2019,2020\nx,1,2\n", "land", "2019 2020 | 1 2=x;");
   reads("0,1\n1,0\n", "", "1 2 | 0 1; 1 0;");
-  reads("0,1\n0.5,2\n3,1.5\n", "", "0 1 | 0.5 2; 3 1.5;");
+  refuses("0,1\n0.5,2\n3,1.5\n", "", ":1: this line is unlike the rest");
   refuses("1,oops\n3,4\n", "", ":1: 'oops' in column 2 is not a number");
   refuses("NA,NA\n3,4\n", "", ":1: 'NA' in column 1 is not a finite number");
   refuses("x,y\nfive,six\n3,4\n", "", ":2: 'five' in column 1 ('x') is not a number");
