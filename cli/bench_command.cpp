@@ -32,7 +32,7 @@ using harness::Results;
 
 constexpr std::uint64_t kMostTurns = 10'000;
 constexpr double kDefaultTolerance = 1e-6;
-constexpr std::array kResultFormats{"tsv", "csv", "jsonl", "npy"};  // As in `ResultFormat`.
+constexpr std::array kResultFormats{"tsv", "csv", "jsonl", "npy", "json"};  // As in `ResultFormat`.
 
 /// The table, --json and --plot. Whether they can be written is known before the first run.
 class Sheets {

@@ -106,7 +106,8 @@ void add_named_files(const Arguments& arguments, const std::string& kind, Paths&
 
 std::vector<Option> common_run_options() {
   std::vector<Option> options{
-      {"-o", "FILE", "The result: TSV, or .csv, .jsonl or .npy (default: standard output)",
+      {"-o", "FILE",
+       "The result: TSV, .csv, .json, .jsonl or .npy; may end in .gz (default: standard output)",
        kOfOutput},
       {"--top", "K", "Write only the K largest values, largest first", kOfOutput},
       {"--report", "FILE", "One JSON object on the run, however it ends", kOfOutput},
@@ -209,6 +210,9 @@ RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& 
                      .fresh = arguments.flag("--fresh"),
                      .cache = arguments.flag("--cache"),
                      .skip_if_missing = arguments.flag("--skip-if-missing")};
+  for (const auto& [input, file] : request.inputs) {
+    if (names_a_result(file)) request.earlier_results.insert(input);
+  }
   if (const auto name = arguments.last("--name")) check_name(request.name = *name);
   if (!request.name.empty() && arguments.flag("--no-registry")) {
     throw InputError("--name needs the registry, so it cannot go with --no-registry");

@@ -33,8 +33,8 @@ std::string cache_key(const detail::JobType& type, const JobDescription& job, st
   facts["the libraries"] = library_builds();
   facts["the layout"] = fmt::format("{} {}", workers, device_model);
   for (const auto& [name, shape] : job.results) {
-    facts["the output '" + name + "'"] =
-        fmt::format("{} {}", static_cast<int>(shape.format), shape.top.value_or(0));
+    facts["the output '" + name + "'"] = fmt::format("{} {}{}", static_cast<int>(shape.format),
+                                                     shape.top.value_or(0), shape.compression);
   }
   std::string text;
   for (const auto& [name, value] : facts) text += fmt::format("{}{}{}{}", name, '\0', value, '\0');

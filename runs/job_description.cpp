@@ -79,8 +79,10 @@ detail::InputSetup setup_for(const RunRequest& request, const std::string& name,
   detail::InputSetup setup{.options = request.reading};
   if (!is_first)
     std::erase_if(setup.options, [](const auto& option) {
-      return option.first == "--format" || option.first == "--columns";
+      return option.first == "--format" || option.first == "--columns" || option.first == "--id" ||
+             option.first == "--from-result";
     });
+  if (request.earlier_results.contains(name)) add_form_of_result(request.inputs.at(name), setup);
   if (!parse_read_options(setup.options).bad_records) return setup;
   fs::path list = request.bad_records;
   if (list.empty()) {
@@ -203,7 +205,9 @@ std::vector<std::string> job_names(std::span<const detail::JobType> jobs) {
 
 JobDescription describe_job(const RunRequest& request) {
   JobDescription description{.name = job_name(request.job),
-                             .results = {{"", {result_format_for(request.output), request.top}}}};
+                             .results = {{"",
+                                          {result_format_for(request.output), request.top,
+                                           compression_for(request.output.native())}}}};
   const std::unique_ptr<Job> job = build(request.job, request.parameters, request.inputs);
   if (request.tolerance && !job->tolerates_lost_workers()) {
     throw InputError("--tolerate-workers is refused: " + description.name +
@@ -214,7 +218,7 @@ JobDescription describe_job(const RunRequest& request) {
   }
   for (const auto& [name, path] : request.outputs) {
     declared<NamedOutput>(*job, name, "output");
-    description.results[name].format = result_format_for(path);
+    description.results[name] = {result_format_for(path), {}, compression_for(path.native())};
   }
   describe_inputs(*job, request, description);
   description.tracing = request.tracing;

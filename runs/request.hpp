@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -41,6 +42,7 @@ struct RunRequest {
   std::map<std::string, std::string> parameters;  ///< Those that were given, as text.
   std::map<std::string, std::string> inputs;      ///< Paths, by name.
   std::map<std::string, std::string> reading;  ///< The options on reading them, such as "--format".
+  std::set<std::string> earlier_results;       ///< The inputs that are given as a run's @NAME.
   std::filesystem::path bad_records;           ///< Where to list them; empty: beside the output.
   std::filesystem::path output;                ///< Empty: standard output.
   std::map<std::string, std::filesystem::path> outputs;  ///< Further ones, by name.
