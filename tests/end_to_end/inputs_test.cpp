@@ -163,6 +163,32 @@ BOOST_AUTO_TEST_CASE(a_run_warns_only_if_it_has_altered_csv_cells) {
   BOOST_TEST(run("pagerank g.csv -o r.csv").all("warning").empty());
 }
 
+// Each vertex is alone in its component, so the result is a graph of self-loops with the same ids.
+BOOST_AUTO_TEST_CASE(a_result_that_is_read_by_its_name_has_the_original_ids) {
+  using Ids = std::vector<std::string>;
+  for (const Ids& ids :
+       {Ids{"=1+1", "'=1+1", "-1", "'-1", "a\tb\\", "x,\"\"y\n", " a ", "# b", "#c", "id", "(d"},
+        Ids{"1.0", "1", "2", "1e+05"}, Ids{"ann", "bob"}}) {
+    std::string graph = "from,to\n";
+    for (const std::string& id : ids)
+      graph.append("\"").append(id).append("\",\"").append(id).append("\"\n");
+    folder.write("g.csv", graph);
+    BOOST_TEST_REQUIRE(run("wcc g.csv --ids text -o direct.jsonl").status == 0);
+    const std::string expected = read_text(folder / "direct.jsonl");
+    BOOST_TEST(std::ranges::count(expected, '\n') == std::ssize(ids));
+    for (const std::string file : {"r.tsv", "r.csv", "r.csv.gz"}) {
+      BOOST_TEST_REQUIRE(run("wcc g.csv --ids text --name first -o " + file).status == 0);
+      const Ended again = run("wcc @first -o again.jsonl");
+      BOOST_TEST_REQUIRE(again.status == 0, again.messages);
+      BOOST_TEST(read_text(folder / "again.jsonl") == expected, file);
+    }
+  }
+  folder.write("g.csv", "1,2\n");
+  BOOST_TEST_REQUIRE(shell(R"("$U" import g.csv --name mine)").status == 0);
+  BOOST_TEST(run("wcc @mine").status == 0);
+  BOOST_TEST(output() == "1\t1\n2\t1\n");
+}
+
 BOOST_AUTO_TEST_CASE(the_id_column_labels_the_rows_of_the_result_after_a_kill_too) {
   folder.write("t.csv", "CustomerID,x\n007,1\n5,1.5\n9,50\n");
   const std::string job = R"("$U" run kmeans t.csv --clusters 1)";

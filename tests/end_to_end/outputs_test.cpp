@@ -93,6 +93,26 @@ BOOST_AUTO_TEST_CASE(a_snapshot_can_be_read_during_the_run_and_a_resume_leaves_i
   BOOST_TEST((outputs_in(*this) == undisturbed_outputs()));
 }
 
+BOOST_AUTO_TEST_CASE(a_file_holds_what_its_name_says_or_is_refused_before_the_work) {
+  const std::string job = "mixer --workers 2 --steps 5 --snapshots 5 -o out.";
+  BOOST_TEST_REQUIRE(run(job + "csv").status == 0);
+  BOOST_TEST_REQUIRE(run(job + "csv.gz").status == 0);
+  for (const std::string name : {"out.csv", "out.000005.csv"})
+    BOOST_TEST((shell("gzip -dc " + name + ".gz").standard_output == read_text(folder / name)));
+  BOOST_TEST_REQUIRE(run(job + "json").status == 0);
+  BOOST_TEST(std::ssize(Json::parse(read_text(folder / "out.json"))) + 1 ==
+             std::ranges::count(read_text(folder / "out.csv"), '\n'));
+  expect_error(run(job + "parquet"), 2, {"not written as .parquet files"});
+  expect_error(run("mixer --output grid=grid.xlsx"), 2, {"grid.xlsx"});
+}
+
+BOOST_AUTO_TEST_CASE(a_cached_result_is_not_reused_with_another_compression) {
+  BOOST_TEST_REQUIRE(run("mixer --workers 2 --cache -o a.tsv").status == 0);
+  BOOST_TEST_REQUIRE(run("mixer --workers 2 --cache -o b.tsv.gz").status == 0);
+  BOOST_TEST(run("mixer --workers 2 --cache -o c.tsv.gz").report.at("cached") == true);
+  BOOST_TEST((shell("gzip -dc c.tsv.gz").standard_output == read_text(folder / "a.tsv")));
+}
+
 BOOST_AUTO_TEST_CASE(a_stream_has_no_snapshots_and_the_user_is_told_once) {
   const Ended ended = run("mixer --snapshots 2 -o -");
   BOOST_TEST(ended.standard_output == undisturbed("mixer"));
