@@ -41,6 +41,12 @@ std::vector<Option> passed_on() {
   return options;
 }
 
+// Here --repeats counts the timed runs, so the rule on repeated edges has another name.
+std::string name_in_bench(const Option& option) {
+  const bool of_edges = option.name == "--repeats" && option.claim == Option::Claim::kYields;
+  return of_edges ? "--edge-repeats" : option.name;
+}
+
 std::string spelt_fault(const std::string& text) {
   std::vector<std::string> drills;
   for (const Drill& drill : harness::parse_drills(text)) drills.push_back(to_string(drill));
@@ -119,6 +125,7 @@ std::vector<Option> common_bench_options() {
 
 std::vector<Option> bench_options(Job& job) {
   std::vector<Option> options = job_options(job);
+  for (Option& option : options) option.name = name_in_bench(option);
   std::ranges::copy(common_bench_options(), std::back_inserter(options));
   if (!detail::JobAccess::all<NamedOutput>(job).empty()) {
     options.push_back(
@@ -137,7 +144,7 @@ std::vector<std::string> shared_words(Job& job, const Arguments& arguments) {
   std::vector<std::string> words;
   for (const Option& option : options) {
     if (option.name == "INPUT" || option.name == "--input") continue;
-    std::optional<std::string> text = arguments.last(option.name);
+    std::optional<std::string> text = arguments.last(name_in_bench(option));
     const auto parameter = arguments.parameters().find(option.name.substr(2));
     if (option.claim == Option::Claim::kParameter && parameter != arguments.parameters().end()) {
       text = parameter->second;
