@@ -42,6 +42,10 @@ BOOST_AUTO_TEST_CASE(pagerank_adds_repeated_weights_and_counts_self_loops) {
   BOOST_TEST(second(" --self-loops drop") == 0.25 + 0.25);
   BOOST_TEST(second(" --weighted") == 0.25 + 0.25 * 3 / 4);
   BOOST_TEST(second(" --weighted --repeats min") == 0.25 + 0.25 / 2);
+  const std::string bench =
+      R"("$U" bench pagerank graph.txt --weighted --iterations 1 --damping 0.5 --repeats 1 --warmup 0 --expect out.tsv --edge-repeats )";
+  BOOST_TEST(shell(bench + "min").status == 0);
+  BOOST_TEST(shell(bench + "sum").status == 1);
   remove(folder / "out.tsv");
   expect_error(run("pagerank graph.txt --repeats mean"), 2,
                {"--repeats needs sum, min, max or keep"});
