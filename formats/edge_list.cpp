@@ -9,8 +9,8 @@ IdReader::Names names_of_ends(const EdgeDialect& dialect) {
   const auto [source, target] = dialect.columns.ends;
   IdReader::Names names{{dialect.column_words(source), dialect.column_words(target)}};
   const std::vector<std::string>& header = dialect.header;
-  if (!header.empty() && !header[source].empty() && !header[target].empty() &&
-      header[source] != header[target]) {
+  if (std::max(source, target) < header.size() && !header[source].empty() &&
+      !header[target].empty() && header[source] != header[target]) {
     names.kinds = {header[source], header[target]};
   }
   return names;

@@ -15,9 +15,11 @@ bool is_signed_number(std::string_view text) {
 }
 
 // A reader takes padding and a byte order mark off a field that has no quotes.
-std::string field(std::string_view text, std::string_view special) {
-  if (text.find_first_of(special) == kNowhere && !text.starts_with('"') &&
-      trim(without_byte_order_mark(text)) == text)
+template <char... kSpecial>
+std::string field(std::string_view text) {
+  const auto is_special = [](char letter) { return ((letter == kSpecial) || ...); };
+  if (std::ranges::none_of(text, is_special) && !text.starts_with('"') &&
+      trim(without_byte_order_mark(text)).size() == text.size())
     return std::string(text);
   std::string cell = "\"";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
@@ -35,13 +37,13 @@ bool looks_like_formula(std::string_view text) {
 }
 
 // Readers take a quote within a field as it is, so cut and awk can have such a text unchanged.
-std::string tsv_cell(std::string_view text) { return field(text, "\t\r\n"); }
+std::string tsv_cell(std::string_view text) { return field<'\t', '\r', '\n'>(text); }
 
 std::string csv_cell(std::string_view text) {
   // Some spreadsheets also split at semicolons and tabs, and most readers skip an empty line.
-  constexpr std::string_view kSpecial = ",\"\r\n;\t";
-  if (looks_like_formula(text)) return field("'" + std::string(text), kSpecial);
-  return text.empty() ? "\"\"" : field(text, kSpecial);
+  constexpr auto kField = field<',', '"', '\r', '\n', ';', '\t'>;
+  if (looks_like_formula(text)) return kField("'" + std::string(text));
+  return text.empty() ? "\"\"" : kField(text);
 }
 
 std::string string_literal(std::string_view text) {

@@ -38,10 +38,12 @@ constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// Without spaces, tabs and no-break spaces at its ends.
 constexpr std::string_view trim(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
-  while (!text.empty() && (is_padding(text.front()) || text.starts_with(kNoBreakSpace)))
+  const auto has_no_break_space = [&](std::size_t at) {
+    return text.size() > 1 && text[at] == '\xc2' && text[at + 1] == '\xa0';
+  };
+  while (!text.empty() && (is_padding(text.front()) || has_no_break_space(0)))
     text.remove_prefix(is_padding(text.front()) ? 1 : 2);
-  while (!text.empty() && (is_padding(text.back()) || text.ends_with(kNoBreakSpace)))
+  while (!text.empty() && (is_padding(text.back()) || has_no_break_space(text.size() - 2)))
     text.remove_suffix(is_padding(text.back()) ? 1 : 2);
   return text;
 }

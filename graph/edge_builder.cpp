@@ -160,7 +160,7 @@ void EdgeBuilder::merge_weights(std::span<const std::uint32_t> keys, std::span<d
     if (same.size() > 1) std::ranges::sort(same);
     if (repeats_ == GraphNeeds::kKeepRepeats) {
       for (const double weight : same) *merged++ = weight;
-    } else if (repeats_ == GraphNeeds::kSumOfWeights) {
+    } else if (same.size() > 1 && repeats_ == GraphNeeds::kSumOfWeights) {
       *merged = std::accumulate(same.begin(), same.end(), 0.0);
       if (!std::isfinite(*merged++))
         throw InputError(

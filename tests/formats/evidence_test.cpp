@@ -31,6 +31,7 @@ BOOST_AUTO_TEST_CASE(a_first_line_without_evidence_needs_an_option) {
   settles("0,1\n1,5\n1,7\n2,5\n", "g:1: nothing shows", header, "1>5 1>7 2>5 ");
   settles("1,2\nann,bob\nbob,cy\n", "g:1: nothing shows", header, "'ann'>'bob' 'bob'>'cy' ");
   settles("P1,P2\nP04637,P38398\n", "g:1: nothing shows", header, "'P04637'>'P38398' ");
+  refuses("title\n7\n", "g:2: an endpoint is missing", "", header);
   refuses("Access denied\n", "g:1: the only line may be a header, or the error page",
           "--no-header");
 }
