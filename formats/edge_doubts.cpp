@@ -1,6 +1,7 @@
 // The files that could be read as an edge list, but would then give another graph than they hold.
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstring>
 #include <set>
 
@@ -30,8 +31,9 @@ bool is_dense_matrix(const Head& head) {
   bool zero_diagonal = size >= 2 && std::max(head.rows.size(), width) <= size + 2;
   bool zeros_and_ones = zero_diagonal && width > 3;
   for (std::size_t cell = 0; cell < size * size && (zero_diagonal || zeros_and_ones); ++cell) {
-    const auto value = parse_number(head.rows.rbegin()[cell / size].cell(width - 1 - cell % size));
-    zero_diagonal = zero_diagonal && value && (cell / size != cell % size || value == 0);
+    const Row& row = head.rows.rbegin()[cell / size];
+    const double value = parse_number(row.cell(width - 1 - cell % size)).value_or(NAN);
+    zero_diagonal = zero_diagonal && (cell / size == cell % size ? value == 0 : !std::isnan(value));
     zeros_and_ones = zeros_and_ones && (value == 0 || value == 1);
   }
   return zero_diagonal || zeros_and_ones;
