@@ -105,12 +105,13 @@ class EdgeHead : Head {
     return std::nullopt;
   }
 
-  // The first row of several fields, unless it is an edge below a count on a line of its own.
+  // The first row of several fields, unless it is an edge below a count or a title.
   std::size_t find_header_by_place() const {
     std::size_t row = 0;
     while (row + 1 < std::min(rows.size(), kMostTitles) && rows[row].width() < 2) ++row;
-    return row > 0 && parse_id(rows[row - 1].cell(0)) && is_number(rows[row].cell(0)) ? row - 1
-                                                                                      : row;
+    const bool below_count =
+        row > 0 && parse_id(rows[row - 1].cell(0)) && is_number(rows[row].cell(0));
+    return below_count || (row > 0 && ids_recur(row)) ? row - 1 : row;
   }
 
   void read_preamble() {

@@ -202,8 +202,8 @@ void refuse_doubtful_edges(const Head& head, Ends ends, bool weighted) {
             "the ids have brackets or other punctuation; give --format tuples for lines like "
             "(1,2), --format adjacency for lines like '1: 2 3', or --ids text to keep it");
   refuse_if(!first_is_edge,
-            "nothing shows that this line is an edge; give --header if it holds names, counts or a "
-            "title, or --no-header");
+            "nothing shows that this line is an edge; give --header if it holds names or counts, "
+            "or --no-header");
 }
 
 // As "VERTICES EDGES" in either order, or as "ROWS COLUMNS ENTRIES". The count of edges may be half

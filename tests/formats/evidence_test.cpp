@@ -32,6 +32,8 @@ BOOST_AUTO_TEST_CASE(a_first_line_without_evidence_needs_an_option) {
   settles("1,2\nann,bob\nbob,cy\n", "g:1: nothing shows", header, "'ann'>'bob' 'bob'>'cy' ");
   settles("P1,P2\nP04637,P38398\n", "g:1: nothing shows", header, "'P04637'>'P38398' ");
   refuses("title\n7\n", "g:2: an endpoint is missing", "", header);
+  settles("3\nann,bob\nbob,cy\ncy,di\n", "g:1: nothing shows", header,
+          "'ann'>'bob' 'bob'>'cy' 'cy'>'di' ");
   refuses("Access denied\n", "g:1: the only line may be a header, or the error page",
           "--no-header");
 }
