@@ -11,7 +11,12 @@ struct PageRank : understudy::GraphActor {
   VertexState<double> rank{this, "rank"};
   Published<double> share{this, "share"};
   Sum<double> dangling{this, "dangling"}, change{this, "change"};
-  Needs needs() const override { return {.out_edges = *weighted, .weights = *weighted}; }
+  Needs needs() const override {
+    return {.out_edges = *weighted,
+            .weights = *weighted,
+            .self_loops = true,
+            .repeats = Needs::kSumOfWeights};
+  }
   void before_run(Launch& launch) override {
     launch.expect_supersteps(iterations->value_or(-1) + 1L);
   }

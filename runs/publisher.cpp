@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/mapped_file.hpp"
+#include "formats/text_lines.hpp"
 #include "runs/own_files.hpp"
 
 namespace understudy::engine {
@@ -24,10 +25,23 @@ std::set<std::string> outputs_in(const Snapshot& snapshot) {
   return names;
 }
 
+std::uint64_t guarded_cells(std::span<const WorkerOutput> workers,
+                            const std::map<std::string, Joined>& outputs) {
+  std::uint64_t cells = 0;
+  for (const WorkerOutput& worker : workers) {
+    if (worker.counts.contains(kGuardedCells)) cells += worker.counts.at(kGuardedCells);
+  }
+  for (const auto& [name, joined] : outputs) cells += joined.guarded_cells;
+  return cells;
+}
+
 }  // namespace
 
-fs::path snapshot_of(fs::path output, std::uint64_t superstep) {
-  return output.replace_extension(fmt::format(".{:06}{}", superstep, output.extension().native()));
+fs::path snapshot_of(const fs::path& output, std::uint64_t superstep) {
+  fs::path plain = without_compression_suffix(output.native());
+  const std::string suffix = output.native().substr(plain.native().size());
+  return plain.replace_extension(
+      fmt::format(".{:06}{}{}", superstep, plain.extension().native(), suffix));
 }
 
 Publisher::Publisher(const RunRequest& request, const JobDescription& job) : job_(job) {
@@ -36,6 +50,7 @@ Publisher::Publisher(const RunRequest& request, const JobDescription& job) : job
 }
 
 void Publisher::add(const std::string& name, const fs::path& path) {
+  check_result_name(path);
   const fs::path& place = targets_.try_emplace(name, path, job_).first->second.path();
   for (const auto& [other_name, other] : targets_) {
     if (other_name == name || place == "/dev/null") continue;
@@ -101,11 +116,18 @@ Publisher::Delivered Publisher::publish(const RunStore& store, const fs::path& r
                                         std::span<const WorkerOutput> workers,
                                         const std::function<bool()>& stop_requested) {
   Delivered published;
+  std::map<std::string, Joined> joined;
   for (auto& entry : targets_) {
     entry.second.prepare(*store.files, run_folder, [&, name = entry.first](const ByteSink& sink) {
-      const std::uint64_t rows = join_parts(store, workers, name, job_.results.at(name), sink);
-      if (name.empty()) published.rows = rows;
+      joined[name] = join_parts(store, workers, name, job_.results.at(name), sink);
     });
+  }
+  published.rows = joined.at("").rows;
+  if (const std::uint64_t cells = guarded_cells(workers, joined); cells != 0) {
+    published.events.emplace_back(event::Warning{fmt::format(
+        "{} of CSV output got a leading ' so that a spreadsheet sees no formula; a .tsv, .json or "
+        ".jsonl file has the exact text",
+        counted(cells, "cell", "cells"))});
   }
   deliver(*store.files, {}, stop_requested, published);
   return published;
