@@ -5,7 +5,7 @@ understudy_folder(cli
     # Commands.
     bench_command.cpp check_command.cpp clean_command.cpp devices_command.cpp generate_command.cpp
     inspect_command.cpp join_command.cpp listing_commands.cpp logs_command.cpp new_command.cpp
-    report_command.cpp run_command.cpp sequel_commands.cpp
+    report_command.cpp run_command.cpp sequel_commands.cpp working_folder.cpp
     # Their options.
     arguments.cpp bench_options.cpp cluster_options.cpp launchers.cpp read_options.cpp
     run_options.cpp signals.cpp values.cpp

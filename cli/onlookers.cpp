@@ -38,8 +38,8 @@ Onlookers::Onlookers(const Arguments& arguments, const Screen& screen)
       live_(live_line(arguments, screen)),
       progress_(
           [this](const std::string& lines) { live_ ? live_->print(lines) : screen_.write(lines); },
-          {arguments.flag("--quiet"), live_.has_value(), screen.program,
-           arguments.flag("--fresh")}) {
+          {arguments.flag("--quiet"), live_.has_value(), screen.program, arguments.flag("--fresh"),
+           screen.by_resume}) {
   if (const auto path = arguments.last("--events")) events_file_.emplace(*path);
   if (const auto path = arguments.last("--report")) report_file_.emplace(*path);
   if (const auto path = arguments.last("--trace")) trace_file_.emplace(*path);

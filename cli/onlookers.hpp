@@ -20,6 +20,7 @@ struct Screen {
   BackgroundWriter& writer;
   bool is_standard_error = false;
   std::string program;  ///< As it was typed; empty if it has no commands.
+  bool by_resume = false;
 };
 
 class Onlookers {

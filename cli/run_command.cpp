@@ -82,6 +82,7 @@ Invocation::Invocation(const detail::JobType& type, Job& job, std::span<const st
       job_(job),
       words_(words.begin(), words.end()),
       arguments_(with_sound_side_files(job, arguments)),
+      by_resume_(screen.by_resume),
       onlookers_(arguments, screen) {}
 
 // The run has ended on record before any reader is waited for.
@@ -123,6 +124,8 @@ RunEnd Invocation::run_and_record(StopSwitch& stop, const std::function<void()>&
   } catch (...) {
     end = end_by_current_exception();
   }
+  // A `resume` that was refused says nothing of the run whose name it has.
+  if (recorder && by_resume_) recorder->drop_name_unless_begun();
   const std::string trouble = recorder ? recorder->end(end) : "";
   if (!trouble.empty()) events.warn("the run is not in the registry: " + trouble);
   if (end.taken_over) onlookers_.close_files();
@@ -151,7 +154,7 @@ int run_command(const std::string& command, const detail::JobType& type,
   const std::optional<Launched> launched = launch_of(arguments);
   if (launched && launched->rank != 0) return serve_as_node(read_join(arguments, launched), true);
   Invocation invocation(type, *job, words, arguments,
-                        {standard_error(), true, program_invocation_name});
+                        {standard_error(), true, program_invocation_name, sequel.by_resume});
   StopSwitch stop;
   const auto request_stop = [&] {
     if (stop.pressed()) exit_soon();

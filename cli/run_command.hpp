@@ -37,12 +37,14 @@ class Invocation {
   Job& job_;
   std::vector<std::string> words_;
   const Arguments& arguments_;
+  bool by_resume_;
   Onlookers onlookers_;
 };
 
 /// What `resume` adds to a run's own words.
 struct Sequel {
   Amendment amend;
+  bool by_resume = false;
   bool shows_report = false;  ///< On standard output, at the end.
 };
 

@@ -5,78 +5,22 @@
 #include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/printer.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_texts.hpp"
 #include "cli/values.hpp"
-#include "runs/environment.hpp"
+#include "cli/working_folder.hpp"
 #include "runs/job_description.hpp"
 #include "runs/known_run.hpp"
 #include "runs/machine.hpp"
+#include "runs/paths.hpp"
 #include "runs/replay.hpp"
 #include "runs/stored_command.hpp"
 
 namespace understudy::engine {
 namespace {
-
-// The first path among options of `run` that is relative; empty if there is none.
-std::string relative_path_in(Words words) {
-  const std::set<std::string> kOfPaths{
-      "-o",        "--report",      "--events", "--trace", "--bad-records",
-      "--run-dir", "--scratch-dir", "--key",    "--input", "--output"};
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    const std::string option = word->substr(0, word->starts_with("--") ? word->find('=') : 2);
-    if (!kOfPaths.contains(option)) continue;
-    std::string path =
-        word->substr(std::min(word->size(), option.size() + (option == "-o" ? 0 : 1)));
-    if (path.empty() && word + 1 != words.end()) path = *++word;
-    if (option.ends_with("put")) path.erase(0, path.find('=') + 1);
-    if (path != "-" && !path.starts_with('/')) return path;
-  }
-  return "";
-}
-
-// Whether some file that the stored words name by a relative path is in the working folder.
-bool seems_moved_here(const StoredCommand& stored) {
-  return std::ranges::any_of(stored.words, [](const std::string& word) {
-    const std::filesystem::path path = word.substr(word.rfind('=') + 1);
-    std::error_code error;
-    return path.is_relative() && path.has_filename() && path != "." && exists(path, error);
-  });
-}
-
-// The stored words are meant for the folder in which they were given, and `added` for this one.
-void enter_folder_of(const StoredCommand& stored, Words added) {
-  std::error_code error;
-  if (std::filesystem::equivalent(stored.folder, ".", error)) return;
-  const bool gone = !std::filesystem::is_directory(stored.folder, error);
-  if (gone && seems_moved_here(stored)) return;
-  if (const std::string path = relative_path_in(gone ? Words(stored.words) : added);
-      !path.empty()) {
-    throw InputError(fmt::format(
-        "the run was started in {}, {}", stored.folder,
-        gone ? "which is gone, and its '" + path +
-                   "' lies there; if that folder has moved, resume the run from its new place"
-             : "so give '" + path + "' as an absolute path"));
-  }
-  if (const std::string home = variable("UNDERSTUDY_HOME"); !home.empty()) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has been started yet.
-    ::setenv("UNDERSTUDY_HOME", std::filesystem::absolute(home).c_str(), 1);
-  }
-  if (!gone) std::filesystem::current_path(stored.folder);
-}
-
-// A run directory within the run's working folder has moved with it.
-std::string follow_move(const std::string& run_dir, const StoredCommand& stored) {
-  std::error_code error;
-  if (run_dir.empty() || std::filesystem::exists(run_dir, error)) return run_dir;
-  const std::filesystem::path here =
-      std::filesystem::path(run_dir).lexically_relative(stored.folder);
-  return is_directory(here, error) ? canonical(here).native() : run_dir;
-}
 
 const detail::JobType& job_of(const RunEntry& run, Jobs jobs) {
   const StoredCommand command = decode_command(run.command);
@@ -112,22 +56,25 @@ int stop_command(const std::string& command, Words words) {
 }
 
 int resume_command(const std::string& command, Jobs jobs, Words words) {
-  // All words after RUN are for the job's own command, but for --json.
+  // All words after RUN are for the job's own command, but for --json and --here.
   const Command own{
       command,
       "Gives a run's command again, without its drills, and also with a rebuilt program",
-      {run_option(), {"--json", "", "Write the run's report when it ends", "Options"}},
+      {run_option(),
+       {"--here", "", "The run's working folder has been moved to this one", "Options"},
+       {"--json", "", "Write the run's report when it ends", "Options"}},
       "Options of 'run' may follow RUN, such as --processes 4, and so may new values of the job's "
       "changeable parameters."};
   std::vector<std::string> added(words.begin(), words.end());
   const bool as_json = std::erase(added, "--json") != 0;
+  const bool told_here = std::erase(added, "--here") != 0;
   const auto arguments =
       parse_or_help(own, std::span(added).first(std::min<std::size_t>(added.size(), 1)));
   if (!arguments) return 0;
   RunEntry run = find_run(given_run(*arguments, command), has_begun);
   require_ended(run);
   StoredCommand stored = decode_command(run.command);
-  run.run_dir = follow_move(run.run_dir, stored);
+  run.run_dir = moved_run_dir(run.run_dir, stored);
   const std::optional<Manifest> manifest = manifest_of(run);
   const bool has_checkpoint = manifest && !manifest->checkpoints.empty();
   if (!has_checkpoint && (run.state() == "succeeded" || run.state() == "partial")) {
@@ -137,7 +84,11 @@ int resume_command(const std::string& command, Jobs jobs, Words words) {
   }
   const detail::JobType& type = job_of(run, jobs);
 
-  enter_folder_of(stored, Words(added).subspan(1));
+  if (told_here || (manifest && is_working_folder(manifest->working_folder_id))) {
+    move_to_working_folder(stored, run.inputs);
+  } else {
+    enter_folder_of(stored, Words(added).subspan(1));
+  }
   // Only a --fresh that is added here discards the run.
   std::erase_if(stored.words, [](const std::string& word) {
     return word == "--fresh" || word.starts_with("--fresh=");
@@ -157,6 +108,7 @@ int resume_command(const std::string& command, Jobs jobs, Words words) {
                  request.drills.end() - std::min(new_drills, std::ssize(request.drills)));
              request.resumes_checkpoint = has_checkpoint && !request.fresh;
            },
+       .by_resume = true,
        .shows_report = as_json});
 }
 

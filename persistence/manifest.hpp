@@ -35,8 +35,10 @@ struct Manifest {
   std::uint16_t revision = kRevision;
   std::map<std::string, InputContent> inputs;  ///< By name; pipes are in `identity`.
   std::string portable_key;  ///< Finds the run again after its working folder has been moved.
-  /// Snapshots from this superstep on that lie beside the outputs are not this run's.
+  /// The run's snapshots from this superstep on were made by another build or other parameters.
   std::uint64_t stale_snapshots_from = kNoSuperstep;
+  std::string working_folder_id;  ///< It stays the same when that folder is renamed.
+  bool finished = false;          ///< The run has succeeded, with --keep-final.
 };
 
 /// The chain of manifests in a run directory, as one root sees and extends it.

@@ -65,4 +65,6 @@ struct Manifest {
   inputs @8 :List(Input);
   portableKey @9 :Data;
   staleSnapshotsFrom @10 :UInt64 = 0xffffffffffffffff;
+  workingFolderId @11 :Data;
+  finished @12 :Bool;
 }

@@ -184,6 +184,8 @@ std::vector<std::byte> encode(const ManifestRecord& record) {
     root.setRevision(manifest.revision);
     root.setPortableKey(data(manifest.portable_key));
     root.setStaleSnapshotsFrom(manifest.stale_snapshots_from);
+    root.setWorkingFolderId(data(manifest.working_folder_id));
+    root.setFinished(manifest.finished);
     auto inputs = root.initInputs(length(manifest.inputs));
     for (unsigned i = 0; const auto& [name, content] : manifest.inputs) {
       auto input = inputs[i++];
@@ -205,7 +207,9 @@ ManifestRecord decode_manifest(std::span<const std::byte> bytes) {
                       .command = text(root.getCommand()),
                       .revision = root.getRevision(),
                       .portable_key = text(root.getPortableKey()),
-                      .stale_snapshots_from = root.getStaleSnapshotsFrom()};
+                      .stale_snapshots_from = root.getStaleSnapshotsFrom(),
+                      .working_folder_id = text(root.getWorkingFolderId()),
+                      .finished = root.getFinished()};
     for (const auto input : root.getInputs()) {
       manifest.inputs[text(input.getName())] = {text(input.getStamp()), text(input.getDigest())};
     }

@@ -52,15 +52,6 @@ std::string figures_of(const Json& result) {
   return fmt::to_string(fmt::join(figures, ", "));
 }
 
-std::string what_is_kept(const Json& end, bool fresh) {
-  if (end.at("checkpoint").is_null()) {
-    return "the logs and the record of each failure are in " + text_at(end, "run_dir");
-  }
-  return fmt::format("the same command {}resumes from superstep {}, kept in {}",
-                     fresh ? "without --fresh " : "", number_at(end, "checkpoint"),
-                     text_at(end, "run_dir"));
-}
-
 // What was under way may still be heard of after a failure. It does not show that the run goes on.
 bool is_aftermath(const std::string& name, const Json& event) {
   if (name == "worker_changed") return event.at("state") == "failed";
@@ -180,7 +171,7 @@ void Progress::on_end(const Json& event) {
     if (const std::string trace = text_at(event, "stack_trace"); !trace.empty()) {
       sink_(harmless(trace) + (trace.ends_with('\n') ? "" : "\n"));
     }
-    if (kept) alert(what_is_kept(event, style_.fresh));
+    if (kept) alert(what_is_kept(event));
     if (kept) advise(event);
   } else if (status == "skipped") {
     inform("skipped: " + text_at(event, "skipped_because"));
@@ -189,7 +180,7 @@ void Progress::on_end(const Json& event) {
     inform("done: reused the output of the identical run " + earlier);
   } else if (status == "stopped") {
     alert(kept && !event.at("checkpoint").is_null()
-              ? "stopped; " + what_is_kept(event, style_.fresh)
+              ? "stopped; " + what_is_kept(event)
               : "stopped with no checkpoint; the same command starts again");
   } else {
     if (status == "partial") {
@@ -205,6 +196,19 @@ void Progress::on_end(const Json& event) {
       inform("to run further, add a parameter's new value to: " + command_on_run("resume", event));
     }
   }
+}
+
+std::string Progress::what_is_kept(const Json& end) const {
+  if (end.at("checkpoint").is_null()) {
+    return "the logs and the record of each failure are in " + text_at(end, "run_dir");
+  }
+  const std::string place = fmt::format("superstep {}, kept in {}", number_at(end, "checkpoint"),
+                                        text_at(end, "run_dir"));
+  if (style_.by_resume) {
+    return fmt::format("to resume from {}: {}", place, command_on_run("resume", end));
+  }
+  return fmt::format("the same command {}resumes from {}", style_.fresh ? "without --fresh " : "",
+                     place);
 }
 
 void Progress::advise(const Json& end) const {

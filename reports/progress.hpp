@@ -17,10 +17,11 @@ class Progress {
   using Sink = std::function<void(const std::string& lines)>;
 
   struct Style {
-    bool quiet = false;   ///< Only warnings and errors are shown.
-    bool live = false;    ///< A `LiveLine` shows the supersteps.
-    std::string program;  ///< As it was typed; empty if it has no commands to advise.
-    bool fresh = false;   ///< The command has --fresh, with which it would not resume.
+    bool quiet = false;      ///< Only warnings and errors are shown.
+    bool live = false;       ///< A `LiveLine` shows the supersteps.
+    std::string program;     ///< As it was typed; empty if it has no commands to advise.
+    bool fresh = false;      ///< The command has --fresh, with which it would not resume.
+    bool by_resume = false;  ///< The command is `resume`, which may have started a new run.
   };
 
   Progress(Sink sink, Style style) : sink_(std::move(sink)), style_(std::move(style)) {}
@@ -43,6 +44,7 @@ class Progress {
   void on_failure(const Json& event);
   void on_recovery(const Json& event);
   void on_end(const Json& event);
+  std::string what_is_kept(const Json& end) const;
   void advise(const Json& end) const;
   std::string command_on_run(const char* verb, const Json& end) const;
   void tell_of_fallen();

@@ -8,7 +8,7 @@ understudy_folder(runs
           registry.cpp replay.cpp state_folder.cpp stored_command.cpp
           declarations.cpp default_folder.cpp manifest_upgrade.cpp resumption.cpp
           input_files.cpp input_guard.cpp input_hasher.cpp job_encoding.cpp
-          fired_drills.cpp stale_snapshots.cpp
+          fired_drills.cpp snapshot_owner.cpp
   PUBLIC understudy_formats understudy_persistence understudy_supervision
   PRIVATE Boost::headers fmt::fmt PkgConfig::xxhash SQLite::SQLite3
   HEADERS nlohmann_json::nlohmann_json)

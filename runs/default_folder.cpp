@@ -1,8 +1,10 @@
 #include "runs/default_folder.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "runs/identity.hpp"
+#include "runs/paths.hpp"
 #include "runs/registry.hpp"
 #include "runs/state_folder.hpp"
 #include "runs/stored_command.hpp"
@@ -21,7 +23,7 @@ std::optional<Manifest> with_checkpoints(FileSystem& files, const fs::path& fold
 enum class Kinship : std::uint8_t {
   kNone,
   kSameCommand,
-  /// The same words in a folder that is gone. It was moved here if the inputs are the same.
+  /// The same words in a folder that is gone. It may have been moved here from another disk.
   kPerhapsMoved,
   /// Started here by release 1.0, which kept no portable key.
   kPerhapsUpgraded,
@@ -33,7 +35,7 @@ Kinship kinship_of(const Manifest& stored, const std::string& portable) {
   const bool here = fs::equivalent(folder, ".", error);
   if (stored.revision == 0) return here ? Kinship::kPerhapsUpgraded : Kinship::kNone;
   if (stored.portable_key != portable) return Kinship::kNone;
-  if (here) return Kinship::kSameCommand;
+  if (here || is_working_folder(stored.working_folder_id)) return Kinship::kSameCommand;
   return !folder.empty() && !fs::exists(folder, error) && !error ? Kinship::kPerhapsMoved
                                                                  : Kinship::kNone;
 }
@@ -49,13 +51,19 @@ std::string name_for_commands(const Manifest& stored, const fs::path& folder) {
   }
 }
 
-std::string why_it_is_kept(const Manifest& stored, const fs::path& folder,
-                           const Differences& differences, const RunRequest& request) {
+std::string why_it_is_kept(const Manifest& stored, const fs::path& folder, const std::string& cause,
+                           const std::string& advice) {
   return fmt::format(
       "starting a new run, since {}. The earlier run keeps its checkpoint of superstep {} in {}, "
       "until it is resumed or cleaned{}",
-      differences.all(), stored.checkpoints.back().cue.superstep, folder.native(),
-      advice_to_resume(request, name_for_commands(stored, folder), differences));
+      cause, stored.checkpoints.back().cue.superstep, folder.native(), advice);
+}
+
+bool reads_from_working_folder(const JobDescription& job) {
+  const std::string here = fs::current_path() / "";
+  return std::ranges::any_of(job.files, [&](const auto& input) {
+    return fs::absolute(input.second.path).lexically_normal().native().starts_with(here);
+  });
 }
 
 /// Looks at one default directory after another.
@@ -73,18 +81,30 @@ class Search {
     std::unique_ptr<FolderLock> lock = FolderLock::try_to_take(files_, folder);
     const std::optional<Manifest> stored = lock ? with_checkpoints(files_, folder) : std::nullopt;
     if (!stored) return;
-    const Differences differences = compare(*stored, launch_);
-    if (kinship == Kinship::kPerhapsMoved && !differences.inputs.empty()) return;
+    const RunRequest& request = launch_.request;
+    // --fresh discards only what is certainly this command's.
+    if (request.fresh ? kinship != Kinship::kSameCommand : stored->finished) return;
+    const Differences differences = request.fresh ? Differences() : compare(*stored, launch_);
+    const bool moved = kinship == Kinship::kPerhapsMoved;
+    if (moved && !differences.inputs.empty()) return;
     if (kinship == Kinship::kPerhapsUpgraded &&
-        (launch_.request.fresh || !differences.allow_resume() || !differences.changeable.empty())) {
+        (!differences.allow_resume() || !differences.changeable.empty())) {
       return;
     }
+    // An input with the same content is the evidence that the folder is the same project.
+    const bool in_doubt = moved && !reads_from_working_folder(launch_.job);
     const std::uint64_t superstep = stored->checkpoints.back().cue.superstep;
-    if (launch_.request.fresh) {
+    if (request.fresh) {
       found.to_discard.push_back(std::move(lock));
-    } else if (!differences.none()) {
-      found.warnings.push_back(
-          why_it_is_kept(*stored, lock->folder(), differences, launch_.request));
+    } else if (in_doubt || !differences.none()) {
+      const std::string cause = in_doubt
+                                    ? "this is not the folder of the earlier one, " +
+                                          decode_command(stored->command).folder + ", which is gone"
+                                    : differences.all();
+      const std::string advice =
+          advice_to_resume(request, name_for_commands(*stored, folder), differences);
+      found.warnings.push_back(why_it_is_kept(
+          *stored, lock->folder(), cause, advice + (moved && !advice.empty() ? " --here" : "")));
     } else if (!found.to_resume || superstep > furthest_) {
       found.to_resume = std::move(lock);
       furthest_ = superstep;

@@ -46,7 +46,9 @@ InputHasher::InputHasher(JobDescription& job) {
   std::map<std::string, InputFiles> waiting;
   const bool small = input_bytes(job).value_or(0) <= kMostBytesHashedAtOnce;
   for (auto& [name, input] : job.files) {
-    if (!input.content.digest.empty()) continue;
+    std::error_code unreadable;
+    // `resume` does without an input that is gone.
+    if (!input.content.digest.empty() || !std::filesystem::exists(input.path, unreadable)) continue;
     if (small) {
       input.content.digest = hash_files(input, input.content.stamp, 1);
     } else {

@@ -76,6 +76,18 @@ std::string fresh_stamp_of(const std::string& path) {
   return stamp_of(path);
 }
 
+std::string working_folder_id() {
+  constexpr unsigned kWanted = STATX_INO | STATX_BTIME;
+  struct statx status {};
+  if (::statx(AT_FDCWD, ".", 0, kWanted, &status) != 0 || (status.stx_mask & kWanted) != kWanted) {
+    return "";
+  }
+  return fmt::format("inode {}, made {}.{:09}", status.stx_ino, status.stx_btime.tv_sec,
+                     status.stx_btime.tv_nsec);
+}
+
+bool is_working_folder(const std::string& id) { return !id.empty() && id == working_folder_id(); }
+
 std::string last_error() { return std::generic_category().message(errno); }
 
 void throw_error(int error) { throw std::system_error(error, std::generic_category()); }

@@ -36,6 +36,12 @@ std::string stamp_of(const struct stat& status);
 /// The same, after `refresh_status`.
 std::string fresh_stamp_of(const std::string& path);
 
+/// Tells the working folder from every other one, and stays the same when it is renamed or moved
+/// within its file system. It is empty if the file system does not record when a folder was made,
+/// since the inode of a removed folder is used again.
+std::string working_folder_id();
+bool is_working_folder(const std::string& id);
+
 /// The system's text for `errno`.
 std::string last_error();
 

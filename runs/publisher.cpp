@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "formats/compression.hpp"
 #include "formats/mapped_file.hpp"
 #include "formats/text_lines.hpp"
 #include "runs/own_files.hpp"

@@ -77,6 +77,10 @@ void Recorder::on_request(const RunRequest& request) {
   entry_.inputs = request.inputs;
 }
 
+void Recorder::drop_name_unless_begun() {
+  if (entry_.id.empty()) entry_.name.clear();
+}
+
 void Recorder::on_job(const JobDescription& job, std::map<std::string, std::string> outputs) {
   entry_.parameters = job.parameters;
   for (const auto& [name, path] : job.inputs) {

@@ -33,6 +33,7 @@ class Recorder {
 
   // Each may be left out by a run that ends early.
   void on_request(const RunRequest& request);
+  void drop_name_unless_begun();
   void on_job(const JobDescription& job, std::map<std::string, std::string> outputs);
   /// Registers the run, or takes up its entry.
   void begin(RunId run, const std::filesystem::path& run_dir);

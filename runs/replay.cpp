@@ -11,8 +11,21 @@
 #include "runs/identity.hpp"
 #include "runs/known_run.hpp"
 #include "runs/manifest_upgrade.hpp"
+#include "runs/paths.hpp"
 
 namespace understudy::engine {
+namespace {
+
+// Release 1.0 stored no digests, so the size and time of each file are all there is to compare.
+void require_same_stamps(const JobDescription& job) {
+  for (const auto& [path, stamp] : job.stamps) {
+    if (without_changes_of_status(fresh_stamp_of(path)) != without_changes_of_status(stamp)) {
+      throw InputError(path + " has changed since the run, so the run cannot be replayed");
+    }
+  }
+}
+
+}  // namespace
 
 RunEnd replay(const ReplayRequest& request) {
   const std::optional<Manifest> manifest = manifest_of(request.run);
@@ -35,6 +48,8 @@ RunEnd replay(const ReplayRequest& request) {
   const std::string obstacle =
       misfit(upgraded(*manifest, job).declared, declared_by(*request.job.make()));
   if (!obstacle.empty()) throw InputError("this build cannot replay the run: " + obstacle);
+
+  if (job.files.empty() && !std::get<Start>(start->body).checkpoint) require_same_stamps(job);
 
   set_kernel_threads(request.threads);
   Place place;

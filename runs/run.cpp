@@ -19,8 +19,8 @@
 #include "runs/names.hpp"
 #include "runs/publisher.hpp"
 #include "runs/recorder.hpp"
+#include "runs/snapshot_owner.hpp"
 #include "runs/staged_inputs.hpp"
-#include "runs/stale_snapshots.hpp"
 #include "runs/stored_run.hpp"
 #include "supervision/tree.hpp"
 #include "supervision/worker_process.hpp"
@@ -146,6 +146,7 @@ class Launcher {
     publisher_.remove_leftovers(stored_.folder());
     for (const auto& lock : std::exchange(unfinished_.to_discard, {})) remove_stored_run(*lock, "");
     hasher_.emplace(job_);
+    if (stored_.is_of_release_1()) snapshot_owner_.adopt();
     const Epoch epoch = stored_.claim(job_);
     if (!stored_.checkpoint()) remove_bad_lists(job_);
     if (options_.recovery.mode != RecoveryMode::kOff) failures_.emplace(plain_store(), epoch);
@@ -184,8 +185,10 @@ class Launcher {
   std::vector<Event> publish(const Snapshot& snapshot) {
     require_run();
     std::vector<Event> events;
-    if (const auto first = stored_.take_stale_snapshots()) {
-      events = move_stale_snapshots(publisher_.files(), *first, job_);
+    if (!claimed_snapshots_) {
+      events = snapshot_owner_.claim(stored_.stale_snapshots_from());
+      stored_.forget_stale_snapshots();
+      claimed_snapshots_ = true;
     }
     std::ranges::move(publisher_.publish_snapshots(stored_.store(), stored_.folder(), snapshot),
                       std::back_inserter(events));
@@ -300,6 +303,7 @@ class Launcher {
       end.checkpoint = stored_.checkpoint();
       end.kept_folder = stored_.folder();
     }
+    if (!end.checkpoint) snapshot_owner_.release();
     const auto trouble = !keep             ? stored_.remove_all()
                          : has_output(end) ? stored_.remove_all_but_checkpoint()
                                            : stored_.remove_parts();
@@ -322,6 +326,8 @@ class Launcher {
   UnfinishedRuns unfinished_;
   StoredRun stored_;
   TreeOptions options_;
+  SnapshotOwner snapshot_owner_{stored_.store().run, publisher_.files(), job_};
+  bool claimed_snapshots_ = false;
   std::optional<LogFolder> logs_;
   std::optional<Hosting> hosting_;
   std::optional<FailureFiles> failures_;  ///< Once a run that stores anything has been claimed.

@@ -8,6 +8,7 @@
 #include "persistence/checkpoint.hpp"
 #include "runs/machine.hpp"
 #include "runs/own_files.hpp"
+#include "runs/paths.hpp"
 #include "runs/staged_inputs.hpp"
 
 namespace understudy::engine {
@@ -79,7 +80,7 @@ StoredRun::StoredRun(FileSystem& files, const PlannedLaunch& launch, const Folde
                 .declared = launch.consultation.declared.types,
                 .command = launch.request.command,
                 .portable_key = portable_key(launch.request, launch.job),
-                .stale_snapshots_from = 0} {
+                .working_folder_id = working_folder_id()} {
   if (recovers_ && !launch.request.fresh) find_earlier_run(launch, events);
   manifest_.identity = identify(launch.job, tolerated_workers(launch.request, manifest_.workers));
   store_.run = manifest_.run;
@@ -98,6 +99,7 @@ void StoredRun::find_earlier_run(const PlannedLaunch& launch, EventStream& event
   if (!has_checkpoint) return;
 
   require_resumable(*stored, differences, launch);
+  is_of_release_1_ = stored->revision == 0;
   manifest_.run = stored->run;
   manifest_.workers = stored->workers;
   manifest_.checkpoints = stored->checkpoints;
@@ -124,6 +126,12 @@ void StoredRun::require_resumable(const Manifest& stored, const Differences& dif
         request.run_folder.native(), differences.all(),
         differences.settings.empty() ? advice_to_resume(request, request.run_folder, differences)
                                      : ""));
+  }
+  if (stored.finished && !request.resumes_checkpoint && !request.options.recovery.keep_final) {
+    throw InputError(fmt::format(
+        "{} holds the final checkpoint of a finished run. Add --fresh to discard it, or name "
+        "another --run-dir{}",
+        request.run_folder.native(), advice_to_resume(request, request.run_folder, differences)));
   }
   std::string obstacles = differences.obstacles();
   const std::uint64_t reached = stored.checkpoints.back().cue.superstep;
@@ -161,11 +169,6 @@ void StoredRun::add_digests(const Digests& digests) {
   for (const auto& [name, digest] : digests) manifest_.inputs.at(name).digest = digest;
 }
 
-std::optional<std::uint64_t> StoredRun::take_stale_snapshots() {
-  const std::uint64_t from = std::exchange(manifest_.stale_snapshots_from, Manifest::kNoSuperstep);
-  return from != Manifest::kNoSuperstep ? std::optional(from) : std::nullopt;
-}
-
 void StoredRun::commit(const std::vector<Checkpoint>& checkpoints) {
   Manifest next = manifest_;
   next.checkpoints = checkpoints;
@@ -189,6 +192,7 @@ std::optional<std::string> StoredRun::remove_all_but_checkpoint() {
     engine::remove_parts(store_);
     remove_failures(store_);
     remove_logs(store_);
+    manifest_.finished = true;
     commit({checkpoints().back()});
     prune_checkpoints(store_, checkpoints(), Epoch(UINT64_MAX), Round());
   });

@@ -39,9 +39,11 @@ class StoredRun {
 
   /// The next commit records these.
   void add_digests(const Digests& digests);
-  /// The superstep from which the snapshots beside the outputs are not this run's, if any are. The
-  /// caller must move them away before the next commit.
-  std::optional<std::uint64_t> take_stale_snapshots();
+  /// The superstep from which this run's snapshots were made by another build or with other
+  /// parameters; `Manifest::kNoSuperstep` if none were.
+  std::uint64_t stale_snapshots_from() const { return manifest_.stale_snapshots_from; }
+  /// The next commit records that they have been moved away.
+  void forget_stale_snapshots() { manifest_.stale_snapshots_from = Manifest::kNoSuperstep; }
 
   /// Durably records the checkpoints that count. Throws as `ManifestChain::commit` does.
   void commit(const std::vector<Checkpoint>& checkpoints);
@@ -58,6 +60,8 @@ class StoredRun {
   const std::vector<Checkpoint>& checkpoints() const { return manifest_.checkpoints; }
   /// The superstep of the newest checkpoint.
   std::optional<std::uint64_t> checkpoint() const;
+  /// Whether it resumes a manifest that release 1.0 wrote.
+  bool is_of_release_1() const { return is_of_release_1_; }
 
  private:
   void find_earlier_run(const PlannedLaunch& launch, EventStream& events);
@@ -66,6 +70,7 @@ class StoredRun {
 
   bool recovers_;                 ///< Whether there are manifests: not with --recovery off.
   bool repeats_earlier_ = false;  ///< The directory holds a start of this very run.
+  bool is_of_release_1_ = false;
   const FolderLock* lock_;
   ReclaimingFileSystem disk_;
   RunStore store_;

@@ -11,8 +11,9 @@ shopt -s nullglob
 export PATH=$bin:$PATH
 unset XDG_{CONFIG,DATA,STATE}_HOME
 
-# Those of cmake, ctest, gdb, iconv and libgrape-lite, and of from_code, which has no --help.
-foreign_options=(--build --install --prefix --test-dir --args --list --opt --n)
+# Those of cmake, ctest, gdb, iconv, srun, nvcc and libgrape-lite, and of from_code, which has no --help.
+foreign_options=(--build --install --prefix --test-dir --args --list --opt --n --pty
+  --expt-relaxed-constexpr)
 
 # lay_out FOLDER: the files that the pages speak of as the reader's own.
 lay_out() {

@@ -45,6 +45,20 @@ BOOST_AUTO_TEST_CASE(an_extended_run_has_the_bits_of_one_that_was_longer_from_th
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_final_checkpoint_outlasts_the_same_command_and_a_refused_resume) {
+  write_graph();
+  for (const std::string place : {"", " --run-dir run"}) {
+    const std::string command = "pagerank graph.txt --iterations 4 --workers 2" + place;
+    run(command + " --keep-final --name it");
+    BOOST_TEST(shell(R"("$U" resume it --damping 0.5)").status == 2);
+    BOOST_TEST(shell(R"("$U" inspect @it)").status == 0);
+    const Ended same = run(command);
+    BOOST_TEST(!same.says("resuming from"));
+    BOOST_TEST(same.status == (place.empty() ? 0 : 2), same.messages);
+    BOOST_TEST(resume("U", "--iterations 6 --keep-final=false")["resumed_from"] == 4);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_last_superstep_that_is_known_is_not_computed_twice) {
   const Ended ended =
       run("heat --size 20 --iterations 7 --workers 2 --keep-final --checkpoint-every 2");

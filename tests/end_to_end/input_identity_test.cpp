@@ -96,6 +96,46 @@ BOOST_AUTO_TEST_CASE(the_same_words_in_another_folder_are_another_run) {
   BOOST_TEST(shell("cd a; " + command).says("resuming from"));
 }
 
+BOOST_AUTO_TEST_CASE(a_renamed_folder_is_known_without_an_input_and_with_absolute_paths) {
+  for (const char* output : {"out.tsv", R"("$PWD/out.tsv")"}) {
+    for (const bool by_resume : {false, true}) {
+      BOOST_TEST_INFO_SCOPE(output << by_resume);
+      const std::string command = R"(exec "$T" run )" + kMixer + " --name moved -o " + output;
+      shell("rm -rf new; mkdir old; cd old; " + command +
+            " --checkpoint-every 2 --fault fatal:0@9");
+      shell("mv old new");
+      const Ended resumed = shell("cd new; " + (by_resume ? R"(exec "$T" resume moved)" : command));
+      BOOST_TEST(resumed.says("resuming from"), resumed.messages);
+      BOOST_TEST(read_text(folder / "new/out.tsv") == undisturbed(kMixer));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(another_folder_takes_the_place_of_one_that_is_gone_only_when_told) {
+  const std::string command = R"(exec "$T" run )" + kMixer + " -o out.tsv";
+  shell("mkdir old other; cd old; " + command +
+        " --name it --checkpoint-every 2 --fault fatal:0@9");
+  shell("rm -r old; echo precious >other/out.tsv");
+  const auto kept = left_at_home();
+  expect_error(shell(R"(cd other; exec "$T" resume it)"), 2, {"which is gone", "add --here"});
+  BOOST_TEST(read_text(folder / "other/out.tsv") == "precious\n");
+  BOOST_TEST(shell("cd other; " + command + " --fresh").status == 0);
+  const Ended beside = shell("cd other; " + command);
+  BOOST_TEST((!beside.says("resuming from") && left_at_home() == kept), beside.messages);
+  const Ended resumed = shell("cd other; rm out.tsv; " + text_after(beside, "To resume it: "));
+  BOOST_TEST(resumed.says("resuming from"), resumed.messages);
+  BOOST_TEST(read_text(folder / "other/out.tsv") == undisturbed(kMixer));
+}
+
+BOOST_AUTO_TEST_CASE(a_project_that_is_moved_to_another_disk_is_known_by_its_input) {
+  const std::string command = R"(exec "$U" run )" + kRanker + " -o out.tsv";
+  write_graph();
+  shell("mkdir old; mv graph.txt old; cd old; " + command + kKilledLate);
+  shell("cp -r old new; rm -r old");
+  BOOST_TEST(shell("cd new; " + command).says("resuming from"));
+  BOOST_TEST(read_text(folder / "new/out.tsv") == undisturbed(kRanker));
+}
+
 BOOST_AUTO_TEST_CASE(a_worker_loads_a_touched_input_again_alone) {
   for (const std::size_t lines : {3, 1'000'000}) {
     write_text(lines);

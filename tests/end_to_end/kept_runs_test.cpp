@@ -102,10 +102,19 @@ BOOST_AUTO_TEST_CASE(a_command_with_fresh_is_not_said_to_resume) {
   const Ended again = shell("\"${E}1\" resume once --fault fatal:0@9");
   BOOST_TEST((again.says("resuming from") && again.says("--fresh would start again")),
              again.messages);
-  BOOST_TEST(again.says("the same command resumes from superstep 8"));
+  BOOST_TEST(again.says("to resume from superstep 8"));
   const Ended fresh = shell("\"${E}1\" resume once --fresh");
   BOOST_TEST((fresh.status == 0 && !fresh.says("resuming from")), fresh.messages);
   BOOST_TEST(left_at_home().empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_resume_that_starts_again_names_the_new_run) {
+  const Ended failed = shell(tally("start --checkpoint-every 2 --fault fatal:0@7"));
+  const Ended again =
+      shell(text_after(failed, "rebuilding the program: ") + " --fresh --fault fatal:0@5");
+  BOOST_TEST(!again.says("the same command"), again.messages);
+  const std::string rest = text_after(again, "to resume from superstep 4");
+  follow(again, rest.substr(0, rest.find(": ") + 2), right_output());
 }
 
 BOOST_AUTO_TEST_CASE(runs_shows_what_is_kept_however_old_it_is) {

@@ -50,6 +50,26 @@ BOOST_AUTO_TEST_CASE(an_older_runs_snapshots_are_moved_aside_and_a_resumed_run_k
              "out.000000.tsv out.000003.tsv out.000006.tsv out.000009.tsv ");
 }
 
+BOOST_AUTO_TEST_CASE(a_resumed_run_moves_the_snapshots_that_another_run_made_in_between) {
+  const std::string command = kInPairs + " --snapshots 4 --steps 9 --checkpoint-every 2";
+  run(command + " --fault fatal:0@7");
+  run(kInPairs + " --snapshots 3");
+  BOOST_TEST(run(command).says("resuming from"));
+  BOOST_TEST(outputs_in(".") == "out.000008.tsv out.tsv out.tsv.older out.tsv.older-2 ");
+  BOOST_TEST(outputs_in("out.tsv.older") == "out.000000.tsv out.000004.tsv ");
+  BOOST_TEST(outputs_in("out.tsv.older-2") ==
+             "out.000000.tsv out.000003.tsv out.000006.tsv out.000009.tsv ");
+  BOOST_TEST(shell("ls -A | grep understudy-snapshots").standard_output.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_file_that_is_only_named_like_a_snapshot_is_never_replaced) {
+  for (const char* text : {"first", "second"}) {
+    folder.write("out.20240131.tsv", text);
+    run(kInPairs + " --snapshots 3");
+  }
+  BOOST_TEST(shell("cat out.tsv.older*/out.20240131.tsv | wc -c").standard_output == "11\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace

@@ -103,8 +103,9 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_FIXTURE_TEST_SUITE(under_ulimit, UlimitBench)
 
 BOOST_AUTO_TEST_CASE(too_little_address_space_is_named_wherever_it_runs_out) {
-  sweep("", "-v", "--processes 2 --threads 4", 50'000, 200'000, 3'700);
-  sweep("", "-v", "--processes 0 --threads 4", 50'000, 260'000, 7'700);
+  // Below about 65 MB the dynamic loader fails, before any code of the program runs.
+  sweep("", "-v", "--processes 2 --threads 4", 85'000, 235'000, 3'700);
+  sweep("", "-v", "--processes 0 --threads 4", 85'000, 295'000, 7'700);
 }
 
 BOOST_AUTO_TEST_CASE(too_few_threads_are_named_wherever_they_run_out) {
