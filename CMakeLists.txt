@@ -22,7 +22,7 @@ find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-foreach(folder messages kernels formats persistence actors supervision graph runs)
+foreach(folder base messages kernels formats persistence actors supervision graph runs)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,6 +1,6 @@
 understudy_folder(benchmarks
   SOURCES
-    generators.cpp measure.cpp tree_scale.cpp
+    generators.cpp measure.cpp process_tree_memory.cpp
     # The harness: running and checking.
     child_run.cpp expected_result.cpp harness.cpp run_checks.cpp sweep.cpp
     # Its results.

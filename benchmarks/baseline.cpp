@@ -20,7 +20,7 @@ Change change_between(const Samples& before, const Samples& now) {
                              std::max(before.median(), kClockTickSeconds) -
                          1};
   if (std::min(before.sorted().size(), now.sorted().size()) < kLeastSamples) return change;
-  // Of all pairs of an old and a new time, those that have grown less those that have shrunk.
+  // Over all pairs of an old and a new time: the number that grew, minus the number that shrank.
   double lead = 0;
   const std::vector<double>& old = before.sorted();
   for (const double seconds : now.sorted()) {
@@ -55,7 +55,7 @@ Baseline::Baseline(std::string path, const std::string& job, const std::vector<S
   for (const Setting& setting : settings) {
     const Measurement* before = find(setting);
     if (before == nullptr) {
-      throw refusal(fmt::format("lacks {}, so a regression there would pass", setting.describe()));
+      throw refusal(fmt::format("lacks {}, which --max-regression needs", setting.describe()));
     }
     for (const Samples& samples : before->seconds) {
       if (samples.sorted().size() >= kLeastSamples) continue;

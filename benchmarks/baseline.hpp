@@ -1,4 +1,4 @@
-// The comparison of a benchmark with an earlier one.
+// Compares a benchmark's results with those of an earlier one, for `bench --baseline`.
 #pragma once
 
 #include <string>
@@ -13,12 +13,12 @@ inline constexpr std::size_t kLeastSamples = 3;
 
 class Baseline {
  public:
-  /// Throws InputError unless the file is sound, is of this job, and has one of the settings. With
+  /// Throws InputError unless the file is valid, is for this job, and has one of the settings. With
   /// `for_verdicts` it needs them all, each with enough samples.
   Baseline(std::string path, const std::string& job, const std::vector<Setting>& settings,
            bool for_verdicts);
 
-  /// Adds the comparisons, and a note on each difference that may spoil them.
+  /// Adds the comparisons, and a note on each difference that may distort them.
   void compare(Results& results) const;
 
  private:
@@ -28,7 +28,7 @@ class Baseline {
   Results earlier_;
 };
 
-/// In words, each compute or whole time that is slower beyond the noise and by more than `share`.
+/// Describes each compute or whole time that is significantly slower, and by more than `share`.
 std::vector<std::string> regressions(const Results& results, double share);
 
 }  // namespace understudy::harness

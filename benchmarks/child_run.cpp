@@ -8,10 +8,10 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "base/files/mapped_file.hpp"
 #include "benchmarks/measure.hpp"
-#include "formats/mapped_file.hpp"
 #include "reports/text.hpp"
-#include "runs/request.hpp"
+#include "runs/launch/request.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::harness {
@@ -24,7 +24,7 @@ constexpr std::size_t kShownLogBytes = 2000;
 
 std::vector<std::string> command_for(const RunTemplate& shared, const Setting& setting,
                                      const fs::path& folder, const ChildRun& run) {
-  // This name holds the running build, even if the file is replaced between two turns.
+  // This path is the running build, even if the file is replaced between two turns.
   std::vector<std::string> command{"/proc/self/exe", "run"};
   std::ranges::copy(shared.words, std::back_inserter(command));
   std::ranges::copy(setting.words(), std::back_inserter(command));
@@ -120,13 +120,13 @@ double to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6;
 }  // namespace
 
 ChildRun run_child(const RunTemplate& shared, const Setting& setting, const fs::path& folder,
-                   bool weighed) {
+                   bool measure_memory) {
   ChildRun run{.outputs = folder / "outputs"};
   run.result = run.outputs / ("result." + shared.format);
   remove_all(folder);
   create_directories(run.outputs);
   const benchmarks::Cost cost = benchmarks::run_program(
-      {command_for(shared, setting, folder, run), folder / "log", weighed, shared.stop});
+      {command_for(shared, setting, folder, run), folder / "log", measure_memory, shared.stop});
   if (shared.stop.stop_requested()) throw Stopped();
 
   const Json report = Json::parse(std::ifstream(folder / "report.json"), nullptr, false);

@@ -1,4 +1,4 @@
-// One run of a job, by this program in a process of its own.
+// Runs a job once in a child process, and collects its report and outputs.
 #pragma once
 
 #include <filesystem>
@@ -16,7 +16,7 @@ struct Stopped : std::exception {};
 /// What all runs of a benchmark have in common.
 struct RunTemplate {
   std::vector<std::string> words;            ///< For `run`: the job, its inputs and its options.
-  std::string format;                        ///< How the names of the outputs end, such as "tsv".
+  std::string format;                        ///< The outputs' file extension, such as "tsv".
   std::vector<std::string> further_outputs;  ///< By name.
   std::stop_token stop;
 };
@@ -32,7 +32,7 @@ struct ChildRun {
 
   std::filesystem::path outputs;  ///< A folder with all that it wrote, snapshots too.
   std::filesystem::path result;   ///< In that folder.
-  std::string figures;            ///< The job's named figures, as JSON.
+  std::string figures;            ///< The job's named results, as JSON.
   Layout layout;
   Work work;
   std::uint64_t supersteps = 0;
@@ -45,6 +45,6 @@ struct ChildRun {
 /// All its files go in `folder`, which is emptied first. A run that fails is an InputError, an
 /// Unavailable or a FatalError, by its exit status.
 ChildRun run_child(const RunTemplate& shared, const Setting& setting,
-                   const std::filesystem::path& folder, bool weighed);
+                   const std::filesystem::path& folder, bool measure_memory);
 
 }  // namespace understudy::harness

@@ -3,28 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <vector>
 
-#include "formats/foreign_formats.hpp"
-#include "formats/numpy_array.hpp"
-#include "formats/text_lines.hpp"
+#include "base/words.hpp"
+#include "formats/bytes/foreign_formats.hpp"
+#include "formats/bytes/numpy_array.hpp"
+#include "formats/text/text_lines.hpp"
 
 namespace understudy::harness {
 namespace {
 
 using Row = std::vector<std::string>;
 
-/// The rows of a result in any format, one at a time. Empty lines are none.
+/// The rows of a result in any format, one at a time. Empty lines are skipped.
 class Rows {
  public:
   explicit Rows(const engine::Content& content) : rest_(content.bytes()) {
     if (engine::is_numpy(rest_)) array_.emplace(content);
   }
 
-  /// Of the last row, from 1.
+  /// The line of the last row read, from 1.
   std::size_t line() const { return line_; }
 
   /// Empty at the end.
@@ -56,20 +56,14 @@ class Rows {
   Row row_;
 };
 
-std::optional<double> number_in(const std::string& cell) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
-  return error == std::errc{} && *end == '\0' ? std::optional(number) : std::nullopt;
-}
-
 bool is_whole(const std::string& cell) {
   return cell.find_first_not_of("-0123456789") == std::string::npos;
 }
 
 bool agree(const std::string& one, const std::string& other, double tolerance) {
   if (one == other) return true;
-  const std::optional<double> a = number_in(one);
-  const std::optional<double> b = number_in(other);
+  const std::optional<double> a = engine::number_in<double>(one);
+  const std::optional<double> b = engine::number_in<double>(other);
   if (!a || !b || (is_whole(one) && is_whole(other) && *a != 0)) return false;
   if (!std::isfinite(*a) || !std::isfinite(*b)) {
     return *a == *b || (std::isnan(*a) && std::isnan(*b));

@@ -1,13 +1,13 @@
-// A result that the user vouches for, perhaps from another program.
+// Compares a run's result with the file of `bench --expect`, which may come from another program.
 #pragma once
 
 #include <string>
 
-#include "formats/content.hpp"
+#include "formats/bytes/content.hpp"
 
 namespace understudy::harness {
 
-/// Text is compared cell by cell, whatever parts the cells, and so are two NumPy arrays. Two whole
+/// Text is compared cell by cell, whatever the separator is, and so are two NumPy arrays. Two whole
 /// numbers, such as ids, must be equal. Other numbers may differ by a share of the larger one.
 class ExpectedResult {
  public:

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "formats/draft_file.hpp"
-#include "formats/result_format.hpp"
+#include "base/files/atomic_file.hpp"
+#include "formats/writers/result_format.hpp"
 #include "understudy/detail/column.hpp"
 
 namespace understudy::benchmarks {
@@ -28,7 +28,7 @@ std::uint64_t random_at(std::uint64_t seed, std::uint64_t place) {
   return bits ^ bits >> 31;
 }
 
-// Each step can be undone, so no two ids meet. With 63 bits they also fit a signed parameter.
+// Each step can be undone, so no two ids collide. With 63 bits they also fit a signed parameter.
 std::uint64_t spread_out(std::uint64_t id) {
   constexpr std::uint64_t kMask = INT64_MAX;
   id = (id + 1) * 0x9e3779b97f4a7c15 & kMask;
@@ -61,7 +61,7 @@ template <class Append>
 void write_in_order(const ByteSink& sink, std::uint64_t count, std::uint64_t chunk,
                     const Append& append) {
   std::uint64_t next = 0;
-  const auto deal = [&](tbb::flow_control& flow) {
+  const auto next_chunk = [&](tbb::flow_control& flow) {
     if (next >= count) flow.stop();
     return std::exchange(next, next + chunk);
   };
@@ -73,7 +73,7 @@ void write_in_order(const ByteSink& sink, std::uint64_t count, std::uint64_t chu
   const auto write = [&](const std::string& text) { sink(text); };
   tbb::parallel_pipeline(
       4 * tbb::this_task_arena::max_concurrency(),
-      tbb::make_filter<void, std::uint64_t>(tbb::filter_mode::serial_in_order, deal) &
+      tbb::make_filter<void, std::uint64_t>(tbb::filter_mode::serial_in_order, next_chunk) &
           tbb::make_filter<std::uint64_t, std::string>(tbb::filter_mode::parallel, fill) &
           tbb::make_filter<std::string, void>(tbb::filter_mode::serial_in_order, write));
 }
@@ -128,7 +128,7 @@ void write(const Grid& grid, const ByteSink& sink) {
   });
 }
 
-/// A table's rows. They are worked out in whole ten-thousandths, which no machine rounds otherwise.
+/// A table's rows. They are computed in integer ten-thousandths, so all machines agree.
 class Points {
  public:
   explicit Points(const Table& table) : table_(table) {}
@@ -139,12 +139,12 @@ class Points {
     std::int64_t side = 0;
     for (std::uint32_t column = 0; column < table_.columns; ++column) {
       const std::uint64_t cell = row * table_.columns + column;
-      const std::int64_t value =
-          table_.clusters == 0
-              ? even(draw(kCell, cell))
-              : even(draw(kCentre, cluster * table_.columns + column)) + bell(draw(kCell, cell));
+      const std::int64_t value = table_.clusters == 0
+                                     ? uniform(draw(kCell, cell))
+                                     : uniform(draw(kCentre, cluster * table_.columns + column)) +
+                                           normal(draw(kCell, cell));
       side += (draw(kPlane, column) % 2 == 0 ? value - kOne / 2 : kOne / 2 - value) +
-              2 * bell(draw(kBlur, cell));
+              2 * normal(draw(kBlur, cell));
       append_cell(bytes, value);
     }
     const bool positive = table_.clusters == 0 ? side > 0 : cluster % 2 == 1;
@@ -161,10 +161,10 @@ class Points {
     return random_at(random_at(table_.seed, stream), place);
   }
 
-  static std::int64_t even(std::uint64_t bits) { return static_cast<std::int64_t>(bits % kOne); }
+  static std::int64_t uniform(std::uint64_t bits) { return static_cast<std::int64_t>(bits % kOne); }
 
-  // The sum of four even draws is near enough to normal. Its deviation is scaled to 0.05.
-  static std::int64_t bell(std::uint64_t bits) {
+  // The sum of four uniform draws is near enough to normal. Its deviation is scaled to 0.05.
+  static std::int64_t normal(std::uint64_t bits) {
     const std::uint64_t sum =
         (bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48);
     return (static_cast<std::int64_t>(sum) - 2 * 0xffff) * 500 / 37'837;
@@ -213,10 +213,8 @@ void generate(const Recipe& recipe, const ByteSink& sink) {
 }
 
 void generate_file(const Recipe& recipe, const std::string& path) {
-  engine::DraftFile file(path, "choose another place");
-  generate(recipe, [&](std::string_view bytes) {
-    if (!bytes.empty()) file.append(bytes);
-  });
+  engine::AtomicFile file(path, {"choose another place"});
+  generate(recipe, [&](std::string_view bytes) { file.append(bytes); });
   file.publish();
 }
 

@@ -1,6 +1,6 @@
-// Seeded graphs and tables. Their bytes depend neither on the number of threads nor on the machine.
+// Generates random graphs and tables. The output depends on the seed, not on threads or machine.
 //
-// A graph is an edge list with one "source target" a line. With `weights`, each line ends in a
+// A graph is an edge list with one "source target" per line. With `weights`, each line ends in a
 // whole number from 1 to 255. With `sparse_ids`, the same graph's ids are spread over 63 bits.
 #pragma once
 
@@ -8,7 +8,7 @@
 #include <string>
 #include <variant>
 
-#include "formats/stage.hpp"
+#include "formats/bytes/byte_stream.hpp"
 
 namespace understudy::benchmarks {
 
@@ -16,7 +16,7 @@ inline constexpr unsigned kMostScale = 30;
 inline constexpr std::uint32_t kMostSide = 60'000;
 inline constexpr std::uint32_t kMostColumns = 100'000;
 inline constexpr std::uint32_t kMostClusters = 1'000'000;
-/// Of the edges of a graph, and of the cells of a table.
+/// The limit on a graph's edges and on a table's cells.
 inline constexpr std::uint64_t kMostItems = 100'000'000'000;
 
 /// The graph of Graph500: `edge_factor` times 2^`scale` lines over 2^`scale` ids, which are
@@ -62,7 +62,7 @@ struct Table {
 using Recipe = std::variant<Kronecker, Uniform, Grid, Table>;
 
 /// Gives the bytes to `sink` in their order, on any thread. The sink may throw to stop the work,
-/// and for that it is also called with nothing during a long preparation.
+/// so it is also called with no bytes during a long preparation.
 void generate(const Recipe& recipe, const engine::ByteSink& sink);
 
 /// The file appears whole or not at all. Throws FatalError.

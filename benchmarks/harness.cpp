@@ -8,7 +8,7 @@
 
 #include "benchmarks/run_checks.hpp"
 #include "reports/text.hpp"
-#include "runs/machine.hpp"
+#include "runs/launch/worker_layout.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::harness {
@@ -32,7 +32,7 @@ class Benchmark {
     for (std::uint32_t turn = 1; turn <= plan_.repeats; ++turn) {
       take_turn(fmt::format("turn {} of {}", turn, plan_.repeats), Purpose::kTime);
     }
-    if (plan_.weighs) take_turn("a turn for memory", Purpose::kMemory);
+    if (plan_.measures_memory) take_turn("measuring memory", Purpose::kMemory);
     return std::move(results_);
   }
 
@@ -55,7 +55,7 @@ class Benchmark {
     if (purpose == Purpose::kMemory) measured.peak_bytes = run.peak_bytes;
     if (purpose != Purpose::kTime) return;
     if (!measured.layout.device.empty() && measured.layout.device != run.layout.device) {
-      throw FatalError(fmt::format("runs with {} went to different devices; name one with --device",
+      throw FatalError(fmt::format("runs with {} used different devices; choose one with --device",
                                    setting.describe()));
     }
     measured.layout = run.layout;
@@ -64,18 +64,18 @@ class Benchmark {
     for (std::size_t figure = 0; figure < kFigureNames.size(); ++figure) {
       measured.seconds[figure].add(run.seconds[figure]);
     }
-    if (!setting.drills().empty()) return;
+    if (!setting.faults().empty()) return;
     for (const std::string& warning : run.warnings) note("A run warned: " + warning);
     if (run.failures.empty()) return;
-    note(fmt::format("The times of {} include a recovery that no drill caused: {}.",
+    note(fmt::format("The times of {} include a recovery from a failure that was not injected: {}.",
                      setting.describe(), run.failures.front().cause));
   }
 
   void check(const Setting& setting, const ChildRun& run) {
-    if (const auto drill = idle_drill(setting.drills(), run)) {
+    if (const auto fault = unfired_fault(setting.faults(), run)) {
       throw InputError(fmt::format(
-          "the drill {} never struck in a run of {} with {}, so there is no recovery to time",
-          to_string(*drill), engine::count_text(run.supersteps, "superstep", "supersteps"),
+          "the fault {} never struck in a run of {} with {}, so there is no recovery to time",
+          to_string(*fault), engine::count_text(run.supersteps, "superstep", "supersteps"),
           setting.describe()));
     }
     const std::string difference = difference_between(reference_for(setting, run.layout), run);

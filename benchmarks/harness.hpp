@@ -1,14 +1,14 @@
-// Timing a job in several settings, with every result checked.
+// Times a job in several settings and checks every result, for `bench`.
 #pragma once
 
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "base/files/scratch_folder.hpp"
 #include "benchmarks/child_run.hpp"
 #include "benchmarks/expected_result.hpp"
 #include "benchmarks/results.hpp"
-#include "runs/scratch_folder.hpp"
 
 namespace understudy::harness {
 
@@ -17,14 +17,14 @@ struct Plan {
   std::vector<Setting> settings;
   std::uint32_t warmup = 1;
   std::uint32_t repeats = 5;
-  bool weighs = true;  ///< Whether a last turn, which is not timed, follows the memory.
+  bool measures_memory = true;  ///< In an extra, untimed turn.
   const ExpectedResult* expected = nullptr;
   std::function<void(const std::string& turn)> on_turn;
 };
 
-/// In each turn every setting runs once, so that all meet the same noise. Returns all but the
-/// subject. Throws as `run_child` does, and also for a wrong result or a drill that did not strike:
-/// there are either sound times for all settings, or none.
+/// In each turn every setting runs once, so that all see the same noise. `subject` is left empty.
+/// Throws as `run_child` does, and also for a wrong result or an injected fault that never fired:
+/// there are either valid times for all settings, or none.
 Results run_benchmark(const Plan& plan, const engine::ScratchFolder& scratch);
 
 /// Such as "AMD EPYC 9454, 8 cores".

@@ -10,8 +10,8 @@
 #include <csignal>
 #include <thread>
 
-#include "benchmarks/tree_scale.hpp"
-#include "messages/descriptor.hpp"
+#include "base/files/descriptor.hpp"
+#include "benchmarks/process_tree_memory.hpp"
 
 namespace understudy::benchmarks {
 namespace {
@@ -20,7 +20,7 @@ using engine::Descriptor;
 
 constexpr int kCannotExecute = 127;
 constexpr int kSignalled = 128;
-constexpr std::chrono::milliseconds kBetweenWeighings{1};
+constexpr std::chrono::milliseconds kMemorySampleInterval{1};
 
 // posix_spawn cannot tie the child's life to ours, and fork would charge it for our page tables.
 [[gnu::noinline]] pid_t start(char* const* arguments, int input, int output) {
@@ -81,10 +81,10 @@ class Group {
 
 std::jthread follow_memory(pid_t root, std::uint64_t& peak_bytes) {
   return std::jthread([root, &peak_bytes](const std::stop_token& ended) {
-    TreeScale scale(root);
+    ProcessTreeMemory memory(root);
     do {
-      peak_bytes = std::max(peak_bytes, scale.bytes());
-      std::this_thread::sleep_for(kBetweenWeighings);
+      peak_bytes = std::max(peak_bytes, memory.bytes());
+      std::this_thread::sleep_for(kMemorySampleInterval);
     } while (!ended.stop_requested());
   });
 }
@@ -109,7 +109,7 @@ Cost run_program(const Program& program) {
   {
     const std::stop_callback on_stop(program.stop, [&group] { group.kill(); });
     const std::jthread follower =
-        program.weighed ? follow_memory(group.leader(), cost.peak_bytes) : std::jthread();
+        program.measure_memory ? follow_memory(group.leader(), cost.peak_bytes) : std::jthread();
     cost.exit_status = group.wait();
     cost.wall_seconds = stopwatch.seconds();
   }

@@ -1,4 +1,4 @@
-// What a benchmark has measured.
+// The data types that hold a benchmark's measurements.
 #pragma once
 
 #include <array>
@@ -14,12 +14,11 @@ namespace understudy::harness {
 
 using benchmarks::Samples;
 
-/// The first three are those of a run's report. `kWhole` lasts from the program's start to its
-/// exit.
+/// The first three come from a run's report. `kWhole` is from the program's start to its exit.
 enum Figure : std::uint8_t { kLoad, kCompute, kWrite, kWhole, kCpu };
 inline constexpr std::array kFigureNames{"load", "compute", "write", "whole", "cpu"};
 
-/// What a setting came to on this machine.
+/// What a setting resolved to on this machine.
 struct Layout {
   std::uint32_t workers = 0;
   std::uint32_t processes = 0;
@@ -27,7 +26,7 @@ struct Layout {
   std::string device;  ///< "cpu" or "cuda".
 };
 
-/// What a run gets through in its compute phase.
+/// What a run processes in its compute phase.
 struct Work {
   double amount = 0;
   std::string unit;  ///< "edges", "rows" or "supersteps".

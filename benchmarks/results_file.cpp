@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "formats/content.hpp"
+#include "formats/bytes/content.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::harness {
@@ -61,7 +61,7 @@ Written entry_for(const Measurement& measured) {
   return entry;
 }
 
-/// A value in a baseline, with the way to it for messages.
+/// A value in a baseline, with its JSON path for error messages.
 struct Field {
   const Read& value;
   std::string place;

@@ -1,5 +1,4 @@
-// Results as JSON, which a later benchmark reads as its baseline. docs/benchmarking.md has the
-// keys.
+// Writes benchmark results as JSON and reads them as a baseline. See docs/benchmarking.md.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Results as plots, which have no script and load nothing.
+// Draws benchmark results as self-contained SVG or HTML, for `bench --plot`.
 #pragma once
 
 #include <string>

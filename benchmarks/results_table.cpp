@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "formats/aligned.hpp"
+#include "formats/writers/aligned.hpp"
 #include "reports/text.hpp"
 
 namespace understudy::harness {
@@ -40,7 +40,7 @@ Row figures_of(const std::string& label, const Measurement& measured) {
 }
 
 Row changes_of(const std::string& label, const std::optional<Comparison>& comparison) {
-  if (!comparison) return {label, "not in it"};
+  if (!comparison) return {label, "not in the baseline"};
   Row row{label};
   for (const Change& change : comparison->seconds) {
     row.push_back(fmt::format("{:+.1f}% {}", 100 * change.share,

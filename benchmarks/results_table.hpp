@@ -1,4 +1,4 @@
-// Results as people read them.
+// Formats benchmark results as text tables.
 #pragma once
 
 #include <string>

@@ -7,13 +7,13 @@
 #include <set>
 #include <system_error>
 
-#include "formats/mapped_file.hpp"
+#include "base/files/mapped_file.hpp"
 
 namespace understudy::harness {
 namespace {
 
 namespace fs = std::filesystem;
-using engine::Drill;
+using engine::FaultSpec;
 
 std::set<std::string> names_in(const fs::path& folder) {
   std::set<std::string> names;
@@ -33,15 +33,15 @@ std::string difference_in(const fs::path& wanted, const fs::path& found) {
              : fmt::format("{} differs in line {}", name, 1 + std::count(bytes.begin(), at, '\n'));
 }
 
-bool may_have_caused(const Drill& drill, const ChildRun::Failure& failure) {
-  return failure.worker == drill.worker.value && failure.place >= drill.place &&
-         (failure.process != 0) == drill.needs_processes();
+bool may_have_caused(const FaultSpec& fault, const ChildRun::Failure& failure) {
+  return failure.worker == fault.worker.value && failure.place >= fault.place &&
+         (failure.process != 0) == fault.needs_processes();
 }
 
-// Takes what the drill has caused out of `failures`, so that no other drill can claim it.
-bool claim(const Drill& drill, std::vector<ChildRun::Failure>& failures) {
+// Removes the failures that `fault` caused, so that no other fault can claim them.
+bool claim(const FaultSpec& fault, std::vector<ChildRun::Failure>& failures) {
   const auto caused = std::ranges::find_if(
-      failures, [&](const auto& failure) { return may_have_caused(drill, failure); });
+      failures, [&](const auto& failure) { return may_have_caused(fault, failure); });
   if (caused == failures.end()) return false;
   const std::int64_t process = caused->process;
   failures.erase(caused);
@@ -61,7 +61,7 @@ bool met_full_disk(const ChildRun& run) {
 
 std::string difference_between(const ChildRun& reference, const ChildRun& run) {
   const std::set<std::string> names = names_in(reference.outputs);
-  if (names != names_in(run.outputs)) return "it wrote other files";
+  if (names != names_in(run.outputs)) return "it wrote a different set of files";
   for (const std::string& name : names) {
     std::string difference = difference_in(reference.outputs / name, run.outputs / name);
     if (!difference.empty()) return difference;
@@ -70,18 +70,18 @@ std::string difference_between(const ChildRun& reference, const ChildRun& run) {
   return fmt::format("its figures are {}, not {}", run.figures, reference.figures);
 }
 
-std::optional<Drill> idle_drill(std::vector<Drill> drills, const ChildRun& run) {
-  // A late drill fits fewer failures than an early one, and so chooses first.
-  std::ranges::sort(drills, std::greater(), &Drill::place);
+std::optional<FaultSpec> unfired_fault(std::vector<FaultSpec> faults, const ChildRun& run) {
+  // A late injected fault fits fewer failures than an early one, and so chooses first.
+  std::ranges::sort(faults, std::greater(), &FaultSpec::place);
   std::vector<ChildRun::Failure> failures = run.failures;
-  for (const Drill& drill : drills) {
-    // No worker fails of a full disk, and a link is dialled again without a word.
+  for (const FaultSpec& fault : faults) {
+    // A full disk fails no worker, and a cut link is reconnected silently.
     const bool reached =
-        drill.place.phase != engine::Phase::kCompute || drill.place.superstep < run.supersteps;
-    const bool struck = drill.kind == Drill::Kind::kCutLinks   ? reached
-                        : drill.kind == Drill::Kind::kFullDisk ? reached && met_full_disk(run)
-                                                               : claim(drill, failures);
-    if (!struck) return drill;
+        fault.place.phase != engine::Phase::kCompute || fault.place.superstep < run.supersteps;
+    const bool fired = fault.kind == FaultSpec::Kind::kCutLinks   ? reached
+                       : fault.kind == FaultSpec::Kind::kFullDisk ? reached && met_full_disk(run)
+                                                                  : claim(fault, failures);
+    if (!fired) return fault;
   }
   return std::nullopt;
 }

@@ -1,4 +1,4 @@
-// Whether a run has done what its time is said to measure.
+// Checks that a timed run gave the right result, and that its injected faults fired.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,8 @@ namespace understudy::harness {
 /// The first difference in the bytes of their outputs or in their figures; empty if there is none.
 std::string difference_between(const ChildRun& reference, const ChildRun& run);
 
-/// A drill of which the run shows no sign.
-std::optional<engine::Drill> idle_drill(std::vector<engine::Drill> drills, const ChildRun& run);
+/// An injected fault of which the run shows no sign.
+std::optional<engine::FaultSpec> unfired_fault(std::vector<engine::FaultSpec> faults,
+                                               const ChildRun& run);
 
 }  // namespace understudy::harness

@@ -1,4 +1,4 @@
-// The values of one figure in all the turns.
+// Repeated measurements of one quantity, with their median and range.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 
 namespace understudy::benchmarks {
 
-/// It needs one value before it has a median, a least or a most.
+/// `median`, `least` and `most` need at least one value.
 class Samples {
  public:
   void add(double value) { sorted_.insert(std::ranges::upper_bound(sorted_, value), value); }

@@ -10,7 +10,7 @@
 namespace understudy::harness {
 namespace {
 
-using engine::Drill;
+using engine::FaultSpec;
 
 template <class Shown>
 std::string label_of(const Setting& setting, const Shown& is_shown) {
@@ -25,25 +25,26 @@ std::string label_of(const Setting& setting, const Shown& is_shown) {
 
 // Empty if the setting can run.
 std::string obstacle_to(const Setting& setting) {
-  using enum Drill::Kind;
+  using enum FaultSpec::Kind;
   const auto& values = setting.values;
-  for (const Drill& drill : setting.drills()) {
-    if (drill.kind == kFatal || drill.kind == kKillRoot || drill.kind == kKillNode) {
-      return "no run on one host outlives that drill";
+  for (const FaultSpec& fault : setting.faults()) {
+    if (fault.kind == kFatal || fault.kind == kKillRoot || fault.kind == kKillNode) {
+      return "no run on one host outlives that drill (injected fault)";
     }
-    if (values[kRecovery] == "off") return "a run without recovery outlives no drill";
-    if (drill.kind == kCutLinks &&
-        (drill.moment == Drill::Moment::kReplay || drill.moment == Drill::Moment::kCheckpoint)) {
-      return "nothing would show whether that drill has struck";
+    if (values[kRecovery] == "off")
+      return "a run without recovery outlives no drill (injected fault)";
+    if (fault.kind == kCutLinks && (fault.moment == FaultSpec::Moment::kReplay ||
+                                    fault.moment == FaultSpec::Moment::kCheckpoint)) {
+      return "nothing would show whether that fault has fired";
     }
-    if (values[kProcesses] == "0" && drill.needs_processes()) {
-      return "the drill strikes a worker process, and there is none";
+    if (values[kProcesses] == "0" && fault.needs_processes()) {
+      return "that fault needs a worker process, and there is none";
     }
-    if (values[kWorkers] != "auto" && drill.worker.value >= std::stoul(values[kWorkers])) {
-      return fmt::format("there is no worker {}", drill.worker.value);
+    if (values[kWorkers] != "auto" && fault.worker.value >= std::stoul(values[kWorkers])) {
+      return fmt::format("there is no worker {}", fault.worker.value);
     }
-    if (values[kDevice] == "cpu" && (drill.kind == kDeviceLost || drill.kind == kDeviceBusy)) {
-      return "the drill strikes a GPU";
+    if (values[kDevice] == "cpu" && (fault.kind == kDeviceLost || fault.kind == kDeviceBusy)) {
+      return "that fault needs a GPU";
     }
   }
   return "";
@@ -66,16 +67,16 @@ std::vector<Setting> product_of(const Sweep& sweep) {
 
 }  // namespace
 
-std::vector<Drill> parse_drills(const std::string& text) {
-  std::vector<Drill> drills;
+std::vector<FaultSpec> parse_faults(const std::string& text) {
+  std::vector<FaultSpec> faults;
   std::istringstream parts(text + '+');
   for (std::string part; std::getline(parts, part, '+');) {
-    if (part != kAxisDefaults[kFault]) drills.push_back(engine::parse_drill(part));
+    if (part != kAxisDefaults[kFault]) faults.push_back(engine::parse_fault(part));
   }
-  return drills;
+  return faults;
 }
 
-std::vector<Drill> Setting::drills() const { return parse_drills(values[kFault]); }
+std::vector<FaultSpec> Setting::faults() const { return parse_faults(values[kFault]); }
 
 std::vector<std::string> Setting::words() const {
   std::vector<std::string> words;
@@ -83,7 +84,7 @@ std::vector<std::string> Setting::words() const {
     if (values[axis] == kAxisDefaults[axis]) continue;
     words.push_back(fmt::format("--{}={}", kAxisNames[axis], values[axis]));
   }
-  for (const Drill& drill : drills()) words.push_back("--fault=" + to_string(drill));
+  for (const FaultSpec& fault : faults()) words.push_back("--fault=" + to_string(fault));
   return words;
 }
 

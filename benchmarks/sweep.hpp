@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "actors/drill.hpp"
+#include "actors/faults/fault_spec.hpp"
 
 namespace understudy::harness {
 
@@ -19,7 +19,7 @@ inline constexpr std::array kAxisDefaults{"auto", "auto", "auto", "auto", "confi
 
 inline constexpr std::size_t kMostSettings = 1000;
 
-/// The values of each axis, spelt in one way, since a baseline's settings are found by them.
+/// The values of each axis, in canonical form, since a baseline's settings are found by them.
 using Sweep = std::array<std::vector<std::string>, kAxisNames.size()>;
 
 struct Setting {
@@ -27,25 +27,25 @@ struct Setting {
 
   bool operator==(const Setting&) const = default;
 
-  std::vector<engine::Drill> drills() const;
+  std::vector<engine::FaultSpec> faults() const;
   /// As options of `run`.
   std::vector<std::string> words() const;
   /// Such as "workers=2 recovery=off".
   std::string describe() const;
 };
 
-/// Reads "none", or drills joined by '+'. Throws InputError.
-std::vector<engine::Drill> parse_drills(const std::string& text);
+/// Reads "none", or injected faults joined by '+'. Throws InputError.
+std::vector<engine::FaultSpec> parse_faults(const std::string& text);
 
 struct Combinations {
   std::vector<Setting> settings;
-  std::vector<std::string> left_out;  ///< Why, for those whose drills no run could survive.
+  std::vector<std::string> left_out;  ///< The reason for each combination that cannot run.
 };
 
 /// Throws InputError if there are too many, or if some fault can run in none of them.
 Combinations combine(const Sweep& sweep);
 
-/// For each, the values in which the settings differ; all its own if it is alone.
+/// Labels each setting with the values that vary. A single setting gets its full description.
 std::vector<std::string> labels_of(const std::vector<Setting>& settings);
 
 }  // namespace understudy::harness

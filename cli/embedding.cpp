@@ -5,8 +5,9 @@
 #include <set>
 #include <typeindex>
 
-#include "runs/job_description.hpp"
-#include "runs/run.hpp"
+#include "runs/launch/job_description.hpp"
+#include "runs/launch/job_factory.hpp"
+#include "runs/launch/run.hpp"
 #include "understudy/run.hpp"
 
 namespace understudy::engine {
@@ -21,8 +22,8 @@ std::set<std::type_index>& served_jobs() {
 }  // namespace
 
 void fit_to_host_program(RunRequest& request) {
-  for (const Drill& drill : request.drills) {
-    if (drill.kind == Drill::Kind::kKillRoot) {
+  for (const FaultSpec& fault : request.faults) {
+    if (fault.kind == FaultSpec::Kind::kKillRoot) {
       throw InputError("--fault kill-root would kill the program that started the run");
     }
   }
@@ -55,7 +56,7 @@ HeldWriteSignals::~HeldWriteSignals() {
 }  // namespace understudy::engine
 
 void understudy::detail::serve_jobs(std::span<const JobType> jobs) {
-  // A worker process would have served the first call, and know none of these jobs.
+  // A worker process never returns from the first call, so it would not know these jobs.
   if (!engine::served_jobs().empty()) {
     throw FatalError("call understudy::serve once, with all of the program's jobs");
   }

@@ -1,9 +1,9 @@
-// What it takes to run a job inside a program that is not ours.
+// Support for running a job inside the user's own program, as `understudy::run` does.
 #pragma once
 
 #include <csignal>
 
-#include "runs/request.hpp"
+#include "runs/launch/request.hpp"
 
 namespace understudy::engine {
 

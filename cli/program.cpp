@@ -1,21 +1,22 @@
-// The commands of a program that `understudy::main` makes.
+// The entry point behind `understudy::main`: the table of subcommands and the top-level --help.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>
 
-#include "cli/bench_options.hpp"
-#include "cli/check_command.hpp"
-#include "cli/commands.hpp"
-#include "cli/join_command.hpp"
-#include "cli/printer.hpp"
-#include "cli/run_command.hpp"
-#include "cli/run_options.hpp"
-#include "messages/descriptor.hpp"
-#include "messages/process_limits.hpp"
-#include "runs/job_description.hpp"
-#include "runs/run.hpp"
+#include "base/files/descriptor.hpp"
+#include "base/process/process_limits.hpp"
+#include "cli/commands/check_command.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/join_command.hpp"
+#include "cli/commands/run_command.hpp"
+#include "cli/options/bench_options.hpp"
+#include "cli/options/run_options.hpp"
+#include "cli/output/printer.hpp"
+#include "runs/launch/job_description.hpp"
+#include "runs/launch/job_factory.hpp"
+#include "runs/launch/run.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -33,89 +34,88 @@ std::string list_of(Jobs jobs) {
 using JobCommand = int (*)(const std::string&, const detail::JobType&, Words);
 
 // `general` gives the --help of the command where no job is named.
-int with_job(const std::string& typed, Jobs jobs, Words words, JobCommand carry_out,
-             Command (*general)()) {
+int with_job(const std::string& typed, Jobs jobs, Words words, JobCommand execute,
+             CommandSyntax (*general)()) {
   const std::vector<std::string> names = job_names(jobs);
   const std::string first = words.empty() ? "" : words.front();
   if (const auto name = std::ranges::find(names, first); name != names.end()) {
-    return carry_out(typed + " " + first, jobs[name - names.begin()], words.subspan(1));
+    return execute(typed + " " + first, jobs[name - names.begin()], words.subspan(1));
   }
-  // Of two words that are no options, the first was meant as a job.
+  // If the first two words are not options, the first was meant as a job.
   const bool named = !first.empty() && !first.starts_with('-');
   const bool before_input = named && words.size() > 1 && !words[1].starts_with('-');
-  if (jobs.size() == 1 && !before_input) return carry_out(typed, jobs.front(), words);
+  if (jobs.size() == 1 && !before_input) return execute(typed, jobs.front(), words);
   if (asks_for_help(first)) {
-    Command command = general();
+    CommandSyntax command = general();
     command.name = typed + " JOB [INPUT]";
     command.summary += "\n\n" + list_of(jobs);
     parse_or_help(command, words.first(1));
     return 0;
   }
-  const std::string verb = typed.substr(typed.rfind(' ') + 1);
-  throw InputError(
-      fmt::format("{}; the jobs are {}",
-                  named ? "there is no job '" + first + "'" : "name a job after '" + verb + "'",
-                  fmt::join(names, ", ")));
+  const std::string subcommand = typed.substr(typed.rfind(' ') + 1);
+  throw InputError(fmt::format(
+      "{}; the jobs are {}",
+      named ? "there is no job '" + first + "'" : "name a job after '" + subcommand + "'",
+      fmt::join(names, ", ")));
 }
 
 constexpr const char* kRunSummary = "Runs a job, or resumes the unfinished run of the same command";
 constexpr const char* kCheckSummary =
-    "Kills each worker at each superstep, and names the first difference";
+    "Tests recovery: kills each worker at each superstep, and compares the results";
 constexpr const char* kBenchSummary = "Times a job in several settings, and checks each result";
 
 int run_a_job(const std::string& typed, Jobs jobs, Words words) {
-  const JobCommand afresh = [](const std::string& command, const detail::JobType& job, Words rest) {
-    return run_command(command, job, rest);
-  };
-  return with_job(typed, jobs, words, afresh, [] {
+  const JobCommand without_resume = [](const std::string& command, const detail::JobType& job,
+                                       Words rest) { return run_command(command, job, rest); };
+  return with_job(typed, jobs, words, without_resume, [] {
     std::vector<Option> options = common_run_options();
     std::ranges::copy(program_run_options(), std::back_inserter(options));
-    return Command{"", kRunSummary, options, drill_help()};
+    return CommandSyntax{"", kRunSummary, options, fault_help()};
   });
 }
 
 int check_a_job(const std::string& typed, Jobs jobs, Words words) {
   return with_job(typed, jobs, words, check_command, [] {
-    return Command{"", kCheckSummary, common_check_options()};
+    return CommandSyntax{"", kCheckSummary, common_check_options()};
   });
 }
 
 int bench_a_job(const std::string& typed, Jobs jobs, Words words) {
   return with_job(typed, jobs, words, bench_command, [] {
-    return Command{"", kBenchSummary, common_bench_options(), bench_footer()};
+    return CommandSyntax{"", kBenchSummary, common_bench_options(), bench_footer()};
   });
 }
 
-template <int (*carry_out)(const std::string&, Words)>
+template <int (*execute)(const std::string&, Words)>
 int without_jobs(const std::string& typed, Jobs /*jobs*/, Words words) {
-  return carry_out(typed, words);
+  return execute(typed, words);
 }
 
-struct Verb {
+struct Subcommand {
   std::string_view name;
   std::string_view summary;
-  int (*carry_out)(const std::string& typed, Jobs, Words);
+  int (*execute)(const std::string& typed, Jobs, Words);
 };
 
-constexpr std::array kVerbs{
-    Verb{"run", kRunSummary, run_a_job},
-    Verb{"check", kCheckSummary, check_a_job},
-    Verb{"bench", kBenchSummary, bench_a_job},
-    Verb{"new", "Writes a project for a job of your own", without_jobs<new_command>},
-    Verb{"generate", "Writes a seeded graph or table", without_jobs<generate_command>},
-    Verb{"inspect", "Says how a file will be read", without_jobs<inspect_command>},
-    Verb{"import", "Gives a file a name, for use as @NAME", without_jobs<import_command>},
-    Verb{"runs", "Lists runs", without_jobs<runs_command>},
-    Verb{"status", "Shows a run and its workers", without_jobs<status_command>},
-    Verb{"logs", "Shows what happened in a run", without_jobs<logs_command>},
-    Verb{"report", "Writes an HTML page on a run", without_jobs<report_command>},
-    Verb{"stop", "Has a run checkpoint and end", without_jobs<stop_command>},
-    Verb{"resume", "Goes on with a run, also with a rebuilt program", resume_command},
-    Verb{"replay", "Runs one worker of a failed run alone, for a debugger", replay_command},
-    Verb{"clean", "Removes what unfinished runs have left", without_jobs<clean_command>},
-    Verb{"join", "Lends this host to a run", without_jobs<join_command>},
-    Verb{"keygen", "Makes a key for a cluster", without_jobs<keygen_command>},
-    Verb{"devices", "Lists the GPUs, or why there is none", devices_command}};
+constexpr std::array kSubcommands{
+    Subcommand{"run", kRunSummary, run_a_job},
+    Subcommand{"check", kCheckSummary, check_a_job},
+    Subcommand{"bench", kBenchSummary, bench_a_job},
+    Subcommand{"new", "Creates a project for your own job", without_jobs<new_command>},
+    Subcommand{"generate", "Generates a random graph or table", without_jobs<generate_command>},
+    Subcommand{"inspect", "Shows how a file will be read", without_jobs<inspect_command>},
+    Subcommand{"import", "Gives a file a name, for use as @NAME", without_jobs<import_command>},
+    Subcommand{"runs", "Lists runs", without_jobs<runs_command>},
+    Subcommand{"status", "Shows a run and its workers", without_jobs<status_command>},
+    Subcommand{"logs", "Shows what happened in a run", without_jobs<logs_command>},
+    Subcommand{"report", "Writes an HTML report on a run", without_jobs<report_command>},
+    Subcommand{"stop", "Stops a run with a checkpoint", without_jobs<stop_command>},
+    Subcommand{"resume", "Resumes a run, even after the program was rebuilt", resume_command},
+    Subcommand{"replay", "Replays one worker of a failed run, for debugging", replay_command},
+    Subcommand{"clean", "Removes the files of unfinished runs", without_jobs<clean_command>},
+    Subcommand{"join", "Adds this host to a run", without_jobs<join_command>},
+    Subcommand{"keygen", "Creates a key for a cluster", without_jobs<keygen_command>},
+    Subcommand{"devices", "Lists the GPUs, or says why none is usable", devices_command}};
 
 // Shell completion and the man page read the lists of commands and jobs.
 std::string usage(const std::string& program, Jobs jobs) {
@@ -126,7 +126,8 @@ std::string usage(const std::string& program, Jobs jobs) {
       "       {0} COMMAND --help\n"
       "       {0} --version\n\nCommands:\n",
       program, jobs.size() == 1 ? "[JOB]" : "JOB");
-  for (const Verb& verb : kVerbs) text += fmt::format("  {:<13} {}\n", verb.name, verb.summary);
+  for (const Subcommand& subcommand : kSubcommands)
+    text += fmt::format("  {:<13} {}\n", subcommand.name, subcommand.summary);
   return text + "\n" + list_of(jobs);
 }
 
@@ -136,8 +137,9 @@ int dispatch(const std::string& program, Jobs jobs, Words words) {
     return exit_status(RunStatus::kRefused);
   }
   const std::string& command = words.front();
-  if (const auto* verb = std::ranges::find(kVerbs, command, &Verb::name); verb != kVerbs.end()) {
-    return verb->carry_out(program + " " + command, jobs, words.subspan(1));
+  if (const auto* subcommand = std::ranges::find(kSubcommands, command, &Subcommand::name);
+      subcommand != kSubcommands.end()) {
+    return subcommand->execute(program + " " + command, jobs, words.subspan(1));
   }
   if (command != "--version" && !asks_for_help(command)) {
     throw InputError(fmt::format("there is no command '{}'; see '{} --help'", command, program));

@@ -1,14 +1,15 @@
-// `understudy::run`: the run command as a call.
+// Implements `understudy::run`, which is the `run` command as a function call.
 
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "base/files/descriptor.hpp"
+#include "cli/commands/run_command.hpp"
 #include "cli/embedding.hpp"
-#include "cli/run_command.hpp"
-#include "cli/run_options.hpp"
-#include "messages/descriptor.hpp"
-#include "runs/job_description.hpp"
+#include "cli/options/run_options.hpp"
+#include "runs/launch/job_description.hpp"
+#include "runs/launch/job_factory.hpp"
 #include "understudy/run.hpp"
 
 namespace understudy::engine {
@@ -87,17 +88,17 @@ void add_report(RunResult& result, std::string text) {
 RunResult call(const detail::JobType& type, std::span<const std::string> words,
                std::ostream* progress) {
   const std::unique_ptr<Job> job = type.make();
-  const Arguments arguments({job_name(type), type.summary, run_options(*job), drill_help()}, words);
+  const Arguments arguments({job_name(type), type.summary, run_options(*job), fault_help()}, words);
   if (const auto& help = arguments.help()) {
     return {.status = RunResult::Status::kSucceeded, .output = *help};
   }
   occupy_standard_streams();
   const HeldWriteSignals held;
   const Capture capture;
-  ProgressStream screen(progress);
-  Invocation invocation(type, *job, words, arguments, {screen.writer});
+  ProgressStream console(progress);
+  Invocation invocation(type, *job, words, arguments, {console.writer});
   StopSwitch stop;
-  const auto on_stop_command = [&] { stop.press(); };
+  const auto on_stop_command = [&] { stop.request(); };
   RunResult result = result_of(invocation.launch(stop, on_stop_command, [&](RunRequest& request) {
     fit_to_host_program(request);
     if (request.output.empty() || request.output == "-") request.output = capture.path();

@@ -4,9 +4,9 @@
 #include <sysexits.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <atomic>
 #include <cstdlib>
 
 namespace understudy::engine {
@@ -47,11 +47,11 @@ StopSignals::StopSignals(std::function<void()> on_signal) {
 }
 
 void exit_soon() {
-  constexpr unsigned kSecondsToEndInOrder = 10;
+  constexpr unsigned kCleanExitSeconds = 10;
   static std::atomic<bool> armed = false;
   if (armed.exchange(true)) return;
   handle(SIGALRM, [](int /*signal*/) { std::_Exit(EX_TEMPFAIL); });
-  ::alarm(kSecondsToEndInOrder);
+  ::alarm(kCleanExitSeconds);
 }
 
 StopSignals::~StopSignals() {

@@ -1,4 +1,4 @@
-// What signals mean to a run that was started from the command line.
+// Signal handling for a run that was started from the command line.
 #pragma once
 
 #include <functional>
@@ -20,9 +20,9 @@ class StopSignals {
   std::jthread listener_;
 };
 
-/// Gives the process 10 s to end in order. A thread may be stuck where no request reaches it, as in
-/// a call to a server that is gone. To exit is as safe as to be killed: the workers end with this
-/// process, and the last checkpoint stays.
+/// Forces an exit unless the process ends within 10 s. A thread may be stuck where no stop request
+/// reaches it, as in a call to a dead server. Exiting is as safe as being killed: the workers end
+/// with this process, and the last checkpoint stays.
 void exit_soon();
 
 }  // namespace understudy::engine

@@ -23,7 +23,7 @@ target_include_directories(understudy_api INTERFACE
 target_compile_features(understudy_api INTERFACE cxx_std_20)
 target_compile_options(understudy_api INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
 
-# Gives `target` the project's warnings and its includes by folder ("messages/batch.hpp").
+# Gives `target` the project's warnings and its includes by folder ("messages/protocol/batch.hpp").
 function(understudy_own_code target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
@@ -40,13 +40,22 @@ function(understudy_own_code target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 endfunction()
 
-# understudy_folder(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...] [HEADERS target...])
-# Makes the static library understudy_NAME from one folder. HEADERS are libraries that have nothing
-# to link, so that the package's users do not need them.
+# understudy_folder(NAME [SOURCES file...] [PUBLIC target...] [PRIVATE target...] [HEADERS target...])
+# Makes the static library understudy_NAME from SOURCES, or else from all C++ files and Cap'n Proto
+# schemas in and below this folder. HEADERS are libraries that have nothing to link, so that the
+# package's users do not need them.
 function(understudy_folder name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE;HEADERS")
   set(target understudy_${name})
-  add_library(${target} STATIC ${arg_SOURCES})
+  if(NOT arg_SOURCES)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+    file(GLOB_RECURSE schemas CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.capnp)
+  endif()
+  if(schemas)
+    capnp_generate_cpp(schema_sources schema_headers ${schemas})
+  endif()
+  add_library(${target} STATIC ${arg_SOURCES} ${schema_sources})
+  target_include_directories(${target} SYSTEM PRIVATE "${PROJECT_BINARY_DIR}")
   target_link_libraries(${target} PUBLIC understudy_api ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   foreach(library IN LISTS arg_HEADERS)
     target_include_directories(${target} SYSTEM PRIVATE

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "formats/cells.hpp"
-#include "formats/entry_list.hpp"
-#include "formats/foreign_formats.hpp"
-#include "formats/metis.hpp"
-#include "formats/text_lines.hpp"
+#include "formats/bytes/foreign_formats.hpp"
+#include "formats/graphs/matrix_market_dimacs.hpp"
+#include "formats/graphs/metis.hpp"
+#include "formats/text/cells.hpp"
+#include "formats/text/text_lines.hpp"
 
 namespace understudy::engine {
 namespace {

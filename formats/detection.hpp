@@ -1,16 +1,16 @@
-// Which format some content is in.
+// Detects the format of an input file.
 #pragma once
 
 #include <cstdint>
 
-#include "formats/content.hpp"
+#include "formats/bytes/content.hpp"
 
 namespace understudy::engine {
 
 enum class Purpose : std::uint8_t { kGraph, kTable };
 
-/// The one that the user gave, or else the one that the content shows. The name counts only where
-/// that leaves a doubt. Throws InputError for a format that is never read, or not for the purpose.
+/// Returns --format, or else detects it from the content, using the file name only to break a tie.
+/// Throws InputError if the format is unsupported or does not suit `purpose`.
 Format find_format(const Content& content, Purpose purpose);
 
 }  // namespace understudy::engine

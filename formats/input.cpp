@@ -1,9 +1,9 @@
-// The compiled side of `Input`.
-#include <fmt/format.h>
+// Implements the readers of `Input`: lines, tables and sparse matrices.
 
-#include "formats/foreign_formats.hpp"
-#include "formats/table_reader.hpp"
-#include "formats/text_lines.hpp"
+#include "base/words.hpp"
+#include "formats/bytes/foreign_formats.hpp"
+#include "formats/tables/table_reader.hpp"
+#include "formats/text/text_lines.hpp"
 #include "understudy/parameter.hpp"
 #include "understudy/row_ids.hpp"
 
@@ -19,7 +19,7 @@ std::pair<std::size_t, std::size_t> part_and_parts(const Job& job, Input::Part p
 engine::Source source_of(const Input& input, const Job& job) {
   if (!input.given()) {
     throw FatalError("the job reads its optional input '" + input.name() +
-                     "', which was not given; ask Input::given first");
+                     "', which was not given; check Input::given first");
   }
   engine::Source source = engine::make_source(input.path(), input.setup());
   if (job.worker() != 0) source.bad_list.clear();
@@ -27,8 +27,8 @@ engine::Source source_of(const Input& input, const Job& job) {
 }
 
 std::string rows_and_columns(const Shape& shape) {
-  return engine::counted(shape.total_rows, "row", "rows") + " and " +
-         engine::counted(shape.columns, "column", "columns");
+  return engine::count_text(shape.total_rows, "row", "rows") + " and " +
+         engine::count_text(shape.columns, "column", "columns");
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ Lines::Iterator Lines::begin() const {
 Lines Input::lines(Part part) const {
   const auto content = std::make_shared<const engine::Content>(source_of(*this, job()));
   const std::string_view text = content->bytes();
-  if (engine::is_numpy(text)) content->refuse("this is a NumPy array, and the job reads text");
+  if (engine::is_numpy(text)) content->refuse("this is a NumPy array, but the job reads text");
   const auto [index, count] = part_and_parts(job(), part);
   const std::size_t begin =
       engine::next_line_start(text, engine::share_start(text.size(), index, count));
@@ -59,7 +59,7 @@ Lines Input::lines(Part part) const {
   lines.file_ = content;
   lines.text_ = text.substr(begin, end - begin);
   lines.lines_before_ = static_cast<std::int64_t>(engine::count_line_ends(text.substr(0, begin)));
-  note_ = content->note(engine::counted(text.size(), "byte", "bytes"), "lines of text");
+  note_ = content->note(engine::count_text(text.size(), "byte", "bytes"), "lines of text");
   return lines;
 }
 

@@ -4,11 +4,12 @@
 
 #include <vector>
 
-#include "formats/aligned.hpp"
-#include "formats/dialect.hpp"
-#include "formats/foreign_formats.hpp"
-#include "formats/graph_files.hpp"
-#include "formats/table_reader.hpp"
+#include "base/words.hpp"
+#include "formats/bytes/foreign_formats.hpp"
+#include "formats/graphs/graph_files.hpp"
+#include "formats/tables/table_reader.hpp"
+#include "formats/text/dialect.hpp"
+#include "formats/writers/aligned.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -50,11 +51,11 @@ std::string show_edges(const GraphFiles& files) {
   if (reader.declared_vertices() != 0)
     facts += fmt::format(", with the vertices 1 to {}", reader.declared_vertices());
   if (findings.bad != 0)
-    facts += ", " + counted(findings.bad, "bad record", "bad records") + " skipped";
+    facts += ", " + count_text(findings.bad, "bad record", "bad records") + " skipped";
   return fmt::format("{}; {}\n{}", facts, files.describe(outcome), aligned(rows, kRowIndent));
 }
 
-// With its weights, if it has any.
+// Shows the weights too, if the file has any.
 std::string show_graph(const Source& source, std::optional<std::string_view> bytes) {
   const auto show = [&](const GraphNeeds& needs) {
     return show_edges(GraphFiles(source, needs, bytes));
@@ -81,7 +82,7 @@ std::string show_table(const Content& content, std::string_view label) {
     }
     if (columns < table.shape.columns) rows[row].emplace_back("...");
   }
-  return fmt::format("{} of numbers; {}\n{}", counted(table.shape.columns, "column", "columns"),
+  return fmt::format("{} of numbers; {}\n{}", count_text(table.shape.columns, "column", "columns"),
                      form, aligned(rows, kRowIndent));
 }
 
@@ -99,7 +100,7 @@ Inspection inspect(Source source, std::optional<std::string_view> bytes, std::st
   source.head_bytes = kInspectedBytes;
   const Content content(source, bytes);
   Cells facts(content.packings().begin(), content.packings().end());
-  facts.push_back(content.is_whole() ? counted(content.bytes().size(), "byte", "bytes")
+  facts.push_back(content.is_whole() ? count_text(content.bytes().size(), "byte", "bytes")
                                      : "going by its first 4 MiB");
   Inspection inspection{fmt::format("{}: {}\n", content.name(), fmt::join(facts, ", "))};
   Cells refusals;

@@ -1,4 +1,4 @@
-// How an input will be read, going by its start alone.
+// Previews how an input would be read as a graph and as a table, from the start of the file.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,6 @@
 
 namespace understudy::engine {
 
-/// So many bytes of the content are looked at.
 inline constexpr std::size_t kInspectedBytes = std::size_t{4} << 20;
 
 struct Inspection {
@@ -18,8 +17,8 @@ struct Inspection {
   std::string refusal;  ///< Empty if it can be read as a graph or as a table.
 };
 
-/// `bytes` stand in for those of the source's path, and `label` is a table's. Throws InputError if
-/// there is neither text nor an array to be had.
+/// Reads `bytes`, if given, instead of the source's path. `label` is a table's label column. Throws
+/// InputError if the input is neither text nor a NumPy array.
 Inspection inspect(Source source, std::optional<std::string_view> bytes, std::string_view label);
 
 }  // namespace understudy::engine

@@ -4,12 +4,11 @@
 
 #include <array>
 #include <cctype>
-#include <utility>
 
-#include "formats/cells.hpp"
-#include "formats/encodings.hpp"
-#include "formats/result_format.hpp"
-#include "formats/text_lines.hpp"
+#include "formats/bytes/encodings.hpp"
+#include "formats/text/cells.hpp"
+#include "formats/text/text_lines.hpp"
+#include "formats/writers/result_format.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -53,13 +52,13 @@ bool is_mark(unsigned char letter) { return std::ispunct(letter) != 0 && letter 
 
 char delimiter_in(const Given& given) {
   if (given.is({"tab", "\\t", "\t"})) return '\t';
-  if (given.is({"blanks", "space", "whitespace", " "})) return kBlanks;
+  if (given.is({"blanks", "space", "whitespace", " "})) return kWhitespace;
   if (given.is({"comma"})) return ',';
   if (given.is({"semicolon"})) return ';';
   if (given.text.size() == 1 && is_mark(given.text[0]) && !given.is({".", "-", "+"})) {
     return given.text[0];
   }
-  given.refuse("tab, blanks, or one mark such as , ; | or :");
+  given.refuse("tab, blanks, or one character such as , ; | or :");
 }
 
 std::vector<std::string> columns_in(const Given& given) {
@@ -79,7 +78,7 @@ std::string comment_marks_in(const Given& given) {
   if (given.is({"none"})) return "";
   if (given.text.empty() || !std::ranges::all_of(given.text, is_mark) ||
       given.text.find_first_of("+-.") != kNowhere) {
-    given.refuse("none, or the marks that start a comment, such as '#'");
+    given.refuse("none, or the characters that start a comment, such as '#'");
   }
   return given.text;
 }

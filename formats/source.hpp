@@ -26,9 +26,9 @@ enum class Format : std::uint8_t {
 const char* name_of(Format format);
 
 /// As a delimiter: any run of spaces and tabs.
-inline constexpr char kBlanks = ' ';
+inline constexpr char kWhitespace = ' ';
 
-/// Each that is left out is told from the content.
+/// An option that is not set is detected from the content.
 struct ReadOptions {
   /// How many records may be bad: a count, or a share of all.
   struct Allowance {
@@ -59,7 +59,7 @@ struct ReadOptions {
   std::optional<bool> self_loops;
 };
 
-/// From texts by the names of their options, such as "--format". Throws InputError.
+/// `texts` maps option names, such as "--format", to their values. Throws InputError.
 ReadOptions parse_read_options(const std::map<std::string, std::string>& texts);
 
 struct Source {
@@ -68,7 +68,7 @@ struct Source {
   std::string name;      ///< For messages, if the path would mean nothing to the user.
   std::string unpacked;  ///< Where all workers share it if it must be unpacked; empty: in memory.
   std::string bad_list;  ///< Where skipped records are listed; empty: nowhere.
-  /// Unless it is 0, only the lines within so many bytes are read.
+  /// If not 0, only the lines within this many bytes of the start are read.
   std::size_t head_bytes = 0;
 };
 

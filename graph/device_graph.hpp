@@ -1,10 +1,10 @@
-// A partition and its batches, on their way to the kernels of a device.
+// Hands a partition's arrays and received batches to the GPU kernels.
 #pragma once
 
 #include <cstdint>
 
 #include "graph/partition.hpp"
-#include "graph/value_channel.hpp"
+#include "graph/primitives/value_channel.hpp"
 #include "kernels/device_kernels.hpp"
 
 namespace understudy::engine {

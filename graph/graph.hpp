@@ -1,12 +1,11 @@
-// What is behind a GraphActor: its input, its options, and its partition as declared state.
+// The implementation of a GraphActor: its input, its options, and its partition as declared state.
 #pragma once
 
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "graph/graph_input.hpp"
+#include "graph/load/graph_input.hpp"
 #include "graph/partition.hpp"
 #include "kernels/device_kernels.hpp"
 #include "kernels/pull_layout.hpp"

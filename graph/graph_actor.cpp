@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "graph/graph.hpp"
-#include "graph/load.hpp"
-#include "graph/primitive.hpp"
+#include "graph/load/load.hpp"
+#include "graph/primitives/primitive.hpp"
 #include "understudy/detail/vertex_graph.hpp"
 
 namespace understudy {
@@ -14,7 +14,7 @@ GraphActor::GraphActor() : graph_(std::make_unique<engine::Graph>(this)) {}
 GraphActor::~GraphActor() = default;
 
 void GraphActor::load(Loading& loading) {
-  // A missing id is refused before a big graph is read in vain.
+  // Refuse a missing vertex parameter before spending time on a big graph.
   for (const auto* vertex : detail::JobAccess::all<VertexParameter>(*this)) vertex->text();
   graph_->set_partition(
       engine::load_partition({loading, worker(), workers()}, graph_->options(needs())));

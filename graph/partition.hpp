@@ -21,7 +21,7 @@
 namespace understudy::engine {
 
 inline constexpr const char* kTooManyIds =
-    "one worker met more vertex ids than it can number; use more --workers";
+    "one worker read more vertex ids than it can number; use more --workers";
 
 /// Throws InputError if a vertex has more edges than 32 bits can count.
 inline std::uint32_t as_degree(std::uint64_t edges) {
@@ -85,8 +85,7 @@ struct Partition {
   /// Each worker's first index, and then the number of vertices.
   Array<std::uint32_t> cuts;
 
-  /// Each worker's least id or, if it has no vertex, the next one's. It ends with the last that
-  /// has.
+  /// Each worker's least id. An empty worker has the next one's, or no entry if none follows.
   Array<std::int64_t> first_ids;
 
   Array<std::int64_t> ids;
@@ -97,7 +96,7 @@ struct Partition {
   Grouped<std::uint32_t> in_edges;
   /// Likewise its out-edges. An undirected graph has none here: see `outgoing`.
   Grouped<std::uint32_t> out_edges;
-  /// Beside the items of each, if the job needs weights.
+  /// Parallel to the items of `in_edges` and `out_edges`, if the job needs weights.
   Array<double> in_weights;
   Array<double> out_weights;
 
@@ -145,7 +144,6 @@ struct Partition {
     return static_cast<std::uint32_t>(place - ids.begin());
   }
 
-  /// Calls `visit(name, array)` for each of the arrays above.
   template <class Self, class Visit>
   static void for_each_array(Self& self, const Visit& visit) {
     visit("cuts", self.cuts);

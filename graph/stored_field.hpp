@@ -1,4 +1,4 @@
-// Declares an array, or one plain value, that lives elsewhere as state.
+// Registers an existing array or plain value as job state, so that checkpoints include it.
 #pragma once
 
 #include <algorithm>

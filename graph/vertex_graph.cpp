@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <vector>
 
-#include "formats/text_lines.hpp"
-#include "graph/collectives.hpp"
+#include "formats/text/text_lines.hpp"
 #include "graph/graph.hpp"
-#include "graph/load_note.hpp"
+#include "graph/load/collectives.hpp"
+#include "graph/load/load_note.hpp"
 
 namespace understudy::detail {
 namespace {
@@ -25,8 +24,8 @@ VertexGraph::VertexGraph(GraphActor* job)
     : StateBase(job, "<all ids>"), graph_(engine::Graph::of(job)) {}
 
 void VertexGraph::gather_ids(Loading& loading) {
-  const engine::Team team{loading, job().worker(), job().workers()};
-  ids = engine::gather_long<std::int64_t>(team, graph_->partition().ids).items;
+  const engine::LoadGroup group{loading, job().worker(), job().workers()};
+  ids = engine::gather_long<std::int64_t>(group, graph_->partition().ids).items;
 }
 
 void VertexGraph::gather_ids(Reloading& reloading) {

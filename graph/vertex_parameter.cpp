@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/text_lines.hpp"
+#include "formats/text/text_lines.hpp"
 #include "graph/graph.hpp"
 
 namespace understudy {

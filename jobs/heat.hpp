@@ -1,4 +1,4 @@
-// Heat in a square plate whose top edge is held at 1 and whose other edges at 0, by Jacobi's
+// Heat in a square grid whose top edge is held at 1 and whose other edges at 0, by Jacobi's
 // method. Each worker has a band of rows, and trades its first and last with the workers beside it.
 #pragma once
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include "understudy/stencil.hpp"
 
 struct Heat : understudy::Actor<double> {
-  static constexpr const char* kSummary = "Spreads heat from the top edge of a square plate";
+  static constexpr const char* kSummary = "Spreads heat from the top edge of a square grid";
   Parameter<int> size{this, "size", 256, "Cells along each side", {1, 1'000'000}};
   Parameter<int> iterations{this, "iterations", 100, "Time steps", {0}, kChangeable};
   ArrayState<double> field{this, "field"};  // The band, within a frame of one cell.

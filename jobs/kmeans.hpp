@@ -12,13 +12,13 @@
 struct KMeans : understudy::Actor<> {
   static constexpr const char* kSummary = "Groups the rows of a table around K centres";
   Input input{this, "table", "A CSV, TSV or LIBSVM table"};
-  NamedOutput model{this, "model", "The centres, one a row"};
-  Parameter<int> clusters{this, "clusters", 8, "How many to find", {1}};
+  NamedOutput model{this, "model", "The centres, one per row"};
+  Parameter<int> clusters{this, "clusters", 8, "Number of clusters", {1}};
   Parameter<std::string> label{this, "label", "", "A column to leave out, by name or number"};
   Parameter<std::optional<int>> restarts{
-      this, "restarts", {}, "Starts to try; 2 to 50 by size", {1}};
-  Parameter<int> iterations{this, "iterations", 300, "Most rounds in each start", {0}, kChangeable};
-  Parameter<double> tolerance{this,   "tolerance", 1e-6, "Relative gain at which to stop",
+      this, "restarts", {}, "Starts to try (default: 2 to 50, by table size)", {1}};
+  Parameter<int> iterations{this, "iterations", 300, "Most rounds per start", {0}, kChangeable};
+  Parameter<double> tolerance{this,   "tolerance", 1e-6, "Stop below this relative gain",
                               {0, 1}, kChangeable};
   Random random{this};
 

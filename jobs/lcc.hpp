@@ -5,7 +5,7 @@
 #include "understudy/graph_actor.hpp"
 
 struct Lcc : understudy::GraphActor {
-  static constexpr const char* kSummary = "Measures how closely each vertex's neighbours are knit";
+  static constexpr const char* kSummary = "Computes each vertex's local clustering coefficient";
   Triangles triangles{this, "triangles"};
   VertexState<double> clustering{this, "clustering"};
 

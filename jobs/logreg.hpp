@@ -12,7 +12,7 @@ struct LogReg : understudy::Actor<> {
   Input input{this, "table", "A CSV, TSV or LIBSVM table"};
   NamedOutput model{this, "model", "Each feature's mean, scale and coefficient"};
   Parameter<std::string> label{this, "label", "", "The column of classes, by name or number"};
-  Parameter<double> l2{this, "l2", 0.01, "Strength of the penalty", {0, 1e100}};
+  Parameter<double> l2{this, "l2", 0.01, "Strength of the L2 penalty", {0, 1e100}};
   Parameter<bool> standardize{this, "standardize", false, "Give features mean 0 and variance 1"};
   Parameter<int> iterations{this, "iterations", 10'000, "Most passes over the rows",
                             {1},  kChangeable};
@@ -35,7 +35,7 @@ struct LogReg : understudy::Actor<> {
 
   void load(Loading& /*loading*/) override {
     Table table = input.table(*label);
-    if (table.labels.size() != table.shape.rows) refuse("give the column of classes with --label");
+    if (table.labels.size() != table.shape.rows) refuse("name the column of classes with --label");
     std::vector<std::string> found;  // Three are enough to refuse the table.
     Array<std::uint8_t> codes(table.shape.rows);
     for (std::size_t row = 0; row < codes.size() && found.size() < 3; ++row) {
@@ -133,7 +133,7 @@ struct LogReg : understudy::Actor<> {
       const double square = average(shape->columns + j);
       if (!std::isfinite(square))
         refuse("the squares of feature '" + (*names)[j] + "' overflow; scale it down");
-      // The second pass mends the rounding of the first, which would give a constant a spread.
+      // The second pass fixes the rounding of the first, which would give a constant a spread.
       mean[j] += average(j);
       const double variance = square - average(j) * average(j);
       const bool constant = variance <= 1e-9 * square;

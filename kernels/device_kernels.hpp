@@ -92,11 +92,11 @@ class ValueKernels {
 };
 
 /// The ids of two vertices in one component.
-struct Bond {
+struct ComponentLink {
   std::int64_t low;
   std::int64_t high;
 
-  friend detail::TypeTag type_tag(detail::TypeOf<Bond>) {
+  friend detail::TypeTag type_tag(detail::TypeOf<ComponentLink>) {
     return detail::tagged<>("component_link");
   }
 };
@@ -116,12 +116,13 @@ class ComponentKernels {
                                                   View<const std::uint32_t> roots,
                                                   View<const std::int64_t> ids) const = 0;
   /// Pairs each value with the id of its vertex's root. Most pairs that add nothing are left out.
-  virtual std::vector<Bond> bonds(View<const std::uint32_t> own_roots, View<const std::int64_t> ids,
-                                  const Updates<std::int64_t>& theirs) const = 0;
-  /// Labels each vertex with its root's id, or the `low` of the bond whose `high` that is. The
-  /// bonds ascend by `high`.
+  virtual std::vector<ComponentLink> links(View<const std::uint32_t> own_roots,
+                                           View<const std::int64_t> ids,
+                                           const Updates<std::int64_t>& theirs) const = 0;
+  /// Labels each vertex with its root's id, or the `low` of the link whose `high` that is. The
+  /// links ascend by `high`.
   virtual void label(View<const std::uint32_t> own_roots, View<const std::int64_t> ids,
-                     std::span<const Bond> bonds, View<std::int64_t> labels) const = 0;
+                     std::span<const ComponentLink> links, View<std::int64_t> labels) const = 0;
 
  protected:
   ~ComponentKernels() = default;

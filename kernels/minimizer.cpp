@@ -1,6 +1,5 @@
 // L-BFGS with a backtracking line search (Nocedal and Wright, chapters 3 and 7).
 #include <algorithm>
-#include <functional>
 
 #include "understudy/fitting.hpp"
 

@@ -3,7 +3,6 @@
 // lie beyond their error bound. So the speed is that of floats, and the result that of doubles.
 #include <algorithm>
 #include <bit>
-#include <limits>
 #include <vector>
 
 #include "kernels/centre_screen.hpp"

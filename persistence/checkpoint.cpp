@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <set>
 #include <utility>
 
@@ -11,10 +10,28 @@
 namespace understudy::engine {
 namespace {
 
-/// A smaller changing state is always written again, so that it keeps no large old file alive.
+/// Smaller mutable states are always rewritten, so that they do not keep a large old file alive.
 constexpr std::size_t kLeastReferencedBytes = 4096;
 
-/// Keeps a finished snapshot's buffer for the next, which then meets no page fault.
+/// The record in `base` with identical bytes, or null.
+const StateRecord* find_unchanged(const StateRecords& base, const NewState& state) {
+  const auto found = base.find(state.view.name);
+  const bool same = found != base.end() && found->second.size == state.view.bytes.size() &&
+                    found->second.fingerprint == state.fingerprint;
+  return same ? &found->second : nullptr;
+}
+
+CheckpointFiles files_of(const StoredName& name, const StateRecords& states) {
+  CheckpointFiles files{name.text()};
+  for (const auto& [state_name, state] : states) {
+    if (std::ranges::find(files, state.file) == files.end()) files.push_back(state.file);
+  }
+  return files;
+}
+
+}  // namespace
+
+/// Keeps the buffer of a written capture for the next one, to avoid page faults.
 class SpareBuffer {
  public:
   Payload take(std::size_t size) {
@@ -33,25 +50,7 @@ class SpareBuffer {
   Payload buffer_;
 };
 
-/// Where `base` holds these very bytes, or null.
-const StateRecord* find_unchanged(const StateRecords& base, const NewState& state) {
-  const auto found = base.find(state.view.name);
-  const bool same = found != base.end() && found->second.size == state.view.bytes.size() &&
-                    found->second.fingerprint == state.fingerprint;
-  return same ? &found->second : nullptr;
-}
-
-CheckpointFiles files_of(const StoredName& name, const StateRecords& states) {
-  CheckpointFiles files{name.text()};
-  for (const auto& [state_name, state] : states) {
-    if (std::ranges::find(files, state.file) == files.end()) files.push_back(state.file);
-  }
-  return files;
-}
-
-}  // namespace
-
-struct WorkerCheckpoints::Snapshot {
+struct WorkerCheckpoints::CapturedState {
   Round round;
   StateRecords base;  ///< The committed checkpoint's states.
   /// Those that need no copy: the constants, and what is still to be fetched.
@@ -62,7 +61,7 @@ struct WorkerCheckpoints::Snapshot {
   Payload buffer;  ///< Holds the changed states and the batches.
   std::shared_ptr<SpareBuffer> spare;
 
-  ~Snapshot() { spare->give_back(std::move(buffer)); }
+  ~CapturedState() { spare->give_back(std::move(buffer)); }
 
   void add(const StateView& view) {
     if (view.constant || view.fetch) return in_place.push_back(view);
@@ -75,7 +74,7 @@ struct WorkerCheckpoints::Snapshot {
     }
   }
 
-  /// Copies all that the job may go on to change.
+  /// Copies everything that the job may change after the capture.
   void copy(const Mailbox& mailbox) {
     index.batches = batch_records(mailbox);
     std::size_t size = 0;
@@ -96,119 +95,92 @@ struct WorkerCheckpoints::Snapshot {
   }
 };
 
-class WorkerCheckpoints::Implementation {
- public:
-  Implementation(RunStore store, StoredName owner) : store_(std::move(store)), owner_(owner) {}
-
-  Mailbox restore(Round round, const CheckpointFiles& files, const StateSink& sink) {
-    const std::string first = files.empty() ? "" : files.front();
-    const std::optional<StoredName> name = StoredName::parse(first);
-    if (!name || name->kind != FileKind::kCheckpoint || name->worker != owner_.worker ||
-        name->round != round) {
-      throw DamagedFile("'" + first + "' is not the checkpoint of worker " +
-                        std::to_string(owner_.worker.value) + " for round " +
-                        std::to_string(round.value));
-    }
-    RestoredCheckpoint restored = read_checkpoint_files(store_, *name, sink);
-    remember(round, std::move(restored.states));
-    return std::move(restored.mailbox);
-  }
-
-  std::shared_ptr<Snapshot> capture(Round round, std::optional<Round> committed,
-                                    std::span<const StateView> states, const Mailbox& mailbox) {
-    auto snapshot = std::make_shared<Snapshot>();
-    snapshot->spare = spare_;
-    snapshot->round = round;
-    snapshot->base = forget_all_but(committed);
-    for (const StateView& view : states) snapshot->add(view);
-    snapshot->copy(mailbox);
-    return snapshot;
-  }
-
-  WrittenCheckpoint write(const Snapshot& snapshot) {
-    CheckpointIndex index = snapshot.index;
-    for (const auto& [state_name, state] : index.states) require_file(state.file);
-    std::vector<NewState> states = snapshot.changed;
-    for (StateView view : snapshot.in_place) {
-      if (view.fetch) view.bytes = view.fetch();
-      const NewState state{view,
-                           view.constant ? constant_fingerprint(view) : fingerprint(view.bytes)};
-      const bool small = !view.constant && view.bytes.size() < kLeastReferencedBytes;
-      const StateRecord* stored = small ? nullptr : find_unchanged(snapshot.base, state);
-      if (stored != nullptr && best_effort([&] { open(stored->file); })) {
-        index.states[view.name] = *stored;
-      } else {
-        states.push_back(state);
-      }
-    }
-    StoredName name = owner_;
-    name.round = snapshot.round;
-    const std::uint64_t bytes =
-        write_checkpoint_files(store_, name, states, snapshot.batch_bytes, index);
-    remember(snapshot.round, index.states);
-    return {files_of(name, index.states), bytes};
-  }
-
- private:
-  void open(const std::string& file) const {
-    store_.files->open(store_.checkpoints() / file, FileSystem::Mode::kRead);
-  }
-
-  /// The snapshot has no copy of what `file` holds. If it is gone, the next capture makes one.
-  void require_file(const std::string& file) {
-    try {
-      open(file);
-    } catch (const std::system_error&) {
-      forget_all_but(std::nullopt);
-      throw;
-    }
-  }
-
-  Fingerprint constant_fingerprint(const StateView& view) {
-    const auto [entry, is_new] = constant_fingerprints_.try_emplace(view.name);
-    if (is_new) entry->second = fingerprint(view.bytes);
-    return entry->second;
-  }
-
-  void remember(Round round, StateRecords states) {
-    const std::lock_guard lock(mutex_);
-    known_[round] = std::move(states);
-  }
-
-  /// Returns the states of the checkpoint that is left, if any.
-  StateRecords forget_all_but(std::optional<Round> round) {
-    const std::lock_guard lock(mutex_);
-    std::erase_if(known_, [&](const auto& entry) { return entry.first != round; });
-    return known_.empty() ? StateRecords() : known_.begin()->second;
-  }
-
-  RunStore store_;
-  StoredName owner_;
-  std::shared_ptr<SpareBuffer> spare_ = std::make_shared<SpareBuffer>();
-  std::map<std::string, Fingerprint> constant_fingerprints_;  ///< The writing thread's.
-  std::mutex mutex_;
-  std::map<Round, StateRecords> known_;  ///< Checkpoints written or restored; under `mutex_`.
-};
-
 WorkerCheckpoints::WorkerCheckpoints(RunStore store, WorkerId worker, Epoch epoch, Attempt attempt)
-    : implementation_(std::make_unique<Implementation>(
-          std::move(store), StoredName{FileKind::kCheckpoint, worker, epoch, attempt})) {}
-
-WorkerCheckpoints::~WorkerCheckpoints() = default;
+    : store_(std::move(store)),
+      owner_{FileKind::kCheckpoint, worker, epoch, attempt},
+      spare_(std::make_shared<SpareBuffer>()) {}
 
 Mailbox WorkerCheckpoints::restore(Round round, const CheckpointFiles& files,
                                    const StateSink& sink) {
-  return implementation_->restore(round, files, sink);
+  const std::string first = files.empty() ? "" : files.front();
+  const std::optional<StoredName> name = StoredName::parse(first);
+  if (!name || name->kind != FileKind::kCheckpoint || name->worker != owner_.worker ||
+      name->round != round) {
+    throw DamagedFile("'" + first + "' is not the checkpoint of worker " +
+                      std::to_string(owner_.worker.value) + " for round " +
+                      std::to_string(round.value));
+  }
+  RestoredCheckpoint restored = read_checkpoint_files(store_, *name, sink);
+  remember(round, std::move(restored.states));
+  return std::move(restored.mailbox);
 }
 
-std::shared_ptr<WorkerCheckpoints::Snapshot> WorkerCheckpoints::capture(
+std::shared_ptr<WorkerCheckpoints::CapturedState> WorkerCheckpoints::capture(
     Round round, std::optional<Round> committed, std::span<const StateView> states,
     const Mailbox& mailbox) {
-  return implementation_->capture(round, committed, states, mailbox);
+  auto captured = std::make_shared<CapturedState>();
+  captured->spare = spare_;
+  captured->round = round;
+  captured->base = forget_all_but(committed);
+  for (const StateView& view : states) captured->add(view);
+  captured->copy(mailbox);
+  return captured;
 }
 
-WrittenCheckpoint WorkerCheckpoints::write(const Snapshot& snapshot) {
-  return implementation_->write(snapshot);
+WrittenCheckpoint WorkerCheckpoints::write(const CapturedState& captured) {
+  CheckpointIndex index = captured.index;
+  for (const auto& [state_name, state] : index.states) require_file(state.file);
+  std::vector<NewState> states = captured.changed;
+  for (StateView view : captured.in_place) {
+    if (view.fetch) view.bytes = view.fetch();
+    const NewState state{view,
+                         view.constant ? constant_fingerprint(view) : fingerprint(view.bytes)};
+    const bool small = !view.constant && view.bytes.size() < kLeastReferencedBytes;
+    const StateRecord* stored = small ? nullptr : find_unchanged(captured.base, state);
+    if (stored != nullptr && best_effort([&] { open(stored->file); })) {
+      index.states[view.name] = *stored;
+    } else {
+      states.push_back(state);
+    }
+  }
+  StoredName name = owner_;
+  name.round = captured.round;
+  const std::uint64_t bytes =
+      write_checkpoint_files(store_, name, states, captured.batch_bytes, index);
+  remember(captured.round, index.states);
+  return {files_of(name, index.states), bytes};
+}
+
+void WorkerCheckpoints::open(const std::string& file) const {
+  store_.files->open(store_.checkpoints() / file, FileSystem::Mode::kRead);
+}
+
+// The captured state has no copy of what `file` holds. If it is gone, the next capture makes one.
+void WorkerCheckpoints::require_file(const std::string& file) {
+  try {
+    open(file);
+  } catch (const std::system_error&) {
+    forget_all_but(std::nullopt);
+    throw;
+  }
+}
+
+Fingerprint WorkerCheckpoints::constant_fingerprint(const StateView& view) {
+  const auto [entry, is_new] = constant_fingerprints_.try_emplace(view.name);
+  if (is_new) entry->second = fingerprint(view.bytes);
+  return entry->second;
+}
+
+void WorkerCheckpoints::remember(Round round, StateRecords states) {
+  const std::lock_guard lock(mutex_);
+  known_[round] = std::move(states);
+}
+
+// Returns the states of the checkpoint that is left, if any.
+StateRecords WorkerCheckpoints::forget_all_but(std::optional<Round> round) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(known_, [&](const auto& entry) { return entry.first != round; });
+  return known_.empty() ? StateRecords() : known_.begin()->second;
 }
 
 void prune_checkpoints(const RunStore& store, std::span<const Checkpoint> kept, Epoch epoch,

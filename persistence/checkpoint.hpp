@@ -5,24 +5,21 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
-
-#include "messages/batch.hpp"
-#include "messages/records.hpp"
-#include "persistence/run_store.hpp"
+#include "persistence/stored_name.hpp"
+#include "persistence/stored_records.hpp"
 
 namespace understudy::engine {
 
 struct StateView {
   std::string name;
   std::span<const std::byte> bytes;
-  /// The bytes stay as and where they are while the `WorkerCheckpoints` lives.
+  /// The bytes neither change nor move during the lifetime of the `WorkerCheckpoints`.
   bool constant = false;
-  /// If set, it stands for `bytes`. `write` calls it once, and what it gives lasts as long as it
-  /// does.
+  /// If set, replaces `bytes`. `write` calls it once; the result lives as long as this function.
   std::function<std::span<const std::byte>()> fetch;
 };
 
@@ -35,12 +32,11 @@ struct WrittenCheckpoint {
 /// another, one at a time and in order. A capture may overlap the write of an abandoned one.
 class WorkerCheckpoints {
  public:
-  struct Snapshot;
+  struct CapturedState;
   using StateSink = std::function<void(const std::string& name, std::span<const std::byte> bytes)>;
 
   /// Touches no file.
   WorkerCheckpoints(RunStore store, WorkerId worker, Epoch epoch, Attempt attempt);
-  ~WorkerCheckpoints();
 
   /// Hands every stored state to `sink` and returns the mailbox. Throws NewerFormat,
   /// TransientError if a file cannot be read, or DamagedFile if one is missing or has wrong bytes.
@@ -48,19 +44,29 @@ class WorkerCheckpoints {
 
   /// Copies the mailbox, and the states that differ from the committed checkpoint's. `committed`
   /// is that checkpoint's round; it is of use only if this object wrote or restored it.
-  std::shared_ptr<Snapshot> capture(Round round, std::optional<Round> committed,
-                                    std::span<const StateView> states, const Mailbox& mailbox);
+  std::shared_ptr<CapturedState> capture(Round round, std::optional<Round> committed,
+                                         std::span<const StateView> states, const Mailbox& mailbox);
 
-  /// Makes the snapshot durable, or throws std::system_error and leaves no file of it.
-  WrittenCheckpoint write(const Snapshot& snapshot);
+  /// Makes the captured state durable, or throws std::system_error and leaves no file behind.
+  WrittenCheckpoint write(const CapturedState& captured);
 
  private:
-  class Implementation;
-  std::unique_ptr<Implementation> implementation_;
+  void open(const std::string& file) const;
+  void require_file(const std::string& file);
+  Fingerprint constant_fingerprint(const StateView& view);
+  void remember(Round round, StateRecords states);
+  StateRecords forget_all_but(std::optional<Round> round);
+
+  RunStore store_;
+  StoredName owner_;
+  std::shared_ptr<class SpareBuffer> spare_;
+  std::map<std::string, Fingerprint> constant_fingerprints_;  ///< Writing thread only.
+  std::mutex mutex_;
+  std::map<Round, StateRecords> known_;  ///< Checkpoints written or restored; under `mutex_`.
 };
 
-/// Removes the checkpoint files from before `round` of `epoch` that none of `kept` names. An error
-/// only leaves a file behind.
+/// Removes the checkpoint files from before `round` of `epoch` that no checkpoint in `kept` refers
+/// to. An error only leaves a file behind.
 void prune_checkpoints(const RunStore& store, std::span<const Checkpoint> kept, Epoch epoch,
                        Round round);
 

@@ -78,10 +78,10 @@ void read_file(const RunStore& store, const StoredName& name, Read read) {
     throw;
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::no_such_file_or_directory) throw DamagedFile(error.what());
-    // The bytes may be whole, and readable another time, so the checkpoint must go on counting.
+    // The file may be intact and readable later, so the checkpoint must stay valid.
     throw TransientError(
         std::string(error.what()) +
-        "; if that file is lost for good, remove it to resume from an older checkpoint");
+        "; if that file is permanently lost, remove it to resume from an older checkpoint");
   }
 }
 

@@ -3,8 +3,6 @@
 
 #include <cstdint>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "persistence/checkpoint.hpp"
 #include "persistence/stored_name.hpp"
@@ -18,9 +16,9 @@ struct NewState {
   Fingerprint fingerprint;
 };
 
-/// Durably writes the checkpoint `name`, and a file of constants beside it if any are new.
-/// `index` comes with the states that earlier files hold, and leaves with all of them. Returns the
-/// bytes written, or throws std::system_error and leaves neither file.
+/// Durably writes the checkpoint `name`, and a file of constants beside it if any are new. `index`
+/// lists the states in earlier files on entry, and all states on return. Returns the bytes written,
+/// or throws std::system_error and leaves neither file.
 std::uint64_t write_checkpoint_files(const RunStore& store, const StoredName& name,
                                      std::span<const NewState> states,
                                      std::span<const std::byte> batch_bytes,

@@ -1,5 +1,5 @@
-// Real damage to stored files, for drills. Both throw std::system_error, and do nothing where
-// there is no such file.
+// Corrupts stored files, for injected faults. Both functions throw std::system_error, and do
+// nothing if there is no such file.
 #pragma once
 
 #include "persistence/run_store.hpp"

@@ -12,7 +12,7 @@
 #include <span>
 #include <string>
 
-#include "messages/checksum.hpp"
+#include "base/checksum.hpp"
 #include "persistence/stored_name.hpp"
 
 namespace understudy::engine {
@@ -60,7 +60,7 @@ inline std::uint64_t section_seed(std::uint64_t identity, std::uint64_t offset) 
   return checksum(bytes_of(offset), identity);
 }
 
-/// Keeps a block from ever passing for a record.
+/// Ensures that a block is never mistaken for a record.
 inline std::uint64_t record_seed(std::uint64_t seed) { return ~seed; }
 
 }  // namespace understudy::engine

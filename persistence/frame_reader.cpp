@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "persistence/retrying_file.hpp"
+#include "base/files/retrying_file.hpp"
 
 namespace understudy::engine {
 namespace {

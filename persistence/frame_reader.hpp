@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "messages/batch.hpp"
+#include "messages/protocol/batch.hpp"
 #include "persistence/frame.hpp"
 #include "persistence/stored_records.hpp"
 
@@ -17,7 +17,7 @@ namespace understudy::engine {
 /// read. Its calls mirror those of FrameWriter.
 class FrameReader {
  public:
-  /// Checks the header, and so may throw NewerFormat too. It is left at the first section.
+  /// Checks the header, so it may also throw NewerFormat, and opens the first section.
   FrameReader(FileSystem& files, const std::filesystem::path& folder, RunId run,
               const StoredName& name);
 
@@ -28,7 +28,7 @@ class FrameReader {
   /// The bytes are aligned for Cap'n Proto and last until the next call.
   std::span<const std::byte> get_record();
   void get_blocks(std::span<std::byte> bytes);
-  /// Passes over the blocks that hold `size` bytes, without reading them.
+  /// Skips the blocks that hold `size` bytes, without reading them.
   void skip_blocks(std::uint64_t size);
   Mailbox get_batches(std::span<const BatchRecord> batches);
   std::uint64_t get_trailer();

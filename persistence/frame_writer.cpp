@@ -10,10 +10,10 @@
 namespace understudy::engine {
 namespace {
 
-/// Bytes are written once this many are pending, while their checksum has left them in the cache.
+/// Writes once this many bytes are pending, while checksumming has left them in the CPU cache.
 constexpr std::size_t kWriteBytes = std::size_t{512} << 10U;
 constexpr std::size_t kStagingBytes = kWriteBytes + kBlockBytes + 2 * sizeof(FrameHeader);
-/// Up to this size, a copy costs less than a piece of its own.
+/// Up to this size, copying is cheaper than a separate iovec.
 constexpr std::size_t kCopiedBytes = 1024;
 constexpr std::size_t kLeastCompressedBytes = 512;
 constexpr std::size_t kSampleBytes = 4096;
@@ -25,7 +25,7 @@ std::size_t compress(std::span<const std::byte> bytes, std::byte* target) {
                               reinterpret_cast<char*>(target), size, size - size / 4);
 }
 
-// LZ4 takes several times as long as a write, so a large block must promise to halve.
+// LZ4 is several times slower than a write, so a sample of a large block must shrink by half.
 bool may_shrink(std::span<const std::byte> block, std::byte* scratch) {
   if (block.size() < 4 * kSampleBytes) return block.size() >= kLeastCompressedBytes;
   const std::size_t sample = compress(block.subspan(block.size() / 2, kSampleBytes), scratch);
@@ -93,7 +93,7 @@ void FrameWriter::rewind() {
 }
 
 void FrameWriter::put_block(std::span<const std::byte> block) {
-  // Compressed bytes are made just where `put_frame` would stage them.
+  // Compresses directly into the place where `put_frame` would stage the bytes.
   std::byte* target = room().data() + sizeof(FrameHeader);
   const std::size_t size = may_shrink(block, target) ? compress(block, target) : 0;
   put_frame(size > 0 ? std::span<const std::byte>(target, size) : block);

@@ -1,4 +1,4 @@
-// Writes a stored file, with few system calls and no copy of bulk bytes that do not shrink.
+// Writes a stored file, with few system calls and without copying large incompressible data.
 #pragma once
 
 #include <cstdint>
@@ -6,16 +6,15 @@
 #include <span>
 #include <vector>
 
-#include "messages/batch.hpp"
+#include "messages/protocol/batch.hpp"
 #include "persistence/frame.hpp"
 
 namespace understudy::engine {
 
-/// Bytes that it is given must stay as they are until `flush` or `rewind`. Any call may write, and
-/// so throw std::system_error; only `rewind` may follow that.
+/// The bytes passed in must stay unchanged until `flush` or `rewind`. Any call may write, and so
+/// throw std::system_error; after that, only `rewind` may be called.
 class FrameWriter {
  public:
-  /// Starts the file with its header.
   FrameWriter(std::unique_ptr<File> file, std::uint64_t identity);
 
   /// Where the next byte will go.
@@ -25,13 +24,11 @@ class FrameWriter {
   std::uint64_t begin_section();
   void put_record(std::span<const std::byte> record);
   void put_blocks(std::span<const std::byte> bytes);
-  /// The blocks of each batch in turn.
   void put_batches(const Mailbox& mailbox);
   /// Ends the file with the offset of a section.
   void put_trailer(std::uint64_t section);
 
   void flush();
-  /// Flushes, and makes the file durable.
   void sync();
   /// Flushes, and closes the file. No call may follow.
   void close();

@@ -1,11 +1,11 @@
-// A file system whose calls can be watched and failed, for drills and tests.
+// A file system whose calls can be watched and failed, for injected faults and tests.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <utility>
 
-#include "persistence/file_system.hpp"
+#include "base/files/file_system.hpp"
 
 namespace understudy::engine {
 

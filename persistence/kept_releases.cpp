@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "messages/envelope.hpp"
+#include "messages/protocol/envelope.hpp"
 #include "persistence/frame_reader.hpp"
 #include "persistence/frame_writer.hpp"
 
@@ -21,7 +21,7 @@ Bytes get_sized(FrameReader& reader) {
 }  // namespace
 
 void write_kept_releases(const RunStore& store, const KeptReleases& kept) {
-  const std::vector<char> starts = encode(Orders{kept.starts});
+  const std::vector<char> starts = encode(WorkerCommands{kept.starts});
   FrameWriter writer(store.files->open(store.notes() / kName.text(), FileSystem::Mode::kCreate),
                      file_identity(store.run, kName));
   writer.begin_section();
@@ -38,7 +38,7 @@ std::optional<KeptReleases> read_kept_releases(const RunStore& store) {
   if (std::ranges::count(store.files->list(store.notes()), kName.text()) == 0) return std::nullopt;
   FrameReader reader(*store.files, store.notes(), store.run, kName);
   KeptReleases kept{get_sized<std::string>(reader)};
-  kept.starts = std::get<Orders>(decode(get_sized<std::vector<char>>(reader))).list;
+  kept.starts = std::get<WorkerCommands>(decode(get_sized<std::vector<char>>(reader))).list;
   return kept;
 }
 

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "messages/protocol.hpp"
+#include "messages/protocol/worker_messages.hpp"
 #include "persistence/run_store.hpp"
 
 namespace understudy::engine {
 
 struct KeptReleases {
   std::string job_description;
-  std::vector<Order> starts;  ///< What a new attempt of each worker would have been told.
+  std::vector<WorkerCommand> starts;  ///< What a new attempt of each worker would have been told.
 };
 
 /// Throws std::system_error.

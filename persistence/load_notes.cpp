@@ -1,6 +1,6 @@
 #include "persistence/load_notes.hpp"
 
-#include "messages/random_number.hpp"
+#include "base/random_number.hpp"
 #include "persistence/frame_reader.hpp"
 #include "persistence/frame_writer.hpp"
 

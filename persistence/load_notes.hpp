@@ -1,4 +1,4 @@
-// What each worker keeps from loading, so that a restarted one can reload alone.
+// Load notes: what each worker saves while loading, so that it can reload alone after a restart.
 #pragma once
 
 #include <cstddef>

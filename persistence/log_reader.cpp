@@ -58,7 +58,7 @@ const LogReader::Index& LogReader::index_of(Segment& segment) {
       for (const BatchRecord& batch : entry.batches) reader.skip_blocks(batch.size);
     }
   } catch (const DamagedFile&) {
-    // A segment ends at a torn tail, at damage, or where the bytes of its former use begin.
+    // A segment ends at a torn tail, at damage, or at stale bytes from before it was recycled.
   }
   return segment.index.emplace(std::move(index));
 }
@@ -71,7 +71,7 @@ std::optional<Mailbox> LogReader::read_from(Segment& segment, Round round) {
     FrameReader& reader = open(segment);
     reader.open_section(found->second);
     const LogEntry entry = decode_log_entry(reader.get_record());
-    // An attempt that was given up for dead may have written over a failed append since.
+    // An attempt that was presumed dead may since have overwritten a failed append.
     if (entry.round != round) return std::nullopt;
     return reader.get_batches(entry.batches);
   } catch (const DamagedFile&) {

@@ -1,4 +1,4 @@
-// The log segments that a worker's earlier attempts wrote.
+// Reads the mailbox log segments that a worker's earlier attempts wrote.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace understudy::engine {
 /// It lists the segments once and indexes each when it is first needed.
 class LogReader {
  public:
-  /// `owner` gives the worker, epoch and attempt that reads.
+  /// `owner` holds the worker, epoch and attempt of the reader.
   LogReader(RunStore store, StoredName owner) : store_(std::move(store)), owner_(owner) {}
 
   std::optional<Mailbox> read(Round round);

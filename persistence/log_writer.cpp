@@ -51,7 +51,7 @@ std::unique_ptr<File> LogWriter::recycle_as(const StoredName& name) {
   const std::filesystem::path spare = path(spare_.back());
   spare_.pop_back();
   try {
-    // The name seeds every checksum, so the new name voids all that the file holds.
+    // The name seeds every checksum, so renaming invalidates the file's old content.
     store_.files->rename(spare, path(name));
     return store_.files->open(path(name), FileSystem::Mode::kOverwrite);
   } catch (const std::system_error&) {

@@ -1,4 +1,4 @@
-// The log segments that one attempt writes.
+// Writes the mailbox log of one attempt, in segment files.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ class LogWriter {
   LogWriter(RunStore store, StoredName owner) : store_(std::move(store)), owner_(owner) {}
 
   std::uint64_t append(Round round, const Mailbox& mailbox);
-  /// Keeps the segments that end before `round` for reuse, and frees those that found none.
+  /// Keeps the segments that end before `round` for reuse, and removes spares that went unused.
   void trim(Round round);
 
  private:

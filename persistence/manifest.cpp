@@ -4,7 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include "messages/random_number.hpp"
+#include "base/random_number.hpp"
 #include "persistence/frame_reader.hpp"
 #include "persistence/frame_writer.hpp"
 
@@ -12,7 +12,7 @@ namespace understudy::engine {
 namespace {
 
 constexpr std::size_t kKeptCommits = 2;
-/// A manifest is what tells its reader the run, so only its name seeds its checksums.
+/// The reader learns the run id from the manifest, so only the file name seeds its checksums.
 constexpr RunId kAnyRun;
 
 StoredName manifest_name(std::uint64_t number) {
@@ -84,7 +84,7 @@ std::uint64_t ManifestChain::claim(const Manifest& manifest) {
   files_->sync_folder(folder_.parent_path());
   publish(manifest);
   files_->sync_folder(folder_);
-  // The number is also free if a live root has used it, gone on, and removed it as an old commit.
+  // The number is also free if a live root has used it, continued, and removed it as an old commit.
   const std::vector<std::uint64_t> numbers = manifest_numbers(*files_, folder_);
   if (!numbers.empty() && numbers.front() > last_) fail_as_taken(folder_);
   discard_stored(*files_, folder_,

@@ -1,4 +1,4 @@
-// Manifests: the numbered files that say which checkpoints count.
+// Manifests: the numbered files that say which checkpoints are committed.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "messages/records.hpp"
+#include "messages/protocol/records.hpp"
 #include "persistence/run_store.hpp"
 
 namespace understudy::engine {
@@ -25,7 +25,7 @@ struct Manifest {
   static constexpr std::uint64_t kNoSuperstep = UINT64_MAX;
 
   RunId run;
-  /// All that decides the result but the content of files, each under a name for users.
+  /// Everything but file contents that determines the result, keyed by the names that users see.
   std::map<std::string, std::string> identity;
   std::uint32_t workers = 0;
   std::vector<Checkpoint> checkpoints;  ///< Oldest first.
@@ -44,21 +44,21 @@ struct Manifest {
 /// The chain of manifests in a run directory, as one root sees and extends it.
 class ManifestChain {
  public:
-  /// Reads the newest whole manifest. Throws NewerFormat, or std::system_error if the folder
+  /// Reads the newest intact manifest. Throws NewerFormat, or std::system_error if the folder
   /// cannot be listed or a manifest cannot be read.
   ManifestChain(FileSystem& files, const std::filesystem::path& run_folder);
 
   const std::optional<Manifest>& found() const { return found_; }
-  /// One line for each newer manifest that was damaged, and so passed over.
+  /// One line for each newer manifest that was damaged, and therefore skipped.
   const std::vector<std::string>& damage() const { return damage_; }
 
-  /// The highest number of a manifest in a run directory, whole or not; 0 if there is none.
+  /// The highest number of a manifest in a run directory, intact or not; 0 if there is none.
   static std::uint64_t last_number(FileSystem& files, const std::filesystem::path& run_folder);
   /// Makes the claim's number higher than this one.
   void pass_over(std::uint64_t number);
 
   /// Takes the run over by publishing the next number, and returns that number. A claim is never
-  /// removed while the run lasts, so an earlier root finds its next number taken for good. Throws
+  /// removed while the run lasts, so an earlier root always finds its next number taken. Throws
   /// FatalError if another root has published since the chain was read, or std::system_error.
   std::uint64_t claim(const Manifest& manifest);
 

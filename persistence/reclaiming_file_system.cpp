@@ -46,7 +46,7 @@ void remove_older_checkpoints(const RunStore& store) {
   }
 }
 
-/// Returns whether `error` tells of a full disk. It has then freed what it can there.
+/// If `error` means a full disk, frees what it can on that disk and returns true.
 bool reclaim(const RunStore& store, const FileSystem::Path& path, const std::system_error& error) {
   if (error.code().value() != ENOSPC && error.code().value() != EDQUOT) return false;
   if (is_on_one_disk(path.parent_path(), store.logs())) best_effort([&] { empty_logs(store); });
@@ -82,7 +82,7 @@ class ReclaimingFile final : public File {
   void close() override { flush(&File::close); }
 
  private:
-  // The bytes of a failed flush are lost, so the room is for whoever writes the file again.
+  // The bytes of a failed flush are lost, so the freed space only helps when the file is rewritten.
   void flush(void (File::*call)()) {
     try {
       (*file_.*call)();

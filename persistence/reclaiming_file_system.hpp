@@ -1,16 +1,15 @@
 // Frees disk space for the files that a run cannot do without.
 #pragma once
 
-#include "persistence/file_system.hpp"
+#include "base/files/file_system.hpp"
 #include "persistence/run_store.hpp"
 
 namespace understudy::engine {
 
-/// When any file but a log meets a full disk, it empties the run's logs, removes all checkpoints
-/// before the newest, and tries again. Those files only make a recovery cheaper.
+/// When writing any file but a log fails on a full disk, it truncates the run's logs, removes all
+/// checkpoints before the newest, and retries. Those files only make a recovery cheaper.
 class ReclaimingFileSystem final : public FileSystem {
  public:
-  /// It passes its calls on to the file system of `store`.
   explicit ReclaimingFileSystem(RunStore store) : plain_(std::move(store)) {}
 
   /// The same store, reached through this object.

@@ -20,8 +20,8 @@ void remove_kinds(FileSystem& files, const std::filesystem::path& folder,
   }
 }
 
-/// Wherever the power fails, what is left starts from the newest manifest or from none. An older
-/// one may name checkpoints that are gone.
+/// Removes the newest manifest last, so that a power failure never exposes an older one, which may
+/// name checkpoints that are gone.
 void remove_manifests(FileSystem& files, const std::filesystem::path& folder) {
   remove_kinds(files, folder, {FileKind::kManifestDraft});
   std::vector<StoredName> names = list_stored(files, folder);

@@ -4,13 +4,13 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "messages/ids.hpp"
-#include "persistence/file_system.hpp"
+#include "base/files/file_system.hpp"
+#include "messages/protocol/ids.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
 
-/// A run directory. It may hold a user's files too, so only names that the run gives are removed.
+/// A run directory. It may hold a user's files too, so only the run's own files are ever removed.
 struct RunStore {
   FileSystem* files = nullptr;
   std::filesystem::path folder;
@@ -23,7 +23,7 @@ struct RunStore {
   std::filesystem::path manifests() const { return folder / "manifests"; }
   std::filesystem::path parts() const { return folder / "parts"; }
   std::filesystem::path failures() const { return folder / "failures"; }
-  /// All that is in it is the run's own.
+  /// Everything in it belongs to the run.
   std::filesystem::path job_folders() const { return folder / "understudy-folders"; }
 };
 
@@ -43,7 +43,7 @@ class DamagedFile : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A stored file is whole, but in a format version that this build does not know.
+/// A stored file is intact, but in a format version that this build does not know.
 class NewerFormat : public InputError {
  public:
   using InputError::InputError;

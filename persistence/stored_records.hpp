@@ -1,6 +1,6 @@
 // The records of stored.capnp as plain values, so that only one file includes Cap'n Proto.
 // Decoding takes bytes that are aligned to 8 and have passed their checksum, and throws
-// DamagedFile if they are no record all the same.
+// DamagedFile if they are still not a valid record.
 #pragma once
 
 #include <cstddef>
@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "messages/batch.hpp"
-#include "messages/checksum.hpp"
+#include "base/checksum.hpp"
+#include "messages/protocol/batch.hpp"
 #include "persistence/manifest.hpp"
 
 namespace understudy::engine {

@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* kClear = "\033[K";
-constexpr std::size_t kRecentMoments = 40;
+constexpr std::size_t kRateWindow = 40;
 
 const char* colour_of(std::string_view lines) {
   if (lines.starts_with("understudy: error")) return "31";
@@ -24,7 +24,7 @@ const char* colour_of(std::string_view lines) {
   return nullptr;
 }
 
-std::string troubles_of(const Json& workers) {
+std::string failures_text(const Json& workers) {
   std::string text;
   for (const char* state : {"failed", "recovering", "rolling back"}) {
     const auto count =
@@ -53,24 +53,25 @@ void LiveLine::add(std::string_view line) {
   }
 }
 
-std::string LiveLine::describe(const Json& pulse) {
-  const double elapsed = pulse.at("elapsed");
-  const std::uint64_t superstep = pulse.at("superstep");
-  std::string text = pulse.at("phase") == "load" ? "loading" : "writing the output";
-  if (pulse.at("phase") == "finish" && shares_terminal_) return "";
-  if (pulse.at("phase") == "compute") {
+std::string LiveLine::describe(const Json& sample) {
+  const double elapsed = sample.at("elapsed");
+  const std::uint64_t superstep = sample.at("superstep");
+  std::string text = sample.at("phase") == "load" ? "loading" : "writing the output";
+  if (sample.at("phase") == "finish" && shares_terminal_) return "";
+  if (sample.at("phase") == "compute") {
     const bool bounded = superstep < expected_supersteps_;
     text = fmt::format("superstep {}{}{}", superstep,
                        bounded ? fmt::format(" of {}", expected_supersteps_) : "",
                        pace({elapsed, superstep}));
   }
-  return fmt::format("[{}] {}{}", duration_text(elapsed), text, troubles_of(pulse.at("workers")));
+  return fmt::format("[{}] {}{}", duration_text(elapsed), text,
+                     failures_text(sample.at("workers")));
 }
 
 std::string LiveLine::pace(Moment now) {
   if (!recent_.empty() && now.superstep < recent_.back().superstep) recent_.clear();
   if (recent_.empty() || now.superstep > recent_.back().superstep) recent_.push_back(now);
-  if (recent_.size() > kRecentMoments) recent_.pop_front();
+  if (recent_.size() > kRateWindow) recent_.pop_front();
   if (recent_.size() < 2) return "";
   const double each = (recent_.back().elapsed - recent_.front().elapsed) /
                       static_cast<double>(recent_.back().superstep - recent_.front().superstep);

@@ -1,4 +1,4 @@
-// The one line that a terminal keeps rewriting below a run's other lines.
+// The status line that a run keeps updating at the bottom of a terminal.
 #pragma once
 
 #include <cstdint>
@@ -20,10 +20,9 @@ class LiveLine {
 
   explicit LiveLine(Terminal terminal) : terminal_(std::move(terminal)) {}
 
-  /// Takes one line of the event stream.
-  void add(std::string_view line);
+  void add(std::string_view event_line);
 
-  /// Shows whole lines above it.
+  /// Prints whole lines above the status line.
   void print(const std::string& lines) const;
 
  private:
@@ -32,7 +31,7 @@ class LiveLine {
     std::uint64_t superstep = 0;
   };
 
-  std::string describe(const nlohmann::ordered_json& pulse);
+  std::string describe(const nlohmann::ordered_json& sample);
   std::string pace(Moment now);
   void show(std::string text);
   std::string drawn() const;

@@ -1,4 +1,4 @@
-// A run's stored events as a log for people.
+// Formats a run's stored events as a readable log, for `logs` and `report`.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +7,10 @@
 
 namespace understudy::engine {
 
-/// Whether a line of the event stream belongs in the log: in that of the run, or of one `worker`.
-/// One that is cut off does not.
+/// Whether an event belongs in the log of the run, or of one `worker`. A truncated line does not.
 bool is_logged(const std::string& line, std::optional<std::uint32_t> worker);
 
-/// Such a line as text with its time, and with its line end.
+/// The event as a timestamped line of text, including the newline.
 std::string log_text(const std::string& line);
 
 }  // namespace understudy::engine

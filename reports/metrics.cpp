@@ -41,7 +41,7 @@ class Families {
   std::map<std::string, prometheus::MetricFamily> families_;
 };
 
-// A worker's totals are those of its attempt, which Prometheus takes for a counter's reset.
+// A worker's totals restart with each attempt, which Prometheus treats as a counter reset.
 void add_worker(Families& families, const std::string& number, const Json& worker) {
   const Labels labels{{"worker", number}};
   const Json& figures = worker.at("figures");
@@ -50,15 +50,15 @@ void add_worker(Families& families, const std::string& number, const Json& worke
   families.add("worker_attempt", "The worker's attempt, from 1", worker.at("attempt"), labels);
   families.add("worker_awaited", "1 if the barrier is waiting for the worker",
                worker.at("awaited") ? 1 : 0, labels);
-  families.add("worker_process_memory_bytes", "Of the worker's process, mapped files aside",
+  families.add("worker_process_memory_bytes", "Process memory, excluding mapped files",
                figures.at("process_bytes"), labels);
-  families.add("worker_compute_seconds_total", "In the job's supersteps",
+  families.add("worker_compute_seconds_total", "Time spent in the job's supersteps",
                figures.at("compute_seconds"), labels);
-  families.add("worker_sent_bytes_total", "Messages sent", figures.at("sent_bytes"), labels);
-  families.add("worker_logged_bytes_total", "Mailboxes logged, as stored",
+  families.add("worker_sent_bytes_total", "Message bytes sent", figures.at("sent_bytes"), labels);
+  families.add("worker_logged_bytes_total", "Message bytes logged, as stored",
                figures.at("logged_bytes"), labels);
   if (const Json& age = worker.at("heartbeat_seconds_ago"); !age.is_null()) {
-    families.add("worker_heartbeat_age_seconds", "Since the last heartbeat of the worker's process",
+    families.add("worker_heartbeat_age_seconds", "Time since the worker's process sent a heartbeat",
                  age, labels);
   }
 }
@@ -69,7 +69,7 @@ class Collector final : public prometheus::Collectable {
     const std::string_view name = event_name(line);
     const std::scoped_lock lock(mutex_);
     if (name == "run_started") start_ = Json::parse(line);
-    if (name == "pulse") on_pulse(Json::parse(line));
+    if (name == "pulse") on_sample(Json::parse(line));
     failures_ += name == "worker_failed" ? 1 : 0;
     recoveries_ += name == "recovery_ended" ? 1 : 0;
     checkpoints_ += name == "checkpoint_committed" ? 1 : 0;
@@ -87,10 +87,10 @@ class Collector final : public prometheus::Collectable {
           "run_info", "Always 1", 1,
           {{"job_name", start_.at("job")}, {"run", id.is_null() ? "" : id.get<std::string>()}});
     }
-    if (pulse_.is_null()) return families.all();
-    families.add("phase", "1 for load, compute or finish", 1, {{"phase", pulse_.at("phase")}});
-    families.add("superstep", "The superstep that the run is in", pulse_.at("superstep"));
-    for (int number = 0; const Json& worker : pulse_.at("workers"))
+    if (sample_.is_null()) return families.all();
+    families.add("phase", "1 for load, compute or finish", 1, {{"phase", sample_.at("phase")}});
+    families.add("superstep", "The superstep that the run is in", sample_.at("superstep"));
+    for (int number = 0; const Json& worker : sample_.at("workers"))
       add_worker(families, std::to_string(number++), worker);
     for (const auto& [name, counts] : counts_) {
       double sum = 0;
@@ -103,10 +103,10 @@ class Collector final : public prometheus::Collectable {
   }
 
  private:
-  // A new attempt has no counts until it has arrived.
-  void on_pulse(Json pulse) {
-    pulse_ = std::move(pulse);
-    for (std::size_t number = 0; const Json& worker : pulse_.at("workers")) {
+  // Keeps the last counts, because a new attempt has none until it reaches a barrier.
+  void on_sample(Json sample) {
+    sample_ = std::move(sample);
+    for (std::size_t number = 0; const Json& worker : sample_.at("workers")) {
       for (const auto& [name, count] : worker.at("figures").at("counters").items())
         counts_[name][number] = count;
       ++number;
@@ -115,7 +115,7 @@ class Collector final : public prometheus::Collectable {
 
   mutable std::mutex mutex_;
   Json start_;
-  Json pulse_;
+  Json sample_;
   std::map<std::string, std::map<std::size_t, double>> counts_;
   double failures_ = 0;
   double recoveries_ = 0;

@@ -1,4 +1,4 @@
-// A run's figures, served to Prometheus.
+// Serves a run's statistics to Prometheus, for --metrics.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +16,7 @@ class Metrics {
 
   std::uint16_t port() const;
 
-  /// Takes one line of the event stream.
-  void add(std::string_view line);
+  void add(std::string_view event_line);
 
  private:
   class Implementation;

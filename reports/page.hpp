@@ -9,7 +9,7 @@
 
 namespace understudy::engine {
 
-/// All of it is plain text.
+/// Every field is plain text, not markup.
 struct PageHead {
   std::string title;
   std::string state;

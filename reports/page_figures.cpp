@@ -8,6 +8,8 @@
 #include <span>
 #include <utility>
 
+#include "reports/html.hpp"
+#include "reports/plots.hpp"
 #include "reports/text.hpp"
 
 namespace understudy::engine {
@@ -22,7 +24,6 @@ constexpr double kWidth = 10000;
 constexpr std::size_t kColumnsOfAllLanes = 16000;
 constexpr std::size_t kMostMarks = 500;
 constexpr std::size_t kMostPlots = 40;
-constexpr std::size_t kMostPoints = 500;
 
 // Spans that are too short to see are merged into columns, in which each activity keeps its share.
 std::vector<Span> merged(const std::vector<Span>& spans, double column_seconds) {
@@ -113,29 +114,9 @@ std::string marks_of(const Timeline& timeline) {
 std::string plot(const Timeline& timeline, const std::string& title,
                  const std::function<double(const Sample&)>& value_of,
                  const std::function<std::string(double)>& text_of) {
-  const std::vector<Sample>& samples = timeline.samples();
-  double least = 0;
-  double most = 0;
-  for (const Sample& sample : samples) {
-    least = std::min(least, value_of(sample));
-    most = std::max(most, value_of(sample));
-  }
-  std::string points;
-  double last = -kWidth;
-  for (const Sample& sample : samples) {
-    const double x = sample.time / timeline.end() * kWidth;
-    if (x - last < kWidth / kMostPoints && &sample != &samples.back()) continue;
-    last = x;
-    points += fmt::format("{:.0f},{:.1f} ", x,
-                          98 - 96 * (value_of(sample) - least) / (most > least ? most - least : 1));
-  }
-  return fmt::format(
-      R"(<figure class="plot"><figcaption>{0} <b>{1}</b></figcaption><div class="range"><span>{2}</span><span>{3}</span></div>)"
-      R"(<svg role="img" aria-label="{0}" viewBox="0 0 {4} 100" preserveAspectRatio="none"><polyline points="{5}"/></svg>)"
-      R"(<div class="ends"><span>0 s</span><span>{6}</span></div></figure>)"
-      "\n",
-      escaped(title), text_of(value_of(samples.back())), text_of(most), text_of(least), kWidth,
-      points, duration_text(timeline.end()));
+  std::vector<Point> points;
+  for (const Sample& sample : timeline.samples()) points.push_back({sample.time, value_of(sample)});
+  return line_plot(title, points, timeline.end(), text_of);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The drawings on a run's page, as HTML with SVG.
+// The timeline and the plots of a run's HTML report.
 #pragma once
 
 #include <string>

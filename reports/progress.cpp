@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Workers = std::vector<std::uint32_t>;
 
-constexpr double kSecondsBetweenSignsOfLife = 10;
+constexpr double kSecondsBetweenProgressLines = 10;
 constexpr std::size_t kMaxWorkersNamed = 8;
 
 std::string text_at(const Json& event, const char* key) { return event.at(key); }
@@ -52,8 +52,8 @@ std::string figures_of(const Json& result) {
   return fmt::to_string(fmt::join(figures, ", "));
 }
 
-// What was under way may still be heard of after a failure. It does not show that the run goes on.
-bool is_aftermath(const std::string& name, const Json& event) {
+// These events can still arrive after a failure, so they do not show that the run continues.
+bool is_late_event(const std::string& name, const Json& event) {
   if (name == "worker_changed") return event.at("state") == "failed";
   return name == "checkpoint_committed" || name == "snapshot_published" ||
          name == "worker_finished" || name == "root_traffic";
@@ -65,10 +65,10 @@ void Progress::add(std::string_view line) {
   const Json event = Json::parse(line);
   const std::string name = text_at(event, "event");
   if (name == "worker_failed") return on_failure(event);
-  if (is_aftermath(name, event)) return;
-  // The error at the end tells of the failure that ends a run.
-  if (name == "run_ended" && !event.at("error").is_null()) fallen_.reset();
-  tell_of_fallen();
+  if (is_late_event(name, event)) return;
+  // The final error already describes the failure that ended the run.
+  if (name == "run_ended" && !event.at("error").is_null()) pending_failure_.reset();
+  print_failure();
 
   if (name == "run_started") on_start(event);
   if (name == "superstep") on_superstep(event);
@@ -81,7 +81,7 @@ void Progress::add(std::string_view line) {
   if (name == "note") inform(text_at(event, "text"));
   if (name == "warning") alert("warning: " + text_at(event, "text"));
   if (name == "worker_dropped") {
-    alert(fmt::format("warning: going on without worker {}: {}", number_at(event, "worker"),
+    alert(fmt::format("warning: continuing without worker {}: {}", number_at(event, "worker"),
                       text_at(event, "cause")));
   }
   if (name == "run_ended") on_end(event);
@@ -112,8 +112,8 @@ void Progress::on_start(const Json& event) {
 
 void Progress::on_superstep(const Json& event) {
   const double now = event.at("elapsed");
-  if (style_.live || now - last_sign_of_life_ < kSecondsBetweenSignsOfLife) return;
-  last_sign_of_life_ = now;
+  if (style_.live || now - last_progress_line_ < kSecondsBetweenProgressLines) return;
+  last_progress_line_ = now;
   inform(fmt::format("superstep {}{} after {:.0f} s", number_at(event, "superstep"),
                      expected_supersteps_ == 0 ? "" : fmt::format(" of {}", expected_supersteps_),
                      now));
@@ -121,24 +121,24 @@ void Progress::on_superstep(const Json& event) {
 
 void Progress::on_failure(const Json& event) {
   const std::string what = what_happened(event);
-  if (fallen_ && fallen_->what != what) tell_of_fallen();
-  if (!fallen_) fallen_ = Fallen{.what = what};
-  Workers& workers = fallen_->workers;
+  if (pending_failure_ && pending_failure_->what != what) print_failure();
+  if (!pending_failure_) pending_failure_ = Failure{.what = what};
+  Workers& workers = pending_failure_->workers;
   const bool is_culprit = event.at("culprit") == event.at("worker");
-  fallen_->has_culprit = fallen_->has_culprit || is_culprit;
+  pending_failure_->has_culprit = pending_failure_->has_culprit || is_culprit;
   workers.insert(is_culprit ? workers.begin() : workers.end(),
                  event.at("worker").get<std::uint32_t>());
 }
 
-void Progress::tell_of_fallen() {
-  const std::optional<Fallen> fallen = std::exchange(fallen_, std::nullopt);
-  if (!fallen) return;
-  const std::span others = std::span(fallen->workers).subspan(1);
-  if (!fallen->has_culprit && !others.empty()) {
-    return inform(fmt::format("workers {} {}", listed(fallen->workers), fallen->what));
+void Progress::print_failure() {
+  const std::optional<Failure> failure = std::exchange(pending_failure_, std::nullopt);
+  if (!failure) return;
+  const std::span others = std::span(failure->workers).subspan(1);
+  if (!failure->has_culprit && !others.empty()) {
+    return inform(fmt::format("workers {} {}", listed(failure->workers), failure->what));
   }
-  inform(fmt::format("worker {}{} {}", fallen->workers.front(),
-                     others.empty() ? "" : " (and " + listed(others) + ")", fallen->what));
+  inform(fmt::format("worker {}{} {}", failure->workers.front(),
+                     others.empty() ? "" : " (and " + listed(others) + ")", failure->what));
 }
 
 void Progress::on_recovery(const Json& event) {
@@ -214,9 +214,8 @@ std::string Progress::what_is_kept(const Json& end) const {
 void Progress::advise(const Json& end) const {
   if (style_.program.empty()) return;
   if (!end.value("replayable", Json()).is_null()) {
-    alert(
-        fmt::format("to meet the failure again in one process, as under a debugger: {} --worker {}",
-                    command_on_run("replay", end), number_at(end, "replayable")));
+    alert(fmt::format("to reproduce the failure in one process, e.g. in a debugger: {} --worker {}",
+                      command_on_run("replay", end), number_at(end, "replayable")));
   }
   if (!end.at("checkpoint").is_null()) {
     alert("to resume after rebuilding the program: " + command_on_run("resume", end));

@@ -1,4 +1,4 @@
-// The few plain lines that tell a person what a run is doing, from its events.
+// Turns a run's events into the progress messages that the user sees.
 #pragma once
 
 #include <cstdint>
@@ -19,21 +19,20 @@ class Progress {
   struct Style {
     bool quiet = false;      ///< Only warnings and errors are shown.
     bool live = false;       ///< A `LiveLine` shows the supersteps.
-    std::string program;     ///< As it was typed; empty if it has no commands to advise.
+    std::string program;     ///< As it was typed; empty if it has no commands to suggest.
     bool fresh = false;      ///< The command has --fresh, with which it would not resume.
     bool by_resume = false;  ///< The command is `resume`, which may have started a new run.
   };
 
   Progress(Sink sink, Style style) : sink_(std::move(sink)), style_(std::move(style)) {}
 
-  /// Takes one line of the event stream.
-  void add(std::string_view line);
+  void add(std::string_view event_line);
 
  private:
   using Json = nlohmann::ordered_json;
 
-  /// The workers that one failure took down, which are told of in one line.
-  struct Fallen {
+  /// The workers that one failure took down, which are reported in one line.
+  struct Failure {
     std::vector<std::uint32_t> workers;  ///< The culprit first, if there is one.
     std::string what;
     bool has_culprit = false;
@@ -47,7 +46,7 @@ class Progress {
   std::string what_is_kept(const Json& end) const;
   void advise(const Json& end) const;
   std::string command_on_run(const char* verb, const Json& end) const;
-  void tell_of_fallen();
+  void print_failure();
   std::string summary(const Json& end) const;
 
   void inform(const std::string& text) const;
@@ -56,12 +55,12 @@ class Progress {
   Sink sink_;
   Style style_;
   std::uint64_t expected_supersteps_ = 0;
-  std::optional<Fallen> fallen_;
+  std::optional<Failure> pending_failure_;
   std::uint32_t workers_ = 0;
   std::string output_;
   std::uint64_t supersteps_ = 0;
   std::uint64_t recoveries_ = 0;
-  double last_sign_of_life_ = 0;
+  double last_progress_line_ = 0;
 };
 
 }  // namespace understudy::engine

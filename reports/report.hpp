@@ -11,15 +11,13 @@ namespace understudy::engine {
 /// Its memory does not grow with the length of the run.
 class RunReport {
  public:
-  /// Of recoveries, failures and warnings, the newest this many each are listed and the others
-  /// counted under "omitted".
+  /// The limit on each list of recoveries, failures and warnings. Older ones count as "omitted".
   static constexpr std::size_t kMaxListed = 1000;
 
   RunReport();
   ~RunReport();
 
-  /// Takes one line of the event stream.
-  void add(std::string_view line);
+  void add(std::string_view event_line);
 
   /// The report so far. Its status is "running" until the run's last event.
   std::string text() const;

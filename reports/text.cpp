@@ -2,11 +2,8 @@
 
 #include <fmt/chrono.h>
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 namespace understudy::engine {
 
@@ -14,7 +11,7 @@ std::string harmless(std::string_view text) {
   std::string result;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto code = static_cast<unsigned char>(text[at]);
-    // U+0080 to U+009F steer some terminals too.
+    // U+0080 to U+009F are control characters on some terminals too.
     if (code == 0xc2 && at + 1 < text.size() && (text[at + 1] & 0xe0) == 0x80) {
       result += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[++at]));
     } else if ((code < 0x20 && code != '\n' && code != '\t') || code == 0x7f) {
@@ -24,44 +21,6 @@ std::string harmless(std::string_view text) {
     }
   }
   return result;
-}
-
-std::string escaped(std::string_view text) {
-  using nlohmann::ordered_json;
-  const ordered_json valid = ordered_json::parse(
-      ordered_json(text).dump(-1, ' ', false, ordered_json::error_handler_t::replace));
-  std::string result;
-  for (const char letter : harmless(valid.get<std::string>())) {
-    const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
-    result += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return result;
-}
-
-std::string html_page(std::string_view title, std::string_view style, std::string_view body) {
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{}</title><style>{}</style></head><body>
-{}</body></html>
-)",
-                     escaped(title), style, body);
-}
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + "'";
-}
-
-std::string count_text(std::uint64_t count, const char* one, const char* several) {
-  return fmt::format("{} {}", count, count == 1 ? one : several);
 }
 
 std::string duration_text(double seconds) {
@@ -88,7 +47,7 @@ std::string place_text(std::string_view phase, std::uint64_t superstep) {
   return phase == "load" ? "while loading" : "while writing the output";
 }
 
-// No text comes before that key, only numbers.
+// Only numbers come before the "event" key, so the first match is the right one.
 std::string_view event_name(std::string_view line) {
   constexpr std::string_view kKey = R"("event":")";
   const std::size_t key = line.find(kKey);

@@ -11,7 +11,7 @@
 namespace understudy::engine {
 namespace {
 
-// Of checkpoints, which may come at every superstep, the marks are a share of the time apart.
+// Every superstep may checkpoint, so those marks are at least this share of the time apart.
 constexpr double kCheckpointSpacing = 1.0 / 256;
 
 Activity activity_in(const std::string& phase) {
@@ -78,9 +78,9 @@ void Timeline::on_start(const Json& event) {
 void Timeline::on_timings(const Json& event) {
   totals_.memory_bytes = 0;
   totals_.counters.clear();
-  for (std::size_t worker = 0; const Json& standing : event.at("workers")) {
+  for (std::size_t worker = 0; const Json& progress : event.at("workers")) {
     Lane& lane = lane_of(worker++);
-    account(lane, standing, phase_ == Activity::kLoad ? Activity::kLoad : Activity::kWait);
+    account(lane, progress, phase_ == Activity::kLoad ? Activity::kLoad : Activity::kWait);
     totals_.memory_bytes = std::max(totals_.memory_bytes, lane.figures["process_bytes"]);
     for (const auto& [name, count] : lane.counters) totals_.counters[name] += count;
   }
@@ -92,7 +92,7 @@ void Timeline::on_timings(const Json& event) {
 
 void Timeline::on_failure(const Json& event) {
   Lane& lane = lane_of(event.at("worker"));
-  // An attempt that never arrived was still on its way back.
+  // The worker had not yet recovered from its previous failure.
   if (lane.down && !lane.back_at) lane.extend(Activity::kFailure, now_);
   account(lane, event, phase_);
   lane.down = true;
@@ -109,17 +109,17 @@ void Timeline::on_end(const Json& event) {
   for (Lane& lane : lanes_) lane.extend(lane.down ? Activity::kFailure : rest, now_);
 }
 
-// Gives the time from the lane's cursor until now to what its figures have gained.
-void Timeline::account(Lane& lane, const Json& standing, Activity rest) {
-  const std::uint32_t attempt = standing.at("attempt");
+// Divides the time since the lane's cursor among activities, by how much each timer has grown.
+void Timeline::account(Lane& lane, const Json& progress, Activity rest) {
+  const std::uint32_t attempt = progress.at("attempt");
   if (std::exchange(lane.attempt, attempt) != attempt) lane.figures.clear();
   std::map<std::string, double> gain;
-  for (const auto& [name, value] : standing.at("figures").items()) {
+  for (const auto& [name, value] : progress.at("figures").items()) {
     if (!value.is_number()) continue;
     gain[name] = std::max(0.0, value.get<double>() - lane.figures[name]);
     lane.figures[name] = value;
   }
-  const Json counters = standing.at("figures").value("counters", Json::object());
+  const Json counters = progress.at("figures").value("counters", Json::object());
   for (const auto& [name, count] : counters.items()) lane.counters[name] = count;
   totals_.sent_bytes += gain["sent_bytes"];
   totals_.logged_bytes += gain["logged_bytes"];

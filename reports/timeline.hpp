@@ -1,4 +1,4 @@
-// What each worker did when, from a run's events.
+// Builds a timeline of each worker's activities from a run's events.
 #pragma once
 
 #include <array>
@@ -29,8 +29,8 @@ inline constexpr std::array kActivityNames{"load",       "compute", "exchange", 
 /// Seconds for each activity.
 using Shares = std::array<double, kActivityNames.size()>;
 
-/// Times are seconds of the run, with its launches end to end. Between two timings it knows how
-/// long each activity took in all, and gives each one span.
+/// Times are seconds of the run, with its launches end to end. Between two "timings" events only
+/// the total of each activity is known, so each gets one span.
 class Timeline {
  public:
   struct Span {
@@ -57,7 +57,7 @@ class Timeline {
     std::map<std::string, double> counters;
   };
 
-  /// Takes one line of the event stream. One that is cut off is passed over.
+  /// Takes one line of the event stream. A truncated line is ignored.
   void add(std::string_view line);
 
   std::size_t workers() const { return lanes_.size(); }
@@ -86,7 +86,7 @@ class Timeline {
   void on_timings(const Json& event);
   void on_failure(const Json& event);
   void on_end(const Json& event);
-  void account(Lane& lane, const Json& standing, Activity rest);
+  void account(Lane& lane, const Json& progress, Activity rest);
   Lane& lane_of(const Json& worker);
 
   std::vector<Lane> lanes_;

@@ -1,8 +1,9 @@
 # Checks every #include in the files given against the layout. Paths start at the top folder.
 
 BEGIN {
-  # What each folder may include, besides itself and the public API.
+  # What each folder may include, besides itself, base/ and the public API.
   may["include"] = ""
+  may["base"] = ""
   may["messages"] = ""
   may["kernels"] = ""
   may["formats"] = ""
@@ -13,10 +14,17 @@ BEGIN {
   may["runs"] = "formats supervision " may["supervision"]
   may["reports"] = ""
   may["benchmarks"] = "runs reports formats actors messages"
-  may["cli"] = "runs reports formats benchmarks messages"
+  may["cli"] = "runs reports formats benchmarks"
   may["jobs"] = ""
   may["examples"] = ""
   may["tests"] = "every folder"
+
+  # The state machines do no I/O, so that the simulator can drive them. They include only these.
+  only["supervision/core"] = "supervision/core messages/protocol base"
+  only["actors/protocol"] = "actors/protocol messages/protocol base"
+
+  # All files of these folders are in sub-folders.
+  divided = "messages actors supervision runs"
 }
 
 function refuse(why) {
@@ -26,12 +34,21 @@ function refuse(why) {
 
 function top_of(path) { return index(path, "/") ? substr(path, 1, index(path, "/") - 1) : "" }
 
+function folder_of(path) {
+  sub(/\/[^\/]*$/, "", path)
+  return path
+}
+
+function is_among(word, words) { return index(" " words " ", " " word " ") }
+
 # The standard library's headers have neither a folder nor an extension.
 function is_standard(header) { return header ~ /^[a-z_]+$/ }
 
 FNR == 1 {
   folder = top_of(FILENAME)
   if (!(folder in may)) refuse("this file is in no folder of the layout")
+  subfolder = folder_of(FILENAME)
+  if (is_among(subfolder, divided)) refuse("this file belongs in a sub-folder of " folder "/")
 }
 
 /^[ \t]*#[ \t]*include[ \t]*["<]/ && (folder in may) {
@@ -46,8 +63,11 @@ FNR == 1 {
     next
   } else if (folder == "include") {
     if (target != "thrust") refuse("a public header may not include " header)
+  } else if (quoted && (subfolder in only)) {
+    if (!is_among(folder_of(header), only[subfolder])) refuse(subfolder "/ may not include " header)
   } else if (target in may) {
-    if (folder != "tests" && target != folder && !index(" " may[folder] " ", " " target " ")) {
+    base = folder ~ /^(jobs|examples)$/ ? "" : "base"
+    if (folder != "tests" && !is_among(target, folder " " base " " may[folder])) {
       refuse(folder "/ may not include " header)
     }
   } else if (folder == "jobs" && quoted && target == "") {

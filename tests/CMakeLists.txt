@@ -29,7 +29,8 @@ function(understudy_test_entry name)
                        ENVIRONMENT "UNDERSTUDY_HOME=${CMAKE_CURRENT_BINARY_DIR}/${name}_home")
 endfunction()
 
-foreach(folder messages kernels formats tables persistence actors supervision graph runs reports
-               simulator kit vertex examples docs packaging stored end_to_end cluster device fuzz threads)
+foreach(folder base messages kernels formats jobs persistence actors supervision graph graph/vertex
+               runs runs/check reports simulator examples docs packaging stored end_to_end runs/cluster
+               device fuzz threads)
   add_subdirectory(${folder})
 endforeach()

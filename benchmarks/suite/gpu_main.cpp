@@ -30,9 +30,9 @@ void compare_with_spmv(Suite& suite, unsigned scale) {
       {{kSpmv, [&] {
           return Reading{{"compute", time_spmv_loop(graph.plain(), job.rounds)}};
         }}});
-  suite.board.score("cuSPARSE / pagerank", times.ratio(kSpmv, kTolerant, "compute"), at_least(1));
-  suite.board.score("pagerank: fault tolerance on / off", times.ratio(kTolerant, kBare, "compute"),
-                    at_most(1.1));
+  suite.scores.score("cuSPARSE / pagerank", times.ratio(kSpmv, kTolerant, "compute"), at_least(1));
+  suite.scores.score("pagerank: fault tolerance on / off", times.ratio(kTolerant, kBare, "compute"),
+                     at_most(1.1));
 }
 
 // A difference of two runs, which leaves out the field's way to the device.
@@ -60,10 +60,10 @@ void compare_with_copy(Suite& suite, std::size_t size) {
       {{kCopy, [&] {
           return Reading{{kRate, 1e-9 * copy_bandwidth(bytes)}};
         }}});
-  suite.board.score("heat: share of the copy's bandwidth", rates.ratio(kTolerant, kCopy, kRate),
-                    at_least(0.8));
-  suite.board.score("heat: fault tolerance on / off", rates.ratio(kBare, kTolerant, kRate),
-                    at_most(1.1));
+  suite.scores.score("heat: share of the copy's bandwidth", rates.ratio(kTolerant, kCopy, kRate),
+                     at_least(0.8));
+  suite.scores.score("heat: fault tolerance on / off", rates.ratio(kBare, kTolerant, kRate),
+                     at_most(1.1));
 }
 
 int run(int argc, char** argv) {
@@ -72,18 +72,20 @@ int run(int argc, char** argv) {
   std::size_t size = 16384;
   CLI::App app("Compares Understudy on one GPU with cuSPARSE and with a copy");
   app.option_defaults()->always_capture_default();
-  app.add_option("folder", settings.data, "For up to 7 GB of files")
+  app.add_option("folder", settings.data, "A folder with space for 7 GB of files")
       ->required()
       ->check(CLI::ExistingDirectory);
   app.add_option("--program", settings.program, "The understudy program");
-  app.add_option("--scale", scale, "Of the Kronecker graph")->check(CLI::Range(1, 25));
-  app.add_option("--size", size, "Of the plate")->check(CLI::Range(2048, 65536));
-  app.add_option("--turns", settings.turns)->check(CLI::PositiveNumber);
+  app.add_option("--scale", scale, "The Kronecker graph has 2^scale vertices")
+      ->check(CLI::Range(1, 25));
+  app.add_option("--size", size, "Cells along each side of the heat grid")
+      ->check(CLI::Range(2048, 65536));
+  app.add_option("--turns", settings.turns, "Runs of each contender")->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
   Suite suite(settings);
   compare_with_spmv(suite, scale);
   compare_with_copy(suite, size);
-  suite.board.print_scores();
+  suite.scores.print_scores();
   return 0;
 }
 

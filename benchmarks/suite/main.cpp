@@ -43,31 +43,32 @@ void add_options(CLI::App& app, Settings& settings, Words& sections, std::string
     footer += fmt::format("\n  {:12}{}", section.name, section.summary);
   }
   app.footer(footer);
-  app.add_option("section", sections, "By default, all")
+  app.add_option("section", sections, "The sections to run (default: all)")
       ->check(CLI::IsMember(names).description(""));
-  app.add_option("--grape", settings.grape, "libgrape-lite's run_app")->check(CLI::ExistingFile);
+  app.add_option("--grape", settings.grape, "Path of libgrape-lite's run_app")
+      ->check(CLI::ExistingFile);
   app.add_option("--gapbs", settings.gapbs, "The folder of GAPBS's pr_spmv, bfs, sssp and cc")
       ->check(CLI::ExistingDirectory);
   app.add_flag("--no-peers", settings.no_peers, "Leave out Open MPI, igraph and scikit-learn");
-  app.add_option("--turns", settings.turns, "Runs of each contender; 3, or 1 with --small")
+  app.add_option("--turns", settings.turns, "Runs of each contender (default: 3; 1 with --small)")
       ->check(CLI::Range(1, 1000));
-  app.add_flag("--small", settings.small, "Tiny inputs, which test the results and not the speed");
+  app.add_flag("--small", settings.small, "Use tiny inputs, to test results rather than speed");
   app.add_option("--json", json, "Write all figures to this file too");
-  app.add_option("--jobs", settings.jobs, "Only these graph jobs, parted by commas")
+  app.add_option("--jobs", settings.jobs, "Run only these graph jobs, separated by commas")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(kGraphJobs));
-  app.add_option("--cores", settings.cores, "Understudy's processes, and the peers' threads; 2")
+  app.add_option("--cores", settings.cores, "Understudy processes and peer threads (default: 2)")
       ->check(CLI::Range(1, 256));
   app.add_option("--most", settings.most,
-                 "Processes or nodes, where they are added; 8, or 2 with --small")
+                 "Most processes or nodes in the scaling sections (default: 8; 2 with --small)")
       ->check(CLI::Range(2, 64));
   app.add_option("--data", settings.data, "The folder that keeps the inputs, about 5 GB")
       ->required()
       ->take_last();
-  app.add_option("--program", settings.program, "In place of this build's understudy")
+  app.add_option("--program", settings.program, "The understudy program (default: this build's)")
       ->check(CLI::ExistingFile);
-  app.add_option("--baseline", settings.baseline, "Another understudy, for load and watching")
+  app.add_option("--baseline", settings.baseline, "A build to compare with in load and watching")
       ->check(CLI::ExistingFile);
 }
 
@@ -78,7 +79,7 @@ bool run_section(Suite& suite, const Section& section) {
     return true;
   } catch (const std::exception& error) {
     fmt::print(stderr, "understudy_benchmark: {}: {}\n", section.name, error.what());
-    suite.board.score(section.name, {.missing = "the section failed"});
+    suite.scores.score(section.name, {.missing = "the section failed"});
     return false;
   }
 }
@@ -111,9 +112,9 @@ int run(int argc, char** argv) {
     if (!sections.empty() && std::ranges::count(sections, section.name) == 0) continue;
     sound = run_section(suite, section) && sound;
     // After each section, so that a bad path shows early and an interruption loses little.
-    if (!json.empty()) suite.board.write_json(json);
+    if (!json.empty()) suite.scores.write_json(json);
   }
-  suite.board.print_scores();
+  suite.scores.print_scores();
   fmt::print("It took {:.0f} s.{}\n", stopwatch.seconds(),
              settings.small ? " With --small, the verdicts mean nothing." : "");
   return sound ? 0 : 1;

@@ -1,4 +1,4 @@
-// Reads the numbers of a text file, one after another, whatever single character parts them.
+// Reads the numbers of a text file, one after another, whatever single character separates them.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/mapped_file.hpp"
+#include "base/files/mapped_file.hpp"
 
 namespace understudy::benchmarks {
 

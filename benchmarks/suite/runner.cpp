@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "formats/mapped_file.hpp"
+#include "base/files/mapped_file.hpp"
 #include "understudy/detail/array.hpp"
 
 namespace understudy::benchmarks {
@@ -48,16 +48,17 @@ void Runner::warm_memory() const {
   for (std::size_t at = 0; at < memory.size(); at += kPageBytes) memory[at] = 1;
 }
 
-Reading Runner::program(const Words& command, bool weighed) const {
+Reading Runner::program(const Words& command, bool measure_memory) const {
   sweep();
   warm_memory();
-  const Cost cost = run_program({.command = command, .log = file("log"), .weighed = weighed});
+  const Cost cost =
+      run_program({.command = command, .log = file("log"), .measure_memory = measure_memory});
   if (cost.exit_status != 0) {
     throw std::runtime_error(fmt::format("{} failed with status {}:\n{}", command[0],
                                          cost.exit_status, engine::MappedFile(file("log")).text()));
   }
   Reading reading{{"whole", cost.wall_seconds}};
-  if (weighed) reading["peak MB"] = static_cast<double>(cost.peak_bytes) / 1e6;
+  if (measure_memory) reading["peak MB"] = static_cast<double>(cost.peak_bytes) / 1e6;
   return reading;
 }
 
@@ -67,7 +68,7 @@ Reading Runner::understudy(const Run& run) const {
   const Words files{"--run-dir",         file("run"), "--report",
                     file("report.json"), "-o",        file(run.result)};
   const Words start{run.program.empty() ? program_ : run.program, "run"};
-  Reading reading = program(start + run.job + layout + files + run.options, run.weighed);
+  Reading reading = program(start + run.job + layout + files + run.options, run.measure_memory);
   const auto report = nlohmann::json::parse(std::ifstream(file("report.json"))).flatten();
   for (const auto& item : report.items()) {
     if (item.value().is_number()) reading[item.key()] = item.value();

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <string>
 
+#include "base/files/scratch_folder.hpp"
 #include "benchmarks/measure.hpp"
 #include "benchmarks/suite/scoreboard.hpp"
-#include "runs/scratch_folder.hpp"
 
 namespace understudy::benchmarks {
 
@@ -23,7 +23,7 @@ struct Run {
   Words options;        ///< They override the layout, and fault tolerance, which is on.
   std::string program;  ///< In place of `understudy`.
   std::string result = "result.tsv";
-  bool weighed = false;  ///< Gives the figure "peak MB", and spoils the times.
+  bool measure_memory = false;  ///< Gives the figure "peak MB", and spoils the times.
 };
 
 class Runner {
@@ -40,7 +40,7 @@ class Runner {
   std::vector<double> printed(const std::string& label) const;
 
   /// Gives "whole": the seconds from its start to its exit. Throws if it fails.
-  Reading program(const Words& command, bool weighed = false) const;
+  Reading program(const Words& command, bool measure_memory = false) const;
   /// Also gives "load" and "compute", and every number of the report, as in "/result/inertia".
   Reading understudy(const Run& run) const;
 

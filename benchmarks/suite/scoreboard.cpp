@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "formats/aligned.hpp"
+#include "formats/writers/aligned.hpp"
 
 namespace understudy::benchmarks {
 namespace {

@@ -19,10 +19,10 @@ Comparison Suite::compare_tolerance(const std::string& title, const Words& colum
 }
 
 void Suite::score_tolerance(const std::string& what, const Comparison& times, bool bundled) {
-  board.score(what + ", compute: fault tolerance on / off",
-              times.ratio(kTolerant, kBare, "compute"), bundled ? at_most(1.05) : Target{});
-  board.score(what + ", end to end: fault tolerance on / off",
-              times.ratio(kTolerant, kBare, "whole"), bundled ? at_most(1.1) : Target{});
+  scores.score(what + ", compute: fault tolerance on / off",
+               times.ratio(kTolerant, kBare, "compute"), bundled ? at_most(1.05) : Target{});
+  scores.score(what + ", end to end: fault tolerance on / off",
+               times.ratio(kTolerant, kBare, "whole"), bundled ? at_most(1.1) : Target{});
 }
 
 }  // namespace understudy::benchmarks

@@ -42,7 +42,7 @@ struct Suite {
 
   Comparison compare(const std::string& title, const Words& columns,
                      const std::vector<Contender>& contenders) {
-    return board.compare(title, columns, contenders, settings.turns);
+    return scores.compare(title, columns, contenders, settings.turns);
   }
 
   /// Compares `run` with and without fault tolerance, which it is told by options, and the peers.
@@ -55,7 +55,7 @@ struct Suite {
   Settings settings;
   Runner runner;
   Inputs inputs;
-  Scoreboard board;
+  Scoreboard scores;
 };
 
 // Each is in sections/, where its file begins with its method.

@@ -92,11 +92,12 @@ class ActiveVertex {
 
   /// Sends a message to any vertex, which gets it in the next superstep.
   void send(std::int64_t id, const Message& message) {
-    task_->letters.push_back({message, engine_->graph.index_of(id, own_, "sent a message to")});
+    task_->direct_messages.push_back(
+        {message, engine_->graph.index_of(id, own_, "sent a message to")});
   }
   /// Sends it along one edge, with no search for the id.
   void send(const Edge& edge, const Message& message) {
-    task_->letters.push_back({message, edge.own_.target});
+    task_->direct_messages.push_back({message, edge.own_.target});
   }
 
   /// Sends the same along each out-edge. This is much faster than a loop over `edges()`.
@@ -113,7 +114,7 @@ class ActiveVertex {
   void send_along_in_edges(const Message& message) {
     const detail::VertexGraph& graph = engine_->graph;
     for (const std::uint32_t source : graph.in_edges[own_]) {
-      task_->letters.push_back({message, graph.sources.items[source]});
+      task_->direct_messages.push_back({message, graph.sources.items[source]});
     }
   }
 

@@ -53,29 +53,30 @@ class ArrayAggregate final : public Collective {
     return job().workers() > kMostDirectWorkers || size * sizeof(T) > kLeastSliceBytes;
   }
 
-  bool scatter(Post& post) override {
+  bool scatter(BatchIo& batch_io) override {
     if (!is_sliced(own_.size())) return false;
     const std::size_t size = std::max(kLeastSliceBytes / sizeof(T),
                                       (own_.size() + job().workers() - 1) / job().workers());
     for (std::size_t begin = 0; begin < own_.size(); begin += size) {
       const auto slice = std::span(own_).subspan(begin, std::min(size, own_.size() - begin));
-      send_bytes(post, static_cast<int>(begin / size), std::as_bytes(slice));
+      send_bytes(batch_io, static_cast<int>(begin / size), std::as_bytes(slice));
     }
     return true;
   }
 
   // An empty first batch tells slices, which are to be joined, from whole arrays, which are to be
   // folded.
-  void send(Post& post, bool relayed) override {
-    const bool sliced = relayed && (is_sliced(own_.size()) || !post.received(channel()).empty());
-    if (sliced) fold_all(post.received(channel()), own_);
-    if (sliced && job().worker() == 0) post.draft(channel(), Post::kEveryone, 0);
-    send_bytes(post, Post::kEveryone, std::as_bytes(std::span(own_)));
+  void send(BatchIo& batch_io, bool relayed) override {
+    const bool sliced =
+        relayed && (is_sliced(own_.size()) || !batch_io.received(channel()).empty());
+    if (sliced) fold_all(batch_io.received(channel()), own_);
+    if (sliced && job().worker() == 0) batch_io.draft(channel(), BatchIo::kEveryone, 0);
+    send_bytes(batch_io, BatchIo::kEveryone, std::as_bytes(std::span(own_)));
     own_.clear();
   }
 
-  void receive(const Post& post) override {
-    const std::span<const ReceivedBatch> batches = post.received(channel());
+  void receive(const BatchIo& batch_io) override {
+    const std::span<const ReceivedBatch> batches = batch_io.received(channel());
     require_nothing_added(own_.empty());
     if (batches.empty() || !batches.front().bytes.empty()) {
       fold_all(batches, total_);

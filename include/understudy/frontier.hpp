@@ -17,7 +17,7 @@ namespace understudy {
 
 namespace engine {
 template <class T>
-class Spread;
+class FrontierState;
 }
 
 namespace detail {
@@ -152,7 +152,7 @@ class Frontier {
  private:
   void advance(const detail::EdgeOperator<T>& along);
 
-  std::unique_ptr<engine::Spread<T>> spread_;
+  std::unique_ptr<engine::FrontierState<T>> spread_;
 };
 
 }  // namespace understudy

@@ -32,15 +32,15 @@ class Gather final : public detail::Collective {
   detail::TypeTag stored_type() const override { return detail::tagged<T>("gather"); }
   std::size_t value_bytes() const override { return sizeof(T); }
 
-  void send(detail::Post& post, bool /*relayed*/) override {
+  void send(detail::BatchIo& batch_io, bool /*relayed*/) override {
     const std::string bytes = added_.take();
-    send_bytes(post, detail::Post::kEveryone, std::as_bytes(std::span(bytes)));
+    send_bytes(batch_io, detail::BatchIo::kEveryone, std::as_bytes(std::span(bytes)));
   }
 
-  void receive(const detail::Post& post) override {
+  void receive(const detail::BatchIo& batch_io) override {
     require_nothing_added(added_.take().empty());
     std::vector<std::byte> bytes;
-    for (const ReceivedBatch& batch : post.received(channel())) {
+    for (const ReceivedBatch& batch : batch_io.received(channel())) {
       bytes.insert(bytes.end(), batch.bytes.begin(), batch.bytes.end());
     }
     all_.clear();

@@ -90,7 +90,7 @@ class Job {
   friend struct detail::JobAccess;
 
   std::string folder(bool lasting) const {
-    if (!folders_) throw FatalError("a job has folders only from its load on");
+    if (!folders_) throw FatalError("a job's folders are available only once it starts loading");
     return folders_(lasting);
   }
 

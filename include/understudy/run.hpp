@@ -60,8 +60,9 @@ void serve_jobs(std::span<const JobType> jobs);
 ///     const auto result = understudy::run<PageRank>({"graph.txt", "--workers", "4"});
 ///     if (!result.ok()) std::cerr << result.error << '\n';
 ///
-/// Every failure is in the result. It installs no signal handler, never exits the process, and
-/// shows progress only on `progress`. Several threads may call it at once.
+/// Every failure is in the result. It never exits the process, and shows progress only on
+/// `progress`. Its only signal handler is for SIGBUS, to detect a mapped input file that shrinks;
+/// other faults go to the previous handler. Several threads may call it at once.
 ///
 /// The workers are threads of this process, unless `main` has called `serve` with this job.
 template <class Job>

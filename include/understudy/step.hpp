@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "understudy/detail/post.hpp"
+#include "understudy/detail/batch_io.hpp"
 #include "understudy/storable.hpp"
 
 namespace understudy {
@@ -82,11 +82,11 @@ class Step {
  private:
   friend struct detail::StepAccess;
 
-  Step(std::int64_t number, detail::Post& post, detail::Journal& journal, Output& snapshot)
-      : number_(number), post_(&post), journal_(&journal), snapshot_(&snapshot) {}
+  Step(std::int64_t number, detail::BatchIo& batch_io, detail::Journal& journal, Output& snapshot)
+      : number_(number), batch_io_(&batch_io), journal_(&journal), snapshot_(&snapshot) {}
 
   std::int64_t number_;
-  detail::Post* post_;
+  detail::BatchIo* batch_io_;
   detail::Journal* journal_;
   Output* snapshot_;
   bool halted_ = false;
@@ -95,11 +95,11 @@ class Step {
 namespace detail {
 
 struct StepAccess {
-  static Step make(std::int64_t number, Post& post, Journal& journal, Output& snapshot) {
-    return {number, post, journal, snapshot};
+  static Step make(std::int64_t number, BatchIo& batch_io, Journal& journal, Output& snapshot) {
+    return {number, batch_io, journal, snapshot};
   }
   /// The raw batches under a job's channels.
-  static Post& post(const Step& step) { return *step.post_; }
+  static BatchIo& batch_io(const Step& step) { return *step.batch_io_; }
 };
 
 }  // namespace detail
@@ -109,9 +109,9 @@ struct StepAccess {
 class Loading {
  public:
   /// The most bytes that one batch holds.
-  static constexpr std::size_t kMaxBatchBytes = detail::Post::kMaxBatchBytes;
+  static constexpr std::size_t kMaxBatchBytes = detail::BatchIo::kMaxBatchBytes;
   /// As a receiver: every worker, the sender included.
-  static constexpr int kEveryone = detail::Post::kEveryone;
+  static constexpr int kEveryone = detail::BatchIo::kEveryone;
 
   virtual ~Loading() = default;
 

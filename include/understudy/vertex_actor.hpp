@@ -69,8 +69,8 @@ class VertexActor : public GraphActor {
   void superstep(Step& step) final {
     if (*ended_) {
       throw FatalError(
-          "only some workers ended the run: `next_phase` and `before_vertices` must decide alike "
-          "on all");
+          "only some workers ended the run: `next_phase` and `before_vertices` must make the same "
+          "decision on every worker");
     }
     before_vertices(step);
     if (step.halted() || (step.number() != 0 && *busy_ == 0 && !start_phase(step))) {
@@ -84,7 +84,7 @@ class VertexActor : public GraphActor {
       compute(vertex, messages);
       return vertex.halts_;
     };
-    busy_.add(engine_.run(detail::StepAccess::post(step), call) ? 1 : 0);
+    busy_.add(engine_.run(detail::StepAccess::batch_io(step), call) ? 1 : 0);
   }
 
  protected:

@@ -147,7 +147,7 @@ class Published final : public detail::ChannelBase {
 
   void receive(std::span<const ReceivedBatch> batches);
   void place(View<const T> values, std::size_t first_source);
-  void send(detail::Post& post, int to) const;
+  void send(detail::BatchIo& batch_io, int to) const;
   std::size_t first_own_source() const;
   void sum();
   void sum_with_weights();

@@ -17,11 +17,13 @@ struct IsMarked {
 };
 
 struct IsLoop {
-  UNDERSTUDY_HOST_DEVICE bool operator()(const Bond& bond) const { return bond.low == bond.high; }
+  UNDERSTUDY_HOST_DEVICE bool operator()(const ComponentLink& link) const {
+    return link.low == link.high;
+  }
 };
 
 struct AreSame {
-  UNDERSTUDY_HOST_DEVICE bool operator()(const Bond& a, const Bond& b) const {
+  UNDERSTUDY_HOST_DEVICE bool operator()(const ComponentLink& a, const ComponentLink& b) const {
     return a.low == b.low && a.high == b.high;
   }
 };
@@ -57,13 +59,14 @@ DeviceArray<std::uint32_t> sort(View<std::uint32_t> keys) {
   return places;
 }
 
-std::vector<Bond> fetch_useful(View<Bond> bonds) {
-  if (bonds.size() == 0) return {};
-  const Bond* end = with_thrust([bonds](auto policy) {
-    Bond* kept = thrust::remove_if(policy, bonds.data(), bonds.data() + bonds.size(), IsLoop{});
-    return thrust::unique(policy, bonds.data(), kept, AreSame{});
+std::vector<ComponentLink> fetch_useful(View<ComponentLink> links) {
+  if (links.size() == 0) return {};
+  const ComponentLink* end = with_thrust([links](auto policy) {
+    ComponentLink* kept =
+        thrust::remove_if(policy, links.data(), links.data() + links.size(), IsLoop{});
+    return thrust::unique(policy, links.data(), kept, AreSame{});
   });
-  return bonds.part(0, static_cast<std::size_t>(end - bonds.data())).get();
+  return links.part(0, static_cast<std::size_t>(end - links.data())).get();
 }
 
 }  // namespace understudy::engine::cuda

@@ -11,7 +11,7 @@ constexpr int kOldestMajor = 8;
 
 constexpr std::size_t kLeastFreeBytes = 256'000'000;
 
-constexpr const char* kFreeIt = "stop what else is using it, as nvidia-smi lists";
+constexpr const char* kFreeIt = "stop the other processes on it, which nvidia-smi lists";
 
 std::string release_of(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);

@@ -105,28 +105,29 @@ class Components final : public ComponentKernels {
     return {numbers.get(), values.get()};
   }
 
-  std::vector<Bond> bonds(View<const std::uint32_t> own_roots, View<const std::int64_t> ids,
-                          const Updates<std::int64_t>& theirs) const override {
-    DeviceArray<Bond> all(theirs.values.size());
+  std::vector<ComponentLink> links(View<const std::uint32_t> own_roots,
+                                   View<const std::int64_t> ids,
+                                   const Updates<std::int64_t>& theirs) const override {
+    DeviceArray<ComponentLink> all(theirs.values.size());
     const auto pairs = all.write();
     launch(
         pairs.size(), UNDERSTUDY_KERNEL(std::size_t at) {
           const std::int64_t here = ids[own_roots[theirs.vertex(at)]];
           const std::int64_t there = theirs.values[at];
-          pairs[at] = here < there ? Bond{here, there} : Bond{there, here};
+          pairs[at] = here < there ? ComponentLink{here, there} : ComponentLink{there, here};
         });
     return fetch_useful(pairs);
   }
 
   void label(View<const std::uint32_t> own_roots, View<const std::int64_t> ids,
-             std::span<const Bond> bonds, View<std::int64_t> labels) const override {
-    const DeviceArray<Bond> sent(bonds);
+             std::span<const ComponentLink> links, View<std::int64_t> labels) const override {
+    const DeviceArray<ComponentLink> sent(links);
     const auto forest = sent.read();
     launch(
         labels.size(), UNDERSTUDY_KERNEL(std::size_t vertex) {
           const std::int64_t id = ids[own_roots[vertex]];
           const std::size_t at = detail::last_at_most(
-              forest.size(), id, [&](std::size_t bond) { return forest[bond].high; });
+              forest.size(), id, [&](std::size_t link) { return forest[link].high; });
           labels[vertex] = at < forest.size() && forest[at].high == id ? forest[at].low : id;
         });
   }

@@ -8,7 +8,6 @@
 //
 // The values lie in slots by how often they are used, so that those of hubs share lines of cache.
 #include <new>
-#include <utility>
 
 #include "kernels/cuda/kernels.hpp"
 

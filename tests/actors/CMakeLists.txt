@@ -1,3 +1,3 @@
 understudy_test(actors
-  SOURCES drill_test.cpp job_instance_test.cpp values_test.cpp
+  SOURCES faults/fault_spec_test.cpp runtime/job_instance_test.cpp runtime/values_test.cpp
   LIBRARIES understudy_actors)

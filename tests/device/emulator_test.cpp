@@ -120,15 +120,15 @@ BOOST_AUTO_TEST_CASE(a_gpu_that_keeps_failing_is_left_for_another) {
 
 BOOST_AUTO_TEST_CASE(with_no_gpu_left_auto_goes_on_on_the_cpu_and_cuda_exits_69) {
   const std::string job = "pagerank graph.txt --iterations 9 --workers 2 --processes 2";
-  const std::string drills =
+  const std::string faults =
       " --checkpoint-every 2 --fault device-lost:1@3 --fault device-lost:1@7";
   const std::string expected = result_on("cpu", job);
-  const Ended ended = run_on("auto", job + drills);
+  const Ended ended = run_on("auto", job + faults);
   BOOST_TEST(ended.says("on the CPU, so the last bits may change"), ended.messages);
   BOOST_TEST(!ended.says("deterministic"));
   BOOST_TEST(devices_in(ended) == (Devices{"cuda:0", "cpu"}));
   expect_close(output(), expected, 1e-11);
-  expect_error(run_on("cuda", job + drills), 69, {"lost its context", "no other GPU"});
+  expect_error(run_on("cuda", job + faults), 69, {"lost its context", "no other GPU"});
   expect_error(run_on("cuda", kHeat + " --processes 0", "broken"), 69, {"--processes 0"});
 }
 

@@ -92,7 +92,7 @@ check_links() { awk -f tests/docs/links.awk "$@"; }
 
 check_messages() {
   local sources
-  mapfile -t sources < <(find actors cli cmake formats graph include jobs kernels messages \
+  mapfile -t sources < <(find actors base cli cmake formats graph include jobs kernels messages \
     packaging persistence reports runs scripts supervision -type f)
   awk -f tests/docs/messages.awk "${sources[@]}" "$@"
 }

@@ -64,7 +64,7 @@ Ended Bench::run(const std::string& command) {
   Ended ended = start(command)->wait();
   for (const std::string kind : {"kill:", "freeze:", "crash:", "hang:", "throw:", "oom:"}) {
     if (ended.status != 0 || !contains(command, "--fault " + kind)) continue;
-    BOOST_TEST(!ended.all("worker_failed").empty(), "no drill has struck in: " << command);
+    BOOST_TEST(!ended.all("worker_failed").empty(), "no fault was injected in: " << command);
   }
   return ended;
 }

@@ -25,7 +25,7 @@ class Bench {
  public:
   /// `through` is the start of a command that runs the rest, such as `env NAME=VALUE`.
   std::unique_ptr<Running> start(const std::string& command, const std::string& through = "");
-  /// If the run succeeds with a drill that fails a worker, it checks that one has failed.
+  /// If the run succeeds with an injected fault that fails a worker, it checks that one has failed.
   Ended run(const std::string& command);
   /// A line for the shell, in which $U is `understudy`, $T the program in jobs.cpp, and ${E}1 to
   /// ${E}3 those in editions.cpp.

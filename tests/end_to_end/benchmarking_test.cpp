@@ -7,7 +7,7 @@
 
 #include <sstream>
 
-#include "benchmarks/tree_scale.hpp"
+#include "benchmarks/process_tree_memory.hpp"
 #include "tests/end_to_end/bench.hpp"
 
 namespace understudy::testing {
@@ -87,10 +87,11 @@ BOOST_AUTO_TEST_CASE(a_wrong_result_or_a_failed_run_is_never_counted) {
   expect_no_times("mixer --device cuda" + kQuick, 69, "cuda");
 }
 
-BOOST_AUTO_TEST_CASE(a_drill_that_never_struck_is_an_error) {
+BOOST_AUTO_TEST_CASE(a_fault_that_never_struck_is_an_error) {
   expect_no_times("mixer --fault throw:1@99" + kQuick, 2, "throw:1@99 never struck");
   const std::string together = "mixer" + kQuick + " --processes 1";
-  // Worker 1 does fail, but of the drill that is meant for the other worker in its process.
+  // Worker 1 does fail, but of the injected fault that is meant for the other worker in its
+  // process.
   expect_no_times(together + " --checkpoint-every 4 --fault kill:0@7 --fault kill:1@3.replay", 2,
                   "kill:1@3.replay never struck");
   // These two strike without any worker failing.
@@ -203,7 +204,7 @@ BOOST_AUTO_TEST_CASE(plots_keep_a_users_text_as_text) {
 
 BOOST_AUTO_TEST_CASE(memory_counts_every_process_and_what_they_share_once) {
   constexpr std::uint64_t kBytes = 32 << 20;
-  benchmarks::TreeScale scale(::getpid());
+  benchmarks::ProcessTreeMemory scale(::getpid());
   const std::uint64_t before = scale.bytes();
   const int shared = ::memfd_create("shared", 0);
   BOOST_TEST_REQUIRE(::posix_fallocate(shared, 0, kBytes) == 0);

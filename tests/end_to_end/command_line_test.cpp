@@ -15,7 +15,7 @@ const std::string kLarge = kTwoMixers + " --cells 50000";
 
 BOOST_FIXTURE_TEST_SUITE(command_line, Bench)
 
-BOOST_AUTO_TEST_CASE(help_lists_jobs_parameters_inputs_and_drills) {
+BOOST_AUTO_TEST_CASE(help_lists_jobs_parameters_inputs_and_faults) {
   const auto help = [&](const std::string& line) {
     const Ended ended = shell(line);
     BOOST_TEST(ended.status == 0, line);

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "tests/end_to_end/bench.hpp"
-#include "tests/formats/packing.hpp"
+#include "tests/formats/bytes/packing.hpp"
 #include "tests/graph/plain_graph.hpp"
 #include "understudy/run.hpp"
 #include "understudy/vertex_actor.hpp"

@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(no_process_below_a_wrapper_outlives_a_killed_root) {
   BOOST_TEST(running->wait().status == 137);
 }
 
-BOOST_AUTO_TEST_CASE(a_drill_reaches_the_root_from_below_a_wrapper) {
+BOOST_AUTO_TEST_CASE(a_fault_reaches_the_root_from_below_a_wrapper) {
   const std::string job = "mixer --workers 2 --fault kill-root:1@4";
   BOOST_TEST(run(job + kWaitingWrapper).status == 137);
 }

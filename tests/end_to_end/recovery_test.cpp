@@ -14,7 +14,7 @@ const std::string kPageRank = "pagerank graph.txt --iterations 12 --workers 4";
 const std::string kHeavy = "mixer --workers 3 --steps 6 --messages 50000";
 const std::string kNoCheckpoint = " --checkpoint-every 1000";
 
-struct Drills : Bench {
+struct Faults : Bench {
   /// Runs the mixer, checks its bytes, and that no worker outside `struck` computed again.
   Ended expect_confined(const std::string& command, const Workers& struck) {
     BOOST_TEST_INFO_SCOPE(command);
@@ -42,9 +42,9 @@ struct Drills : Bench {
   }
 };
 
-BOOST_FIXTURE_TEST_SUITE(recovery, Drills)
+BOOST_FIXTURE_TEST_SUITE(recovery, Faults)
 
-BOOST_AUTO_TEST_CASE(a_drill_in_finish_waits_for_the_open_checkpoint) {
+BOOST_AUTO_TEST_CASE(a_fault_in_finish_waits_for_the_open_checkpoint) {
   const Ended ended =
       expect_confined(kInPairs + " --checkpoint-every 11 --fault throw:1@finish", {1});
   BOOST_TEST(ended.report.at("recoveries").at(0).at("checkpoint") == 11);
@@ -199,10 +199,10 @@ BOOST_AUTO_TEST_CASE(without_recovery_nothing_is_stored_and_a_failure_ends_the_r
   BOOST_TEST(left_at_home().empty());
 }
 
-BOOST_AUTO_TEST_CASE(damage_drills_go_down_the_ladder_with_a_warning) {
-  for (const char* drill : {" --checkpoint-every 1000 --fault damage-log:1@7",
+BOOST_AUTO_TEST_CASE(damage_faults_go_down_the_ladder_with_a_warning) {
+  for (const char* fault : {" --checkpoint-every 1000 --fault damage-log:1@7",
                             " --checkpoint-every 4 --fault damage-checkpoint:1@11"}) {
-    const Ended ended = expect_rollback(kInPairs + drill);
+    const Ended ended = expect_rollback(kInPairs + fault);
     BOOST_TEST(ended.says("warning: "), ended.messages);
   }
 }

@@ -1,6 +1,6 @@
 // Finding runs again: runs, status, logs, stop, resume and clean.
 
-#include "runs/database.hpp"
+#include "runs/registry/database.hpp"
 #include "tests/end_to_end/tally_bench.hpp"
 
 namespace understudy::testing {
@@ -160,9 +160,9 @@ BOOST_AUTO_TEST_CASE(a_rebuilt_program_resumes_if_its_declared_state_fits) {
   BOOST_TEST(failed.says("resume " + failed.report["id"].get<std::string>()));
   expect_error(shell("\"${E}3\" resume bug"), 2, {"the state 'ledger'", "8 bytes", "16 bytes"});
   expect_error(shell("\"${E}2\" resume bug --steps 11"), 2, {"--steps was '10'"});
-  const Ended mended = shell("\"${E}2\" resume bug");
-  BOOST_TEST((mended.status == 0 && mended.says("resuming from the checkpoint of superstep")),
-             mended.messages);
+  const Ended fixed = shell("\"${E}2\" resume bug");
+  BOOST_TEST((fixed.status == 0 && fixed.says("resuming from the checkpoint of superstep")),
+             fixed.messages);
   BOOST_TEST(output() == right_output());
   BOOST_TEST(is_empty(folder / "home/runs"));
   // Its output is of two builds, and so stands for neither.

@@ -7,7 +7,7 @@
 #include <boost/test/unit_test.hpp>
 #include <csignal>
 
-#include "messages/descriptor.hpp"
+#include "base/files/descriptor.hpp"
 #include "tests/end_to_end/bench.hpp"
 
 namespace understudy::testing {

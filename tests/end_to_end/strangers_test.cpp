@@ -25,8 +25,8 @@ class Stranger {
  public:
   explicit Stranger(std::uint16_t port)
       : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    const timeval patience{.tv_sec = 60};
-    ::setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    const timeval max_wait{.tv_sec = 60};
+    ::setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &max_wait, sizeof max_wait);
     const sockaddr_in address{
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     BOOST_TEST_REQUIRE(

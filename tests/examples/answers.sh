@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../support/script.sh"
 shopt -s nullglob
 
-# recovers COMMAND...: its drill strikes, and the run still succeeds. The result goes to $work/out.
+# recovers COMMAND...: its fault is injected, and the run still succeeds. The result goes to $work/out.
 recovers() { exits 0 "1 recovery" "$@" -o "$work/out"; }
 
 test_first_job() {

@@ -30,14 +30,14 @@ endfunction()
 if(UNDERSTUDY_FUZZ)
   add_custom_target(fuzzers)
   set(CAPNPC_SRC_PREFIX "${PROJECT_SOURCE_DIR}")
-  capnp_generate_cpp(schemas schema_headers "${PROJECT_SOURCE_DIR}/messages/wire.capnp"
+  capnp_generate_cpp(schemas schema_headers "${PROJECT_SOURCE_DIR}/messages/protocol/wire.capnp"
                      "${PROJECT_SOURCE_DIR}/persistence/stored.capnp")
 
   understudy_fuzzed(main SOURCES tests/fuzz/main.cpp)
   understudy_fuzzed(wire
-    SOURCES messages/batch.cpp messages/checksum.cpp messages/decode.cpp messages/encode.cpp
+    SOURCES messages/protocol/batch.cpp messages/protocol/envelope.cpp
             ${schemas}
-    LIBRARIES CapnProto::capnp PkgConfig::xxhash)
+    LIBRARIES understudy_base CapnProto::capnp)
   understudy_fuzzed(stored
     SOURCES persistence/checkpoint.cpp persistence/checkpoint_file.cpp persistence/frame_reader.cpp
             persistence/frame_writer.cpp persistence/log_reader.cpp persistence/log_writer.cpp
@@ -45,10 +45,10 @@ if(UNDERSTUDY_FUZZ)
             persistence/stored_records.cpp tests/persistence/memory_file_system.cpp
     LIBRARIES fuzzed_wire PkgConfig::lz4 fmt::fmt)
   get_target_property(formats understudy_formats SOURCES)
-  list(FILTER formats EXCLUDE REGEX "^(result_encoder|id_columns|input\\.)")
+  list(FILTER formats EXCLUDE REGEX "result_encoder|id_columns|^input\\.")
   list(TRANSFORM formats PREPEND formats/)
   understudy_fuzzed(formats SOURCES ${formats} kernels/device.cpp kernels/pages.cpp tests/fuzz/one_thread.cpp
-    LIBRARIES FastFloat::fast_float fmt::fmt PkgConfig::archive PkgConfig::xxhash PkgConfig::zlib)
+    LIBRARIES understudy_base FastFloat::fast_float fmt::fmt PkgConfig::archive PkgConfig::xxhash PkgConfig::zlib)
 else()
   add_library(fuzzed_main OBJECT EXCLUDE_FROM_ALL main.cpp one_thread.cpp)
   target_link_libraries(fuzzed_main PRIVATE understudy_api)

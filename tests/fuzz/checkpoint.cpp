@@ -41,9 +41,10 @@ void fuzz(std::string_view input) {
     const CheckpointIndex index{{{"rank", {8, {}, "file", 32}}}, batch_records(sample_mailbox({}))};
     return fuzz_record(encode(index), input, decode_checkpoint_index);
   }
-  const Cue cue{Round(1), Phase::kCompute, 9, std::make_shared<std::vector<std::string>>(2, "sum")};
+  const RoundHeader header{Round(1), Phase::kCompute, 9,
+                           std::make_shared<std::vector<std::string>>(2, "sum")};
   ManifestRecord record{{.identity = {{"the job", "wcc"}}, .workers = 1}};
-  record.manifest.checkpoints.push_back({.cue = cue, .files = {{"one", "two"}}});
+  record.manifest.checkpoints.push_back({.header = header, .files = {{"one", "two"}}});
   fuzz_record(encode(record), input, decode_manifest);
 }
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "tests/formats/packing.hpp"
+#include "tests/formats/bytes/packing.hpp"
 
 void understudy::testing::fuzz(std::string_view input) {
   static const std::array samples{

@@ -5,8 +5,8 @@
 #include <set>
 #include <vector>
 
-#include "formats/table_reader.hpp"
-#include "tests/formats/read_graph.hpp"
+#include "formats/tables/table_reader.hpp"
+#include "tests/formats/graphs/read_graph.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 
 namespace understudy::testing {

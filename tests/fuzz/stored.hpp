@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "messages/batch.hpp"
+#include "messages/protocol/batch.hpp"
 #include "persistence/run_store.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 #include "tests/persistence/memory_file_system.hpp"

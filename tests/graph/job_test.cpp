@@ -1,7 +1,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "jobs/pagerank.hpp"
-#include "tests/graph/crew.hpp"
+#include "tests/graph/local_workers.hpp"
 #include "tests/graph/plain_graph.hpp"
 #include "tests/kernels/kernel_threads.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -91,13 +91,13 @@ BOOST_AUTO_TEST_CASE(pagerank_agrees_with_the_definition_for_any_worker_count) {
     const std::string path = folder.write("graph.txt", as_text(edges));
     const Values expected = plain_pagerank({edges, undirected, multigraph, true}, seed, 0.7);
     for (const int workers : {1, 2, 7}) {
-      Crew<PageRank> crew(workers, path,
-                          {{"iterations", std::to_string(seed)},
-                           {"damping", "0.7"},
-                           {"undirected", undirected ? "true" : "false"},
-                           {"multigraph", multigraph ? "true" : "false"}});
-      BOOST_TEST(worst_error(crew.run().values, expected) < 1e-12);
-      BOOST_TEST(crew.supersteps() == seed + 1);
+      LocalWorkers<PageRank> local(workers, path,
+                                   {{"iterations", std::to_string(seed)},
+                                    {"damping", "0.7"},
+                                    {"undirected", undirected ? "true" : "false"},
+                                    {"multigraph", multigraph ? "true" : "false"}});
+      BOOST_TEST(worst_error(local.run().values, expected) < 1e-12);
+      BOOST_TEST(local.supersteps() == seed + 1);
     }
   }
 }
@@ -105,8 +105,8 @@ BOOST_AUTO_TEST_CASE(pagerank_agrees_with_the_definition_for_any_worker_count) {
 BOOST_AUTO_TEST_CASE(pagerank_without_iterations_runs_until_it_has_settled) {
   const ListedEdges edges = random_edges(1, 200, 500, Ids::kDense);
   const std::string path = folder.write("graph.txt", as_text(edges));
-  Crew<PageRank> exact(3, path);
-  Crew<PageRank> rough(3, path, {{"tolerance", "0.01"}});
+  LocalWorkers<PageRank> exact(3, path);
+  LocalWorkers<PageRank> rough(3, path, {{"tolerance", "0.01"}});
   const Values converged = plain_pagerank({edges, false, false, true}, 300, 0.85);
   BOOST_TEST(worst_error(exact.run().values, converged) < 1e-7);
   BOOST_TEST(worst_error(rough.run().values, converged) > 1e-7);
@@ -118,55 +118,58 @@ BOOST_AUTO_TEST_CASE(pagerank_without_iterations_runs_until_it_has_settled) {
 BOOST_AUTO_TEST_CASE(a_big_pagerank_has_the_same_bits_with_more_threads_and_after_restores) {
   const ListedEdges edges = random_edges(2, 1'000'000, 900'000, Ids::kDense);
   const std::string path = folder.write("graph.txt", as_text(edges));
-  const Values expected = Crew<PageRank>(2, path, {{"iterations", "3"}}).run().values;
-  BOOST_TEST(worst_error(Crew<PageRank>(1, path, {{"iterations", "3"}}).run().values, expected) <
-             1e-12);
+  const Values expected = LocalWorkers<PageRank>(2, path, {{"iterations", "3"}}).run().values;
+  BOOST_TEST(worst_error(LocalWorkers<PageRank>(1, path, {{"iterations", "3"}}).run().values,
+                         expected) < 1e-12);
 
   const KernelThreads threads(3);
-  Crew<PageRank> crew(2, path, {{"iterations", "3"}});
+  LocalWorkers<PageRank> local(2, path, {{"iterations", "3"}});
   for (const int worker : {0, 1}) {
-    crew.superstep();
-    crew.restore(worker);
+    local.superstep();
+    local.restore(worker);
   }
-  BOOST_TEST((crew.run().values == expected));
+  BOOST_TEST((local.run().values == expected));
 }
 
 BOOST_AUTO_TEST_CASE(sums_are_of_the_last_superstep_even_after_writing_in_this_one) {
   for (const int workers : {1, 2, 6}) {
-    BOOST_TEST(Crew<SumOfIds>(workers, ring).run().values == Values({4, 1, 2, 3}));
+    BOOST_TEST(LocalWorkers<SumOfIds>(workers, ring).run().values == Values({4, 1, 2, 3}));
   }
 }
 
 BOOST_AUTO_TEST_CASE(a_worker_that_did_not_publish_adds_nothing) {
-  BOOST_TEST(Crew<SumOfIds>(2, ring, {{"last", "2"}}).run().values == Values({0, 100, 200, 0}));
+  BOOST_TEST(LocalWorkers<SumOfIds>(2, ring, {{"last", "2"}}).run().values ==
+             Values({0, 100, 200, 0}));
 }
 
 BOOST_AUTO_TEST_CASE(only_values_with_an_edge_to_another_worker_cross_and_each_once) {
-  Crew<SumOfIds> crew(2, folder.write("graph.txt", "1 2\n2 1\n2 3\n2 4\n"));
-  crew.superstep();
-  BOOST_REQUIRE_EQUAL(batches_for(crew.last_sent(), 1, crew.last_sent()[0][0].channel).size(), 2);
-  BOOST_TEST(crew.last_sent()[0].back().bytes.size() == sizeof(std::int64_t));
+  LocalWorkers<SumOfIds> local(2, folder.write("graph.txt", "1 2\n2 1\n2 3\n2 4\n"));
+  local.superstep();
+  BOOST_REQUIRE_EQUAL(batches_for(local.last_sent(), 1, local.last_sent()[0][0].channel).size(), 2);
+  BOOST_TEST(local.last_sent()[0].back().bytes.size() == sizeof(std::int64_t));
 }
 
 BOOST_AUTO_TEST_CASE(setup_gives_state_its_first_values) {
-  BOOST_TEST(Crew<StartsAtThousand>(2, ring).run().values == Values({1004, 1001, 1002, 1003}));
+  BOOST_TEST(LocalWorkers<StartsAtThousand>(2, ring).run().values ==
+             Values({1004, 1001, 1002, 1003}));
 }
 
 BOOST_AUTO_TEST_CASE(a_vertex_state_that_the_checkpoint_lacks_starts_as_zeros) {
-  Crew<StartsAtThousand> crew(2, ring);
-  crew.superstep();
-  crew.restore(1, "sum");
-  BOOST_TEST(crew.run().values == Values({1004, 1001, 2, 3}));
+  LocalWorkers<StartsAtThousand> local(2, ring);
+  local.superstep();
+  local.restore(1, "sum");
+  BOOST_TEST(local.run().values == Values({1004, 1001, 2, 3}));
 }
 
 BOOST_AUTO_TEST_CASE(publishing_outside_a_superstep_is_refused) {
-  BOOST_CHECK_EXCEPTION(Crew<PublishesTooEarly>(1, ring), FatalError, [](const FatalError& error) {
-    return std::string(error.what()) == "'shown' can be published only in a superstep";
-  });
+  BOOST_CHECK_EXCEPTION(
+      LocalWorkers<PublishesTooEarly>(1, ring), FatalError, [](const FatalError& error) {
+        return std::string(error.what()) == "'shown' can be published only in a superstep";
+      });
 }
 
 BOOST_AUTO_TEST_CASE(the_counts_of_the_graph_are_among_the_results) {
-  const Rows rows = Crew<SumOfIds>(2, folder.write("g", "1 2\n1 2\n1 2\n2 1\n5 5\n")).run();
+  const Rows rows = LocalWorkers<SumOfIds>(2, folder.write("g", "1 2\n1 2\n1 2\n2 1\n5 5\n")).run();
   const std::map<std::string, double> expected{
       {"vertices", 3}, {"edges", 2}, {"repeated_edges", 2}, {"self_loops", 1}};
   BOOST_TEST((rows.results == expected));

@@ -1,3 +1,3 @@
 understudy_test(messages
-  SOURCES actor_system_test.cpp links_test.cpp memory_limits_test.cpp messages_test.cpp
+  SOURCES transport/actor_system_test.cpp transport/links_test.cpp protocol/messages_test.cpp
   LIBRARIES understudy_messages CAF::caf OpenSSL::Crypto)

@@ -1,12 +1,9 @@
 understudy_test(persistence
   SOURCES checkpoint_test.cpp mailbox_log_test.cpp manifest_test.cpp memory_file_system.cpp
-          rolling_text_test.cpp run_store_test.cpp version_1_test.cpp
+          run_store_test.cpp version_1_test.cpp
   LIBRARIES understudy_persistence rapidcheck Threads::Threads)
 target_compile_definitions(persistence_test
   PRIVATE UNDERSTUDY_VERSION_1_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/version_1")
-
-understudy_test(file_system SOURCES file_system_test.cpp LIBRARIES understudy_persistence)
-target_link_options(file_system_test PRIVATE LINKER:--wrap=fsync,--wrap=rename)
 
 add_test(NAME persistence_threads COMMAND persistence_test --run_test=@threads)
 set_tests_properties(persistence_threads PROPERTIES LABELS threads TIMEOUT 900)

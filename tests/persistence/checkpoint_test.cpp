@@ -165,7 +165,7 @@ BOOST_AUTO_TEST_CASE(a_newer_version_is_refused_by_name_and_left_in_place) {
   BOOST_CHECK_NO_THROW(memory.bytes(path(names[0])));
 }
 
-BOOST_AUTO_TEST_CASE(the_drill_damages_the_newest_checkpoint_even_when_repeated) {
+BOOST_AUTO_TEST_CASE(the_fault_damages_the_newest_checkpoint_even_when_repeated) {
   const CheckpointFiles older = save(checkpoints, Round(9), {}, states).files;
   const CheckpointFiles newer = save(checkpoints, Round(10), Round(9), states).files;
   damage_checkpoint(store, kWorker);

@@ -6,7 +6,7 @@
 #include <random>
 #include <system_error>
 
-#include "messages/batch.hpp"
+#include "messages/protocol/batch.hpp"
 #include "persistence/frame.hpp"
 #include "persistence/intercepted_file_system.hpp"
 #include "persistence/run_store.hpp"

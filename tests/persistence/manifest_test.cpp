@@ -17,9 +17,9 @@ std::uint32_t found_mark(const RunStore& store) {
 }
 
 bool same(const Checkpoint& a, const Checkpoint& b) {
-  return a.cue.round == b.cue.round && a.cue.phase == b.cue.phase &&
-         a.cue.superstep == b.cue.superstep && *a.cue.contributions == *b.cue.contributions &&
-         a.files == b.files;
+  return a.header.round == b.header.round && a.header.phase == b.header.phase &&
+         a.header.superstep == b.header.superstep &&
+         *a.header.contributions == *b.header.contributions && a.files == b.files;
 }
 
 States states_at(Round round) {
@@ -58,11 +58,11 @@ BOOST_AUTO_TEST_CASE(any_manifest_reads_back) {
                     const std::map<std::string, std::string>& identity) {
     Manifest written{RunId(id), identity, workers};
     for (std::size_t count = any_below(3); count > 0; --count) {
-      const Cue cue{Round(id + count), static_cast<Phase>(any_below(3)),
-                    *rc::gen::arbitrary<std::uint64_t>(),
-                    std::make_shared<const Texts>(
-                        Texts{std::string("a\0\xff", 3), "", *rc::gen::arbitrary<std::string>()})};
-      written.checkpoints.push_back({cue, {{}, *rc::gen::arbitrary<Texts>()}});
+      const RoundHeader header{
+          Round(id + count), static_cast<Phase>(any_below(3)), *rc::gen::arbitrary<std::uint64_t>(),
+          std::make_shared<const Texts>(
+              Texts{std::string("a\0\xff", 3), "", *rc::gen::arbitrary<std::string>()})};
+      written.checkpoints.push_back({header, {{}, *rc::gen::arbitrary<Texts>()}});
     }
     const MemoryRun run;
     chain_of(run.store).claim(written);
@@ -193,9 +193,9 @@ BOOST_AUTO_TEST_CASE(a_power_cut_at_any_call_keeps_the_last_commit_restorable) {
     const ManifestChain chain = chain_of(after);
     BOOST_REQUIRE(chain.damage().empty());
     const std::vector<Checkpoint> kept = chain.found().value_or(Manifest()).checkpoints;
-    BOOST_REQUIRE(!committed || (!kept.empty() && kept.back().cue.round >= *committed));
-    for (const auto& [cue, names] : kept) {
-      BOOST_REQUIRE(restores(after, cue.round, names[0], states_at(cue.round)));
+    BOOST_REQUIRE(!committed || (!kept.empty() && kept.back().header.round >= *committed));
+    for (const auto& [header, names] : kept) {
+      BOOST_REQUIRE(restores(after, header.round, names[0], states_at(header.round)));
       ++restored;
     }
   };

@@ -4,7 +4,7 @@
 #include <map>
 #include <random>
 
-#include "persistence/file_system.hpp"
+#include "base/files/file_system.hpp"
 
 namespace understudy::testing {
 

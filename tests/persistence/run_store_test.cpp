@@ -6,7 +6,7 @@
 #include <csignal>
 #include <thread>
 
-#include "messages/descriptor.hpp"
+#include "base/files/descriptor.hpp"
 #include "persistence/load_notes.hpp"
 #include "persistence/mailbox_log.hpp"
 #include "persistence/manifest.hpp"

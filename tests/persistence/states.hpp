@@ -24,7 +24,7 @@ inline WrittenCheckpoint save(WorkerCheckpoints& checkpoints, Round round,
 
 inline Checkpoint checkpoint_at(Round round, const CheckpointFiles& files) {
   Checkpoint checkpoint;
-  checkpoint.cue.round = round;
+  checkpoint.header.round = round;
   checkpoint.files = {files};
   return checkpoint;
 }

@@ -31,10 +31,10 @@ BOOST_AUTO_TEST_CASE(its_manifest_leads_to_its_checkpoint) {
   const Manifest found = ManifestChain(*store.files, store.folder).found().value();
   BOOST_CHECK(found.run == store.run && found.workers == 4 && found.command == "command");
   BOOST_CHECK(found.identity.at("the job") == "a" && found.declared.at("the state 'value'") == "b");
-  const auto& [cue, files] = found.checkpoints.at(0);
-  BOOST_CHECK(cue.phase == Phase::kCompute && cue.superstep == 2);
-  BOOST_CHECK_EQUAL(cue.contributions->at(0), "share");
-  BOOST_CHECK(restores(store, cue.round, files.at(kWorker.value),
+  const auto& [header, files] = found.checkpoints.at(0);
+  BOOST_CHECK(header.phase == Phase::kCompute && header.superstep == 2);
+  BOOST_CHECK_EQUAL(header.contributions->at(0), "share");
+  BOOST_CHECK(restores(store, header.round, files.at(kWorker.value),
                        {{"constant", compressed}, {"value", raw}}, mailbox_of(raw)));
 }
 
@@ -49,7 +49,7 @@ BOOST_AUTO_TEST_CASE(what_a_replay_needs_reads_back) {
   BOOST_CHECK(kept.starts.at(0).to.worker == kWorker);
   const auto& start = std::get<Start>(kept.starts.at(0).body);
   BOOST_CHECK(start.epoch == kEpoch && start.checkpoint.value().size() == 2);
-  BOOST_CHECK(start.releases.at(0).cue.round == Round(4));
+  BOOST_CHECK(start.releases.at(0).header.round == Round(4));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runs/run.hpp"
+#include "runs/launch/run.hpp"
 #include "tests/support/temporary_folder.hpp"
 #include "understudy/actor.hpp"
 

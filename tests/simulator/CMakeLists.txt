@@ -25,11 +25,11 @@ target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedul
   UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
 
 # Only the state machines are relinked, and none of their shells, so that it is quick.
-set(machines messages/batch messages/failure
-  actors/gate actors/incoming actors/outgoing actors/worker_protocol
-  supervision/checkpoint_ledger supervision/chronicle supervision/coordinator
-  supervision/device_roster supervision/fleet supervision/history supervision/recovery_plan
-  supervision/restart_policy supervision/supervisor supervision/supervisor_nodes)
+set(machines messages/protocol/batch messages/protocol/failure
+  actors/protocol/attempt_filter actors/protocol/incoming actors/protocol/outgoing actors/protocol/worker_protocol
+  supervision/core/checkpoint_tracker supervision/core/event_emitter supervision/core/coordinator
+  supervision/core/device_health supervision/core/node_pool supervision/core/release_history supervision/core/coordinator_recovery
+  supervision/core/restart_policy supervision/core/root_shutdown supervision/core/supervisor supervision/core/supervisor_nodes)
 set(link $<TARGET_OBJECTS:understudy_simulate_main> $<TARGET_OBJECTS:understudy_simulation>
          $<TARGET_FILE:fmt::fmt>)
 add_test(NAME simulator_catches_missing_rules

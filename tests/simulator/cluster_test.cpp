@@ -1,6 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
-#include "supervision/combiner.hpp"
+#include "supervision/tree/status_batcher.hpp"
 #include "tests/simulator/world.hpp"
 
 namespace understudy::engine::simulation {
@@ -10,16 +10,16 @@ TreeOptions cluster_of(std::uint32_t workers, std::uint32_t processes, std::uint
   return {.workers = workers, .processes = processes, .cluster = ClusterOptions{.nodes = nodes}};
 }
 
-Fleet fleet_of(const TreeOptions& options, std::uint32_t present) {
-  Fleet fleet(options);
-  for (std::uint32_t node = 1; node < present; ++node) fleet.add(NodeId(node), "", {});
-  return fleet;
+NodePool pool_of(const TreeOptions& options, std::uint32_t present) {
+  NodePool pool(options);
+  for (std::uint32_t node = 1; node < present; ++node) pool.add(NodeId(node), "", {});
+  return pool;
 }
 
-std::vector<std::uint32_t> nodes_of(const Fleet& fleet, std::uint32_t processes) {
+std::vector<std::uint32_t> nodes_of(const NodePool& pool, std::uint32_t processes) {
   std::vector<std::uint32_t> nodes;
   for (ProcessId process; process.value < processes; process = process.next()) {
-    nodes.push_back(fleet.berth(process).node.value().value);
+    nodes.push_back(pool.assignment(process).node.value().value);
   }
   return nodes;
 }
@@ -32,7 +32,7 @@ BOOST_AUTO_TEST_CASE(a_thousand_workers_on_64_nodes_lose_three_and_nobody_else_c
   schedule.options.recovery.interval = EverySupersteps{3};
   World world(schedule, {});
   const auto run_to = [&](std::uint64_t superstep) {
-    while (world.cue().superstep < superstep) world.step();
+    while (world.header().superstep < superstep) world.step();
   };
   run_to(2);
   world.strike(Fault::kKillNode, WorkerId(500), {});
@@ -48,42 +48,43 @@ BOOST_AUTO_TEST_CASE(a_thousand_workers_on_64_nodes_lose_three_and_nobody_else_c
 }
 
 BOOST_AUTO_TEST_CASE(no_process_has_a_node_until_all_nodes_are_there) {
-  Fleet fleet = fleet_of(cluster_of(12, 6, 3), 2);
-  BOOST_TEST(!fleet.berth(ProcessId(0)).node.has_value());
-  fleet.remove(NodeId(1), {});
-  fleet.add(NodeId(2), "", {});
-  BOOST_TEST(!fleet.has_started());
-  fleet.add(NodeId(3), "", {});
-  BOOST_TEST(nodes_of(fleet, 6) == (std::vector<std::uint32_t>{0, 0, 2, 2, 3, 3}));
+  NodePool pool = pool_of(cluster_of(12, 6, 3), 2);
+  BOOST_TEST(!pool.assignment(ProcessId(0)).node.has_value());
+  pool.remove(NodeId(1), {});
+  pool.add(NodeId(2), "", {});
+  BOOST_TEST(!pool.has_started());
+  pool.add(NodeId(3), "", {});
+  BOOST_TEST(nodes_of(pool, 6) == (std::vector<std::uint32_t>{0, 0, 2, 2, 3, 3}));
 }
 
 BOOST_AUTO_TEST_CASE(a_spare_takes_all_of_a_lost_node_and_survivors_take_a_share_each) {
-  Fleet fleet = fleet_of(cluster_of(12, 6, 3), 4);
-  fleet.remove(NodeId(1), {});
-  BOOST_TEST(nodes_of(fleet, 6) == (std::vector<std::uint32_t>{0, 0, 3, 3, 2, 2}));
-  BOOST_TEST(fleet.berth(ProcessId(2)).neighbours.size() == 4U);
-  fleet.remove(NodeId(2), {});
-  BOOST_TEST(nodes_of(fleet, 6) == (std::vector<std::uint32_t>{0, 0, 3, 3, 3, 0}));
-  BOOST_TEST(fleet.berth(ProcessId(4)).neighbours.size() == 2U);
+  NodePool pool = pool_of(cluster_of(12, 6, 3), 4);
+  pool.remove(NodeId(1), {});
+  BOOST_TEST(nodes_of(pool, 6) == (std::vector<std::uint32_t>{0, 0, 3, 3, 2, 2}));
+  BOOST_TEST(pool.assignment(ProcessId(2)).neighbours.size() == 4U);
+  pool.remove(NodeId(2), {});
+  BOOST_TEST(nodes_of(pool, 6) == (std::vector<std::uint32_t>{0, 0, 3, 3, 3, 0}));
+  BOOST_TEST(pool.assignment(ProcessId(4)).neighbours.size() == 2U);
 }
 
 BOOST_AUTO_TEST_CASE(arrivals_leave_together_unless_a_worker_fails_or_takes_long) {
   std::vector<std::size_t> sizes;
-  Combiner combiner([&](const Reports& reports) { sizes.push_back(reports.list.size()); });
+  StatusBatcher batcher(
+      [&](const WorkerStatuses& statuses) { sizes.push_back(statuses.list.size()); });
   const auto release_three = [&] {
     for (const std::uint32_t worker : {0, 1, 2})
-      combiner.on_order({{WorkerId(worker)}, {}, Release{}});
+      batcher.on_command({{WorkerId(worker)}, {}, Release{}});
   };
-  const auto arrive = [&](std::uint32_t worker) { combiner.add({{WorkerId(worker)}, Arrival{}}); };
+  const auto arrive = [&](std::uint32_t worker) { batcher.add({{WorkerId(worker)}, Arrival{}}); };
   release_three();
   for (const std::uint32_t worker : {2, 0, 1}) arrive(worker);
   release_three();
   arrive(1);
-  combiner.flush();
+  batcher.flush();
   for (const std::uint32_t worker : {0, 2}) arrive(worker);
   release_three();
   arrive(0);
-  combiner.wait_for_nobody();
+  batcher.wait_for_nobody();
   arrive(1);
   BOOST_TEST(sizes == (std::vector<std::size_t>{3, 1, 2, 1, 1}));
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "messages/overloaded.hpp"
+#include "base/overloaded.hpp"
 
 namespace understudy::engine::simulation {
 namespace {
@@ -27,66 +27,68 @@ string text_of(const std::vector<WorkerId>& workers) {
   return list(workers, [](WorkerId worker) { return format("w{}", worker.value); });
 }
 
-string text_of(const Cue& cue) {
-  const string what = cue.phase == Phase::kLoad     ? "load"
-                      : cue.phase == Phase::kFinish ? "finish"
-                                                    : format("superstep {}", cue.superstep);
-  return format("r{} ({})", cue.round.value, what);
+string text_of(const RoundHeader& header) {
+  const string what = header.phase == Phase::kLoad     ? "load"
+                      : header.phase == Phase::kFinish ? "finish"
+                                                       : format("superstep {}", header.superstep);
+  return format("r{} ({})", header.round.value, what);
 }
 
 string text_of(const Release& release) {
-  return "Release " + text_of(release.cue) +
+  return "Release " + text_of(release.header) +
          when(!release.expected.empty(), ", expect " + text_of(release.expected)) +
          when(release.checkpoint, ", checkpoint") + when(release.stop, ", stop") +
          when(release.digest.has_value(), ", with digest");
 }
 
 string text_of(const Start& start) {
-  const Round first = start.releases.front().cue.round;
-  const Round last = start.releases.back().cue.round;
+  const Round first = start.releases.front().header.round;
+  const Round last = start.releases.back().header.round;
   return format("Start epoch {}.{} from {}{}, {}", start.epoch.value >> 32U,
                 start.epoch.value & UINT32_MAX, start.checkpoint ? "checkpoint" : "input",
                 when(first < last, format(", replay r{}..r{}", first.value, last.value - 1)),
                 text_of(start.releases.back()));
 }
 
-string text_of(const Order& order) {
-  const auto roster = [&](RosterChanged) {
+string text_of(const WorkerCommand& command) {
+  const auto attempt_table = [&](AttemptTableChanged) {
     WorkerId worker;
-    return "RosterChanged " + list(*order.roster, [&](Attempt attempt) {
+    return "AttemptTableChanged " + list(*command.attempt_table, [&](Attempt attempt) {
              return name_of({std::exchange(worker, worker.next()), attempt});
            });
   };
   return format(
-      "root -> {}  {}", name_of(order.to),
-      std::visit(Overloaded{roster, [](const auto& body) { return text_of(body); }}, order.body));
+      "root -> {}  {}", name_of(command.to),
+      std::visit(Overloaded{attempt_table, [](const auto& body) { return text_of(body); }},
+                 command.body));
 }
 
-string text_of(const Letter& letter) {
+string text_of(const PeerMessage& peer_message) {
   const Overloaded body{
       [](const Delivery& delivery) { return format("Delivery #{}", delivery.sequence); },
       [](Receipt receipt) { return format("Receipt of {}", receipt.count); },
       [](Request request) { return format("Request from #{}", request.count); },
       [](Gone) { return string("Gone"); },
   };
-  return format("{} -> {}  {}, mailbox r{}", name_of(letter.from), name_of(letter.to),
-                std::visit(body, letter.body), letter.mailbox.value);
+  return format("{} -> {}  {}, mailbox r{}", name_of(peer_message.from), name_of(peer_message.to),
+                std::visit(body, peer_message.body), peer_message.mailbox.value);
 }
 
-string text_of(const Report& report) {
+string text_of(const WorkerStatus& status) {
   const Overloaded body{
       [](const Arrival& arrival) {
         return format("Arrival r{}", arrival.round.value) +
                when(!arrival.sent.empty(), ", sent " + text_of(arrival.sent)) +
-               when(arrival.summary.halt, ", halt") + when(!arrival.log_error.empty(), ", no log");
+               when(arrival.summary.halt, ", halt") +
+               when(arrival.log_error.has_value(), ", no log");
       },
       [](const CheckpointWritten& written) {
         return format("CheckpointWritten r{}", written.round.value) +
-               when(!written.error.empty(), ": " + written.error);
+               (written.error ? ": " + written.error->message : "");
       },
       [](const RollbackNeeded& need) { return "RollbackNeeded: " + need.detail; },
   };
-  return format("{} -> root  {}", name_of(report.from), std::visit(body, report.body));
+  return format("{} -> root  {}", name_of(status.from), std::visit(body, status.body));
 }
 
 string text_of(const FailureNotice& notice) {
@@ -130,7 +132,7 @@ string text_of(const Outcome& outcome) {
 
 string text_of(const std::vector<Checkpoint>& checkpoints) {
   return list(checkpoints,
-              [](const Checkpoint& kept) { return format("r{}", kept.cue.round.value); });
+              [](const Checkpoint& kept) { return format("r{}", kept.header.round.value); });
 }
 
 }  // namespace
@@ -176,7 +178,7 @@ string line_for(const RootAction& action) {
       [](const action::Dismiss& dismiss) { return format("Dismiss n{}", dismiss.node.value); },
       [](action::Kill kill) { return "Kill " + name_of(kill.process); },
       [](action::Wake) { return string("Wake after a backoff"); },
-      [](const Order&) { return string(); },
+      [](const WorkerCommand&) { return string(); },
       [](const auto& told) { return text_of(told); },
   };
   const string line = std::visit(text, action);
@@ -191,11 +193,11 @@ string line_for(Address worker, const WorkerAction& action) {
       },
       [](const task::Compute& compute) {
         return format(
-            "Compute r{}{}", compute.release.cue.round.value,
+            "Compute r{}{}", compute.release.header.round.value,
             compute.release.stop ? ", only to checkpoint" : when(compute.replay, ", a replay"));
       },
       [](const task::Log& log) { return format("Log r{}", log.round.value); },
-      [](task::Recall recall) { return format("Recall r{}", recall.round.value); },
+      [](task::ReadLog read_log) { return format("ReadLog r{}", read_log.round.value); },
       [](task::TrimLog trim) { return format("TrimLog before r{}", trim.round.value); },
       [](const auto&) { return string(); },
   };

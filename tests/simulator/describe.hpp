@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "actors/worker_protocol.hpp"
-#include "supervision/actions.hpp"
+#include "actors/protocol/worker_protocol.hpp"
+#include "supervision/core/actions.hpp"
 #include "tests/simulator/message.hpp"
 #include "tests/simulator/schedule.hpp"
 

@@ -68,7 +68,7 @@ bool World::strike_storage(Fault fault, WorkerId victim) {
   const auto lasting = [&] { return random_.pick({3U, UINT32_MAX}); };
   switch (fault) {
     case Fault::kLoseLog: {
-      const std::uint64_t newest = supervisor_->coordinator().cue().round.value;
+      const std::uint64_t newest = supervisor_->coordinator().header().round.value;
       const Round first(schedule_.steady ? 0 : random_.below(newest + 1));
       storage_.logs.lose(victim, first,
                          !schedule_.steady && random_.one_in(2) ? first : Round(newest));
@@ -93,7 +93,9 @@ bool World::strike_root(Fault fault) {
       agenda_.after(0, [this, root = current_[kRoot]] {
         if (!root->alive) return;
         referee_->on_stop();
-        supervisor_->stop(root_time());
+        // As for a user, the second request aborts.
+        std::exchange(stop_requested_, true) ? supervisor_->abort(root_time())
+                                             : supervisor_->stop(root_time());
         serve_root();
       });
       return true;

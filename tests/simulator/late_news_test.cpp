@@ -1,8 +1,8 @@
-// Orders of events so rare that the seeds which CTest runs need not meet them.
+// Commands of events so rare that the seeds which CTest runs need not meet them.
 
 #include <boost/test/unit_test.hpp>
 
-#include "actors/worker_protocol.hpp"
+#include "actors/protocol/worker_protocol.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -10,15 +10,16 @@ namespace {
 constexpr Address kSelf{WorkerId(0), Attempt(1)};
 constexpr Address kPeer{WorkerId(1), Attempt(1)};
 
-Order order_with(Attempt peer, decltype(Order::body) body) {
-  return {kSelf, std::make_shared<const Roster>(Roster{kSelf.attempt, peer}), std::move(body)};
+WorkerCommand command_with(Attempt peer, decltype(WorkerCommand::body) body) {
+  return {kSelf, std::make_shared<const AttemptTable>(AttemptTable{kSelf.attempt, peer}),
+          std::move(body)};
 }
 
 BOOST_AUTO_TEST_SUITE(late_news)
 
 BOOST_AUTO_TEST_CASE(a_sender_that_drops_a_half_sent_mailbox_says_so) {
-  std::vector<decltype(Letter::body)> posted;
-  Outgoing outgoing(Round(1), 1, [&](WorkerId, Round, decltype(Letter::body) body) {
+  std::vector<decltype(PeerMessage::body)> posted;
+  Outgoing outgoing(Round(1), 1, [&](WorkerId, Round, decltype(PeerMessage::body) body) {
     posted.push_back(std::move(body));
   });
   outgoing.retain(Round(1), {{kPeer.worker, {Batch(), Batch()}}, {WorkerId(2), {Batch()}}}, false);
@@ -32,17 +33,17 @@ BOOST_AUTO_TEST_CASE(a_sender_that_drops_a_half_sent_mailbox_says_so) {
 // The release counts a batch of the peer's second attempt, and the news that the peer has been
 // dropped overtakes it.
 BOOST_AUTO_TEST_CASE(a_dropped_workers_batch_is_not_taken_for_that_of_a_later_attempt) {
-  WorkerProtocol worker(order_with(kPeer.attempt, Start{.releases = {Release{}}}), {});
+  WorkerProtocol worker(command_with(kPeer.attempt, Start{.releases = {Release{}}}), {});
   worker.on_computed({}, {});
-  worker.on_letter({Epoch(), kPeer, kSelf, Round(1), Delivery{}});
-  worker.on_order(order_with(kDropped, RosterChanged{}));
+  worker.on_peer_message({Epoch(), kPeer, kSelf, Round(1), Delivery{}});
+  worker.on_command(command_with(kDropped, AttemptTableChanged{}));
   worker.take_actions();
-  worker.on_order(
-      order_with(Attempt(2), Release{.cue = {Round(1)}, .expected = {{kPeer.worker, 1}}}));
+  worker.on_command(
+      command_with(Attempt(2), Release{.header = {Round(1)}, .expected = {{kPeer.worker, 1}}}));
   const std::vector<WorkerAction> actions = worker.take_actions();
   BOOST_TEST_REQUIRE(actions.size() == 1U);
-  const auto* report = std::get_if<Report>(&actions.front());
-  BOOST_TEST((report != nullptr && std::holds_alternative<RollbackNeeded>(report->body)));
+  const auto* status = std::get_if<WorkerStatus>(&actions.front());
+  BOOST_TEST((status != nullptr && std::holds_alternative<RollbackNeeded>(status->body)));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "messages/protocol.hpp"
+#include "messages/protocol/worker_messages.hpp"
 
 namespace understudy::engine::simulation {
 
@@ -13,6 +13,6 @@ struct FailureNotice {
 };
 
 /// What crosses a link.
-using Message = std::variant<Order, Letter, Report, FailureNotice>;
+using Message = std::variant<WorkerCommand, PeerMessage, WorkerStatus, FailureNotice>;
 
 }  // namespace understudy::engine::simulation

@@ -35,14 +35,14 @@ std::uint64_t hash_of(const Mailbox& batches_by_worker, std::uint64_t hash) {
   return hash;
 }
 
-void absorb_aggregates(JobState& state, const Cue& cue) {
-  for (const std::string& contribution : *cue.contributions) {
+void absorb_aggregates(JobState& state, const RoundHeader& header) {
+  for (const std::string& contribution : *header.contributions) {
     if (contribution.empty()) continue;
     Share share{};
     std::memcpy(&share, contribution.data(), sizeof share);
     state.value = mix(state.value, share.value);
     if (share.worker >= kMostWorkers) continue;
-    state.trails[share.worker] = {share.coins, static_cast<std::uint32_t>(cue.round.value)};
+    state.trails[share.worker] = {share.coins, static_cast<std::uint32_t>(header.round.value)};
   }
 }
 
@@ -68,21 +68,21 @@ Outbox make_outbox(const JobShape& job, WorkerId sender, std::uint64_t value) {
   return outbox;
 }
 
-Cue next_cue(const Cue& cue, bool all_halted, bool under_way, bool relay) {
-  if (relay) return {cue.round.next(), Phase::kCompute, cue.superstep};
-  if (cue.phase == Phase::kLoad) {
-    return {cue.round.next(), all_halted ? Phase::kCompute : Phase::kLoad};
+RoundHeader next_header(const RoundHeader& header, bool all_halted, bool under_way, bool relay) {
+  if (relay) return {header.round.next(), Phase::kCompute, header.superstep};
+  if (header.phase == Phase::kLoad) {
+    return {header.round.next(), all_halted ? Phase::kCompute : Phase::kLoad};
   }
-  return {cue.round.next(), all_halted && !under_way ? Phase::kFinish : Phase::kCompute,
-          cue.superstep + 1};
+  return {header.round.next(), all_halted && !under_way ? Phase::kFinish : Phase::kCompute,
+          header.superstep + 1};
 }
 
 }  // namespace
 
-RoundResult run_round(const JobShape& job, WorkerId worker, JobState& state, const Cue& cue,
-                      const Mailbox& mailbox, bool coin) {
-  absorb_aggregates(state, cue);
-  const auto round = static_cast<std::uint32_t>(cue.round.value);
+RoundResult run_round(const JobShape& job, WorkerId worker, JobState& state,
+                      const RoundHeader& header, const Mailbox& mailbox, bool coin) {
+  absorb_aggregates(state, header);
+  const auto round = static_cast<std::uint32_t>(header.round.value);
   state.value = hash_of(mailbox, mix(state.value, mix(round, worker.value * 2 + (coin ? 1 : 0))));
   Trail unkept;
   Trail& trail = worker.value < kMostWorkers ? state.trails[worker.value] : unkept;
@@ -90,13 +90,14 @@ RoundResult run_round(const JobShape& job, WorkerId worker, JobState& state, con
 
   RoundResult result;
   RoundSummary& summary = result.summary;
-  const bool last = cue.phase == Phase::kLoad ? round + 1 == job.load_rounds
-                                              : cue.superstep + 1 >= job.supersteps;
-  summary.halt = last || (cue.phase == Phase::kCompute && job.halts_early && state.value % 2 == 0);
-  const bool relays = job.relays && cue.phase == Phase::kCompute;
-  summary.relay = state.relaying = relays && cue.superstep % 2 == 0 && !state.relaying;
+  const bool last = header.phase == Phase::kLoad ? round + 1 == job.load_rounds
+                                                 : header.superstep + 1 >= job.supersteps;
+  summary.halt =
+      last || (header.phase == Phase::kCompute && job.halts_early && state.value % 2 == 0);
+  const bool relays = job.relays && header.phase == Phase::kCompute;
+  summary.relay = state.relaying = relays && header.superstep % 2 == 0 && !state.relaying;
   summary.quiet = relays && last;
-  if (summary.quiet || (!last && cue.phase != Phase::kFinish)) {
+  if (summary.quiet || (!last && header.phase != Phase::kFinish)) {
     result.outbox = make_outbox(job, worker, state.value);
   }
   std::uint64_t digest = hash_of(result.outbox, summary.halt ? 1 : 0);
@@ -112,9 +113,9 @@ RoundResult run_round(const JobShape& job, WorkerId worker, JobState& state, con
 std::vector<std::uint64_t> run_serially(const JobShape& job, const Trails& trails) {
   std::vector<JobState> states(job.workers);
   std::vector<Mailbox> mailboxes(job.workers);
-  for (Cue cue;;) {
+  for (RoundHeader header;;) {
     const auto takes_part = [&](WorkerId worker) {
-      return worker.value >= kMostWorkers || cue.round.value < trails[worker.value].rounds;
+      return worker.value >= kMostWorkers || header.round.value < trails[worker.value].rounds;
     };
     std::vector<Mailbox> sent(job.workers);
     auto contributions = std::make_shared<std::vector<std::string>>();
@@ -124,9 +125,9 @@ std::vector<std::uint64_t> run_serially(const JobShape& job, const Trails& trail
     for (WorkerId worker; worker.value < job.workers; worker = worker.next()) {
       if (!takes_part(worker)) continue;
       const bool coin = worker.value < kMostWorkers &&
-                        ((trails[worker.value].coins >> cue.round.value) & 1U) != 0;
+                        ((trails[worker.value].coins >> header.round.value) & 1U) != 0;
       RoundResult result =
-          run_round(job, worker, states[worker.value], cue, mailboxes[worker.value], coin);
+          run_round(job, worker, states[worker.value], header, mailboxes[worker.value], coin);
       relay = result.summary.relay;
       all_halted = all_halted && result.summary.halt;
       contributions->push_back(std::move(result.summary.contribution));
@@ -135,10 +136,10 @@ std::vector<std::uint64_t> run_serially(const JobShape& job, const Trails& trail
         sent[receiver.value][worker] = std::move(batches);
       }
     }
-    if (cue.phase == Phase::kFinish) break;
+    if (header.phase == Phase::kFinish) break;
     mailboxes = std::move(sent);
-    cue = next_cue(cue, all_halted, under_way, relay);
-    cue.contributions = std::move(contributions);
+    header = next_header(header, all_halted, under_way, relay);
+    header.contributions = std::move(contributions);
   }
   std::vector<std::uint64_t> values;
   values.reserve(states.size());

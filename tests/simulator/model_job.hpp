@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "messages/protocol.hpp"
+#include "messages/protocol/worker_messages.hpp"
 
 namespace understudy::engine::simulation {
 
@@ -51,8 +51,8 @@ struct RoundResult {
 /// A batch's size depends on nothing but its sequence number.
 constexpr std::uint64_t batch_bytes(std::uint32_t sequence) { return 8 + 40 * (sequence % 3); }
 
-RoundResult run_round(const JobShape& job, WorkerId worker, JobState& state, const Cue& cue,
-                      const Mailbox& mailbox, bool coin);
+RoundResult run_round(const JobShape& job, WorkerId worker, JobState& state,
+                      const RoundHeader& header, const Mailbox& mailbox, bool coin);
 
 /// Each worker's last value in a serial run with no protocol and no fault, in which the coins fall
 /// and the workers drop out as the trails say.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "messages/overloaded.hpp"
-#include "supervision/placement.hpp"
+#include "base/overloaded.hpp"
+#include "supervision/core/placement.hpp"
 #include "tests/simulator/violation.hpp"
 
 namespace understudy::engine::simulation {
@@ -36,21 +36,21 @@ void Referee::on_failure(const std::vector<WorkerId>& workers, FailureKind kind,
       escalating_.insert(workers.begin(), workers.end());
     }
   }
-  note_failure(workers, coordinator_.cue());
+  note_failure(workers, coordinator_.header());
 }
 
-void Referee::note_failure(const std::vector<WorkerId>& workers, const Cue& cue) {
+void Referee::note_failure(const std::vector<WorkerId>& workers, const RoundHeader& header) {
   down_.insert(workers.begin(), workers.end());
-  if (cue.phase == Phase::kLoad && cue.round > Round(0)) excuses_.insert(Excuse::kLoading);
+  if (header.phase == Phase::kLoad && header.round > Round(0)) excuses_.insert(Excuse::kLoading);
   if (schedule_.options.recovery.mode == RecoveryMode::kGlobal)
     excuses_.insert(Excuse::kGlobalMode);
 }
 
-void Referee::on_report(const Report& report) {
-  const auto* arrival = std::get_if<Arrival>(&report.body);
-  const WorkerId worker = report.from.worker;
-  if (arrival == nullptr || !is_current({worker, epoch_, report.from.attempt})) return;
-  arrived_without_log_ = arrived_without_log_ || !arrival->log_error.empty();
+void Referee::on_status(const WorkerStatus& status) {
+  const auto* arrival = std::get_if<Arrival>(&status.body);
+  const WorkerId worker = status.from.worker;
+  if (arrival == nullptr || !is_current({worker, epoch_, status.from.attempt})) return;
+  arrived_without_log_ = arrived_without_log_ || arrival->log_error;
   if (!arrival->summary.digest) return;
   const auto first = digests_.try_emplace({worker, arrival->round}, *arrival->summary.digest).first;
   require(first->second == arrival->summary.digest, "a replay differed and nobody noticed");
@@ -64,9 +64,9 @@ void Referee::on_action(const RootAction& action) {
       [&](const Failed& failed) { on_failed(failed); },
   };
   const Overloaded check{
-      [&](const Order& order) {
-        if (const auto* start = std::get_if<Start>(&order.body)) on_start(order.to, *start);
-        if (const auto* release = std::get_if<Release>(&order.body)) on_release(*release);
+      [&](const WorkerCommand& command) {
+        if (const auto* start = std::get_if<Start>(&command.body)) on_start(command.to, *start);
+        if (const auto* release = std::get_if<Release>(&command.body)) on_release(*release);
       },
       [&](const action::Commit& commit) {
         require(!std::exchange(committing_, true), "two commits overlap");
@@ -129,11 +129,12 @@ void Referee::on_start(Address address, const Start& start) {
   started = {address.worker, start.epoch, address.attempt};
   if (start.epoch != epoch_) on_rollback(start);
   escalating_.erase(address.worker);
-  const Round from = start.releases.front().cue.round;
-  released_ = start.releases.back().cue;
+  const Round from = start.releases.front().header.round;
+  released_ = start.releases.back().header;
 
   const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
-  const bool from_newest = manifest.empty() ? !start.checkpoint : from == manifest.back().cue.round;
+  const bool from_newest =
+      manifest.empty() ? !start.checkpoint : from == manifest.back().header.round;
   require(from_newest || storage_.checkpoints.any_damage(),
           "an attempt does not start from the newest checkpoint");
   if (address.attempt == Attempt(1)) {
@@ -163,7 +164,7 @@ void Referee::on_rollback(const Start& start) {
   }
   const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
   if (!manifest.empty()) {
-    const bool newest = start.releases.front().cue.round == manifest.back().cue.round;
+    const bool newest = start.releases.front().header.round == manifest.back().header.round;
     reached_.insert(newest             ? "rollback to the newest checkpoint"
                     : start.checkpoint ? "rollback to an older checkpoint"
                                        : "rollback past every checkpoint");
@@ -185,18 +186,18 @@ void Referee::on_rollback(const Start& start) {
 }
 
 void Referee::on_release(const Release& release) {
-  if (release.cue.round <= released_.round) return;
+  if (release.header.round <= released_.round) return;
   const bool relay =
-      released_.phase == Phase::kCompute && released_.superstep == release.cue.superstep;
-  released_ = release.cue;
+      released_.phase == Phase::kCompute && released_.superstep == release.header.superstep;
+  released_ = release.header;
   check_history();
   const RecoveryOptions& recovery = schedule_.options.recovery;
-  if (relay || release.cue.phase != Phase::kCompute || recovery.mode == RecoveryMode::kOff) {
+  if (relay || release.header.phase != Phase::kCompute || recovery.mode == RecoveryMode::kOff) {
     require(!release.checkpoint, "a checkpoint is out of place");
     return;
   }
   const auto* every = std::get_if<EverySupersteps>(&recovery.interval);
-  const std::uint64_t superstep = release.cue.superstep;
+  const std::uint64_t superstep = release.header.superstep;
   const bool promised = every != nullptr && superstep > 0 && superstep % every->count == 0;
   require(release.checkpoint || !promised, "a checkpoint at the interval is left out");
   require(release.checkpoint || !checkpoint_owed_, "an abandoned checkpoint is not made up for");
@@ -223,10 +224,11 @@ std::uint64_t Referee::most_logged_in_a_round() const {
 }
 
 void Referee::check_history() const {
-  const History& history = coordinator_.history();
+  const ReleaseHistory& history = coordinator_.history();
   const RecoveryOptions& recovery = schedule_.options.recovery;
   const std::uint64_t workers = schedule_.job.workers;
-  const std::uint64_t largest_entry = sizeof(History::Entry) + workers * (112 + 48 * workers);
+  const std::uint64_t largest_entry =
+      sizeof(ReleaseHistory::Entry) + workers * (112 + 48 * workers);
   require(history.memory_bytes() <= allowance(recovery.history_budget_bytes, largest_entry),
           "the history outgrows its budget");
   require(recovery.mode == RecoveryMode::kConfined || history.entries().size() == 1,

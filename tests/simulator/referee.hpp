@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "supervision/coordinator.hpp"
+#include "supervision/core/coordinator.hpp"
 #include "tests/simulator/schedule.hpp"
 #include "tests/simulator/storage.hpp"
 
@@ -40,7 +40,7 @@ class Referee {
 
   /// Call these just before the root is told.
   void on_failure(const std::vector<WorkerId>& workers, FailureKind kind, bool whole_process);
-  void on_report(const Report& report);
+  void on_status(const WorkerStatus& status);
   void on_stop() { ++stops_; }
 
   void on_action(const RootAction& action);
@@ -60,8 +60,8 @@ class Referee {
   void check_checkpoint_files(WorkerId worker) const;
 
  private:
-  // referee.cpp: orders, and so confinement and checkpoints.
-  void note_failure(const std::vector<WorkerId>& workers, const Cue& cue);
+  // referee.cpp: commands, and so confinement and checkpoints.
+  void note_failure(const std::vector<WorkerId>& workers, const RoundHeader& header);
   void on_kill(ProcessId process);
   void on_start(Address address, const Start& start);
   void on_rollback(const Start& start);
@@ -85,7 +85,7 @@ class Referee {
   Reached& reached_;
 
   Epoch epoch_;
-  Cue released_;
+  RoundHeader released_;
   bool repeat_announced_ = false;      ///< For the final checkpoint,
   std::optional<Epoch> repeat_epoch_;  ///< and the epoch that it began.
   std::vector<Owner> started_;

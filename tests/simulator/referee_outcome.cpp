@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "messages/overloaded.hpp"
+#include "base/overloaded.hpp"
 #include "tests/simulator/referee.hpp"
 #include "tests/simulator/violation.hpp"
 
@@ -12,7 +12,7 @@ void Referee::on_event(const Event& event) {
   const Overloaded check{
       [&](const event::CheckpointCommitted& committed) {
         const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
-        require(!manifest.empty() && manifest.back().cue.superstep == committed.superstep,
+        require(!manifest.empty() && manifest.back().header.superstep == committed.superstep,
                 "a checkpoint is announced that is in no manifest");
         open_checkpoint_.reset();
         committing_ = false;
@@ -83,7 +83,7 @@ void Referee::on_succeeded(const Succeeded& succeeded) {
   if (schedule_.options.recovery.keep_final && schedule_.job.deterministic && stops_ == 0 &&
       !any_checkpoint_error_ && dropped_.empty() && !storage_.checkpoints.any_damage()) {
     const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
-    require(!manifest.empty() && manifest.back().cue.superstep + 1 == released_.superstep,
+    require(!manifest.empty() && manifest.back().header.superstep + 1 == released_.superstep,
             "the last superstep has no checkpoint");
     reached_.insert("final checkpoint");
   }
@@ -112,8 +112,8 @@ void Referee::check_result(const Succeeded& succeeded) const {
 void Referee::on_stopped(const Stopped& stopped) {
   require(stops_ > 0, "the run stops unasked");
   const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
-  const bool named =
-      manifest.empty() ? !stopped.checkpoint : stopped.checkpoint == manifest.back().cue.superstep;
+  const bool named = manifest.empty() ? !stopped.checkpoint
+                                      : stopped.checkpoint == manifest.back().header.superstep;
   require(named || storage_.checkpoints.any_damage(), "a stop names the wrong checkpoint");
   if (stopping_at_ && stops_ == 1 && failures_ == 0 && !schedule_.options.grace &&
       !any_checkpoint_error_) {

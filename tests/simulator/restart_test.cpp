@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
 
-#include "supervision/supervisor.hpp"
+#include "supervision/core/supervisor.hpp"
 
 namespace understudy::engine {
 namespace {
 
-using Kind = Verdict::Kind;
+using Kind = RestartDecision::Kind;
 
 TreeOptions options_with(RestartOptions restarts, std::uint32_t processes = 2) {
   return {.workers = 4, .processes = processes, .restarts = restarts};
@@ -19,12 +19,13 @@ Failure failure_of(FailureKind kind, std::uint64_t superstep = 3) {
 }
 
 /// A policy whose judgements are one call each.
-struct Judge {
-  explicit Judge(RestartOptions restarts, std::uint64_t seed = 1, std::uint32_t dropped = 0)
+struct PolicyDriver {
+  explicit PolicyDriver(RestartOptions restarts, std::uint64_t seed = 1, std::uint32_t dropped = 0)
       : policy(options_with(restarts), dropped, seed) {}
 
-  Verdict on(std::uint32_t worker, FailureKind kind = FailureKind::kKilled, double seconds = 0) {
-    return policy.judge({WorkerId(worker)}, failure_of(kind), Seconds(seconds));
+  RestartDecision on(std::uint32_t worker, FailureKind kind = FailureKind::kKilled,
+                     double seconds = 0) {
+    return policy.decide_restart({WorkerId(worker)}, failure_of(kind), Seconds(seconds));
   }
   bool gives(Kind expected, std::uint32_t worker, FailureKind kind = FailureKind::kKilled,
              double seconds = 0) {
@@ -40,66 +41,67 @@ BOOST_AUTO_TEST_SUITE(restart_policy)
 
 BOOST_AUTO_TEST_CASE(fatal_errors_and_bad_input_fail_at_once_even_with_tolerance) {
   for (FailureKind kind : {FailureKind::kFatal, FailureKind::kBadInput}) {
-    BOOST_TEST(Judge({.tolerated_workers = 2}).gives(Kind::kFail, 0, kind));
+    BOOST_TEST(PolicyDriver({.tolerated_workers = 2}).gives(Kind::kFail, 0, kind));
   }
 }
 
 BOOST_AUTO_TEST_CASE(the_budget_counts_restarts_within_the_window) {
-  for (const auto& [seconds, verdict] : {std::pair(59, Kind::kFail), {61, Kind::kRestart}}) {
-    Judge judge({.max_restarts = 2});
+  for (const auto& [seconds, decision] : {std::pair(59, Kind::kFail), {61, Kind::kRestart}}) {
+    PolicyDriver decide_restart({.max_restarts = 2});
     for (int restart = 0; restart < 2; ++restart) {
-      BOOST_TEST(judge.gives(Kind::kRestart, 0));
-      judge.progress();
+      BOOST_TEST(decide_restart.gives(Kind::kRestart, 0));
+      decide_restart.progress();
     }
-    BOOST_TEST(judge.gives(verdict, 0, FailureKind::kKilled, seconds));
+    BOOST_TEST(decide_restart.gives(decision, 0, FailureKind::kKilled, seconds));
   }
 }
 
 BOOST_AUTO_TEST_CASE(by_default_only_restarts_without_progress_count) {
-  Judge judge({});
+  PolicyDriver decide_restart({});
   for (int restart = 0; restart < 100; ++restart) {
-    BOOST_TEST(judge.gives(Kind::kRestart, 0));
-    judge.progress();
+    BOOST_TEST(decide_restart.gives(Kind::kRestart, 0));
+    decide_restart.progress();
   }
-  for (int restart = 0; restart < 10; ++restart) BOOST_TEST(judge.gives(Kind::kRestart, 0));
-  BOOST_TEST(judge.gives(Kind::kFail, 0));
+  for (int restart = 0; restart < 10; ++restart)
+    BOOST_TEST(decide_restart.gives(Kind::kRestart, 0));
+  BOOST_TEST(decide_restart.gives(Kind::kFail, 0));
 }
 
 BOOST_AUTO_TEST_CASE(time_without_progress_forgives_nothing) {
-  Judge judge({.max_restarts = 1});
-  BOOST_TEST(judge.gives(Kind::kRestart, 0));
-  const Verdict verdict = judge.on(0, FailureKind::kKilled, 1000);
-  BOOST_TEST((verdict.kind == Kind::kFail));
-  BOOST_TEST(verdict.reason.find("--max-restarts") != std::string::npos);
+  PolicyDriver decide_restart({.max_restarts = 1});
+  BOOST_TEST(decide_restart.gives(Kind::kRestart, 0));
+  const RestartDecision decision = decide_restart.on(0, FailureKind::kKilled, 1000);
+  BOOST_TEST((decision.kind == Kind::kFail));
+  BOOST_TEST(decision.reason.find("--max-restarts") != std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(workers_that_fail_together_count_once) {
-  Judge judge({.max_restarts = 1});
+  PolicyDriver decide_restart({.max_restarts = 1});
   for (std::uint32_t worker = 0; worker < 4; ++worker) {
-    BOOST_TEST(judge.gives(Kind::kRestart, worker));
+    BOOST_TEST(decide_restart.gives(Kind::kRestart, worker));
   }
-  BOOST_TEST(judge.gives(Kind::kFail, 2));
+  BOOST_TEST(decide_restart.gives(Kind::kFail, 2));
 }
 
 BOOST_AUTO_TEST_CASE(backoff_starts_at_nothing_doubles_to_a_limit_and_ends_with_progress) {
-  Judge judge({.max_restarts = 100});
-  BOOST_TEST(judge.on(0).delay.count() == 0);
+  PolicyDriver decide_restart({.max_restarts = 100});
+  BOOST_TEST(decide_restart.on(0).delay.count() == 0);
   double longest = 0.05;
   for (int failure = 0; failure < 12; ++failure) {
-    const double delay = judge.on(0, FailureKind::kTransient).delay.count();
+    const double delay = decide_restart.on(0, FailureKind::kTransient).delay.count();
     BOOST_TEST(delay >= longest / 2);
     BOOST_TEST(delay <= longest);
     longest = std::min(2 * longest, 5.0);
   }
-  judge.progress();
-  BOOST_TEST(judge.on(0).delay.count() == 0);
+  decide_restart.progress();
+  BOOST_TEST(decide_restart.on(0).delay.count() == 0);
 }
 
 BOOST_AUTO_TEST_CASE(jitter_follows_the_seed) {
   const auto second_delay = [](std::uint64_t seed) {
-    Judge judge({}, seed);
-    judge.on(0);
-    return judge.on(0).delay.count();
+    PolicyDriver decide_restart({}, seed);
+    decide_restart.on(0);
+    return decide_restart.on(0).delay.count();
   };
   BOOST_TEST(second_delay(1) == second_delay(1));
   BOOST_TEST(second_delay(1) != second_delay(2));
@@ -107,9 +109,9 @@ BOOST_AUTO_TEST_CASE(jitter_follows_the_seed) {
 
 BOOST_AUTO_TEST_CASE(a_bug_escalates_at_its_second_strike_and_fails_at_its_third) {
   for (FailureKind kind : {FailureKind::kException, FailureKind::kCrashed, FailureKind::kHung}) {
-    Judge judge({});
-    for (Kind verdict : {Kind::kRestart, Kind::kEscalate, Kind::kFail}) {
-      BOOST_TEST(judge.gives(verdict, 0, kind));
+    PolicyDriver decide_restart({});
+    for (Kind decision : {Kind::kRestart, Kind::kEscalate, Kind::kFail}) {
+      BOOST_TEST(decide_restart.gives(decision, 0, kind));
     }
   }
 }
@@ -117,30 +119,31 @@ BOOST_AUTO_TEST_CASE(a_bug_escalates_at_its_second_strike_and_fails_at_its_third
 BOOST_AUTO_TEST_CASE(other_failures_are_no_strikes) {
   for (FailureKind kind : {FailureKind::kKilled, FailureKind::kFrozen, FailureKind::kOutOfMemory,
                            FailureKind::kTransient}) {
-    Judge judge({});
-    for (int failure = 0; failure < 10; ++failure) BOOST_TEST(judge.gives(Kind::kRestart, 0, kind));
-    BOOST_TEST(judge.gives(Kind::kFail, 0, kind));
+    PolicyDriver decide_restart({});
+    for (int failure = 0; failure < 10; ++failure)
+      BOOST_TEST(decide_restart.gives(Kind::kRestart, 0, kind));
+    BOOST_TEST(decide_restart.gives(Kind::kFail, 0, kind));
   }
 }
 
 BOOST_AUTO_TEST_CASE(only_new_ground_forgives_strikes) {
-  Judge judge({});
-  judge.progress();
-  judge.on(0, FailureKind::kCrashed);
-  judge.policy.on_progress(Round(0));
-  judge.policy.on_progress(Round(1));
-  BOOST_TEST(judge.gives(Kind::kEscalate, 0, FailureKind::kCrashed));
-  judge.progress();
-  BOOST_TEST(judge.gives(Kind::kRestart, 0, FailureKind::kCrashed));
+  PolicyDriver decide_restart({});
+  decide_restart.progress();
+  decide_restart.on(0, FailureKind::kCrashed);
+  decide_restart.policy.on_progress(Round(0));
+  decide_restart.policy.on_progress(Round(1));
+  BOOST_TEST(decide_restart.gives(Kind::kEscalate, 0, FailureKind::kCrashed));
+  decide_restart.progress();
+  BOOST_TEST(decide_restart.gives(Kind::kRestart, 0, FailureKind::kCrashed));
 }
 
 BOOST_AUTO_TEST_CASE(workers_that_keep_failing_are_dropped_as_far_as_tolerated) {
-  Judge judge({.tolerated_workers = 2}, 1, 1);
-  BOOST_TEST(judge.gives(Kind::kRestart, 1, FailureKind::kException));
-  BOOST_TEST(judge.gives(Kind::kRestart, 1, FailureKind::kException));
-  BOOST_TEST((judge.on(1, FailureKind::kException).dropped == std::vector{WorkerId(1)}));
-  for (Kind verdict : {Kind::kRestart, Kind::kEscalate, Kind::kFail}) {
-    BOOST_TEST(judge.gives(verdict, 2, FailureKind::kException));
+  PolicyDriver decide_restart({.tolerated_workers = 2}, 1, 1);
+  BOOST_TEST(decide_restart.gives(Kind::kRestart, 1, FailureKind::kException));
+  BOOST_TEST(decide_restart.gives(Kind::kRestart, 1, FailureKind::kException));
+  BOOST_TEST((decide_restart.on(1, FailureKind::kException).dropped == std::vector{WorkerId(1)}));
+  for (Kind decision : {Kind::kRestart, Kind::kEscalate, Kind::kFail}) {
+    BOOST_TEST(decide_restart.gives(decision, 2, FailureKind::kException));
   }
 }
 
@@ -188,9 +191,9 @@ struct Root {
   std::string started() const {
     std::string workers;
     for (const RootAction& action : actions) {
-      const auto* order = std::get_if<Order>(&action);
-      if (order != nullptr && std::holds_alternative<Start>(order->body)) {
-        workers += std::to_string(order->to.worker.value);
+      const auto* command = std::get_if<WorkerCommand>(&action);
+      if (command != nullptr && std::holds_alternative<Start>(command->body)) {
+        workers += std::to_string(command->to.worker.value);
       }
     }
     return workers;

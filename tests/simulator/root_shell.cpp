@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "messages/overloaded.hpp"
+#include "base/overloaded.hpp"
+#include "supervision/core/root_shutdown.hpp"
 #include "tests/simulator/describe.hpp"
+#include "tests/simulator/violation.hpp"
 #include "tests/simulator/world.hpp"
 
 namespace understudy::engine::simulation {
@@ -14,7 +16,7 @@ void World::start_root() {
   current_[kRoot] = &add_process(kRoot, kRootNode, {});
   root_began_ = agenda_.now();
   root_thread_ = 0;
-  committing_ = false;
+  committing_ = stop_requested_ = false;
   const Epoch epoch = first_epoch(++roots_);
   supervisor_.emplace(CoordinatorPlan{schedule_.options, epoch, storage_.checkpoints.manifest()},
                       schedule_.seed);
@@ -28,9 +30,9 @@ Seconds World::root_time() const {
 }
 
 void World::root_receives(const Message& message) {
-  if (const auto* report = std::get_if<Report>(&message)) {
-    referee_->on_report(*report);
-    supervisor_->on_reports({report, 1}, root_time());
+  if (const auto* status = std::get_if<WorkerStatus>(&message)) {
+    referee_->on_status(*status);
+    supervisor_->on_statuses({status, 1}, root_time());
   } else {
     const auto& [from, failure] = std::get<FailureNotice>(message);
     if (referee_->is_current({from.worker, referee_->epoch(), from.attempt})) {
@@ -59,9 +61,9 @@ void World::serve_root() {
 void World::perform(RootAction action) {
   Process& root = *current_[kRoot];
   const Overloaded act{
-      [&](Order& order) {
-        const ProcessId to = placement_.process_of(order.to.worker);
-        send(root, to, std::move(order));
+      [&](WorkerCommand& command) {
+        const ProcessId to = placement_.process_of(command.to.worker);
+        send(root, to, std::move(command));
       },
       [&](action::Commit& checkpoints) { commit(std::move(checkpoints)); },
       [&](action::Prune& prune) {
@@ -72,7 +74,7 @@ void World::perform(RootAction action) {
       },
       [&](action::Publish&) {
         run_on(root_thread_, root, [this] {
-          supervisor_->on_published("", root_time());
+          supervisor_->on_published(std::nullopt, root_time());
           serve_root();
         });
       },
@@ -97,7 +99,7 @@ void World::perform(RootAction action) {
       [](Event&) {},
       [&](Outcome& outcome) {
         finished_ = !std::holds_alternative<Stopped>(outcome);
-        end_root(true);
+        shut_down(outcome);
       },
   };
   std::visit(act, action);
@@ -106,7 +108,8 @@ void World::perform(RootAction action) {
 World::Process& World::add_process(ProcessId id, NodeId node, WorkerRange neighbours) {
   const std::uint32_t workers = schedule_.job.workers;
   return processes_.emplace_back(Process{id, node, neighbours, ByProcess<Link>(placement_),
-                                         std::vector<Gate>(workers), std::vector<Shell*>(workers)});
+                                         std::vector<AttemptFilter>(workers),
+                                         std::vector<Shell*>(workers)});
 }
 
 void World::spawn(const action::Spawn& wanted) {
@@ -137,14 +140,15 @@ void World::commit(action::Commit commit) {
     const bool failed = fails(commit_errors_);
     if (failed) {
       reached_.insert("failed commit");
-      referee_->on_checkpoint_error(referee_->epoch(), commit.checkpoints.back().cue.round);
+      referee_->on_checkpoint_error(referee_->epoch(), commit.checkpoints.back().header.round);
     } else {
       storage_.checkpoints.commit(commit.checkpoints);
     }
     point();
     if (!root.alive) return;
     committing_ = false;
-    supervisor_->on_committed(failed ? "disk full" : "", root_time());
+    supervisor_->on_committed(failed ? std::optional(Error{"disk full"}) : std::nullopt,
+                              root_time());
     serve_root();
   });
 }
@@ -161,6 +165,38 @@ void World::notice_exit(Process& process, Failure failure, bool wanted) {
     supervisor_->on_exited(id, failure, "", root_time());
     serve_root();
   });
+}
+
+// Nothing else happens in between, so the seed alone decides how the output and the nodes behave.
+void World::shut_down(const Outcome& outcome) {
+  const bool has_nodes = schedule_.options.cluster.has_value();
+  const bool nodes_close = schedule_.seed % 2 == 0;
+  const bool output_fails = schedule_.seed % 3 == 0;
+  RootShutdown shutdown;
+  bool published = false;
+  int dismissals = 0;
+  int exits = 0;
+  const Overloaded act{
+      [&](RootShutdown::ReportOutcome) {
+        published = !output_fails;
+        shutdown.on_output_settled(published ? outcome : Failed{});
+      },
+      [&](const node::Dismissal& dismissal) {
+        ++dismissals;
+        require(!has_nodes || (dismissal.kind == node::Dismissal::Kind::kSucceeded) == published,
+                "the nodes are told of a success without an output, or of a failure with one");
+        if (nodes_close) shutdown.on_nodes_gone();
+      },
+      [&](RootShutdown::StartTimer) { shutdown.on_timeout(); },
+      [&](RootShutdown::Exit) { ++exits; },
+  };
+  shutdown.on_outcome(outcome, has_nodes);
+  for (auto actions = shutdown.take_actions(); !actions.empty();
+       actions = shutdown.take_actions()) {
+    for (const RootShutdown::Action& action : actions) std::visit(act, action);
+  }
+  require(dismissals == 1 && exits == 1, "the root does not dismiss its nodes and exit, once each");
+  end_root(true);
 }
 
 // Children that outlive the root go on computing and writing until they have nothing left to do.

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "supervision/options.hpp"
+#include "supervision/core/options.hpp"
 #include "tests/simulator/model_job.hpp"
 
 namespace understudy::engine::simulation {
@@ -85,7 +85,7 @@ struct Schedule {
   bool steady = true;  ///< Everything takes the same time, so nothing overtakes.
   std::uint32_t slow_one_in = 0;
   std::uint32_t repeat_one_in = 0;
-  std::optional<WorkerId> laggard;   ///< Half of the orders to it are very late.
+  std::optional<WorkerId> laggard;   ///< Half of the commands to it are very late.
   std::vector<PlannedFault> faults;  ///< The latest first.
   std::optional<Bug> bug;
 };

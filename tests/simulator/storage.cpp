@@ -73,20 +73,20 @@ std::uint64_t Logs::bytes_of(Owner owner) const {
   return bytes;
 }
 
-CheckpointFiles Checkpoints::write(Owner owner, Round round, Snapshot snapshot,
+CheckpointFiles Checkpoints::write(Owner owner, Round round, CapturedState captured,
                                    const std::optional<std::string>& shared) {
   CheckpointFiles names{std::to_string(files_.size())};
   if (shared && !files_[std::stoul(*shared)].removed) names.push_back(*shared);
-  files_.push_back({owner, round, std::move(snapshot)});
+  files_.push_back({owner, round, std::move(captured)});
   return names;
 }
 
-std::optional<Snapshot> Checkpoints::read(const CheckpointFiles& files) const {
+std::optional<CapturedState> Checkpoints::read(const CheckpointFiles& files) const {
   for (const std::string& name : files) {
     const File& file = files_[std::stoul(name)];
     if (file.damaged || file.removed) return std::nullopt;
   }
-  return files_[std::stoul(files.at(0))].snapshot;
+  return files_[std::stoul(files.at(0))].captured;
 }
 
 void Checkpoints::commit(std::vector<Checkpoint> checkpoints) {

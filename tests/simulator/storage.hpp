@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "supervision/actions.hpp"
+#include "supervision/core/actions.hpp"
 #include "tests/simulator/model_job.hpp"
 
 namespace understudy::engine::simulation {
@@ -48,7 +48,7 @@ class Logs {
   std::vector<Entry> entries_;
 };
 
-struct Snapshot {
+struct CapturedState {
   JobState state;
   Mailbox mailbox;
 };
@@ -56,10 +56,10 @@ struct Snapshot {
 class Checkpoints {
  public:
   /// The new checkpoint also names `shared`, if that file is still there.
-  CheckpointFiles write(Owner owner, Round round, Snapshot snapshot,
+  CheckpointFiles write(Owner owner, Round round, CapturedState captured,
                         const std::optional<std::string>& shared);
   /// Nothing if a file is damaged or missing.
-  std::optional<Snapshot> read(const CheckpointFiles& files) const;
+  std::optional<CapturedState> read(const CheckpointFiles& files) const;
 
   /// These two check that the manifest names no missing file, unless damage has voided it anyway.
   void commit(std::vector<Checkpoint> checkpoints);
@@ -76,7 +76,7 @@ class Checkpoints {
   struct File {
     Owner owner;
     Round round;
-    Snapshot snapshot;
+    CapturedState captured;
     bool damaged = false;
     bool removed = false;
   };

@@ -49,8 +49,8 @@ void World::send(Process& from, ProcessId to, Message message) {
   if (trace_.print) say(line_for(message) + (linked ? "" : "  [no link]"));
   if (!linked) return;
   Process* receiver = link->ends[link->ends[0] == &from ? 1 : 0];
-  const auto* order = std::get_if<Order>(&message);
-  const bool lags = order != nullptr && order->to.worker == schedule_.laggard;
+  const auto* command = std::get_if<WorkerCommand>(&message);
+  const bool lags = command != nullptr && command->to.worker == schedule_.laggard;
   const auto post = [&](Message&& posted) {
     const Microseconds lag = lags && random_.one_in(2) ? random_.below(100'000) : 0;
     agenda_.after(lag + draw_delay(), [this, link, receiver, breaks = link->breaks,
@@ -67,12 +67,12 @@ void World::send(Process& from, ProcessId to, Message message) {
 }
 
 void World::receive(Process& process, Message message) {
-  if (auto* order = std::get_if<Order>(&message)) {
-    const WorkerId worker = order->to.worker;
-    admit(process, worker, std::move(*order));
-  } else if (auto* letter = std::get_if<Letter>(&message)) {
-    const WorkerId worker = letter->to.worker;
-    admit(process, worker, std::move(*letter));
+  if (auto* command = std::get_if<WorkerCommand>(&message)) {
+    const WorkerId worker = command->to.worker;
+    admit(process, worker, std::move(*command));
+  } else if (auto* peer_message = std::get_if<PeerMessage>(&message)) {
+    const WorkerId worker = peer_message->to.worker;
+    admit(process, worker, std::move(*peer_message));
   } else {
     root_receives(message);
   }

@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "actors/gate.hpp"
-#include "actors/worker_protocol.hpp"
-#include "supervision/supervisor.hpp"
+#include "actors/protocol/attempt_filter.hpp"
+#include "actors/protocol/worker_protocol.hpp"
+#include "supervision/core/supervisor.hpp"
 #include "tests/simulator/agenda.hpp"
 #include "tests/simulator/message.hpp"
 #include "tests/simulator/random.hpp"
@@ -38,7 +38,9 @@ class World {
   /// Whether the run has succeeded or failed. One that is stopped or killed is resumed.
   bool finished() const { return finished_; }
   const Reached& reached() const { return reached_; }
-  Cue cue() const { return supervisor_ ? supervisor_->coordinator().cue() : Cue(); }
+  RoundHeader header() const {
+    return supervisor_ ? supervisor_->coordinator().header() : RoundHeader();
+  }
 
   /// A link breaks between the two workers, or to the root if they share a process.
   void strike(Fault fault, WorkerId victim, WorkerId other);
@@ -62,8 +64,8 @@ class World {
     ProcessId id;
     NodeId node;
     WorkerRange neighbours;
-    ByProcess<Link> links;    ///< By the other end.
-    std::vector<Gate> gates;  ///< By worker, as is the next.
+    ByProcess<Link> links;               ///< By the other end.
+    std::vector<AttemptFilter> filters;  ///< By worker, as is the next.
     std::vector<Shell*> shells;
     bool alive = true;
     bool exit_noticed = false;
@@ -80,7 +82,7 @@ class World {
 
   /// One attempt. Its threads run on after it has failed or been replaced.
   struct Shell {
-    Shell(const Order& start, WorkerOptions options, Process& home);
+    Shell(const WorkerCommand& start, WorkerOptions options, Process& home);
     Address address() const { return {owner.worker, owner.attempt}; }
 
     Owner owner;
@@ -127,6 +129,7 @@ class World {
   void spawn(const action::Spawn& wanted);
   void commit(action::Commit commit);
   void notice_exit(Process& process, Failure failure, bool wanted);
+  void shut_down(const Outcome& outcome);
   void end_root(bool with_children);
 
   // nodes.cpp
@@ -140,17 +143,17 @@ class World {
   void give_up(NodeId node);
 
   // worker_shell.cpp
-  void admit(Process& process, WorkerId worker, Gate::Item item);
-  void hand_over(Shell& shell, Letter letter);
+  void admit(Process& process, WorkerId worker, AttemptFilter::Item item);
+  void hand_over(Shell& shell, PeerMessage peer_message);
   template <class Answer>
   void answer(Shell& shell, Answer tell);
   void serve(Shell& shell);
-  void perform(Shell& shell, Letter letter);
-  void perform(Shell& shell, Report report);
+  void perform(Shell& shell, PeerMessage peer_message);
+  void perform(Shell& shell, WorkerStatus status);
   void perform(Shell& shell, task::Restore restore);
   void perform(Shell& shell, task::Compute compute);
   void perform(Shell& shell, task::Log log);
-  void perform(Shell& shell, task::Recall recall);
+  void perform(Shell& shell, task::ReadLog read_log);
   void perform(Shell& shell, task::TrimLog trim);
   void reload(Shell& shell);
   void capture(Shell& shell, const task::Compute& compute);
@@ -194,6 +197,7 @@ class World {
   std::uint64_t roots_ = 0;
   Microseconds root_began_ = 0;
   Thread root_thread_ = 0;
+  bool stop_requested_ = false;
   bool committing_ = false;
 
   /// How many of the next writes fail.

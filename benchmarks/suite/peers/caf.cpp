@@ -9,32 +9,32 @@
 #include <system_error>
 
 #include "benchmarks/measure.hpp"
-#include "messages/actor_system.hpp"
-#include "messages/porter.hpp"
-#include "messages/remoting.hpp"
-#include "messages/run_key.hpp"
+#include "messages/transport/actor_system.hpp"
+#include "messages/transport/connector.hpp"
+#include "messages/transport/remoting.hpp"
+#include "messages/transport/run_key.hpp"
 
 namespace understudy::benchmarks {
 namespace {
 
 using namespace std::chrono_literals;
 using engine::ActorSystem;
-using engine::Porter;
+using engine::Connector;
 using Link = std::shared_ptr<engine::Session>;
 using Bytes = std::vector<char>;
 
-constexpr auto kPatience = 60s;
+constexpr auto kMaxWait = 60s;
 constexpr std::size_t kMessageBytes = 64;
 
 template <class Start>
 Link await_link(const Start& start) {
   std::promise<Link> link;
-  Porter porter(kPatience);
-  start(porter, [&link, answered = false](const engine::Caller& caller) mutable {
-    if (!std::exchange(answered, true)) link.set_value(caller.session);
+  Connector connector(kMaxWait);
+  start(connector, [&link, answered = false](const engine::HandshakeResult& result) mutable {
+    if (!std::exchange(answered, true)) link.set_value(result.session);
   });
   std::future<Link> made = link.get_future();
-  Link session = made.wait_for(kPatience) == std::future_status::ready ? made.get() : nullptr;
+  Link session = made.wait_for(kMaxWait) == std::future_status::ready ? made.get() : nullptr;
   if (!session) throw std::runtime_error("the two processes could not link");
   return session;
 }
@@ -60,9 +60,9 @@ caf::behavior ask(caf::event_based_actor* self, const Link& link, int rounds,
 }
 
 // It lives until the pipe closes, and so no longer than its parent.
-[[noreturn]] void serve(engine::Descriptor door, const engine::Key& key, int pipe) {
-  const Link link = await_link([&](Porter& porter, const Porter::Answer& answer) {
-    porter.keep_door(std::move(door), {key}, answer);
+[[noreturn]] void serve(engine::Descriptor listening, const engine::Key& key, int pipe) {
+  const Link link = await_link([&](Connector& connector, const Connector::Answer& answer) {
+    connector.accept_on(std::move(listening), {key}, answer);
   });
   ActorSystem system(ActorSystem::Reach::kOtherProcesses);
   const caf::actor actor = system->spawn(echo, link);
@@ -71,14 +71,14 @@ caf::behavior ask(caf::event_based_actor* self, const Link& link, int rounds,
 }
 
 [[noreturn]] void time_trips(const engine::HostPort& address, const engine::Key& key, int rounds) {
-  const Link link = await_link([&](Porter& porter, const Porter::Answer& answer) {
-    porter.dial(engine::resolve(address).front(), key, kPatience, answer);
+  const Link link = await_link([&](Connector& connector, const Connector::Answer& answer) {
+    connector.dial(engine::resolve(address).front(), key, kMaxWait, answer);
   });
   ActorSystem system(ActorSystem::Reach::kOtherProcesses);
   const auto seconds = std::make_shared<std::promise<double>>();
   std::future<double> timed = seconds->get_future();
   const caf::actor actor = system->spawn(ask, link, rounds, seconds);
-  const bool answered = timed.wait_for(kPatience) == std::future_status::ready;
+  const bool answered = timed.wait_for(kMaxWait) == std::future_status::ready;
   if (answered) {
     std::printf("seconds: %g\n", timed.get());
   } else {
@@ -91,13 +91,13 @@ caf::behavior ask(caf::event_based_actor* self, const Link& link, int rounds,
 [[noreturn]] void run(int rounds) {
   std::signal(SIGPIPE, SIG_IGN);
   const engine::Key key(engine::make_run_key());
-  engine::Descriptor door = engine::listen_on(engine::kLoopback, {});
+  engine::Descriptor listening = engine::listen_on(engine::kLoopback, {});
   std::array<int, 2> pipe{};
   const pid_t child = ::pipe(pipe.data()) == 0 ? ::fork() : -1;
   if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
-  if (child != 0) time_trips(engine::near_end(door), key, rounds);
+  if (child != 0) time_trips(engine::near_end(listening), key, rounds);
   ::close(pipe[1]);
-  serve(std::move(door), key, pipe[0]);
+  serve(std::move(listening), key, pipe[0]);
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ caf::behavior ask(caf::event_based_actor* self, const Link& link, int rounds,
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 2) throw std::runtime_error("give the number of round trips");
+    if (argc != 2) throw std::runtime_error("usage: understudy_caf_peer ROUNDS");
     understudy::benchmarks::run(std::stoi(argv[1]));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "understudy_caf_peer: %s\n", error.what());

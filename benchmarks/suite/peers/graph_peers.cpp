@@ -27,7 +27,7 @@ Path GraphPeers::simple_edges(bool weights) const {
 }
 
 std::string GraphPeers::grape_missing() const {
-  return suite_->settings.grape.empty() ? "libgrape-lite is missing; give --grape" : "";
+  return suite_->settings.grape.empty() ? "libgrape-lite is missing; add --grape" : "";
 }
 
 Contender GraphPeers::grape(const GraphJob& job) {
@@ -113,7 +113,7 @@ Contender GraphPeers::gapbs(const GraphJob& job, std::vector<int> deltas) {
   const Path program = Path(suite_->settings.gapbs) / kGapbsPrograms.at(job.name);
   Contender contender{kGapbs, run};
   if (!fs::exists(program)) contender.missing = program.string() + " is missing";
-  if (suite_->settings.gapbs.empty()) contender.missing = "GAPBS is missing; give --gapbs";
+  if (suite_->settings.gapbs.empty()) contender.missing = "GAPBS is missing; add --gapbs";
   return contender;
 }
 

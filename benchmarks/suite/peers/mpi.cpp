@@ -2,7 +2,6 @@
 // doubles. With no arguments it only starts and ends.
 #include <mpi.h>
 
-#include <cstdio>
 #include <numeric>
 #include <string>
 #include <vector>

@@ -23,9 +23,9 @@ void measure_all_reduce(Suite& suite) {
        mpi_allreduce(suite, MpiLink::kSharedMemory, doubles, kRounds, kTime, 1)});
   const char* mpi =
       times.ratio(kMpiOverTcp, kMpiInMemory, kTime).value < 1 ? kMpiOverTcp : kMpiInMemory;
-  suite.board.score("all-reduce: understudy --recovery off / Open MPI",
-                    times.ratio(kBare, mpi, kTime), at_most(2));
-  suite.board.score("all-reduce: understudy / Open MPI", times.ratio(kTolerant, mpi, kTime));
+  suite.scores.score("all-reduce: understudy --recovery off / Open MPI",
+                     times.ratio(kBare, mpi, kTime), at_most(2));
+  suite.scores.score("all-reduce: understudy / Open MPI", times.ratio(kTolerant, mpi, kTime));
 }
 
 }  // namespace understudy::benchmarks

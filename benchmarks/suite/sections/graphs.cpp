@@ -54,13 +54,13 @@ Figure mean_lead(const Comparisons& all, const char* figure) {
 
 void score_jobs(Suite& suite, const std::string& name, const Comparisons& all, bool has_targets) {
   for (const std::string& job : suite.settings.jobs) {
-    suite.board.score(fmt::format("{} {}, compute: libgrape-lite / understudy", name, job),
-                      lead(all, job, kGrape, "compute"), has_targets ? above(1) : Target{});
+    suite.scores.score(fmt::format("{} {}, compute: libgrape-lite / understudy", name, job),
+                       lead(all, job, kGrape, "compute"), has_targets ? above(1) : Target{});
   }
-  suite.board.score(name + " geometric mean, compute: libgrape-lite / understudy",
-                    mean_lead(all, "compute"), has_targets ? at_least(2.5) : Target{});
-  suite.board.score(name + " geometric mean, end to end: libgrape-lite / understudy",
-                    mean_lead(all, "whole"));
+  suite.scores.score(name + " geometric mean, compute: libgrape-lite / understudy",
+                     mean_lead(all, "compute"), has_targets ? at_least(2.5) : Target{});
+  suite.scores.score(name + " geometric mean, end to end: libgrape-lite / understudy",
+                     mean_lead(all, "whole"));
   if (!has_targets) return;
   for (const std::string& job : suite.settings.jobs) {
     suite.score_tolerance(fmt::format("{} {}", name, job), all.at(job));
@@ -72,17 +72,17 @@ void score_jobs(Suite& suite, const std::string& name, const Comparisons& all, b
 void measure_kron(Suite& suite) {
   const Comparisons all = compare_jobs(suite, "kron", suite.inputs.kron(), kKronDeltas);
   score_jobs(suite, "kron", all, true);
-  suite.board.score("kron pagerank, compute: GAPBS / understudy",
-                    lead(all, "pagerank", kGapbs, "compute"), at_least(2));
+  suite.scores.score("kron pagerank, compute: GAPBS / understudy",
+                     lead(all, "pagerank", kGapbs, "compute"), at_least(2));
   for (const char* job : {"bfs", "sssp", "wcc"}) {
-    suite.board.score(fmt::format("kron {}, compute: understudy / GAPBS", job),
-                      Figure{1} / lead(all, job, kGapbs, "compute"), at_most(1.5));
+    suite.scores.score(fmt::format("kron {}, compute: understudy / GAPBS", job),
+                       Figure{1} / lead(all, job, kGapbs, "compute"), at_most(1.5));
   }
-  suite.board.score("kron pagerank, end to end: libgrape-lite / understudy",
-                    lead(all, "pagerank", kGrape, "whole"), at_least(6));
+  suite.scores.score("kron pagerank, end to end: libgrape-lite / understudy",
+                     lead(all, "pagerank", kGrape, "whole"), at_least(6));
   for (const char* job : {"pagerank", "bfs", "sssp", "wcc"}) {
-    suite.board.score(fmt::format("kron {}, end to end: GAPBS / understudy", job),
-                      lead(all, job, kGapbs, "whole"), at_least(1.5));
+    suite.scores.score(fmt::format("kron {}, end to end: GAPBS / understudy", job),
+                       lead(all, job, kGapbs, "whole"), at_least(1.5));
   }
 }
 

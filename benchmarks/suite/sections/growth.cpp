@@ -13,30 +13,30 @@ struct Size {
 };
 
 Comparison compare_sizes(Suite& suite, const std::string& what, Size once, Size tenfold,
-                         bool weighed) {
+                         bool measure_memory) {
   const auto contender = [&](const char* name, Size size) {
-    return Contender{
-        name, [&suite, size, weighed] {
-          return size.graph->run(suite.runner, {"pagerank", size.rounds}, {.weighed = weighed});
-        }};
+    return Contender{name, [&suite, size, measure_memory] {
+                       return size.graph->run(suite.runner, {"pagerank", size.rounds},
+                                              {.measure_memory = measure_memory});
+                     }};
   };
-  return suite.board.compare(
+  return suite.scores.compare(
       fmt::format("{}, from {} edges and {} rounds{}", what, once.graph->plain().edges(),
-                  once.rounds, weighed ? "" : "; seconds"),
-      weighed ? Words{"peak MB"} : kTimes,
+                  once.rounds, measure_memory ? "" : "; seconds"),
+      measure_memory ? Words{"peak MB"} : kTimes,
       {contender("once", once), contender("ten times", tenfold)},
-      weighed ? 1 : suite.settings.turns);
+      measure_memory ? 1 : suite.settings.turns);
 }
 
 void grow(Suite& suite, const std::string& what, Size once, Size tenfold, double most_memory) {
   const Comparison times = compare_sizes(suite, what, once, tenfold, false);
   const Comparison peaks = compare_sizes(suite, what, once, tenfold, true);
-  suite.board.score(what + ": times the compute", times.ratio("ten times", "once", "compute"),
-                    at_most(13));
-  suite.board.score(what + ": times the time end to end", times.ratio("ten times", "once", "whole"),
-                    at_most(13));
-  suite.board.score(what + ": times the memory", peaks.ratio("ten times", "once", "peak MB"),
-                    at_most(most_memory));
+  suite.scores.score(what + ": times the compute", times.ratio("ten times", "once", "compute"),
+                     at_most(13));
+  suite.scores.score(what + ": times the time end to end",
+                     times.ratio("ten times", "once", "whole"), at_most(13));
+  suite.scores.score(what + ": times the memory", peaks.ratio("ten times", "once", "peak MB"),
+                     at_most(most_memory));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Heat on a plate of 512 MB, against the memory's bandwidth. A cell's update counts as 16 bytes:
+// Heat on a grid of 512 MB, against the memory's bandwidth. A cell's update counts as 16 bytes:
 // one double read and one written. The bandwidth is counted likewise, and is the better of two
 // loops over as many doubles on as many threads: a copy, and an update in place.
 #include <fmt/core.h>
@@ -73,8 +73,8 @@ void measure_heat(Suite& suite) {
       {{kCopy, [&] { return bandwidth(copy, size * size, suite.runner.cores()); }},
        {kUpdate, [&] { return bandwidth(update, size * size, suite.runner.cores()); }}});
   const Figure best{std::max(times(kCopy, kRate).value, times(kUpdate, kRate).value)};
-  suite.board.score("heat: share of the memory's bandwidth", times(kTolerant, kRate) / best,
-                    at_least(0.8));
+  suite.scores.score("heat: share of the memory's bandwidth", times(kTolerant, kRate) / best,
+                     at_least(0.8));
   suite.score_tolerance("heat", times);
 }
 

@@ -60,8 +60,8 @@ void measure_kmeans(Suite& suite) {
   if (std::abs(times.ratio(kTolerant, kSklearn, "inertia").value - 1) > 0.01) {
     throw std::runtime_error("the inertia is more than 1% from scikit-learn's");
   }
-  suite.board.score("kmeans, a round: scikit-learn / understudy",
-                    times.ratio(kSklearn, kTolerant, "a round"), at_least(1.5));
+  suite.scores.score("kmeans, a round: scikit-learn / understudy",
+                     times.ratio(kSklearn, kTolerant, "a round"), at_least(1.5));
   suite.score_tolerance("kmeans", times);
 }
 

@@ -1,8 +1,8 @@
 // How long the Kronecker graph takes to load: with numbers and with text for ids, whole and as the
 // first tenth of its lines. Loads of one graph must count the same vertices and edges.
+#include "base/files/mapped_file.hpp"
 #include "benchmarks/suite/suite.hpp"
-#include "formats/mapped_file.hpp"
-#include "formats/text_lines.hpp"
+#include "formats/text/text_lines.hpp"
 
 namespace understudy::benchmarks {
 namespace {
@@ -52,7 +52,7 @@ void measure_load(Suite& suite) {
 
   const Comparison times = suite.compare("kron: seconds to load", {"load"}, loads);
   const auto score = [&](const std::string& over, const std::string& under) {
-    suite.board.score("load: " + over + " / " + under, times.ratio(over, under, "load"));
+    suite.scores.score("load: " + over + " / " + under, times.ratio(over, under, "load"));
   };
   score("text ids", "numbers");
   score("numbers", "numbers, a tenth");

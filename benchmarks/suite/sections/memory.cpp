@@ -39,8 +39,8 @@ void measure_memory(Suite& suite) {
     layouts.push_back({fmt::format("--processes {}", processes),
                        [&suite, processes] { return largest_worker(suite, processes); }});
   }
-  suite.board.compare("kron pagerank: MB of the largest worker",
-                      {"edges", "times processes", "other state", "whole process"}, layouts, 1);
+  suite.scores.compare("kron pagerank: MB of the largest worker",
+                       {"edges", "times processes", "other state", "whole process"}, layouts, 1);
 }
 
 }  // namespace understudy::benchmarks

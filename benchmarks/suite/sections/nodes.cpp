@@ -35,8 +35,8 @@ void measure_nodes(Suite& suite) {
     layouts.push_back({fmt::format("{} workers on {}", nodes * kWorkersOnNode, nodes),
                        [&suite, nodes] { return traffic(suite, nodes); }});
   }
-  suite.board.compare("the root's traffic in a superstep, as nodes are added", {"messages", "KB"},
-                      layouts, 1);
+  suite.scores.compare("the root's traffic in a superstep, as nodes are added", {"messages", "KB"},
+                       layouts, 1);
 }
 
 }  // namespace understudy::benchmarks

@@ -111,8 +111,8 @@ void compare_cpu_time(Suite& suite) {
                                          {"CPU seconds", "seconds", "supersteps lost"},
                                          {{"confined", [&] { return recover(suite, "confined"); }},
                                           {"global", [&] { return recover(suite, "global"); }}});
-  suite.board.score("recovery of one of 8 processes, CPU time: confined / global",
-                    costs.ratio("confined", "global", "CPU seconds"), at_most(1.0 / 3));
+  suite.scores.score("recovery of one of 8 processes, CPU time: confined / global",
+                     costs.ratio("confined", "global", "CPU seconds"), at_most(1.0 / 3));
 }
 
 // Loading comes before the kill, and would only add its noise to the difference.

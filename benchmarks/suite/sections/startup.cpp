@@ -16,15 +16,15 @@ void measure_startup(Suite& suite) {
   };
   // These runs are so short that they can afford more turns, and need them.
   const Comparison times =
-      suite.board.compare("a run on ten edges; seconds", {"whole"},
-                          {{kTolerant, [&] { return graph.run(suite.runner, {}); }},
-                           mpirun(kTrivial, MPI_PEER),
-                           mpirun(kTrue, "/bin/true")},
-                          suite.settings.turns * suite.size(3, 1));
-  suite.board.score("a run on ten edges / mpirun's start-up",
-                    times.ratio(kTolerant, kTrivial, "whole"), at_most(1.0 / 3));
-  suite.board.score("a run on ten edges / mpirun /bin/true",
-                    times.ratio(kTolerant, kTrue, "whole"));
+      suite.scores.compare("a run on ten edges; seconds", {"whole"},
+                           {{kTolerant, [&] { return graph.run(suite.runner, {}); }},
+                            mpirun(kTrivial, MPI_PEER),
+                            mpirun(kTrue, "/bin/true")},
+                           suite.settings.turns * suite.size(3, 1));
+  suite.scores.score("a run on ten edges / mpirun's start-up",
+                     times.ratio(kTolerant, kTrivial, "whole"), at_most(1.0 / 3));
+  suite.scores.score("a run on ten edges / mpirun /bin/true",
+                     times.ratio(kTolerant, kTrue, "whole"));
 }
 
 }  // namespace understudy::benchmarks

@@ -28,14 +28,14 @@ void measure_superstep(Suite& suite) {
                                {kCaf, round_trip},
                                mpi_allreduce(suite, MpiLink::kTcp, 1, count, kTime, 1e6),
                                mpi_allreduce(suite, MpiLink::kSharedMemory, 1, count, kTime, 1e6)});
-  suite.board.score("empty superstep / CAF round trip", times.ratio(kTolerant, kCaf, kTime),
-                    at_most(1.5));
+  suite.scores.score("empty superstep / CAF round trip", times.ratio(kTolerant, kCaf, kTime),
+                     at_most(1.5));
   for (const char* mpi : {kMpiOverTcp, kMpiInMemory}) {
-    suite.board.score(fmt::format("empty superstep / allreduce of {}", mpi),
-                      times.ratio(kTolerant, mpi, kTime));
+    suite.scores.score(fmt::format("empty superstep / allreduce of {}", mpi),
+                       times.ratio(kTolerant, mpi, kTime));
   }
-  suite.board.score("empty superstep in one process: microseconds", times(kWithin, kTime),
-                    at_most(10));
+  suite.scores.score("empty superstep in one process: microseconds", times(kWithin, kTime),
+                     at_most(10));
 }
 
 }  // namespace understudy::benchmarks

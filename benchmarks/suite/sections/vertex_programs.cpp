@@ -27,8 +27,8 @@ void compare_example(Suite& suite, const std::string& name, Graph& graph) {
   GraphPeers peers(suite, graph);
   const Comparison times = compare_program(suite, name, graph, {}, {.program = VERTEX_PAGERANK},
                                            {peers.grape_computing({})});
-  suite.board.score(name + ", compute: libgrape-lite / understudy",
-                    times.ratio(kGrape, kTolerant, "compute"));
+  suite.scores.score(name + ", compute: libgrape-lite / understudy",
+                     times.ratio(kGrape, kTolerant, "compute"));
 }
 
 }  // namespace

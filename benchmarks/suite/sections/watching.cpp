@@ -17,8 +17,8 @@ void measure_watching(Suite& suite) {
   }
   const Comparison times = suite.compare("kron pagerank, watched; seconds", {"whole"}, ways);
   for (const Contender& other : std::span(ways).subspan(1)) {
-    suite.board.score("end to end: " + other.name + " / " + ways[0].name,
-                      times.ratio(other.name, ways[0].name, "whole"));
+    suite.scores.score("end to end: " + other.name + " / " + ways[0].name,
+                       times.ratio(other.name, ways[0].name, "whole"));
   }
 }
 

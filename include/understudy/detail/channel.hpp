@@ -34,11 +34,11 @@ class Collective : public ChannelBase {
   using ChannelBase::ChannelBase;
 
   /// Before every superstep, and before the job's `finish`.
-  virtual void receive(const Post& post) = 0;
+  virtual void receive(const BatchIo& batch_io) = 0;
   /// After a superstep. If it returns true, what it has sent comes back in a round of its own.
-  virtual bool scatter(Post& /*post*/) { return false; }
+  virtual bool scatter(BatchIo& /*batch_io*/) { return false; }
   /// After `scatter`: in that extra round if any collective has asked for one.
-  virtual void send(Post& post, bool relayed) = 0;
+  virtual void send(BatchIo& batch_io, bool relayed) = 0;
 
  protected:
   void require_nothing_added(bool empty) const {
@@ -46,10 +46,10 @@ class Collective : public ChannelBase {
   }
 
   /// Sends any number of bytes, in batches of whole multiples of 64 but for the last.
-  void send_bytes(Post& post, int to, std::span<const std::byte> bytes) const {
+  void send_bytes(BatchIo& batch_io, int to, std::span<const std::byte> bytes) const {
     while (!bytes.empty()) {
-      const std::size_t size = std::min(bytes.size(), Post::kMaxBatchBytes);
-      std::memcpy(post.draft(channel(), to, size).bytes.data(), bytes.data(), size);
+      const std::size_t size = std::min(bytes.size(), BatchIo::kMaxBatchBytes);
+      std::memcpy(batch_io.draft(channel(), to, size).bytes.data(), bytes.data(), size);
       bytes = bytes.subspan(size);
     }
   }
@@ -120,7 +120,7 @@ template <class Message>
 class Channel final : public ChannelBase {
   static_assert(std::is_trivially_copyable_v<Message> && !std::is_pointer_v<Message>,
                 "a message must be trivially copyable: no pointers, strings or vectors");
-  static_assert(sizeof(Message) <= Post::kMaxBatchBytes, "a message is at most 1 MiB");
+  static_assert(sizeof(Message) <= BatchIo::kMaxBatchBytes, "a message is at most 1 MiB");
   static_assert(alignof(Message) <= 64, "a message is aligned to at most 64 bytes");
 
  public:
@@ -139,7 +139,7 @@ class Channel final : public ChannelBase {
   }
 
   void send_to_all(std::span<const Message> messages) {
-    if (post_ == nullptr) refuse(0);
+    if (batch_io_ == nullptr) refuse(0);
     if (messages.size_bytes() <= kFirstBatchBytes) {
       for (int to = 0; to < job().workers(); ++to) send(to, messages);
       return;
@@ -147,18 +147,18 @@ class Channel final : public ChannelBase {
     // All receivers share one copy, which must come after what each has been sent so far.
     for (Open& open : open_) close(open);
     Open shared;
-    fill(shared, Post::kEveryone, messages);
+    fill(shared, BatchIo::kEveryone, messages);
     close(shared);
   }
 
   Inbox<Message> inbox() const {
-    if (post_ == nullptr) throw FatalError("messages can be read only in a superstep");
-    return Inbox<Message>(post_->received(channel()));
+    if (batch_io_ == nullptr) throw FatalError("messages can be read only in a superstep");
+    return Inbox<Message>(batch_io_->received(channel()));
   }
 
  private:
   struct Open {
-    Post::Draft draft;
+    BatchIo::Draft draft;
     std::size_t used = 0;
   };
 
@@ -171,21 +171,21 @@ class Channel final : public ChannelBase {
   std::size_t value_bytes() const override { return sizeof(Message); }
 
   void before_superstep(Step& step) override {
-    post_ = &StepAccess::post(step);
+    batch_io_ = &StepAccess::batch_io(step);
     open_.assign(job().workers(), Open{});
   }
 
   void after_superstep(Step& /*step*/) override {
     for (Open& open : open_) close(open);
     open_.clear();
-    post_ = nullptr;
+    batch_io_ = nullptr;
   }
 
   void extend(Open& open, int to, std::size_t wanted) {
-    constexpr std::size_t kMost = Post::kMaxBatchBytes / sizeof(Message);
+    constexpr std::size_t kMost = BatchIo::kMaxBatchBytes / sizeof(Message);
     const std::size_t bytes = std::max(kFirstBatchBytes, kGrowth * open.used);
     const std::size_t count = std::min(std::max(bytes / sizeof(Message), wanted), kMost);
-    open = {post_->draft(channel(), to, count * sizeof(Message)), 0};
+    open = {batch_io_->draft(channel(), to, count * sizeof(Message)), 0};
   }
 
   static void append(Open& open, std::span<const Message> messages) {
@@ -206,18 +206,18 @@ class Channel final : public ChannelBase {
   }
 
   void close(Open& open) {
-    if (open.used != 0) post_->shorten(open.draft.index, open.used);
+    if (open.used != 0) batch_io_->shorten(open.draft.index, open.used);
     open = {};
   }
 
   [[noreturn, gnu::cold]] void refuse(int to) const {
-    if (post_ == nullptr) throw FatalError("messages can be sent only in a superstep");
+    if (batch_io_ == nullptr) throw FatalError("messages can be sent only in a superstep");
     throw FatalError(
         joined({"a message was sent to worker ", std::to_string(to),
                 ", but the run has workers 0 to ", std::to_string(job().workers() - 1)}));
   }
 
-  Post* post_ = nullptr;
+  BatchIo* batch_io_ = nullptr;
   std::vector<Open> open_;
 };
 

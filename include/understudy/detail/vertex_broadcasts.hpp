@@ -42,27 +42,27 @@ class Broadcasts final : public ChannelBase {
     return true;
   }
 
-  /// Takes it back, to be sent as letters. Null if there is none.
+  /// Takes it back, to be sent as direct messages. Null if there is none.
   const Message* withdraw(Vertex vertex) {
     return std::exchange(made_.write()[vertex], false) ? &messages_.read()[vertex] : nullptr;
   }
 
   /// Sends all that are held.
-  void send(Post& post) const {
-    post.draft(channel(), job().worker(), 1).bytes[0] = std::byte{1};
+  void send(BatchIo& batch_io) const {
+    batch_io.draft(channel(), job().worker(), 1).bytes[0] = std::byte{1};
     const View<const bool> made = made_.read();
     for (int to = 0; to < job().workers(); ++to) {
       const std::span<const Vertex> exports = graph_->exports[to];
       if (std::ranges::none_of(exports, [&](Vertex vertex) { return made[vertex]; })) continue;
       for (std::size_t first = 0; first < exports.size(); first += kRun) {
-        send_run(post, to, exports.subspan(first, std::min(kRun, exports.size() - first)));
+        send_run(batch_io, to, exports.subspan(first, std::min(kRun, exports.size() - first)));
       }
     }
   }
 
   /// Takes in the last superstep's, before any vertex can overwrite its own.
-  void receive(const Post& post) {
-    const std::span<const ReceivedBatch> batches = post.received(channel());
+  void receive(const BatchIo& batch_io) {
+    const std::span<const ReceivedBatch> batches = batch_io.received(channel());
     any_ = !batches.empty();
     if (!any_) return;
     all_ = true;
@@ -94,7 +94,7 @@ class Broadcasts final : public ChannelBase {
   }
 
  private:
-  static constexpr std::size_t kRun = Post::kMaxBatchBytes / 2 / sizeof(Message);
+  static constexpr std::size_t kRun = BatchIo::kMaxBatchBytes / 2 / sizeof(Message);
 
   TypeTag stored_type() const override { return tagged<Message, Combiner>("broadcasts"); }
 
@@ -110,9 +110,9 @@ class Broadcasts final : public ChannelBase {
     arrived_ = Array<Message>(kSummed ? graph_->slot_count() : sources);
   }
 
-  void send_run(Post& post, int to, std::span<const Vertex> run) const {
+  void send_run(BatchIo& batch_io, int to, std::span<const Vertex> run) const {
     const std::size_t head = bitmap_bytes(run.size());
-    const Post::Draft draft = post.draft(channel(), to, head + run.size() * sizeof(Message));
+    const BatchIo::Draft draft = batch_io.draft(channel(), to, head + run.size() * sizeof(Message));
     std::memset(draft.bytes.data(), 0, head);
     auto* const words = reinterpret_cast<std::uint64_t*>(draft.bytes.data());
     auto* const packed = reinterpret_cast<Message*>(draft.bytes.data() + head);
@@ -129,7 +129,7 @@ class Broadcasts final : public ChannelBase {
       }
       words[first / 64] = word;
     }
-    post.shorten(draft.index, head + count * sizeof(Message));
+    batch_io.shorten(draft.index, head + count * sizeof(Message));
   }
 
   void receive_from(int sender, std::span<const ReceivedBatch> batches) {

@@ -1,0 +1,1 @@
+understudy_folder(base PRIVATE fmt::fmt PkgConfig::xxhash)

@@ -1,0 +1,161 @@
+#include "formats/bytes/content.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <sstream>
+#include <utility>
+
+#include "base/files/atomic_file.hpp"
+#include "base/files/descriptor.hpp"
+#include "base/words.hpp"
+#include "formats/bytes/foreign_formats.hpp"
+#include "formats/bytes/part_files.hpp"
+#include "formats/bytes/unpack.hpp"
+#include "formats/text/text_lines.hpp"
+#include "understudy/errors.hpp"
+
+namespace understudy::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kCheckedBytes = std::size_t{1} << 20;
+constexpr const char* kNeedsRoom = "the input is unpacked there, so name a --run-dir with room";
+
+struct HeadIsFull : std::exception {};
+
+// The lock belongs to its descriptor, and so keeps threads apart as well as processes.
+Descriptor lock_file(const fs::path& path) {
+  ::mkdir(path.parent_path().c_str(), 0700);
+  Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (file && TEMP_FAILURE_RETRY(::flock(file.get(), LOCK_EX)) == 0) return file;
+  throw FatalError(fmt::format("cannot lock {}: {}; {}", path.native(), last_error(), kNeedsRoom));
+}
+
+}  // namespace
+
+Content::Content(Source source, std::optional<std::string_view> own) : source_(std::move(source)) {
+  std::error_code unreadable;
+  if (!own && !fs::is_directory(source_.path, unreadable))
+    own = original_.emplace(source_.path).text();
+  if (source_.name.empty()) source_.name = source_.path;
+  if (own && !is_packed(*own) && options().encoding.empty()) {
+    parts_ = {{0, name()}};
+    bytes_ = without_byte_order_mark(*own);
+    try {
+      check_plain(bytes_);
+    } catch (const BadBytes& error) {
+      refuse(error.what());
+    }
+  } else if (source_.unpacked.empty()) {
+    unpack_in_memory(own);
+  } else {
+    unpack_once(own);
+  }
+  whole_ = source_.head_bytes == 0 || bytes_.size() <= source_.head_bytes;
+  if (is_numpy(bytes_)) return;
+  check_first_lines();
+  if (whole_) return;
+  const std::size_t last_end = bytes_.find_last_of("\r\n", source_.head_bytes);
+  bytes_ = bytes_.substr(0, last_end != kNowhere ? last_end + 1 : source_.head_bytes);
+}
+
+// If `own` is absent, the source is a folder.
+void Content::unpack_all(std::optional<std::string_view> own, const ByteSink& sink) {
+  std::size_t size = 0;
+  bool line_is_open = false;
+  const ByteSink counting = [&](std::string_view bytes) {
+    size += bytes.size();
+    line_is_open = bytes.back() != '\n';
+    sink(bytes);
+  };
+  const auto add = [&](const std::string& part, std::string_view bytes) {
+    if (line_is_open) counting("\n");
+    parts_.push_back({size, part});
+    try {
+      unpack(bytes, options().encoding, packings_, counting);
+    } catch (const BadBytes& error) {
+      throw InputError(part + ": " + error.what());
+    }
+  };
+  if (own) return add(name(), *own);
+  const std::vector<std::string> paths = part_files(source_.path);
+  packings_.insert(count_text(paths.size(), "part file", "part files"));
+  for (const std::string& path : paths) add(path, MappedFile(path).text());
+}
+
+void Content::unpack_in_memory(std::optional<std::string_view> own) {
+  try {
+    unpack_all(own, [&](std::string_view bytes) {
+      held_ += bytes;
+      if (source_.head_bytes != 0 && held_.size() > source_.head_bytes) throw HeadIsFull();
+    });
+  } catch (const HeadIsFull&) {
+    // The rest is not wanted.
+  }
+  bytes_ = held_;
+}
+
+// The index is published last, so if it exists, both files are complete.
+void Content::unpack_once(std::optional<std::string_view> own) {
+  const std::string index_path = source_.unpacked + ".index";
+  const Descriptor lock = lock_file(source_.unpacked + ".lock");
+  if (!fs::exists(index_path)) {
+    AtomicFile plain(source_.unpacked, {kNeedsRoom});
+    unpack_all(own, [&](std::string_view bytes) { plain.append(bytes); });
+    plain.publish();
+    std::string index;
+    for (const std::string& packing : packings_) index += "undid " + packing + '\0';
+    for (const Part& part : parts_) index += fmt::format("{} {}", part.offset, part.name) + '\0';
+    write_atomically(index_path, index, kNeedsRoom);
+  } else {
+    std::istringstream index{std::string(MappedFile(index_path).text())};
+    for (std::string key, text; std::getline(std::getline(index, key, ' '), text, '\0');) {
+      if (const auto offset = parse_count(key)) {
+        parts_.push_back({*offset, text});
+      } else {
+        packings_.insert(text);
+      }
+    }
+  }
+  bytes_ = unpacked_.emplace(source_.unpacked).text();
+}
+
+// Format detection takes more memory than these lines themselves, so their length is checked first.
+void Content::check_first_lines() const {
+  for (std::size_t start = 0; start < std::min(kCheckedBytes, bytes_.size());) {
+    std::string_view rest = bytes_.substr(start, kMostLineBytes + 1);
+    if (take_line(rest).size() > kMostLineBytes) refuse(start, kLineTooLong);
+    start = offset_of(rest);
+  }
+}
+
+std::string Content::note(const std::string& what, const std::string& how) const {
+  std::string layers;
+  for (const std::string& packing : packings_) layers += packing + "; ";
+  return fmt::format("read {}: {} ({}{})", name(), what, layers, how);
+}
+
+Content::Place Content::locate(std::size_t offset, Place earlier) const {
+  if (is_numpy(bytes_)) return {offset, 0, offset + 1};
+  while (earlier.part + 1 < parts_.size() && parts_[earlier.part + 1].offset <= offset) {
+    earlier = {parts_[earlier.part + 1].offset, earlier.part + 1};
+  }
+  const std::string_view between = bytes_.substr(earlier.offset, offset - earlier.offset);
+  return {offset, earlier.part, earlier.line + count_line_ends(between)};
+}
+
+void Content::refuse(const std::string& cause) const { throw InputError(name() + ": " + cause); }
+
+void Content::refuse(std::size_t offset, const std::string& cause) const {
+  const Place place = locate(offset);
+  if (is_numpy(bytes_)) refuse(fmt::format("row {}: {}", place.line, cause));
+  throw InputError(parts_[place.part].name, place.line, cause);
+}
+
+}  // namespace understudy::engine

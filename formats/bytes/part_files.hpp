@@ -1,0 +1,16 @@
+// Lists a folder of part files, as written by Spark, Hadoop or `split`, to be read as one file.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace understudy::engine {
+
+/// The paths of the parts, in their order. Throws InputError if there is none, or if the folder
+/// holds files that do not belong together.
+std::vector<std::string> part_files(const std::string& folder);
+
+/// The part files if `path` is a folder, or else `path` itself.
+std::vector<std::string> files_at(const std::string& path);
+
+}  // namespace understudy::engine

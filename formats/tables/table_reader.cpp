@@ -1,0 +1,199 @@
+#include "formats/tables/table_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/bad_records.hpp"
+#include "formats/detection.hpp"
+#include "formats/tables/table_rows.hpp"
+#include "understudy/detail/parallel.hpp"
+
+namespace understudy::engine {
+namespace {
+
+constexpr std::size_t kRunBytes = std::size_t{256} << 10;
+
+// A LIBSVM table is held with its zeros, so a small file could ask for any amount of memory.
+constexpr double kMostCellsOfAnyFile = 0x1p28;
+constexpr double kMostCellsPerByte = 16;
+
+/// Records that one thread takes at a time.
+struct Run {
+  std::string_view text;
+  std::size_t rows = 0;
+  std::size_t first_row = 0;
+  IndexRange indices;
+  std::vector<std::uint64_t> bad;  ///< Offsets. Only the first, unless bad rows are skipped.
+};
+
+class TableReader {
+ public:
+  TableReader(const Content& content, Format format, std::string_view label)
+      : content_(content), dialect_(find_table_dialect(content, format, label)) {}
+
+  Described<Table> read(std::size_t part, std::size_t parts) {
+    auto [before, runs] = skim_all(part, parts);
+    name_columns();
+    table_.values.resize(table_.shape.rows * table_.shape.columns);
+    if (dialect_.libsvm || dialect_.columns.label) table_.labels.resize(table_.shape.rows);
+    detail::parallel_for(runs.size(), [&, &own = runs](std::size_t index) { fill(own[index]); });
+    if (!skips_bad()) refuse_first_bad(before, runs);
+    list_bad_records(content_, skipped_, [this](std::size_t offset) { return cause_at(offset); });
+    return {std::move(table_), dialect_.libsvm ? name_of(Format::kLibsvm) : dialect_.describe()};
+  }
+
+  // `read` has refused a file with a bad row that is not to be skipped.
+  std::vector<std::string> read_ids(std::size_t part, std::size_t parts) {
+    std::vector<std::string> ids;
+    const std::size_t column = *dialect_.columns.id;
+    for (const Run& run : skim_all(part, parts).second) {
+      for (Records record(run.text, dialect_.syntax, dialect_.body); record.next();) {
+        if (!is_good_row(run, record)) continue;
+        ids.push_back(column < record.fields().size() ? record.fields()[column].value() : "");
+      }
+    }
+    return ids;
+  }
+
+ private:
+  bool skips_bad() const { return content_.options().bad_records.has_value(); }
+
+  bool is_good_row(const Run& run, Records& record) const {
+    return dialect_.is_row(record) &&
+           !std::ranges::binary_search(run.bad, content_.offset_of(record.text()));
+  }
+
+  // Counts all rows, and returns the runs before this worker's share, and those in it.
+  std::pair<std::vector<Run>, std::vector<Run>> skim_all(std::size_t part, std::size_t parts) {
+    const std::string_view body = dialect_.body;
+    const auto bound = [&](std::size_t index) {
+      return body.begin() +
+             next_record_start(body, share_start(body.size(), index, parts), dialect_.syntax);
+    };
+    const std::string_view own(bound(part), bound(part + 1));
+    std::vector<Run> before = skim({body.begin(), own.begin()});
+    table_.shape.first_row = table_.shape.total_rows;
+    std::vector<Run> runs = skim(own);
+    table_.shape.rows = table_.shape.total_rows - table_.shape.first_row;
+    skim({own.end(), body.end()});
+    if (!skipped_.empty()) check_bad_count(skipped_.size(), skipped_.front());
+    return {std::move(before), std::move(runs)};
+  }
+
+  std::vector<Run> skim(std::string_view text) {
+    std::vector<Run> runs;
+    for (; !text.empty(); text.remove_prefix(runs.back().text.size())) {
+      runs.push_back({text.substr(0, next_record_start(text, kRunBytes, dialect_.syntax))});
+    }
+    detail::parallel_for(runs.size(), [&](std::size_t index) { count(runs[index], skips_bad()); });
+    for (Run& run : runs) {
+      run.first_row = table_.shape.total_rows;
+      table_.shape.total_rows += run.rows;
+      indices_.include(run.indices);
+      skipped_.insert(skipped_.end(), run.bad.begin(), run.bad.end());
+    }
+    return runs;
+  }
+
+  void count(Run& run, bool checks) const {
+    RowParser parser(dialect_, {});
+    for (Records record(run.text, dialect_.syntax, dialect_.body); record.next();) {
+      if (!dialect_.is_row(record)) continue;
+      if (checks && parser.check(record)) {
+        run.bad.push_back(content_.offset_of(record.text()));
+        if (!skips_bad()) return;
+        continue;
+      }
+      ++run.rows;
+      if (dialect_.libsvm) run.indices.include(record.text());
+    }
+  }
+
+  void name_columns() {
+    if (table_.shape.total_rows == 0) content_.refuse("the table has no rows of numbers");
+    table_.names = dialect_.columns.names;
+    if (dialect_.libsvm) {
+      refuse_too_sparse();
+      for (std::int64_t index = indices_.first; index <= indices_.last; ++index) {
+        table_.names.push_back(std::to_string(index));
+      }
+    }
+    table_.shape.columns = table_.names.size();
+    if (table_.names.empty()) content_.refuse("the table has no column of numbers");
+  }
+
+  void refuse_too_sparse() const {
+    const double cells =
+        static_cast<double>(table_.shape.total_rows) * static_cast<double>(indices_.last);
+    const double most = std::max(kMostCellsOfAnyFile,
+                                 kMostCellsPerByte * static_cast<double>(content_.bytes().size()));
+    if (static_cast<std::size_t>(indices_.last) <= kMostFields && cells <= most) return;
+    content_.refuse(
+        fmt::format("{} rows with indices up to {} are too sparse for a table, which stores its "
+                    "zeros; renumber the features, or keep fewer",
+                    table_.shape.total_rows, indices_.last));
+  }
+
+  void fill(Run& run) {
+    const RowParser parser(dialect_, indices_);
+    std::string no_label;
+    std::size_t row = run.first_row - table_.shape.first_row;
+    const std::size_t end = row + run.rows;
+    for (Records record(run.text, dialect_.syntax, dialect_.body); row < end && record.next();) {
+      if (!is_good_row(run, record)) continue;
+      if (parser.parse(record, &table_.values[row * table_.shape.columns],
+                       table_.labels.empty() ? no_label : table_.labels[row])) {
+        return run.bad.push_back(content_.offset_of(record.text()));
+      }
+      ++row;
+    }
+  }
+
+  // An earlier share may have a bad row too, and all workers must name the same one.
+  void refuse_first_bad(std::vector<Run>& before, const std::vector<Run>& own) const {
+    const auto is_bad = [](const Run& run) { return !run.bad.empty(); };
+    const auto bad = std::ranges::find_if(own, is_bad);
+    if (bad == own.end()) return;
+    detail::parallel_for(before.size(), [&](std::size_t index) { count(before[index], true); });
+    const auto earlier = std::ranges::find_if(before, is_bad);
+    check_bad_count(1, (earlier != before.end() ? *earlier : *bad).bad.front());
+  }
+
+  void check_bad_count(std::size_t bad, std::size_t first) const {
+    check_bad_records(content_, bad, table_.shape.total_rows + bad, first,
+                      [this](std::size_t offset) { return cause_at(offset); });
+  }
+
+  std::string cause_at(std::size_t offset) const {
+    Records record(content_.bytes().substr(offset), dialect_.syntax);
+    record.next();
+    return RowParser(dialect_, {}).check(record).value_or(kFileChanged);
+  }
+
+  const Content& content_;
+  TableDialect dialect_;
+  IndexRange indices_;
+  std::vector<std::uint64_t> skipped_;
+  Table table_;
+};
+
+}  // namespace
+
+Described<Table> read_table(const Content& content, std::string_view label, std::size_t part,
+                            std::size_t parts) {
+  const Format format = find_format(content, Purpose::kTable);
+  if (format == Format::kNumpy) return read_numpy_table(content, label, part, parts);
+  return TableReader(content, format, label).read(part, parts);
+}
+
+std::vector<std::string> read_row_ids(const Content& content, std::string_view label,
+                                      std::size_t part, std::size_t parts) {
+  const Format format = find_format(content, Purpose::kTable);
+  if (format != Format::kNumpy) return TableReader(content, format, label).read_ids(part, parts);
+  std::vector<std::string> ids;
+  read_numpy_table(content, label, part, parts, &ids);
+  return ids;
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,98 @@
+// All-gather and all-to-all operations for loading. Every worker must make the same calls.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "graph/partition.hpp"
+#include "understudy/step.hpp"
+
+namespace understudy::engine {
+
+/// A worker in the loading phase.
+struct LoadGroup {
+  Loading& loading;
+  int worker;
+  int workers;
+};
+
+template <class T>
+std::span<const T> items_of(const ReceivedBatch& batch) {
+  return {reinterpret_cast<const T*>(batch.bytes.data()), batch.bytes.size() / sizeof(T)};
+}
+
+/// Sends at most one batch of `items`, and none if there are none.
+template <class T>
+void send_items(const LoadGroup& group, int to, std::span<const T> items) {
+  if (items.empty()) return;
+  std::memcpy(group.loading.send(to, items.size_bytes()).data(), items.data(), items.size_bytes());
+}
+
+/// Every worker's `items`, which fit one batch, in the order of the workers.
+template <class T>
+std::vector<T> gather_all(const LoadGroup& group, std::span<const T> items) {
+  send_items(group, Loading::kEveryone, items);
+  std::vector<T> all;
+  for (const ReceivedBatch& batch : group.loading.exchange()) {
+    std::ranges::copy(items_of<T>(batch), std::back_inserter(all));
+  }
+  return all;
+}
+
+template <class T>
+std::vector<T> gather_each(const LoadGroup& group, const T& item) {
+  return gather_all(group, std::span(&item, 1));
+}
+
+/// Every worker's `items`, however many, grouped by worker.
+template <class T>
+Grouped<T> gather_long(const LoadGroup& group, std::span<const T> items) {
+  constexpr std::size_t kPerRound = Loading::kMaxBatchBytes / sizeof(T);
+  const std::vector<std::uint64_t> sizes = gather_each<std::uint64_t>(group, items.size());
+  Grouped<T> all{Array<std::uint64_t>(sizes.size() + 1)};
+  std::partial_sum(sizes.begin(), sizes.end(), all.offsets.begin() + 1);
+  all.items = Array<T>(all.offsets[sizes.size()]);
+  for (std::size_t done = 0, most = std::ranges::max(sizes); done < most; done += kPerRound) {
+    const std::span<const T> left = items.subspan(std::min(done, items.size()));
+    send_items(group, Loading::kEveryone, left.first(std::min(kPerRound, left.size())));
+    for (const ReceivedBatch& batch : group.loading.exchange()) {
+      std::ranges::copy(items_of<T>(batch), &all.items[all.offsets[batch.sender] + done]);
+    }
+  }
+  return all;
+}
+
+/// Sends worker w the `items` from `offsets[w]` to `offsets[w + 1]`, and returns what arrived, by
+/// sender. It works in rounds, so that a worker has at most a few megabytes in flight.
+template <class T>
+Grouped<T> all_to_all(const LoadGroup& group, std::span<const std::uint64_t> offsets,
+                      std::span<const T> items) {
+  const std::size_t workers = group.workers;
+  std::vector<std::uint64_t> own_sizes(workers);
+  for (std::size_t to = 0; to < workers; ++to) own_sizes[to] = offsets[to + 1] - offsets[to];
+  const std::vector<std::uint64_t> sizes = gather_all<std::uint64_t>(group, own_sizes);
+
+  Grouped<T> received{Array<std::uint64_t>(workers + 1)};
+  for (std::size_t from = 0; from < workers; ++from) {
+    received.offsets[from + 1] = received.offsets[from] + sizes[from * workers + group.worker];
+  }
+  received.items = Array<T>(received.offsets[workers]);
+
+  const std::size_t per_round = Loading::kMaxBatchBytes / sizeof(T) / (1 + workers / 8);
+  for (std::size_t done = 0, most = std::ranges::max(sizes); done < most; done += per_round) {
+    for (int to = 0; to < group.workers; ++to) {
+      if (own_sizes[to] <= done) continue;
+      send_items(group, to,
+                 items.subspan(offsets[to] + done, std::min(per_round, own_sizes[to] - done)));
+    }
+    for (const ReceivedBatch& batch : group.loading.exchange()) {
+      std::ranges::copy(items_of<T>(batch), &received.items[received.offsets[batch.sender] + done]);
+    }
+  }
+  return received;
+}
+
+}  // namespace understudy::engine

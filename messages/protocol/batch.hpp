@@ -1,0 +1,63 @@
+// Batches and mailboxes: the bytes that jobs send.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "messages/protocol/ids.hpp"
+
+namespace understudy::engine {
+
+/// Bytes, aligned to 64, that stay alive as long as any copy of this handle. They are written
+/// once, by their creator, before anyone else sees them.
+class Payload {
+ public:
+  Payload() = default;
+  Payload(std::shared_ptr<std::byte> data, std::size_t size)
+      : data_(std::move(data)), size_(size), capacity_(size) {}
+
+  /// Uninitialised bytes on the heap.
+  static Payload allocate(std::size_t size);
+  static Payload copy_of(std::span<const std::byte> bytes);
+
+  std::span<const std::byte> bytes() const { return {data_.get(), size_}; }
+  std::span<std::byte> writable_bytes() { return {data_.get(), size_}; }
+  std::size_t size() const { return size_; }
+  void shorten(std::size_t size) { size_ = size; }
+  /// The allocated size, which `shorten` does not change.
+  std::size_t capacity() const { return capacity_; }
+
+  /// What will free the bytes, if it is a `Deleter`; otherwise null.
+  template <class Deleter>
+  const Deleter* deleter() const {
+    return std::get_deleter<Deleter>(data_);
+  }
+
+  /// Compares the bytes.
+  bool operator==(const Payload& other) const;
+
+ private:
+  std::shared_ptr<std::byte> data_;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+/// At most 1 MiB of one channel's messages.
+struct Batch {
+  std::uint32_t channel = 0;
+  Payload payload;
+
+  bool operator==(const Batch&) const = default;
+};
+
+/// One worker's batches for one round, by sender, each in the order of sending. No list is empty.
+using Mailbox = std::map<WorkerId, std::vector<Batch>>;
+
+/// What one worker sent in one round, by receiver. No list is empty.
+using Outbox = std::map<WorkerId, std::vector<Batch>>;
+
+}  // namespace understudy::engine

@@ -1,0 +1,31 @@
+// A folder for one host's mailbox logs, on its own disk.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "runs/directory/folder_lock.hpp"
+
+namespace understudy::engine {
+
+/// Reuses and empties a folder that an earlier run has left, since old logs are of no use.
+class LogFolder {
+ public:
+  /// Throws InputError.
+  explicit LogFolder(const std::filesystem::path& parent);
+  LogFolder(const LogFolder&) = delete;
+  LogFolder& operator=(const LogFolder&) = delete;
+  ~LogFolder();
+
+  const std::filesystem::path& path() const { return lock_->folder(); }
+
+  /// Copies as many logs as it can into a failed run's directory, where `replay` looks for them.
+  void save_to(const std::filesystem::path& run_folder) const;
+
+ private:
+  void empty() const;
+
+  std::unique_ptr<FolderLock> lock_;
+};
+
+}  // namespace understudy::engine

@@ -1,0 +1,206 @@
+#include "runs/directory/stored_run.hpp"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "base/files/paths.hpp"
+#include "base/random_number.hpp"
+#include "persistence/checkpoint.hpp"
+#include "runs/directory/part_names.hpp"
+#include "runs/inputs/staged_inputs.hpp"
+#include "runs/launch/worker_layout.hpp"
+
+namespace understudy::engine {
+namespace {
+
+// A run with --recovery off works in here, and so leaves a stored run beside it alone.
+constexpr const char* kRecoveryOffFolder = "understudy-recovery-off";
+
+void clear(const RunStore& store, bool with_job_folders = true) {
+  remove_parts(store);
+  remove_failures(store);
+  remove_run_files(store);
+  if (with_job_folders) std::filesystem::remove_all(store.job_folders());
+}
+
+template <class Removal>
+std::optional<Error> problem_with(const Removal& removal) {
+  try {
+    removal();
+    return std::nullopt;
+  } catch (const std::system_error& error) {
+    return Error{error.what()};
+  }
+}
+
+}  // namespace
+
+void remove_stored_run(const FolderLock& lock, const std::string& id) {
+  const RunStore recovery_off{&real_file_system(), lock.folder() / kRecoveryOffFolder};
+  clear(recovery_off);
+  recovery_off.files->remove(recovery_off.folder);
+  std::filesystem::remove_all(lock.folder() / kStagedInputsName);
+  const ManifestChain chain(real_file_system(), lock.folder());
+  if (id.empty() || !chain.found() || id_of(chain.found()->run) == id) {
+    clear({&real_file_system(), lock.folder()});
+  }
+}
+
+std::uint64_t stored_bytes(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  const RunStore store{.folder = folder};
+  std::uint64_t bytes = 0;
+  for (const fs::path& own :
+       {store.manifests(), store.checkpoints(), store.logs(), store.parts(), store.failures(),
+        store.job_folders(), folder / kStagedInputsName, folder / kRecoveryOffFolder}) {
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(own, fs::directory_options::skip_permission_denied,
+                                                error);
+         !error && entry != end(entry); entry.increment(error)) {
+      std::error_code gone;
+      const std::uint64_t size =
+          is_regular_file(entry->symlink_status(gone)) ? entry->file_size(gone) : 0;
+      bytes += gone ? 0 : size;
+    }
+  }
+  return bytes;
+}
+
+std::string id_of(RunId run) { return fmt::format("{:012x}", run.value >> 16U); }
+
+StoredRun::StoredRun(FileSystem& files, const PlannedLaunch& launch, const FolderLock& lock,
+                     std::uint32_t new_workers, EventStream& events)
+    : recovers_(launch.request.options.recovery.mode != RecoveryMode::kOff),
+      lock_(&lock),
+      disk_({.files = &files, .folder = recovers_ ? folder() : folder() / kRecoveryOffFolder}),
+      store_(disk_.store()),
+      manifest_{.run = RunId(random_number()),
+                .workers = new_workers,
+                .declared = launch.pre_run.declared.types,
+                .command = launch.request.command,
+                .portable_key = launch.keys.portable,
+                .working_folder_id = working_folder_id()} {
+  if (recovers_ && !launch.request.fresh) find_earlier_run(launch, events);
+  manifest_.identity = identify(launch.job, tolerated_workers(launch.request, manifest_.workers));
+  store_.run = manifest_.run;
+}
+
+void StoredRun::find_earlier_run(const PlannedLaunch& launch, EventStream& events) {
+  const ManifestChain& chain = chain_.emplace(*store_.files, folder());
+  const std::optional<Manifest>& stored = chain.found();
+  const bool has_checkpoint = stored && !stored->checkpoints.empty();
+  for (const std::string& damage : chain.damage()) {
+    events.warn(damage + (has_checkpoint ? "; using an older manifest" : "; starting again"));
+  }
+  if (!stored) return;
+  const Differences differences = compare(*stored, launch);
+  repeats_earlier_ = differences.none();
+  if (!has_checkpoint) return;
+
+  require_resumable(*stored, differences, launch);
+  is_of_release_1_ = stored->revision == 0;
+  manifest_.run = stored->run;
+  manifest_.workers = stored->workers;
+  manifest_.checkpoints = stored->checkpoints;
+  manifest_.stale_snapshots_from = stored->stale_snapshots_from;
+  // The options that `resume` adds do not make it a different command.
+  if (launch.request.resumes_checkpoint) manifest_.portable_key = stored->portable_key;
+  if (differences.none()) return;
+  manifest_.stale_snapshots_from = std::min(manifest_.stale_snapshots_from, *checkpoint());
+  if (differences.build)
+    events.warn("resuming with another build of the program; its declared state is compatible");
+  if (!differences.changeable.empty()) {
+    events.happened(event::Note{
+        fmt::format("from superstep {} on, {}", *checkpoint(), differences.changeable)});
+  }
+}
+
+void StoredRun::require_resumable(const Manifest& stored, const Differences& differences,
+                                  const PlannedLaunch& launch) const {
+  const RunRequest& request = launch.request;
+  if (!request.resumes_checkpoint && !differences.none()) {
+    throw InputError(fmt::format(
+        "{} holds the checkpoints of another run: {}. Add --fresh to discard them, or name "
+        "another --run-dir{}",
+        request.run_folder.native(), differences.all(),
+        differences.settings.empty() ? advice_to_resume(request, request.run_folder, differences)
+                                     : ""));
+  }
+  if (stored.finished && !request.resumes_checkpoint && !request.options.recovery.keep_final) {
+    throw InputError(fmt::format(
+        "{} holds the final checkpoint of a finished run. Add --fresh to discard it, or name "
+        "another --run-dir{}",
+        request.run_folder.native(), advice_to_resume(request, request.run_folder, differences)));
+  }
+  std::string obstacles = differences.obstacles();
+  const std::uint64_t reached = stored.checkpoints.back().header.superstep;
+  const std::optional<std::uint64_t> planned = launch.pre_run.expected_supersteps;
+  if (obstacles.empty() && !differences.changeable.empty() && planned && *planned <= reached) {
+    obstacles =
+        fmt::format("{}, which would end it after superstep {}, but it has reached superstep {}",
+                    differences.changeable, *planned - 1, reached);
+  }
+  if (obstacles.empty()) return;
+  throw InputError(fmt::format("the run cannot be resumed: {}. Its checkpoints stay in {}",
+                               obstacles, folder().native()));
+}
+
+Epoch StoredRun::claim(const JobDescription& job) {
+  manifest_.inputs = contents_of(job);
+  const bool resumes = checkpoint().has_value();
+  // A root that was presumed dead may still be using the epochs of the manifests removed below.
+  const std::uint64_t taken =
+      resumes ? 0 : ManifestChain::last_number(*store_.files, store_.folder);
+  if (!resumes) clear(store_, !repeats_earlier_);
+  make_run_folders(store_);
+  if (!recovers_) return first_epoch(1);
+  if (!resumes) chain_.emplace(*store_.files, folder());
+  chain_->pass_over(taken);
+  const Epoch epoch = first_epoch(chain_->claim(manifest_));
+  if (resumes) {
+    remove_logs(store_);
+    remove_parts();
+  }
+  return epoch;
+}
+
+void StoredRun::add_digests(const Digests& digests) {
+  for (const auto& [name, digest] : digests) manifest_.inputs.at(name).digest = digest;
+}
+
+void StoredRun::commit(const std::vector<Checkpoint>& checkpoints) {
+  Manifest next = manifest_;
+  next.checkpoints = checkpoints;
+  chain_->commit(next);
+  manifest_ = std::move(next);
+}
+
+std::optional<Error> StoredRun::remove_parts() const {
+  return problem_with([&] { engine::remove_parts(store_); });
+}
+
+std::optional<Error> StoredRun::remove_all() const {
+  return problem_with([&] {
+    clear(store_);
+    if (!recovers_) store_.files->remove(store_.folder);
+  });
+}
+
+std::optional<Error> StoredRun::remove_all_but_checkpoint() {
+  return problem_with([&] {
+    engine::remove_parts(store_);
+    remove_failures(store_);
+    remove_logs(store_);
+    manifest_.finished = true;
+    commit({checkpoints().back()});
+    prune_checkpoints(store_, checkpoints(), Epoch(UINT64_MAX), Round());
+  });
+}
+
+std::optional<std::uint64_t> StoredRun::checkpoint() const {
+  if (checkpoints().empty()) return std::nullopt;
+  return checkpoints().back().header.superstep;
+}
+
+}  // namespace understudy::engine

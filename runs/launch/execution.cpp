@@ -1,0 +1,155 @@
+#include "runs/launch/execution.hpp"
+
+#include "persistence/kept_releases.hpp"
+#include "runs/inputs/bad_record_lists.hpp"
+#include "runs/launch/job_factory.hpp"
+#include "runs/registry/recorder.hpp"
+
+namespace understudy::engine {
+
+Execution::Execution(const LaunchContext& context, ResolvedRequest& resolved, LockedRun& run)
+    : context_(context), resolved_(resolved), run_(run) {
+  const RunRequest& request = resolved.request;
+  if (run.options.cluster) cluster_root_.emplace(request, [this] { context_.stop.abort(); });
+  if (!request.scratch_folder.empty()) logs_.emplace(request.scratch_folder);
+  if (context.recorder != nullptr)
+    context.recorder->begin(run.stored.store().run, run.stored.folder());
+}
+
+Outcome Execution::run() {
+  TreePlan plan = start();
+  if (logs_) plan.store.log_folder = logs_->path();
+  if (cluster_root_) cluster_root_->open(plan, resolved_.devices.model);
+  fault_listener_.emplace(std::bind_front(&Execution::on_mapping_fault, this));
+  const StopSwitch::Connection connection(context_.stop, tree_.emplace(std::move(plan)));
+  Outcome outcome = tree_->wait();
+
+  JobDescription& job = resolved_.job;
+  for (const auto& [name, digest] : hasher_->ready()) job.files.at(name).content.digest = digest;
+  if (const std::string* file = shrunk_input_) throw InputError(*file + MappedFile::kFault);
+  if (!starts_.empty() && last_failed_ && holds_run()) {
+    replayable_ = best_effort([&] {
+      write_kept_releases(plain_store(), {encode(job), std::move(starts_)});
+    });
+  }
+  // If the run failed by refusing a node, that is a better error than the end of the node's ssh.
+  if (cluster_root_ && (!std::holds_alternative<Failed>(outcome) || !holds_run()))
+    cluster_root_->require_sound();
+  return outcome;
+}
+
+void Execution::finish(RunEnd& end) {
+  // Otherwise the tree tells the nodes of a failure as it ends.
+  if (tree_ && end.has_output()) tree_->dismiss_nodes(Succeeded{});
+  if (tree_ && end.status == RunStatus::kStopped) tree_->dismiss_nodes(Stopped{});
+  tree_.reset();
+  fault_listener_.reset();
+
+  end.job_may_be_running = run_.options.processes == 0 && (last_failed_ || !end.has_output());
+  end.supersteps = std::max(supersteps_, run_.stored.checkpoint().value_or(0));
+  end.attempts = attempts_;
+  if (replayable_ && end.status == RunStatus::kFailed && end.failure_kind)
+    end.replayable = last_failed_;
+  if (const std::optional<Error> error = failures_ ? failures_->finish() : std::nullopt) {
+    context_.events.warn("could not record a failed attempt: " + error->message);
+  }
+  if (end.replayable && logs_) logs_->save_to(run_.stored.folder());
+  end.taken_over = !holds_run();
+  cluster_root_.reset();
+}
+
+TreePlan Execution::start() {
+  auto& [request, job, devices, publisher] = resolved_;
+  StoredRun& stored = run_.stored;
+  publisher.remove_leftovers(stored.folder());
+  for (const auto& lock : std::exchange(run_.unfinished.to_discard, {}))
+    remove_stored_run(*lock, "");
+  hasher_.emplace(job);
+  if (stored.is_of_release_1()) run_.snapshot_owner.adopt();
+  const Epoch epoch = stored.claim(job);
+  if (!stored.checkpoint()) remove_bad_lists(job);
+  if (run_.options.recovery.mode != RecoveryMode::kOff) failures_.emplace(plain_store(), epoch);
+
+  const Recorder* recorder = context_.recorder;
+  const bool recorded = recorder != nullptr && !recorder->folder().empty();
+  EventStream& events = context_.events;
+  events.started({job.name, run_.options, stored.folder(), request.output, stored.checkpoint(),
+                  cluster_root_ ? cluster_root_->address().text() : "",
+                  recorded ? recorder->id() : "", run_.pre_run.expected_supersteps});
+  for (const std::string& warning : run_.unfinished.warnings) events.warn(warning);
+  if (!devices.note.empty()) events.happened(event::Note{devices.note});
+  return {
+      .options = run_.options,
+      .store = plain_store(),
+      .epoch = epoch,
+      .checkpoints = stored.checkpoints(),
+      .faults = request.faults,
+      .output_folder = recorded ? recorder->folder() : "",
+      .services = make_services(request.job, job),
+      .job_description = encode(job),
+      .commit =
+          [this](const std::vector<Checkpoint>& kept) {
+            require_run();
+            run_.stored.add_digests(hasher_->ready());
+            run_.stored.commit(kept);
+          },
+      .publish = std::bind_front(&Execution::publish_snapshot, this),
+      .notify = std::bind_front(&Execution::observe, this),
+      .keep_starts = [this](std::vector<WorkerCommand> starts) { starts_ = std::move(starts); }};
+}
+
+// The store without disk reclaiming: for unimportant files, and for workers, which add their own.
+RunStore Execution::plain_store() const {
+  RunStore store = run_.stored.store();
+  store.files = &context_.files;
+  return store;
+}
+
+std::vector<Event> Execution::publish_snapshot(const Snapshot& snapshot) {
+  require_run();
+  StoredRun& stored = run_.stored;
+  std::vector<Event> events;
+  if (!claimed_snapshots_) {
+    events = run_.snapshot_owner.claim(stored.stale_snapshots_from());
+    stored.forget_stale_snapshots();
+    claimed_snapshots_ = true;
+  }
+  std::ranges::move(
+      resolved_.publisher.publish_snapshots(stored.store(), stored.folder(), snapshot),
+      std::back_inserter(events));
+  return events;
+}
+
+void Execution::observe(const Event& event) {
+  if (const auto* released = std::get_if<event::Released>(&event)) {
+    supersteps_ = released->place.superstep;
+  } else if (const auto* started = std::get_if<event::WorkerStarted>(&event)) {
+    ++attempts_;
+    if (!started->device && !resolved_.devices.ordinals.empty()) cacheable_ = false;
+    if (cluster_root_) cluster_root_->on_started();
+  }
+  context_.events.happened(event);
+  if (const auto* failed = std::get_if<event::WorkerFailed>(&event)) {
+    last_failed_ = failed->failure.culprit.value_or(failed->worker);
+    if (failures_) failures_->add(*failed);
+  }
+}
+
+// With --processes 0, a worker's thread has touched a page that its file no longer has.
+bool Execution::on_mapping_fault(const std::string& file) {
+  const auto is_within = [&](const auto& input) { return file.starts_with(input.second); };
+  if (!std::ranges::any_of(resolved_.job.inputs, is_within) &&
+      !resolved_.job.stamps.contains(std::filesystem::weakly_canonical(file))) {
+    return false;
+  }
+  shrunk_input_ = &file;  // That thread never continues, so its file stays.
+  context_.stop.abort();
+  return true;
+}
+
+// A root that was taken over may only just have woken, and its successor may be done.
+void Execution::require_run() {
+  if (!holds_run()) cluster_root_->require_sound();
+}
+
+}  // namespace understudy::engine

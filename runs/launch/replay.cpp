@@ -1,0 +1,71 @@
+#include "runs/launch/replay.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "actors/runtime/standalone_replay.hpp"
+#include "base/files/paths.hpp"
+#include "kernels/threads.hpp"
+#include "persistence/kept_releases.hpp"
+#include "runs/directory/declarations.hpp"
+#include "runs/directory/manifest_upgrade.hpp"
+#include "runs/launch/identity.hpp"
+#include "runs/launch/job_factory.hpp"
+#include "runs/registry/run_lookup.hpp"
+
+namespace understudy::engine {
+namespace {
+
+// Release 1.0 stored no digests, so the size and time of each file are all there is to compare.
+void require_same_stamps(const JobDescription& job) {
+  for (const auto& [path, stamp] : job.stamps) {
+    if (without_changes_of_status(fresh_stamp_of(path)) != without_changes_of_status(stamp)) {
+      throw InputError(path + " has changed since the run, so the run cannot be replayed");
+    }
+  }
+}
+
+}  // namespace
+
+RunEnd replay(const ReplayRequest& request) {
+  const std::optional<Manifest> manifest = manifest_of(request.run);
+  const RunStore store{&real_file_system(), request.run.run_dir,
+                       manifest ? manifest->run : RunId()};
+  const std::optional<KeptReleases> kept = manifest ? read_kept_releases(store) : std::nullopt;
+  if (!kept) {
+    throw InputError(fmt::format(
+        "run {} has kept nothing to replay. Only a run that failed with --recovery confined can be "
+        "replayed, until it is started again or cleaned",
+        request.run.id));
+  }
+  const auto start = std::ranges::find(
+      kept->starts, request.worker, [](const WorkerCommand& command) { return command.to.worker; });
+  if (start == kept->starts.end()) {
+    throw InputError(fmt::format("run {} has no worker {}; it began with workers 0 to {}",
+                                 request.run.id, request.worker.value, manifest->workers - 1));
+  }
+  const JobDescription job = decode_job(kept->job_description);
+  const std::string obstacle =
+      incompatibility(upgraded(*manifest, job).declared, declared_by(*request.job.make()));
+  if (!obstacle.empty()) throw InputError("this build cannot replay the run: " + obstacle);
+
+  if (job.files.empty() && !std::get<Start>(start->body).checkpoint) require_same_stamps(job);
+
+  set_kernel_threads(request.threads);
+  Place place;
+  try {
+    replay_alone({make_services(request.job, job), store, *start, request.until, request.inform,
+                  [&](Place next) { place = next; }});
+  } catch (...) {
+    RunEnd end = end_by_current_exception();
+    end.error =
+        fmt::format("worker {} failed {}: {}", request.worker.value, describe(place), end.error);
+    return end;
+  }
+  request.inform(
+      fmt::format("worker {} did not fail; it ended {}", request.worker.value, describe(place)));
+  return {.status = RunStatus::kSucceeded};
+}
+
+}  // namespace understudy::engine

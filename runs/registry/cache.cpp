@@ -1,0 +1,82 @@
+#include "runs/registry/cache.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/checksum.hpp"
+#include "base/words.hpp"
+#include "runs/inputs/input_hasher.hpp"
+#include "runs/launch/identity.hpp"
+#include "runs/registry/named_inputs.hpp"
+
+namespace understudy::engine {
+namespace {
+
+template <class Number>
+std::map<std::string, Number> numbers_of(const RunEntry::Texts& texts) {
+  std::map<std::string, Number> numbers;
+  for (const auto& [name, text] : texts) numbers[name] = number_in<Number>(text).value_or(0);
+  return numbers;
+}
+
+}  // namespace
+
+std::string cache_key(const detail::JobType& type, const JobDescription& job, std::uint32_t workers,
+                      const std::string& device_model) {
+  Identity facts = identify(job, 0);
+  for (const auto& [name, input] : job.files) {
+    if (input.content.digest.empty()) return "";
+    // A file's name can decide how it is read.
+    facts["the files of '" + name + "'"] =
+        input.content.digest + std::filesystem::weakly_canonical(input.path).native();
+  }
+  facts["the type"] = type.type->name();
+  facts["the libraries"] = library_builds();
+  facts["the layout"] = fmt::format("{} {}", workers, device_model);
+  for (const auto& [name, shape] : job.results) {
+    facts["the output '" + name + "'"] = fmt::format("{} {}{}", static_cast<int>(shape.format),
+                                                     shape.top.value_or(0), shape.compression);
+  }
+  std::string text;
+  for (const auto& [name, value] : facts) text += fmt::format("{}{}{}{}", name, '\0', value, '\0');
+  return hexadecimal(fingerprint(std::as_bytes(std::span(text))));
+}
+
+std::string digest_key(const InputFiles& input) {
+  const std::string text =
+      std::filesystem::weakly_canonical(input.path).native() + '\0' + input.content.stamp;
+  return hexadecimal(fingerprint(std::as_bytes(std::span(text))));
+}
+
+void complete_digests(JobDescription& job, const std::function<bool()>& stop_requested) {
+  for (auto& [name, input] : job.files) {
+    std::string& digest = input.content.digest;
+    if (digest.empty()) digest = Registry().input_digest(digest_key(input));
+    if (digest.empty())
+      digest = hash_files(input, input.content.stamp, hashing_threads(), stop_requested);
+  }
+}
+
+std::optional<RunEntry> find_cached(const std::string& key) {
+  if (key.empty()) return std::nullopt;
+  for (const RunEntry& run : Registry().reusable(key)) {
+    const bool whole = std::ranges::all_of(run.outputs, [&](const auto& output) {
+      return std::filesystem::is_regular_file(output.second) &&
+             stamps_at(output.second) == run.stamps.at(output.first);
+    });
+    if (whole) return run;
+  }
+  return std::nullopt;
+}
+
+RunEnd end_of_cached(const RunEntry& earlier) {
+  return {.status = RunStatus::kSucceeded,
+          .rows = static_cast<std::uint64_t>(earlier.rows),
+          .results = numbers_of<double>(earlier.results),
+          .counters = numbers_of<std::int64_t>(earlier.counters),
+          .supersteps = static_cast<std::uint64_t>(earlier.supersteps),
+          .cached_from = earlier.cached_from.empty() ? earlier.id : earlier.cached_from};
+}
+
+}  // namespace understudy::engine

@@ -1,0 +1,82 @@
+// How a run is laid out and supervised.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/seconds.hpp"
+
+namespace understudy::engine {
+
+enum class RecoveryMode : std::uint8_t {
+  kConfined,  ///< one_for_one: checkpoints and logs; only failed workers compute again.
+  kGlobal,    ///< one_for_all: checkpoints only; a failure rolls every worker back.
+  kOff,       ///< Nothing is stored, and a failure ends the run.
+};
+
+/// A checkpoint whenever that keeps their cost under 2% of the run.
+struct AutomaticCheckpoints {};
+struct EverySupersteps {
+  std::uint64_t count = 1;
+  std::optional<std::uint64_t> only;  ///< If set, no other superstep gets one.
+};
+using CheckpointInterval = std::variant<AutomaticCheckpoints, EverySupersteps, Seconds>;
+
+struct RecoveryOptions {
+  RecoveryMode mode = RecoveryMode::kConfined;
+  CheckpointInterval interval;
+  std::uint32_t keep_checkpoints = 2;  ///< At least 1.
+  /// A checkpoint is also due when one worker has logged this much since the last,
+  std::uint64_t log_budget_bytes = std::uint64_t{1} << 30U;
+  /// or when the releases that the coordinator keeps for replay take this much memory.
+  std::uint64_t history_budget_bytes = std::uint64_t{16} << 20U;
+  /// The run succeeds only once it has a checkpoint at the start of its last superstep,
+  bool keep_final = false;
+  /// which is probably this one.
+  std::optional<std::uint64_t> expected_last_superstep;
+};
+
+struct RestartOptions {
+  static constexpr std::uint32_t kMaxRestartsWithoutProgress = 10;
+
+  /// Within the window. If it is not set, only the restarts since the run's last progress count.
+  std::optional<std::uint32_t> max_restarts;
+  Seconds window{60};
+  std::uint32_t tolerated_workers = 0;  ///< How many may be dropped; fewer than all.
+
+  std::uint32_t budget() const { return max_restarts.value_or(kMaxRestartsWithoutProgress); }
+};
+
+/// How batches cross between processes of one host.
+enum class Transport : std::uint8_t { kSharedMemory, kTls };
+
+struct ClusterOptions {
+  std::uint32_t nodes = 1;  ///< How many the run starts with. Any more are spares.
+  bool root_works = true;   ///< Whether the root's host is one of them.
+  Seconds join_timeout{60};
+  /// How many nodes ssh or a launcher starts once, including the root's. Only the root knows this.
+  std::uint32_t launched_nodes = 0;
+};
+
+struct TreeOptions {
+  std::uint32_t workers = 1;
+  std::uint32_t processes = 1;  ///< In all; at most `workers`. 0: they live in the root's process.
+  std::uint32_t threads = 1;    ///< For kernels, in each process.
+  /// The ordinals of GPUs of one model. None: the CPU.
+  std::vector<int> devices;
+  bool falls_back_to_cpu = true;  ///< When all of those have failed.
+  Transport transport = Transport::kSharedMemory;
+  RecoveryOptions recovery;
+  RestartOptions restarts;
+  Seconds heartbeat_timeout{5};
+  std::optional<Seconds> superstep_timeout;
+  std::optional<ClusterOptions> cluster;
+  /// How long after a signal the process may still be running.
+  std::optional<Seconds> grace;
+  std::string wrap;  ///< For the shell: the start of a command that runs each worker process.
+};
+
+}  // namespace understudy::engine
