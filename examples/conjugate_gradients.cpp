@@ -22,14 +22,13 @@ void load(understudy::Reader& in, Vector& vector) {
   in.array(vector.data(), size);
 }
 
-struct ConjugateGradients : understudy::Actor<double> {
+struct ConjugateGradients : understudy::Actor<> {
   Input file{this, "matrix", "A in Matrix Market format"};
   Parameter<double> tolerance{this, "tolerance", 1e-10, "Length of the residual to reach", {0}};
   Constant<Shape> shape{this, "shape"};
   Constant<std::vector<SparseMatrix::Entry>> entries{this, "entries"};
-  State<Vector> x{this, "x"}, r{this, "r"}, p{this, "p"}, q{this, "q"};
-  State<double> rho{this, "rho"};
-  Sum<double> r_dot_r{this, "r_dot_r"}, p_dot_q{this, "p_dot_q"};
+  State<Vector> x{this, "x"}, r{this, "r"}, p{this, "p"};
+  Gauge residual{this, "residual"};
   Eigen::SparseMatrix<double, Eigen::RowMajor> rows;  // Scratch.
 
   void load(Loading& /*loading*/) override {
@@ -37,8 +36,8 @@ struct ConjugateGradients : understudy::Actor<double> {
     if (share.shape.total_rows != share.shape.columns) refuse("square");
     shape.set(share.shape);
     entries.set(std::move(share.entries));
-    *x = *p = *q = Vector::Zero(shape->rows);
-    *r = Vector::Ones(shape->rows);
+    *x = Vector::Zero(shape->rows);
+    *r = *p = Vector::Ones(shape->rows);
   }
 
   void prepare() override {
@@ -50,35 +49,24 @@ struct ConjugateGradients : understudy::Actor<double> {
     rows.setFromTriplets(triplets.begin(), triplets.end());
   }
 
-  // An iteration takes three supersteps, since each needs what all workers made in the one before.
+  // Checkpoints fall between supersteps, so each takes only some of the iterations.
   void superstep(Step& step) override {
-    if (step.number() % 3 == 0) descend(step.number() == 0);
-    if (step.number() % 3 == 1) turn(step);
-    if (step.number() % 3 == 2) multiply();
-  }
-
-  void descend(bool first) {
-    if (!first && !(*p_dot_q > 0)) refuse("positive definite");
-    const double alpha = first ? 0 : *rho / *p_dot_q;
-    *x += alpha * *p;
-    *r -= alpha * *q;
-    r_dot_r.add(r->squaredNorm());
-  }
-
-  void turn(Step& step) {
-    if (std::sqrt(*r_dot_r) <= *tolerance) return step.halt();
-    if (step.number() > 300 * static_cast<long>(shape->columns))
+    constexpr int kIterations = 100;
+    if (step.number() * kIterations > 100 * static_cast<long>(shape->columns))
       refuse("well conditioned and symmetric");
-    *p = *r + (step.number() == 1 ? 0 : *r_dot_r / *rho) * *p;
-    *rho = *r_dot_r;
-    send_to_all({p->data(), shape->rows});
-  }
-
-  void multiply() {
-    Vector whole_p(shape->columns);
-    inbox().copy_to(whole_p.data());  // An inbox is in the order of the senders.
-    *q = rows * whole_p;
-    p_dot_q.add(p->dot(*q));
+    double rho = step.all_reduce(r->squaredNorm());
+    for (int iteration = 0; iteration < kIterations && std::sqrt(rho) > *tolerance; ++iteration) {
+      const std::vector<double> whole_p = step.all_gather(std::span(p->data(), p->size()));
+      const Vector q = rows * Vector::Map(whole_p.data(), rows.cols());
+      const double curvature = step.all_reduce(p->dot(q));
+      if (!(curvature > 0)) refuse("positive definite");
+      *x += rho / curvature * *p;
+      *r -= rho / curvature * q;
+      const double before = std::exchange(rho, step.all_reduce(r->squaredNorm()));
+      *p = *r + rho / before * *p;
+      residual.set(std::sqrt(rho));
+    }
+    if (std::sqrt(rho) <= *tolerance) step.halt();
   }
 
   void finish(Output& output) override { output.write({{"x", *x}}); }

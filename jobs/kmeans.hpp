@@ -33,6 +33,7 @@ struct KMeans : understudy::Actor<> {
   State<std::vector<double>> centres{this, "centres"}, best{this, "best"};
   ArrayState<double> distance{this, "distance"};
   Array<std::int32_t> nearest;
+  Gauge inertia_gauge{this, "inertia"};
   Gather<std::pair<double, std::vector<double>>> offered{this, "offered"};  // Distances and rows.
   ArraySum<double> totals{this, "totals"};
 
@@ -114,6 +115,7 @@ struct KMeans : understudy::Actor<> {
   bool move() {
     const std::vector<double> sizes = cluster_sizes();
     *empty = std::ranges::find(sizes, 0) - sizes.begin();
+    inertia_gauge.set(inertia());
     const bool settled = *empty == k() && *last_inertia - inertia() <= *tolerance * inertia();
     if (settled || inertia() == 0 || *round >= *iterations) {
       if (inertia() < *best_inertia)

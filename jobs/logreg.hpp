@@ -28,6 +28,7 @@ struct LogReg : understudy::Actor<> {
   ArrayState<double> mean{this, "mean"}, scale{this, "scale"};
   State<understudy::Minimizer> search{this, "search"};  // The scaled weights, then the intercept.
   State<double> accuracy{this, "accuracy"};
+  Gauge objective_gauge{this, "objective"};
   Gather<std::string> classes{this, "classes"};
   ArraySum<double> totals{this, "totals"};
 
@@ -55,15 +56,11 @@ struct LogReg : understudy::Actor<> {
   void superstep(Step& step) override {
     if (step.number() == 0) {
       for (const std::string& name : *own_classes) classes.add(name);
-      return add_moments();
+      return;
     }
-    if (step.number() == 1) {
-      choose_positive();
-      for (std::size_t j = 0; j < shape->columns; ++j) mean[j] = average(j);
-      return add_moments();
-    }
+    if (step.number() == 1) return choose_positive();
     if (step.number() == 2) {
-      choose_scales();
+      choose_scales(step);
     } else if (!advance()) {
       return step.halt();
     } else if (step.number() - 2 >= *iterations) {
@@ -113,29 +110,36 @@ struct LogReg : understudy::Actor<> {
     });
   }
 
-  // The sums of the features' distances from `mean`, and then of their squares.
-  void add_moments() {
+  // The features' average distances from `mean`, and then the averages of their squares.
+  std::vector<double> moments(Step& step) const {
     const auto x = values->read();
     const auto centre = mean.read();
     const std::size_t d = shape->columns;
-    totals.add(understudy::sum_arrays(
+    std::vector<double> all = understudy::sum_arrays(
         shape->rows, 2 * d, UNDERSTUDY_KERNEL(std::size_t row, View<double> sums) {
           for (std::size_t j = 0; j < d; ++j) {
             const double gap = x[row * d + j] - centre[j];
             sums[j] += gap;
             sums[d + j] += gap * gap;
           }
-        }));
+        });
+    step.all_reduce(std::span(all));
+    for (double& sum : all) sum /= static_cast<double>(shape->total_rows);
+    return all;
   }
 
-  void choose_scales() {
+  void choose_scales(Step& step) {
+    std::ranges::fill(mean, 0);
+    const std::vector<double> about_zero = moments(step);
+    std::copy_n(about_zero.begin(), shape->columns, mean.begin());
+    const std::vector<double> about_mean = moments(step);
     for (std::size_t j = 0; j < shape->columns; ++j) {
-      const double square = average(shape->columns + j);
+      const double square = about_mean[shape->columns + j];
       if (!std::isfinite(square))
         refuse("the squares of feature '" + (*names)[j] + "' overflow; scale it down");
       // The second pass fixes the rounding of the first, which would give a constant a spread.
-      mean[j] += average(j);
-      const double variance = square - average(j) * average(j);
+      mean[j] += about_mean[j];
+      const double variance = square - about_mean[j] * about_mean[j];
       const bool constant = variance <= 1e-9 * square;
       scale[j] = constant ? 1 : std::sqrt(*standardize ? variance : variance + 4 * *l2);
     }
@@ -176,6 +180,7 @@ struct LogReg : understudy::Actor<> {
       gradient[j] = average(j) / scale[j] + *l2 * weight * to_weight(j);
     }
     const bool more = search->advance(objective, gradient, *tolerance);
+    objective_gauge.set(search->value());
     if (search->best() == tried) *accuracy = average(d + 2);
     return more;
   }

@@ -21,14 +21,6 @@ void damage_file(FileSystem& files, const std::filesystem::path& path) {
 
 }  // namespace
 
-void damage_log(const RunStore& store, WorkerId worker, Epoch epoch) {
-  for (const StoredName& name : list_stored(*store.files, store.logs())) {
-    if (name.kind == FileKind::kLog && name.worker == worker && name.epoch == epoch) {
-      damage_file(*store.files, store.logs() / name.text());
-    }
-  }
-}
-
 void damage_checkpoint(const RunStore& store, WorkerId worker) {
   std::vector<StoredName> names = list_stored(*store.files, store.checkpoints());
   std::erase_if(names, [&](const StoredName& name) {

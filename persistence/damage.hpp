@@ -1,15 +1,12 @@
-// Corrupts stored files, for injected faults. Both functions throw std::system_error, and do
-// nothing if there is no such file.
+// Corrupts a stored file, for an injected fault.
 #pragma once
 
 #include "persistence/run_store.hpp"
 
 namespace understudy::engine {
 
-/// Makes every mailbox that the worker has logged in `epoch` fail its checks.
-void damage_log(const RunStore& store, WorkerId worker, Epoch epoch);
-
-/// Makes the worker's newest checkpoint file, committed or not, fail its checks.
+/// Makes the worker's newest checkpoint file, committed or not, fail its checks. It does nothing
+/// if there is none. Throws std::system_error.
 void damage_checkpoint(const RunStore& store, WorkerId worker);
 
 }  // namespace understudy::engine

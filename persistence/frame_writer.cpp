@@ -36,7 +36,9 @@ bool may_shrink(std::span<const std::byte> block, std::byte* scratch) {
 
 FrameWriter::FrameWriter(std::unique_ptr<File> file, std::uint64_t identity)
     : file_(std::move(file)), identity_(identity), staging_(Payload::allocate(kStagingBytes)) {
-  rewind();
+  FileHeader header{.identity = identity_};
+  header.check = header.expected_check();
+  stage(bytes_of(header));
 }
 
 std::uint64_t FrameWriter::begin_section() {
@@ -59,18 +61,7 @@ void FrameWriter::put_blocks(std::span<const std::byte> bytes) {
   }
 }
 
-void FrameWriter::put_batches(const Mailbox& mailbox) {
-  for (const auto& [sender, batches] : mailbox) {
-    for (const Batch& batch : batches) put_blocks(batch.payload.bytes());
-  }
-}
-
 void FrameWriter::put_trailer(std::uint64_t section) { stage(bytes_of(section)); }
-
-void FrameWriter::flush() {
-  write_pending();
-  flushed_ = written_;
-}
 
 void FrameWriter::sync() {
   flush();
@@ -80,16 +71,6 @@ void FrameWriter::sync() {
 void FrameWriter::close() {
   flush();
   file_->close();
-}
-
-void FrameWriter::rewind() {
-  pieces_.clear();
-  pending_ = staged_ = 0;
-  written_ = flushed_;
-  if (written_ > 0) return;
-  FileHeader header{.identity = identity_};
-  header.check = header.expected_check();
-  stage(bytes_of(header));
 }
 
 void FrameWriter::put_block(std::span<const std::byte> block) {
@@ -109,7 +90,7 @@ void FrameWriter::put_frame(std::span<const std::byte> body) {
   } else {
     add_piece(body);
   }
-  if (pending_ >= kWriteBytes) write_pending();
+  if (pending_ >= kWriteBytes) flush();
 }
 
 void FrameWriter::stage(std::span<const std::byte> bytes) {
@@ -128,7 +109,7 @@ void FrameWriter::add_piece(std::span<const std::byte> piece) {
   }
 }
 
-void FrameWriter::write_pending() {
+void FrameWriter::flush() {
   if (pending_ == 0) return;
   file_->write(written_, pieces_);
   written_ += pending_;

@@ -11,8 +11,8 @@
 
 namespace understudy::engine {
 
-/// The bytes passed in must stay unchanged until `flush` or `rewind`. Any call may write, and so
-/// throw std::system_error; after that, only `rewind` may be called.
+/// The bytes passed in must stay unchanged until `flush`. Any call may write, and so throw
+/// std::system_error; after that, no call may follow.
 class FrameWriter {
  public:
   FrameWriter(std::unique_ptr<File> file, std::uint64_t identity);
@@ -24,7 +24,6 @@ class FrameWriter {
   std::uint64_t begin_section();
   void put_record(std::span<const std::byte> record);
   void put_blocks(std::span<const std::byte> bytes);
-  void put_batches(const Mailbox& mailbox);
   /// Ends the file with the offset of a section.
   void put_trailer(std::uint64_t section);
 
@@ -32,8 +31,6 @@ class FrameWriter {
   void sync();
   /// Flushes, and closes the file. No call may follow.
   void close();
-  /// Drops all that was put since the last `flush`, though some of it may be in the file.
-  void rewind();
 
  private:
   void put_block(std::span<const std::byte> block);
@@ -41,12 +38,10 @@ class FrameWriter {
   std::span<std::byte> room() { return staging_.writable_bytes().subspan(staged_); }
   void stage(std::span<const std::byte> bytes);
   void add_piece(std::span<const std::byte> piece);
-  void write_pending();
 
   std::unique_ptr<File> file_;
   std::uint64_t identity_;
   std::uint64_t seed_ = 0;
-  std::uint64_t flushed_ = 0;
   std::uint64_t written_ = 0;
   std::size_t pending_ = 0;  ///< The bytes in `pieces_`.
   std::vector<std::span<const std::byte>> pieces_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <functional>
 
 #include "persistence/checkpoint.hpp"
 #include "persistence/manifest.hpp"
@@ -19,12 +20,8 @@ bool is_on_one_disk(const FileSystem::Path& a, const FileSystem::Path& b) {
          first.st_dev == second.st_dev;
 }
 
-// Removing a segment would free nothing while its writer has it open.
 void empty_logs(const RunStore& store) {
-  for (const StoredName& name : list_stored(*store.files, store.logs())) {
-    std::error_code gone;
-    if (name.kind == FileKind::kLog) resize_file(store.logs() / name.text(), 0, gone);
-  }
+  discard_stored(*store.files, store.logs(), std::mem_fn(&StoredName::holds_log));
 }
 
 // The manifest may still name a checkpoint that has since been set aside as damaged.

@@ -47,8 +47,9 @@ void make_run_folders(const RunStore& store) {
 
 void remove_logs(const RunStore& store) {
   remove_kinds(*store.files, store.notes(),
-               {FileKind::kLog, FileKind::kNotes, FileKind::kNotesDraft, FileKind::kReleases});
-  if (!store.log_folder.empty()) remove_kinds(*store.files, store.log_folder, {FileKind::kLog});
+               {FileKind::kSegment, FileKind::kNotes, FileKind::kNotesDraft, FileKind::kReplay,
+                FileKind::kRelease1Log, FileKind::kRelease1Replay});
+  if (!store.log_folder.empty()) remove_kinds(*store.files, store.log_folder, {FileKind::kSegment});
 }
 
 void remove_run_files(const RunStore& store) {

@@ -30,7 +30,7 @@ struct RunStore {
 /// Durably makes the run directory and its sub-folders. Throws std::system_error.
 void make_run_folders(const RunStore& store);
 
-/// Removes all logs, load notes and kept releases. Throws std::system_error.
+/// Removes all logs, load notes and what was kept for `replay`. Throws std::system_error.
 void remove_logs(const RunStore& store);
 
 /// Removes the manifests, then checkpoints, logs and load notes, then each sub-folder that is

@@ -16,21 +16,23 @@ std::string stem(const StoredName& name) {
   const std::string of_round =
       fmt::format("{}-a{}-r{}", of_epoch, name.attempt.value, name.round.value);
   switch (name.kind) {
-    case FileKind::kLog: return of_round + ".log";
+    case FileKind::kSegment: return fmt::format("{}-s{}.log", of_round, name.number);
+    case FileKind::kRelease1Log: return of_round + ".log";
     case FileKind::kCheckpoint: return of_round + ".checkpoint";
     case FileKind::kConstants: return of_round + ".constants";
     case FileKind::kNotes: return of_epoch + ".notes";
     case FileKind::kNotesDraft: return fmt::format("{}-{}.draft", of_epoch, name.number);
     case FileKind::kManifest: return fmt::format("m{}.manifest", name.number);
     case FileKind::kManifestDraft: return fmt::format("m{}.draft", name.number);
-    case FileKind::kReleases: return "failed.releases";
+    case FileKind::kReplay: return "failed.replay";
+    case FileKind::kRelease1Replay: return "failed.releases";
   }
   return {};
 }
 
-/// The first five runs of digits, or zeros.
-std::array<std::uint64_t, 5> numbers_in(std::string_view text) {
-  std::array<std::uint64_t, 5> numbers{};
+/// The first six runs of digits, or zeros.
+std::array<std::uint64_t, 6> numbers_in(std::string_view text) {
+  std::array<std::uint64_t, 6> numbers{};
   for (std::uint64_t& number : numbers) {
     const std::size_t start = text.find_first_of("0123456789");
     if (start == std::string_view::npos) break;
@@ -40,7 +42,7 @@ std::array<std::uint64_t, 5> numbers_in(std::string_view text) {
   return numbers;
 }
 
-StoredName name_from(FileKind kind, const std::array<std::uint64_t, 5>& numbers) {
+StoredName name_from(FileKind kind, const std::array<std::uint64_t, 6>& numbers) {
   if (kind == FileKind::kManifest || kind == FileKind::kManifestDraft) {
     return {.kind = kind, .number = numbers[0]};
   }
@@ -52,6 +54,7 @@ StoredName name_from(FileKind kind, const std::array<std::uint64_t, 5>& numbers)
   } else {
     name.attempt = Attempt(static_cast<std::uint32_t>(numbers[3]));
     name.round = Round(numbers[4]);
+    name.number = numbers[5];
   }
   return name;
 }
@@ -63,8 +66,8 @@ std::string StoredName::text() const { return stem(*this).append(set_aside ? kSe
 std::optional<StoredName> StoredName::parse(const std::string& text) {
   using enum FileKind;
   const auto numbers = numbers_in(text);
-  for (const FileKind kind :
-       {kLog, kCheckpoint, kConstants, kNotes, kNotesDraft, kManifest, kManifestDraft, kReleases}) {
+  for (const FileKind kind : {kSegment, kCheckpoint, kConstants, kNotes, kNotesDraft, kManifest,
+                              kManifestDraft, kReplay, kRelease1Log, kRelease1Replay}) {
     StoredName name = name_from(kind, numbers);
     name.set_aside = name.holds_states() && text.ends_with(kSetAside);
     if (name.text() == text) return name;

@@ -11,18 +11,20 @@
 namespace understudy::engine {
 
 enum class FileKind : std::uint8_t {
-  kLog,            ///< Worker, epoch, attempt, and a round that none of its mailboxes precedes.
-  kCheckpoint,     ///< Worker, epoch, attempt and round.
-  kConstants,      ///< Likewise.
-  kNotes,          ///< Worker and epoch.
-  kNotesDraft,     ///< Worker, epoch and a random number.
-  kManifest,       ///< Number.
-  kManifestDraft,  ///< A random number.
-  kReleases,       ///< Nothing: a run has one.
+  kSegment,         ///< Those of a `SegmentName`: worker, epoch, attempt, round and number.
+  kCheckpoint,      ///< Worker, epoch, attempt and round.
+  kConstants,       ///< Likewise.
+  kNotes,           ///< Worker and epoch.
+  kNotesDraft,      ///< Worker, epoch and a random number.
+  kManifest,        ///< Number.
+  kManifestDraft,   ///< A random number.
+  kReplay,          ///< Nothing: a run has one.
+  kRelease1Log,     ///< Worker, epoch, attempt and round.
+  kRelease1Replay,  ///< Nothing.
 };
 
 struct StoredName {
-  FileKind kind = FileKind::kLog;
+  FileKind kind = FileKind::kSegment;
   WorkerId worker;
   Epoch epoch;
   Attempt attempt;
@@ -34,6 +36,7 @@ struct StoredName {
   /// Nothing unless `text()` gives exactly this name.
   static std::optional<StoredName> parse(const std::string& text);
 
+  bool holds_log() const { return kind == FileKind::kSegment || kind == FileKind::kRelease1Log; }
   bool holds_states() const {
     return kind == FileKind::kCheckpoint || kind == FileKind::kConstants;
   }

@@ -79,6 +79,72 @@ void fields(M message, Ref<M, ManifestRecord> record) {
   WIRE_FIELD(Checkpoints, record.manifest.checkpoints);
 }
 
+template <class M>
+void fields(M message, Ref<M, Round> round, Ref<M, std::vector<std::string>> results) {
+  WIRE_FIELD(Round, round);
+  WIRE_FIELD(Results, results);
+}
+
+template <class M>
+void fields(M message, Ref<M, engine::ReplayPoint::Worker> worker) {
+  WIRE_FIELD(Dropped, worker.dropped);
+  WIRE_FIELD(Checkpoint, worker.checkpoint);
+  WIRE_FIELD(Recorded, worker.recorded);
+}
+
+template <class M>
+void fields(M message, Ref<M, engine::ReplayPoint> point) {
+  WIRE_FIELD(Epoch, point.epoch);
+  WIRE_FIELD(Round, point.header.round);
+  WIRE_FIELD(Phase, point.header.phase);
+  WIRE_FIELD(Superstep, point.header.superstep);
+  WIRE_FIELD(Contributions, point.header.contributions);
+  WIRE_FIELD(Last, point.last);
+  WIRE_FIELD(Workers, point.workers);
+}
+
+inline std::vector<std::string> strings_of(capnp::List<capnp::Data>::Reader list) {
+  std::vector<std::string> strings;
+  for (const capnp::Data::Reader data : list)
+    strings.emplace_back(data.asChars().begin(), data.size());
+  return strings;
+}
+
+inline RoundHeader header_of(Release1Replay::Release::Reader message,
+                             Release1Replay::Commands::Reader commands) {
+  RoundHeader header{Round(message.getRound()), Phase::kLoad, message.getSuperstep()};
+  WIRE_FIELD(Phase, header.phase);
+  header.contributions = std::make_shared<const std::vector<std::string>>(
+      strings_of(commands.getContributions()[message.getContributions()]));
+  return header;
+}
+
+// Every worker's start has the same rounds.
+inline void fields(Release1Replay::Reader message, KeptReplay& kept) {
+  const Release1Replay::Commands::Reader commands = message.getCommands();
+  for (const Release1Replay::Command::Reader command : commands.getList()) {
+    const WorkerId id(command.getTo().getWorker());
+    const std::size_t workers = commands.getAttemptTables()[command.getAttemptTable()].size();
+    kept.point.workers.resize(std::max<std::size_t>(workers, id.value + 1), {.dropped = true});
+    kept.point.epoch = Epoch(command.getStart().getEpoch());
+    engine::ReplayPoint::Worker& worker = kept.point.workers[id.value];
+    worker = {.checkpoint = strings_of(command.getStart().getCheckpoint())};
+    for (std::size_t at = 0; const auto release : command.getStart().getReleases()) {
+      if (at == kept.release_1_rounds.size()) {
+        kept.release_1_rounds.push_back({header_of(release, commands)});
+      }
+      for (const Release1Replay::Pair::Reader sender : release.getExpected()) {
+        if (sender.getWorker() != id.value) kept.release_1_rounds[at].receivers.insert(id);
+      }
+      worker.recorded[Round(release.getRound())] = strings_of(release.getRecorded());
+      ++at;
+    }
+  }
+  KJ_REQUIRE(!kept.release_1_rounds.empty(), "it starts no worker");
+  kept.point.header = kept.release_1_rounds.front().header;
+  kept.point.last = kept.release_1_rounds.back().header.round;
+}
+
 }  // namespace stored
 
 constexpr const char* kDamagedRecord = "a stored record is damaged";
@@ -93,8 +159,16 @@ std::vector<BatchRecord> batch_records(const Mailbox& mailbox) {
   return records;
 }
 
-std::vector<std::byte> encode(const LogEntry& entry) {
-  return codec::encode<stored::LogEntry, std::vector<std::byte>>(entry);
+std::vector<std::byte> encode(const ReplayPoint& point) {
+  return codec::encode<stored::ReplayPoint, std::vector<std::byte>>(point);
+}
+
+ReplayPoint decode_replay_point(std::span<const std::byte> bytes) {
+  return codec::decode<stored::ReplayPoint, ReplayPoint, DamagedFile>(bytes, kDamagedRecord);
+}
+
+KeptReplay decode_release_1_replay(std::span<const std::byte> bytes) {
+  return codec::decode<stored::Release1Replay, KeptReplay, DamagedFile>(bytes, kDamagedRecord);
 }
 
 LogEntry decode_log_entry(std::span<const std::byte> bytes) {

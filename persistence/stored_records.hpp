@@ -12,6 +12,7 @@
 
 #include "base/checksum.hpp"
 #include "messages/protocol/batch.hpp"
+#include "persistence/kept_replay.hpp"
 #include "persistence/manifest.hpp"
 
 namespace understudy::engine {
@@ -22,6 +23,7 @@ struct BatchRecord {
   std::uint64_t size = 0;
 };
 
+/// In the logs of release 1.0.
 struct LogEntry {
   Round round;
   std::vector<BatchRecord> batches;
@@ -49,7 +51,7 @@ struct ManifestRecord {
 
 std::vector<BatchRecord> batch_records(const Mailbox& mailbox);
 
-std::vector<std::byte> encode(const LogEntry& entry);
+std::vector<std::byte> encode(const ReplayPoint& point);
 std::vector<std::byte> encode(const CheckpointIndex& index);
 std::vector<std::byte> encode(const ManifestRecord& record);
 std::vector<std::byte> encode_notes_size(std::uint64_t size);
@@ -57,6 +59,9 @@ std::vector<std::byte> encode_notes_size(std::uint64_t size);
 LogEntry decode_log_entry(std::span<const std::byte> bytes);
 CheckpointIndex decode_checkpoint_index(std::span<const std::byte> bytes);
 ManifestRecord decode_manifest(std::span<const std::byte> bytes);
+ReplayPoint decode_replay_point(std::span<const std::byte> bytes);
+/// Without the job's description.
+KeptReplay decode_release_1_replay(std::span<const std::byte> bytes);
 std::uint64_t decode_notes_size(std::span<const std::byte> bytes);
 
 }  // namespace understudy::engine

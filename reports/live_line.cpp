@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "reports/gauges.hpp"
 #include "reports/text.hpp"
 
 namespace understudy::engine {
@@ -64,7 +65,7 @@ std::string LiveLine::describe(const Json& sample) {
                        bounded ? fmt::format(" of {}", expected_supersteps_) : "",
                        pace({elapsed, superstep}));
   }
-  return fmt::format("[{}] {}{}", duration_text(elapsed), text,
+  return fmt::format("[{}] {}{}{}", duration_text(elapsed), text, gauges_text(sample),
                      failures_text(sample.at("workers")));
 }
 

@@ -72,7 +72,8 @@ std::string text_of(const std::string& name, const Json& event) {
 
 bool is_logged(const std::string& line, std::optional<std::uint32_t> worker) {
   const std::string_view name = event_name(line);
-  if (name.empty() || name == "timings" || name == "root_traffic" || !Json::accept(line))
+  if (name.empty() || name == "timings" || name == "gauges" || name == "root_traffic" ||
+      !Json::accept(line))
     return false;
   if (!worker || name.starts_with("run_")) return true;
   const Json event = Json::parse(line);

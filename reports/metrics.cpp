@@ -9,6 +9,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "reports/gauges.hpp"
 #include "reports/text.hpp"
 #include "understudy/errors.hpp"
 
@@ -55,8 +56,10 @@ void add_worker(Families& families, const std::string& number, const Json& worke
   families.add("worker_compute_seconds_total", "Time spent in the job's supersteps",
                figures.at("compute_seconds"), labels);
   families.add("worker_sent_bytes_total", "Message bytes sent", figures.at("sent_bytes"), labels);
-  families.add("worker_logged_bytes_total", "Message bytes logged, as stored",
+  families.add("worker_logged_bytes_total", "Bytes logged, before compression",
                figures.at("logged_bytes"), labels);
+  families.add("worker_collectives_total", "Collectives called", figures.value("collectives", 0.0),
+               labels);
   if (const Json& age = worker.at("heartbeat_seconds_ago"); !age.is_null()) {
     families.add("worker_heartbeat_age_seconds", "Time since the worker's process sent a heartbeat",
                  age, labels);
@@ -92,6 +95,8 @@ class Collector final : public prometheus::Collectable {
     families.add("superstep", "The superstep that the run is in", sample_.at("superstep"));
     for (int number = 0; const Json& worker : sample_.at("workers"))
       add_worker(families, std::to_string(number++), worker);
+    for (const auto& [name, value] : gauges_in(sample_))
+      families.add("job_gauge", "A Gauge of the job", value, {{"name", name}});
     for (const auto& [name, counts] : counts_) {
       double sum = 0;
       for (const auto& [worker, count] : counts) sum += count;
@@ -103,7 +108,7 @@ class Collector final : public prometheus::Collectable {
   }
 
  private:
-  // Keeps the last counts, because a new attempt has none until it reaches a barrier.
+  // Keeps the last counts, because a new attempt has none until it reports its progress.
   void on_sample(Json sample) {
     sample_ = std::move(sample);
     for (std::size_t number = 0; const Json& worker : sample_.at("workers")) {

@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "reports/gauges.hpp"
 #include "reports/html.hpp"
 #include "reports/plots.hpp"
 #include "reports/text.hpp"
@@ -116,7 +117,24 @@ std::string plot(const Timeline& timeline, const std::string& title,
                  const std::function<std::string(double)>& text_of) {
   std::vector<Point> points;
   for (const Sample& sample : timeline.samples()) points.push_back({sample.time, value_of(sample)});
-  return line_plot(title, points, timeline.end(), text_of);
+  return line_plot(title, points, {timeline.end(), "0 s", duration_text(timeline.end())}, text_of);
+}
+
+// A residual falls by many orders of magnitude.
+std::string gauge_plot(const std::string& name, const Timeline::GaugeHistory& history) {
+  constexpr double kLeastLogarithmicRange = 1000;
+  std::vector<Point> points;
+  for (const auto& [earlier, value] : history) {
+    if (std::isfinite(value)) points.push_back({static_cast<double>(earlier), value});
+  }
+  if (points.empty()) return "";
+  const auto [least, most] = std::ranges::minmax(points, {}, &Point::value);
+  const bool logarithmic = least.value > 0 && most.value > kLeastLogarithmicRange * least.value;
+  const std::uint64_t last = history.back().first;
+  return line_plot(
+      "Gauge " + name + (logarithmic ? " (log scale)" : ""), points,
+      {std::max(1.0, static_cast<double>(last)), "value 1", fmt::format("value {}", last + 1)},
+      gauge_text, logarithmic);
 }
 
 }  // namespace
@@ -144,7 +162,11 @@ std::string lanes_figure(const Timeline& timeline) {
 std::string plot_figures(const Timeline& timeline) {
   if (timeline.samples().empty()) return "";
   const auto whole = [](double value) { return fmt::format("{:.0f}", value); };
-  std::string plots = plot(
+  std::string plots;
+  for (std::size_t count = 0; const auto& [name, history] : timeline.gauges()) {
+    if (++count <= kMostPlots) plots += gauge_plot(name, history);
+  }
+  plots += plot(
       timeline, "Superstep", [](const Sample& one) { return static_cast<double>(one.superstep); },
       whole);
   plots += plot(timeline, "Bytes sent", &Sample::sent_bytes, bytes_text);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "reports/html.hpp"
 #include "reports/text.hpp"
@@ -54,12 +55,13 @@ std::string draw_panel(const Panel& panel, double x, double y) {
 
 }  // namespace
 
-std::string line_plot(const std::string& title, const std::vector<Point>& points,
-                      double end_seconds, const std::function<std::string(double)>& text_of) {
+std::string line_plot(const std::string& title, const std::vector<Point>& points, const Axis& axis,
+                      const std::function<std::string(double)>& text_of, bool logarithmic) {
   constexpr double kPlotWidth = 10000;  // The page stretches it to fit.
   constexpr std::size_t kMostPoints = 500;
-  double least = 0;
-  double most = 0;
+  const auto height_of = [&](double value) { return logarithmic ? std::log(value) : value; };
+  double least = logarithmic ? points.front().value : 0;
+  double most = least;
   for (const Point& point : points) {
     least = std::min(least, point.value);
     most = std::max(most, point.value);
@@ -67,19 +69,20 @@ std::string line_plot(const std::string& title, const std::vector<Point>& points
   std::string line;
   double last = -kPlotWidth;
   for (const Point& point : points) {
-    const double x = point.seconds / end_seconds * kPlotWidth;
+    const double x = point.along / axis.end * kPlotWidth;
     if (x - last < kPlotWidth / kMostPoints && &point != &points.back()) continue;
     last = x;
+    const double range = most > least ? height_of(most) - height_of(least) : 1;
     line += fmt::format("{:.0f},{:.1f} ", x,
-                        98 - 96 * (point.value - least) / (most > least ? most - least : 1));
+                        98 - 96 * (height_of(point.value) - height_of(least)) / range);
   }
   return fmt::format(
       R"(<figure class="plot"><figcaption>{0} <b>{1}</b></figcaption><div class="range"><span>{2}</span><span>{3}</span></div>)"
       R"(<svg role="img" aria-label="{0}" viewBox="0 0 {4} 100" preserveAspectRatio="none"><polyline points="{5}"/></svg>)"
-      R"(<div class="ends"><span>0 s</span><span>{6}</span></div></figure>)"
+      R"(<div class="ends"><span>{6}</span><span>{7}</span></div></figure>)"
       "\n",
       escaped(title), text_of(points.back().value), text_of(most), text_of(least), kPlotWidth, line,
-      duration_text(end_seconds));
+      axis.start_text, axis.end_text);
 }
 
 std::string bar_chart(const std::string& title, const std::vector<std::string>& labels,

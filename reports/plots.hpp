@@ -9,13 +9,20 @@
 namespace understudy::engine {
 
 struct Point {
-  double seconds = 0;
+  double along = 0;
   double value = 0;
 };
 
-/// A figure for an HTML page. `points` is not empty, and is in the order of time.
-std::string line_plot(const std::string& title, const std::vector<Point>& points,
-                      double end_seconds, const std::function<std::string(double)>& text_of);
+/// A horizontal axis from 0.
+struct Axis {
+  double end = 0;
+  std::string start_text;
+  std::string end_text;
+};
+
+/// A figure for an HTML page. `points` is not empty, and is in the order of the axis.
+std::string line_plot(const std::string& title, const std::vector<Point>& points, const Axis& axis,
+                      const std::function<std::string(double)>& text_of, bool logarithmic = false);
 
 struct Bar {
   double value = 0;

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "reports/gauges.hpp"
 #include "reports/text.hpp"
 
 namespace understudy::engine {
@@ -56,12 +57,12 @@ std::string figures_of(const Json& result) {
 bool is_late_event(const std::string& name, const Json& event) {
   if (name == "worker_changed") return event.at("state") == "failed";
   return name == "checkpoint_committed" || name == "snapshot_published" ||
-         name == "worker_finished" || name == "root_traffic";
+         name == "worker_finished" || name == "root_traffic" || name == "gauges";
 }
 
 }  // namespace
 
-void Progress::add(std::string_view line) {
+void ProgressPrinter::add(std::string_view line) {
   const Json event = Json::parse(line);
   const std::string name = text_at(event, "event");
   if (name == "worker_failed") return on_failure(event);
@@ -71,7 +72,9 @@ void Progress::add(std::string_view line) {
   print_failure();
 
   if (name == "run_started") on_start(event);
-  if (name == "superstep") on_superstep(event);
+  if (name == "pulse") gauges_ = gauges_text(event);
+  // A long superstep has no event of its own while its gauges change.
+  if (name == "superstep" || (name == "pulse" && !gauges_.empty())) on_superstep(event);
   if (name == "writing") supersteps_ = number_at(event, "supersteps");
   if (name == "recovery_ended") on_recovery(event);
   if (name == "node_joined") {
@@ -87,7 +90,7 @@ void Progress::add(std::string_view line) {
   if (name == "run_ended") on_end(event);
 }
 
-void Progress::on_start(const Json& event) {
+void ProgressPrinter::on_start(const Json& event) {
   workers_ = event.at("workers");
   output_ = event.at("output").is_null() ? "standard output" : text_at(event, "output");
   const std::uint64_t processes = number_at(event, "processes");
@@ -110,16 +113,16 @@ void Progress::on_start(const Json& event) {
   }
 }
 
-void Progress::on_superstep(const Json& event) {
+void ProgressPrinter::on_superstep(const Json& event) {
   const double now = event.at("elapsed");
   if (style_.live || now - last_progress_line_ < kSecondsBetweenProgressLines) return;
   last_progress_line_ = now;
-  inform(fmt::format("superstep {}{} after {:.0f} s", number_at(event, "superstep"),
+  inform(fmt::format("superstep {}{} after {:.0f} s{}", number_at(event, "superstep"),
                      expected_supersteps_ == 0 ? "" : fmt::format(" of {}", expected_supersteps_),
-                     now));
+                     now, gauges_));
 }
 
-void Progress::on_failure(const Json& event) {
+void ProgressPrinter::on_failure(const Json& event) {
   const std::string what = what_happened(event);
   if (pending_failure_ && pending_failure_->what != what) print_failure();
   if (!pending_failure_) pending_failure_ = Failure{.what = what};
@@ -130,7 +133,7 @@ void Progress::on_failure(const Json& event) {
                  event.at("worker").get<std::uint32_t>());
 }
 
-void Progress::print_failure() {
+void ProgressPrinter::print_failure() {
   const std::optional<Failure> failure = std::exchange(pending_failure_, std::nullopt);
   if (!failure) return;
   const std::span others = std::span(failure->workers).subspan(1);
@@ -141,7 +144,7 @@ void Progress::print_failure() {
                      others.empty() ? "" : " (and " + listed(others) + ")", failure->what));
 }
 
-void Progress::on_recovery(const Json& event) {
+void ProgressPrinter::on_recovery(const Json& event) {
   ++recoveries_;
   const Workers workers = event.at("workers");
   const std::string source =
@@ -163,7 +166,7 @@ void Progress::on_recovery(const Json& event) {
                   : "; " + count_text(others, "other worker", "other workers") + " lost no work"));
 }
 
-void Progress::on_end(const Json& event) {
+void ProgressPrinter::on_end(const Json& event) {
   const std::string status = text_at(event, "status");
   const bool kept = !event.at("run_dir").is_null();
   if (status == "failed") {
@@ -198,7 +201,7 @@ void Progress::on_end(const Json& event) {
   }
 }
 
-std::string Progress::what_is_kept(const Json& end) const {
+std::string ProgressPrinter::what_is_kept(const Json& end) const {
   if (end.at("checkpoint").is_null()) {
     return "the logs and the record of each failure are in " + text_at(end, "run_dir");
   }
@@ -211,7 +214,7 @@ std::string Progress::what_is_kept(const Json& end) const {
                      place);
 }
 
-void Progress::advise(const Json& end) const {
+void ProgressPrinter::advise(const Json& end) const {
   if (style_.program.empty()) return;
   if (!end.value("replayable", Json()).is_null()) {
     alert(fmt::format("to reproduce the failure in one process, e.g. in a debugger: {} --worker {}",
@@ -222,13 +225,13 @@ void Progress::advise(const Json& end) const {
   }
 }
 
-std::string Progress::command_on_run(const char* verb, const Json& end) const {
+std::string ProgressPrinter::command_on_run(const char* verb, const Json& end) const {
   const std::string id = optional_text(end, "id");
   return fmt::format("{} {} {}", shell_word(style_.program), verb,
                      id.empty() ? shell_word(text_at(end, "run_dir")) : id);
 }
 
-std::string Progress::summary(const Json& end) const {
+std::string ProgressPrinter::summary(const Json& end) const {
   return fmt::format(
       "done in {:.2f} s: {}{}, {} to {}", end.at("elapsed").get<double>(),
       count_text(supersteps_, "superstep", "supersteps"),
@@ -236,11 +239,11 @@ std::string Progress::summary(const Json& end) const {
       count_text(number_at(end, "rows"), "row", "rows"), output_);
 }
 
-void Progress::inform(const std::string& text) const {
+void ProgressPrinter::inform(const std::string& text) const {
   if (!style_.quiet) alert(text);
 }
 
-void Progress::alert(const std::string& text) const {
+void ProgressPrinter::alert(const std::string& text) const {
   sink_("understudy: " + harmless(text) + "\n");
 }
 

@@ -11,7 +11,7 @@
 
 namespace understudy::engine {
 
-class Progress {
+class ProgressPrinter {
  public:
   /// Takes whole lines, with their ends.
   using Sink = std::function<void(const std::string& lines)>;
@@ -24,7 +24,7 @@ class Progress {
     bool by_resume = false;  ///< The command is `resume`, which may have started a new run.
   };
 
-  Progress(Sink sink, Style style) : sink_(std::move(sink)), style_(std::move(style)) {}
+  ProgressPrinter(Sink sink, Style style) : sink_(std::move(sink)), style_(std::move(style)) {}
 
   void add(std::string_view event_line);
 
@@ -61,6 +61,7 @@ class Progress {
   std::uint64_t supersteps_ = 0;
   std::uint64_t recoveries_ = 0;
   double last_progress_line_ = 0;
+  std::string gauges_;  ///< Their latest values, as text.
 };
 
 }  // namespace understudy::engine

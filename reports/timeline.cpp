@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "reports/gauges.hpp"
 #include "reports/text.hpp"
 
 namespace understudy::engine {
@@ -38,6 +39,7 @@ void Timeline::add(std::string_view line) {
   now_ = launched_ + elapsed;
 
   if (name == "timings") on_timings(event);
+  if (name == "gauges") on_gauges(event);
   if (name == "worker_failed") on_failure(event);
   if (name == "run_ended") on_end(event);
   if (name == "worker_recovered") lane_of(event.at("worker")).back_at = now_;
@@ -88,6 +90,17 @@ void Timeline::on_timings(const Json& event) {
   totals_.time = now_;
   totals_.superstep = event.at("superstep");
   samples_.push_back(totals_);
+}
+
+void Timeline::on_gauges(const Json& event) {
+  for (const auto& [name, series] : event.at("gauges").items()) {
+    GaugeHistory& history = gauges_[name] = {};
+    for (const Json& value : series.at("values")) {
+      history.emplace_back(history.size() * series.at("stride").get<std::uint64_t>(),
+                           number_of(value));
+    }
+    history.emplace_back(series.at("count").get<std::uint64_t>() - 1, number_of(series.at("last")));
+  }
 }
 
 void Timeline::on_failure(const Json& event) {

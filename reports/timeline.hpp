@@ -15,8 +15,8 @@ namespace understudy::engine {
 enum class Activity : std::uint8_t {
   kLoad,
   kCompute,
-  kExchange,  ///< Waiting for its batches, and logging them.
-  kWait,      ///< In the barrier.
+  kExchange,  ///< Publishing and reading messages, between supersteps.
+  kWait,      ///< For other workers, in a collective or at the end of a superstep.
   kCheckpoint,
   kFailure,  ///< Until a new attempt is at work.
   kReplay,   ///< With the restore before it.
@@ -57,6 +57,9 @@ class Timeline {
     std::map<std::string, double> counters;
   };
 
+  /// Some of the values that a gauge was set to, each after the number of earlier ones.
+  using GaugeHistory = std::vector<std::pair<std::uint64_t, double>>;
+
   /// Takes one line of the event stream. A truncated line is ignored.
   void add(std::string_view line);
 
@@ -65,6 +68,7 @@ class Timeline {
   Shares shares_of(std::size_t worker) const;
   const std::vector<Mark>& marks() const { return marks_; }
   const std::vector<Sample>& samples() const { return samples_; }
+  const std::map<std::string, GaugeHistory>& gauges() const { return gauges_; }
   double end() const { return now_; }
 
  private:
@@ -84,6 +88,7 @@ class Timeline {
 
   void on_start(const Json& event);
   void on_timings(const Json& event);
+  void on_gauges(const Json& event);
   void on_failure(const Json& event);
   void on_end(const Json& event);
   void account(Lane& lane, const Json& progress, Activity rest);
@@ -92,6 +97,7 @@ class Timeline {
   std::vector<Lane> lanes_;
   std::vector<Mark> marks_;
   std::vector<Sample> samples_;
+  std::map<std::string, GaugeHistory> gauges_;
   Sample totals_;
   Activity phase_ = Activity::kLoad;  ///< Or compute, or write.
   double launched_ = 0;

@@ -14,7 +14,7 @@
 namespace understudy::engine {
 namespace {
 
-using Call = InterceptedFileSystem::Call;
+using FileCall = InterceptedFileSystem::Call;
 
 // Whether `pid` is this process or an ancestor, so that the pid cannot have been reused.
 bool descends_from(pid_t pid) {
@@ -29,26 +29,21 @@ bool descends_from(pid_t pid) {
 
 }  // namespace
 
-FaultInjector::FaultInjector(const WorkerContext& context, const RunStore& store, WorkerId worker,
-                             Epoch epoch)
+FaultInjector::FaultInjector(const WorkerContext& context, const RunStore& store, WorkerId worker)
     : context_(&context),
       worker_(worker),
-      epoch_(epoch),
       files_(*store.files,
-             [this](Call call, const FileSystem::Path& path) { before_call(call, path); }),
+             [this](FileCall call, const FileSystem::Path& path) { before_call(call, path); }),
       store_(store) {
   if (!context.faults.empty()) store_.files = &files_;
 }
 
-bool FaultInjector::has_fault_at(Place place, FaultSpec::Moment moment) const {
-  return std::ranges::any_of(context_->faults,
-                             [&](const FaultSpec& fault) { return matches(fault, place, moment); });
-}
-
-void FaultInjector::inject(Place place, FaultSpec::Moment moment) {
+void FaultInjector::inject(Place place, FaultSpec::Moment moment,
+                           std::optional<std::uint64_t> collective) {
   for (std::size_t i = 0; i < context_->faults.size(); ++i) {
     const FaultSpec& fault = context_->faults[i];
-    if (!matches(fault, place, moment) || !context_->shared_status->claim_fault(i)) continue;
+    if (fault.collective != collective || !matches(fault, place, moment)) continue;
+    if (!context_->shared_status->claim_fault(i)) continue;
     if (has_no_target(fault)) continue;
     if (context_->services.on_fault) context_->services.on_fault(i);
     trigger(fault);
@@ -86,7 +81,8 @@ void FaultInjector::trigger(const FaultSpec& fault) {
     case FaultSpec::Kind::kCutLinks: context_->cut_links(); break;
     case FaultSpec::Kind::kFullDisk: disk_full_ = true; break;
     case FaultSpec::Kind::kDamageLog:
-      damage_log(context_->store, worker_, epoch_);
+      context_->log->heads[worker_.value].lost_before =
+          context_->shared_status->position_of(worker_).round.value;
       throw TransientError(cause);
     case FaultSpec::Kind::kDamageCheckpoint:
       damage_checkpoint(context_->store, worker_);
@@ -102,7 +98,7 @@ void FaultInjector::trigger(const FaultSpec& fault) {
       ::kill(context_->parent_pid, SIGKILL);  // This process dies with its parent.
       [[fallthrough]];
     case FaultSpec::Kind::kHang:
-      context_->shared_status->enter(worker_, fault.place);
+      context_->shared_status->enter(worker_);
       for (;;) ::pause();
   }
 }
@@ -113,11 +109,12 @@ void FaultInjector::corrupt_gpu_context() const {
   gpu_->wait();
 }
 
-void FaultInjector::before_call(Call call, const FileSystem::Path& path) {
-  if (call == Call::kSync && path.parent_path() == store_.checkpoints()) {
+void FaultInjector::before_call(FileCall call, const FileSystem::Path& path) {
+  if (call == FileCall::kSync && path.parent_path() == store_.checkpoints()) {
     inject({Phase::kCompute, checkpoint_superstep_}, FaultSpec::Moment::kCheckpoint);
   }
-  if (disk_full_ && (call == Call::kCreate || call == Call::kWrite || call == Call::kSync)) {
+  if (disk_full_ &&
+      (call == FileCall::kCreate || call == FileCall::kWrite || call == FileCall::kSync)) {
     throw std::system_error(ENOSPC, std::generic_category(), "cannot write " + path.string());
   }
 }

@@ -10,16 +10,14 @@ namespace understudy::engine {
 
 class FaultInjector {
  public:
-  FaultInjector(const WorkerContext& context, const RunStore& store, WorkerId worker, Epoch epoch);
+  FaultInjector(const WorkerContext& context, const RunStore& store, WorkerId worker);
 
   /// The run's store, with a disk that can fill up.
   const RunStore& store() const { return store_; }
 
-  /// Whether a fault is set for this moment, even one that has already fired.
-  bool has_fault_at(Place place, FaultSpec::Moment moment) const;
-
   /// Triggers this moment's faults that have not fired yet. It may throw, or never return.
-  void inject(Place place, FaultSpec::Moment moment);
+  void inject(Place place, FaultSpec::Moment moment,
+              std::optional<std::uint64_t> collective = std::nullopt);
 
   void set_gpu(std::shared_ptr<Gpu> gpu) { gpu_ = std::move(gpu); }
   void before_checkpoint(std::uint64_t superstep) { checkpoint_superstep_ = superstep; }
@@ -33,7 +31,6 @@ class FaultInjector {
 
   const WorkerContext* context_;
   WorkerId worker_;
-  Epoch epoch_;
   InterceptedFileSystem files_;
   RunStore store_;
   std::shared_ptr<Gpu> gpu_;

@@ -27,9 +27,12 @@ constexpr std::array<std::string_view, 15> kKinds{"kill",
                                                   "kill-node",
                                                   "device-lost",
                                                   "device-busy"};
-constexpr std::array<std::string_view, 4> kMoments{"", ".replay", ".barrier", ".checkpoint"};
+constexpr std::array<std::string_view, 5> kMoments{"", ".replay", ".barrier", ".publish",
+                                                   ".checkpoint"};
+constexpr std::string_view kCollective = ".collective-";
 constexpr std::string_view kWhenHelp =
-    "WHEN is N (a superstep), N.replay, N.barrier, N.checkpoint, load or finish";
+    "WHEN is N (a superstep), N.replay, N.publish, N.barrier, N.collective-K, "
+    "N.collective-K.publish, N.checkpoint, load or finish";
 
 bool parse_when(std::string_view when, FaultSpec& fault) {
   if (when == "load" || when == "finish") {
@@ -38,7 +41,15 @@ bool parse_when(std::string_view when, FaultSpec& fault) {
   }
   const std::size_t dot = std::min(when.find('.'), when.size());
   const auto superstep = number_in<std::uint64_t>(when.substr(0, dot));
-  const auto* moment = std::ranges::find(kMoments, when.substr(dot));
+  std::string_view rest = when.substr(dot);
+  if (rest.starts_with(kCollective)) {
+    rest.remove_prefix(kCollective.size());
+    const std::size_t end = std::min(rest.find('.'), rest.size());
+    fault.collective = number_in<std::uint64_t>(rest.substr(0, end));
+    if (!fault.collective || (end != rest.size() && rest.substr(end) != ".publish")) return false;
+    rest = end == rest.size() ? ".barrier" : ".publish";
+  }
+  const auto* moment = std::ranges::find(kMoments, rest);
   if (!superstep || moment == kMoments.end()) return false;
   fault.place = {Phase::kCompute, *superstep};
   fault.moment = static_cast<FaultSpec::Moment>(moment - kMoments.begin());
@@ -74,8 +85,11 @@ FaultSpec parse_fault(std::string_view text) {
 std::string to_string(const FaultSpec& fault) {
   std::string when = fault.place.phase == Phase::kLoad ? "load" : "finish";
   if (fault.place.phase == Phase::kCompute) {
-    when = fmt::format("{}{}", fault.place.superstep,
-                       kMoments.at(static_cast<std::size_t>(fault.moment)));
+    when = std::to_string(fault.place.superstep);
+    if (fault.collective) when += fmt::format("{}{}", kCollective, *fault.collective);
+    if (!fault.collective || fault.moment != FaultSpec::Moment::kBarrier) {
+      when += kMoments.at(static_cast<std::size_t>(fault.moment));
+    }
   }
   return fmt::format("{}:{}@{}", kKinds.at(static_cast<std::size_t>(fault.kind)),
                      fault.worker.value, when);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,7 +21,7 @@ struct FaultSpec {
     kOutOfMemory,       ///< "oom": std::bad_alloc.
     kCutLinks,          ///< "cut": every connection of the worker's process is shut down.
     kFullDisk,          ///< "full": the attempt's logs and checkpoints get ENOSPC from here on.
-    kDamageLog,         ///< "damage-log": its log is damaged, and then it throws.
+    kDamageLog,         ///< "damage-log": its log is lost, and then it throws.
     kDamageCheckpoint,  ///< "damage-checkpoint": the same for its newest checkpoint.
     kKillRoot,          ///< "kill-root": SIGKILL to the process that the user started.
     kKillNode,          ///< "kill-node": SIGKILL to its node's process, and so to all on that host.
@@ -31,7 +32,8 @@ struct FaultSpec {
   enum class Moment : std::uint8_t {
     kWork,        ///< "7", "load", "finish": when the job's hook has done its work.
     kReplay,      ///< "7.replay": when that superstep is replayed.
-    kBarrier,     ///< "7.barrier": just after the worker has arrived.
+    kBarrier,     ///< "7.barrier": just after the worker has published its record.
+    kPublish,     ///< "7.publish": when that record is written, but not yet published.
     kCheckpoint,  ///< "7.checkpoint": while writing the first checkpoint from that superstep on.
   };
 
@@ -39,6 +41,9 @@ struct FaultSpec {
   WorkerId worker;
   Place place;
   Moment moment = Moment::kWork;
+  /// "7.collective-3", "7.collective-3.publish": the barrier is that of the superstep's fourth
+  /// collective, and not that of its end.
+  std::optional<std::uint64_t> collective;
 
   /// Whether it affects a whole process, and so needs separate worker processes.
   bool needs_processes() const;

@@ -19,8 +19,9 @@ bool is_start(const AttemptFilter::Item& item) {
 std::vector<AttemptFilter::Item> AttemptFilter::admit(Item item) {
   std::vector<Item> passed;
   const Attempt to = addressee(item);
+  if (to == kAnyAttempt && attempt_ == Attempt()) return passed;
   if (!is_start(item)) {
-    if (to == attempt_)
+    if (to == attempt_ || to == kAnyAttempt)
       passed.push_back(std::move(item));
     else if (to > attempt_)
       held_.push_back(std::move(item));

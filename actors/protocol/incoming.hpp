@@ -1,64 +1,70 @@
-// The receiving half of a worker's protocol: it gathers batches until a mailbox can be sealed.
+// Gathers the records of workers on other hosts, and asks for what may have been lost.
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
+#include <vector>
 
-#include "actors/protocol/outgoing.hpp"
 #include "messages/protocol/worker_messages.hpp"
 
 namespace understudy::engine {
 
+/// A record from another host, with the batches that it has for this worker.
+struct ReceivedRecord {
+  Payload head;
+  std::vector<std::uint8_t> receivers;
+  std::vector<Batch> batches;
+};
+
 class Incoming {
  public:
-  /// Batches for any mailbox up to `resync_through` may have been sent before this attempt could
-  /// get them.
-  Incoming(Round first, Round resync_through, std::uint64_t credit_bytes, SendPeerMessage send);
+  using Ask = std::function<void(WorkerId peer, Round round, Request request)>;
 
-  /// The first mailbox that is not sealed.
-  Round open() const { return open_; }
+  Incoming(std::uint32_t window_pieces, Ask ask) : window_(window_pieces), ask_(std::move(ask)) {}
 
-  void on_delivery(WorkerId peer, Round mailbox, Delivery delivery);
+  void on_delivery(WorkerId peer, Round round, Delivery delivery);
+  void on_pending(WorkerId peer, Pending pending);
 
-  /// Adds all of a sender's batches from a local source: this worker itself, or its log.
-  void put(WorkerId sender, Round mailbox, std::vector<Batch> batches);
-
-  /// The peer has a new attempt, which may not send what its earlier ones did.
+  /// The peer has a new attempt, whose pieces may not fit those of the earlier ones.
   void discard(WorkerId peer);
 
-  /// Batches from the peer, for mailboxes up to `resync_through`, may never come unless they are
-  /// asked for.
-  void resync(WorkerId peer, Round resync_through);
+  /// What the peer has published so far may never come unless it is asked for.
+  void resync(WorkerId peer);
 
-  /// Whether the open mailbox lacks some of `count` batches from `sender`.
-  bool lacks(WorkerId sender, std::uint32_t count) const;
+  /// The peer's record, if it is complete.
+  std::optional<ReceivedRecord> take(WorkerId peer, Round round);
 
-  /// Seals the open mailbox if it is complete; otherwise requests batches that may be lost.
-  std::optional<Mailbox> seal(const BatchCounts& expected);
+  /// Asks for the record, once, unless it is certain to come. With `pushed`, the peer sends it
+  /// unasked.
+  void expect(WorkerId peer, Round round, bool pushed);
 
-  /// Whether another `seal` would do nothing: what it last found missing is still on its way.
-  bool awaits_batches() const { return !awaited_.empty(); }
+  /// Later deliveries of the rounds before this one are ignored.
+  void drop_before(Round round);
 
-  std::size_t unsealed_mailboxes() const { return gathered_.size(); }
+  std::size_t gathered_rounds() const { return gathered_.size(); }
 
  private:
-  struct Stream {
-    std::vector<Batch> batches;                   ///< With no gap.
-    std::map<std::uint32_t, Batch> out_of_order;  ///< Those behind a gap.
-    std::uint64_t unreceipted_bytes = 0;
-    bool requested = false;
+  struct Pieces {
+    std::map<std::uint32_t, Delivery> by_number;
+    std::uint32_t without_gap = 0;
+    std::uint32_t asked_until = 0;
   };
 
-  void request(WorkerId peer);
+  /// A new attempt cannot know what was sent before it began, so it starts out asking.
+  struct Peer {
+    bool asking = true;
+    std::uint32_t token = 0;
+    std::optional<Round> asked;
+  };
 
-  std::uint64_t credit_bytes_;
-  SendPeerMessage send_;
-  Round open_;
-  Round resync_all_through_;
-  std::map<WorkerId, Round> resync_through_;
-  std::map<Round, std::map<WorkerId, Stream>> gathered_;
-  BatchCounts awaited_;  ///< The expected counts of the senders that are still incomplete.
+  Pieces& pieces_of(WorkerId peer, Round round);
+
+  std::uint32_t window_;
+  Ask ask_;
+  Round first_;
+  std::map<WorkerId, Peer> peers_;
+  std::map<Round, std::map<WorkerId, Pieces>> gathered_;
 };
 
 }  // namespace understudy::engine

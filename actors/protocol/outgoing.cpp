@@ -1,114 +1,76 @@
 #include "actors/protocol/outgoing.hpp"
 
-#include <algorithm>
-#include <utility>
-
-#include "actors/protocol/credit.hpp"
 #include "base/invariant.hpp"
 
 namespace understudy::engine {
 
-// The overheads are those of the heap, of the payloads' reference counts and of the maps' nodes.
-std::uint64_t retained_bytes_of(const std::vector<Batch>& batches) {
-  constexpr std::uint64_t kStreamOverheadBytes = 192;
-  constexpr std::uint64_t kBatchOverheadBytes = 128;
-  std::uint64_t bytes = kStreamOverheadBytes + batches.capacity() * sizeof(Batch);
-  for (const Batch& batch : batches) bytes += batch.payload.capacity() + kBatchOverheadBytes;
-  return bytes;
+LogReader& Outgoing::reader_for(WorkerId worker) {
+  return readers_.try_emplace(worker, *memory_, *store_, self_.worker, epoch_).first->second;
 }
 
-Outgoing::Outgoing(Round first, std::uint64_t credit_bytes, SendPeerMessage send)
-    : credit_bytes_(credit_bytes), send_(std::move(send)), next_(first) {}
+void Outgoing::find_receivers(Record record) {
+  const std::span<const BatchEntry> entries = record.entries();
+  const bool all = record.without_entries().size() > PostedHead::kMostBytes ||
+                   (!entries.empty() && entries.back().to == BatchEntry::kEveryone);
+  receivers_.assign((memory_->heads.size() + 7) / 8, all ? UINT8_MAX : 0);
+  if (all) return;
+  for (const BatchEntry& entry : entries)
+    receivers_[entry.to / 8] |= static_cast<std::uint8_t>(1U << entry.to % 8);
+}
 
-void Outgoing::retain(Round mailbox, Outbox outbox, bool push) {
-  invariant(mailbox == next_, "mailboxes are produced in order");
-  next_ = mailbox.next();
-  if (mailbox >= oldest_needed_) {
-    while (!outbox.empty()) {
-      auto entry = outbox.extract(outbox.begin());
-      Stream& stream = retained_[mailbox][entry.key()];
-      stream.batches = std::move(entry.mapped());
-      if (push) pump(entry.key(), mailbox, stream);
+void Outgoing::push(Round round, std::span<const WorkerId> candidates,
+                    const std::function<bool(WorkerId)>& wants_head) {
+  LogReader& reader = reader_for(self_.worker);
+  bool whole = reader.find(round, true) == LogReader::Found::kYes;
+  if (whole) find_receivers(reader.record());
+  for (const WorkerId peer : candidates) {
+    if (!whole || (!has_bit(receivers_, peer) && !wants_head(peer))) continue;
+    whole = deliver(reader, {peer, kAnyAttempt}, round, {0, window_.pieces});
+  }
+  invariant(whole, "a worker's newest record is in its log");
+}
+
+void Outgoing::answer(const PeerMessage& message) {
+  if (message.epoch != epoch_) return;
+  const auto request = std::get<Request>(message.body);
+  LogReader& reader = reader_for(message.from.worker);
+  const LogReader::Found found = reader.find(message.round, false);
+  if (found == LogReader::Found::kYes) find_receivers(reader.record());
+  if (found == LogReader::Found::kNotYet) {
+    send_({epoch_, self_, message.from, message.round, Pending{request.token}});
+  } else if (found == LogReader::Found::kGone ||
+             !deliver(reader, message.from, message.round, request)) {
+    send_({epoch_, self_, message.from, message.round, Gone{}});
+  }
+}
+
+bool Outgoing::deliver(LogReader& reader, Address to, Round round, Request request) {
+  reader.record().entries_for(to.worker, entries_);
+  std::vector<std::size_t> starts{0};
+  std::uint64_t bytes = 0;
+  for (std::size_t at = 0; at < entries_.size(); bytes += entries_[at++].size) {
+    if (bytes == 0 || bytes + entries_[at].size <= window_.piece_bytes) continue;
+    starts.push_back(at);
+    bytes = 0;
+  }
+  const auto pieces = static_cast<std::uint32_t>(starts.size());
+  starts.push_back(entries_.size());
+
+  for (std::uint32_t piece = request.first; piece < pieces && piece - request.first < request.count;
+       ++piece) {
+    Delivery delivery{piece, pieces};
+    if (piece == 0) {
+      delivery.head = Payload::copy_of(reader.record().without_entries());
+      delivery.receivers = receivers_;
     }
-  }
-  if (auto waiting = early_requests_.extract(mailbox)) {
-    for (const auto& [peer, request] : waiting.mapped()) on_request(peer, mailbox, request);
-  }
-}
-
-void Outgoing::on_receipt(WorkerId peer, Round mailbox, Receipt receipt) {
-  Stream* stream = find(peer, mailbox);
-  if (stream == nullptr) return;
-  for (; stream->received < receipt.count; ++stream->received) {
-    if (stream->received < stream->sent) {
-      stream->in_flight_bytes -= credit_for(stream->batches[stream->received]);
+    for (std::size_t at = starts[piece]; at < starts[piece + 1]; ++at) {
+      std::optional<Payload> payload = reader.batch(entries_[at], false);
+      if (!payload) return false;
+      delivery.batches.push_back({entries_[at].channel, std::move(*payload)});
     }
+    send_({epoch_, self_, to, round, std::move(delivery)});
   }
-  stream->sent = std::max(stream->sent, stream->received);
-  pump(peer, mailbox, *stream);
-}
-
-void Outgoing::on_request(WorkerId peer, Round mailbox, Request request) {
-  if (mailbox >= next_) {
-    early_requests_[mailbox][peer] = request;
-    return;
-  }
-  Stream* stream = find(peer, mailbox);
-  if (stream == nullptr) {
-    send_(peer, mailbox, Gone{});
-    return;
-  }
-  // A late request must not undo a receipt, since the receiver sends none for duplicates.
-  stream->received = std::max(stream->received, request.count);
-  stream->sent = stream->received;
-  stream->in_flight_bytes = 0;
-  pump(peer, mailbox, *stream);
-}
-
-void Outgoing::forget(WorkerId peer) {
-  for (auto& [mailbox, requests] : early_requests_) requests.erase(peer);
-  for (auto& [mailbox, streams] : retained_) {
-    if (Stream* stream = find(peer, mailbox)) *stream = Stream{std::move(stream->batches)};
-  }
-}
-
-void Outgoing::drop_before(Round mailbox) {
-  oldest_needed_ = mailbox;
-  while (!retained_.empty() && retained_.begin()->first < mailbox) {
-    const auto dropped = retained_.extract(retained_.begin());
-    for (const auto& [peer, stream] : dropped.mapped()) drop(peer, dropped.key(), stream);
-  }
-}
-
-void Outgoing::drop_before(Round mailbox, WorkerRange receivers) {
-  for (auto next = retained_.lower_bound(std::exchange(oldest_needed_by_some_, mailbox));
-       next != retained_.end() && next->first < mailbox; ++next) {
-    std::erase_if(next->second, [&](const auto& entry) {
-      if (receivers.contains(entry.first)) drop(entry.first, next->first, entry.second);
-      return receivers.contains(entry.first);
-    });
-  }
-}
-
-// A peer whose log lacks this mailbox may be waiting for the rest, and will not ask again.
-void Outgoing::drop(WorkerId peer, Round mailbox, const Stream& stream) {
-  const bool half_sent = 0 < stream.sent && stream.sent < stream.batches.size();
-  if (half_sent) send_(peer, mailbox, Gone{});
-}
-
-Outgoing::Stream* Outgoing::find(WorkerId peer, Round mailbox) {
-  const auto streams = retained_.find(mailbox);
-  if (streams == retained_.end()) return nullptr;
-  const auto stream = streams->second.find(peer);
-  return stream == streams->second.end() ? nullptr : &stream->second;
-}
-
-void Outgoing::pump(WorkerId peer, Round mailbox, Stream& stream) {
-  while (stream.sent < stream.batches.size() && stream.in_flight_bytes < credit_bytes_) {
-    const Batch& batch = stream.batches[stream.sent];
-    stream.in_flight_bytes += credit_for(batch);
-    send_(peer, mailbox, Delivery{stream.sent++, batch});
-  }
+  return true;
 }
 
 }  // namespace understudy::engine

@@ -1,63 +1,55 @@
-// The sending half of a worker's protocol: it retains batches, and sends them as credit allows.
+// Sends a worker's records to workers on other hosts, straight from its log.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <map>
+#include <vector>
 
+#include "actors/protocol/log_reader.hpp"
 #include "messages/protocol/worker_messages.hpp"
 
 namespace understudy::engine {
 
-/// Sends one message about a mailbox to the newest attempt of a peer.
-using SendPeerMessage =
-    std::function<void(WorkerId peer, Round mailbox, decltype(PeerMessage::body) body)>;
+/// Flow control: a record travels in pieces, of which only so many are under way at a time.
+struct Window {
+  std::uint64_t piece_bytes = std::uint64_t{1} << 20U;  ///< Or one batch, if that is larger.
+  std::uint32_t pieces = 4;
+};
 
-/// The memory that it takes to retain these batches for one receiver.
-std::uint64_t retained_bytes_of(const std::vector<Batch>& batches);
-
+/// It keeps nothing but its places in the log, so each thread may have one of its own.
 class Outgoing {
  public:
-  /// `first` is the first mailbox that this attempt will produce.
-  Outgoing(Round first, std::uint64_t credit_bytes, SendPeerMessage send);
+  Outgoing(LogMemory& memory, SegmentStore& store, Address self, Epoch epoch, Window window,
+           std::function<void(PeerMessage)> send)
+      : memory_(&memory),
+        store_(&store),
+        self_(self),
+        epoch_(epoch),
+        window_(window),
+        send_(std::move(send)) {}
 
-  /// Retains the next mailbox's batches. With `push` they are sent now; otherwise, as after a
-  /// replayed round, only when their receivers ask.
-  void retain(Round mailbox, Outbox outbox, bool push);
+  /// Sends the first window of a record that has just been published to each of `candidates` that
+  /// needs more than its head, and to each that `wants_head`.
+  void push(Round round, std::span<const WorkerId> candidates,
+            const std::function<bool(WorkerId)>& wants_head);
 
-  void on_receipt(WorkerId peer, Round mailbox, Receipt receipt);
-  void on_request(WorkerId peer, Round mailbox, Request request);
-
-  /// The peer has a new attempt, which has received nothing and will ask for what it needs.
-  void forget(WorkerId peer);
-
-  /// Mailboxes before this one are logged everywhere.
-  void drop_before(Round mailbox);
-  /// The same for some receivers only.
-  void drop_before(Round mailbox, WorkerRange receivers);
-
-  std::size_t retained_mailboxes() const { return retained_.size(); }
+  /// `message` holds a `Request`.
+  void answer(const PeerMessage& message);
 
  private:
-  struct Stream {
-    std::vector<Batch> batches;
-    std::uint32_t received = 0;  ///< As far as this side knows.
-    std::uint32_t sent = 0;
-    std::uint64_t in_flight_bytes = 0;
-  };
+  LogReader& reader_for(WorkerId worker);
+  void find_receivers(Record record);
+  bool deliver(LogReader& reader, Address to, Round round, Request request);
 
-  void drop(WorkerId peer, Round mailbox, const Stream& stream);
-  Stream* find(WorkerId peer, Round mailbox);
-  void pump(WorkerId peer, Round mailbox, Stream& stream);
-
-  std::uint64_t credit_bytes_;
-  SendPeerMessage send_;
-  Round next_;
-  Round oldest_needed_;
-  Round oldest_needed_by_some_;
-  std::map<Round, std::map<WorkerId, Stream>> retained_;
-  /// Requests for mailboxes that a replay has yet to produce.
-  std::map<Round, std::map<WorkerId, Request>> early_requests_;
+  LogMemory* memory_;
+  SegmentStore* store_;
+  Address self_;
+  Epoch epoch_;
+  Window window_;
+  std::function<void(PeerMessage)> send_;
+  std::map<WorkerId, LogReader> readers_;  ///< Each peer that replays is at a round of its own.
+  std::vector<BatchEntry> entries_;
+  std::vector<std::uint8_t> receivers_;  ///< Of the record that is being sent.
 };
 
 }  // namespace understudy::engine

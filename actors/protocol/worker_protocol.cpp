@@ -1,6 +1,7 @@
 #include "actors/protocol/worker_protocol.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/invariant.hpp"
 #include "base/overloaded.hpp"
@@ -8,237 +9,292 @@
 namespace understudy::engine {
 namespace {
 
-using Reason = RollbackNeeded::Reason;
+// A checkpoint that frees the log is then a small part of what is written.
+constexpr std::uint64_t kLogMemoryPerCheckpointByte = 32;
+constexpr std::uint64_t kLoggedPerCheckpointByte = 4;
 
 const Start& start_of(const WorkerCommand& command) { return std::get<Start>(command.body); }
-Round first_round(const WorkerCommand& command) {
-  return start_of(command).releases.front().header.round;
+
+std::uint64_t bytes_in_log(const Share& share) {
+  std::uint64_t bytes = round_up(sizeof(RecordHead) + share.value.size(), kCacheLine);
+  for (const OutgoingBatch& batch : share.batches) {
+    bytes += sizeof(BatchEntry) + round_up(batch.room.bytes.size(), kCacheLine);
+  }
+  return bytes;
 }
 
 }  // namespace
 
-WorkerProtocol::WorkerProtocol(const WorkerCommand& start, WorkerOptions options)
+WorkerProtocol::WorkerProtocol(const WorkerCommand& start, WorkerOptions options, LogMemory& memory,
+                               SegmentStore& store)
     : self_(start.to),
       epoch_(start_of(start).epoch),
       options_(options),
-      attempt_table_(*start.attempt_table),
-      newest_(start_of(start).releases.back().header.round),
-      logged_through_(newest_),
-      incoming_(first_round(start), newest_.next(), options.credit_bytes, message_sender()),
-      outgoing_(first_round(start).next(), options.credit_bytes, message_sender()) {
-  for (const Release& release : start_of(start).releases) accept(release);
-  if (first_round(start) != Round(0)) {
-    stage_ = Stage::kRestoring;
-    actions_.emplace_back(task::Restore{first_round(start), start_of(start).checkpoint});
-  }
-  advance();
+      plan_(start_of(start).pauses),
+      attempts_(*start.attempt_table),
+      header_(start_of(start).header),
+      round_(header_.round),
+      pins_(pin_start(memory)),
+      writer_(memory, self_, epoch_, round_, options.local,
+              [this](WorkerId worker) { return attempts_[worker.value] == kDropped; }),
+      incoming_(options.window.pieces,
+                [this](WorkerId peer, Round round, Request request) {
+                  const Address to{peer, attempts_[peer.value]};
+                  request.subscribes = barrier_.forwards_for(peer);
+                  actions_.emplace_back(PeerMessage{epoch_, self_, to, round, request});
+                }),
+      outgoing_(memory, store, self_, epoch_, options.window,
+                [this](PeerMessage message) { actions_.emplace_back(std::move(message)); }),
+      barrier_(memory, store, self_.worker, epoch_, options.local, attempts_, incoming_,
+               start_of(start).view),
+      wanted_before_(all_local() ? 0 : attempts_.size()),
+      marks_{{round_, 0}} {
+  incoming_.drop_before(round_);
+  apply(start_of(start).control);
+}
+
+// Within an epoch the pins of the last attempt stay, since the rounds before them may be gone.
+Pins& WorkerProtocol::pin_start(LogMemory& memory) const {
+  Pins& pins = memory.pins[self_.worker.value];
+  if (pins.epoch == epoch_.value) return pins;
+  pins.from = round_.value;
+  pins.mailbox = pins.inbox = kNoRound;
+  pins.epoch = epoch_.value;
+  return pins;
 }
 
 void WorkerProtocol::on_command(const WorkerCommand& command) {
-  for (std::uint32_t peer = 0; peer < attempt_table_.size(); ++peer) {
-    learn(WorkerId(peer), (*command.attempt_table)[peer]);
+  for (WorkerId peer; peer.value < attempts_.size(); peer = peer.next()) {
+    learn(peer, (*command.attempt_table)[peer.value]);
   }
-  const auto* release = std::get_if<Release>(&command.body);
-  if (release != nullptr && release->header.round > newest_) {
-    accept(*release);
-    // Not earlier, since neighbours that moved with this worker need everything that it replays.
-    if (retains_for_others()) outgoing_.drop_before(newest_, *options_.neighbours);
+  const auto& control = std::get<Control>(command.body);
+  if (control.version > control_.version) apply(control);
+}
+
+void WorkerProtocol::apply(const Control& control) {
+  const bool trims = control.replay_from > control_.replay_from;
+  control_ = control;
+  if (checkpoint_due()) marks_.emplace(round_, published_bytes_);
+  if (!trims) return;
+  writer_.segments().keep_from(control.replay_from);
+  writer_.segments().release_idle();
+  if (!options_.log) return;
+  actions_.emplace_back(TrimLog{control.replay_from});
+  while (marks_.size() > 1 && std::next(marks_.begin())->first <= control.replay_from) {
+    marks_.erase(marks_.begin());
   }
-  advance();
-}
-
-void WorkerProtocol::on_peer_message(PeerMessage peer_message) {
-  if (peer_message.epoch != epoch_) return;
-  const WorkerId peer = peer_message.from.worker;
-  learn(peer, peer_message.from.attempt);
-  if (peer_message.from.attempt == attempt_table_[peer.value]) {
-    const Round mailbox = peer_message.mailbox;
-    std::visit(Overloaded{
-                   [&](Delivery& body) { incoming_.on_delivery(peer, mailbox, std::move(body)); },
-                   [&](Receipt body) { outgoing_.on_receipt(peer, mailbox, body); },
-                   [&](Request body) { outgoing_.on_request(peer, mailbox, body); },
-                   [&](Gone) { on_gone(peer, mailbox); },
-               },
-               peer_message.body);
-  }
-  // `advance` scans every sender, so calling it for each message would cost O(workers^3).
-  if (!incoming_.awaits_batches()) advance();
-}
-
-void WorkerProtocol::on_peer_link(WorkerId peer) {
-  resync(peer);
-  advance();
-}
-
-void WorkerProtocol::on_coordinator_link() {
-  for (const auto& [kind, send_status] : last_statuses_) actions_.emplace_back(send_status);
-}
-
-void WorkerProtocol::on_restored(Mailbox mailbox) {
-  // The checkpoint holds this mailbox, so no sender is waited for.
-  incoming_.seal({});
-  run(std::move(mailbox), true);
-}
-
-void WorkerProtocol::on_log_read(std::optional<Mailbox> mailbox) {
-  if (stage_ == Stage::kGivenUp) return;
-  stage_ = Stage::kGathering;
-  if (!mailbox) {
-    advance();
-    return;
-  }
-  const Round round = incoming_.open();
-  for (auto& [sender, batches] : *mailbox) incoming_.put(sender, round, std::move(batches));
-  std::optional<Mailbox> sealed = incoming_.seal(releases_.at(round).expected);
-  invariant(sealed.has_value(), "a logged mailbox holds every batch of its release");
-  run(std::move(*sealed), true);
-}
-
-void WorkerProtocol::on_computed(Outbox outbox, RoundSummary summary) {
-  const Round round = running_.header.round;
-  if (running_.digest && running_.digest != summary.digest) {
-    give_up(Reason::kNotDeterministic,
-            "its replay of superstep " + std::to_string(running_.header.superstep) +
-                " gave other messages or aggregates than the first time");
-    return;
-  }
-  running_.computing = false;
-  running_.arrival.summary = std::move(summary);
-  std::erase_if(outbox,
-                [&](const auto& entry) { return attempt_table_[entry.first.value] == kDropped; });
-  for (const auto& [receiver, batches] : outbox) {
-    running_.arrival.sent[receiver] = static_cast<std::uint32_t>(batches.size());
-    if (!retains_for_others() || options_.neighbours->contains(receiver)) continue;
-    running_.retained_bytes += retained_bytes_of(batches);
-  }
-  if (auto own = outbox.extract(self_.worker)) {
-    incoming_.put(self_.worker, round.next(), std::move(own.mapped()));
-  }
-  outgoing_.retain(round.next(), std::move(outbox), round == newest_);
-  arrive_if_done();
-}
-
-void WorkerProtocol::on_logged(std::uint64_t bytes, std::optional<Error> error) {
-  running_.logging = false;
-  running_.arrival.logged_bytes = bytes;
-  running_.arrival.log_error = std::move(error);
-  logged_bytes_ += bytes;
-  arrive_if_done();
-}
-
-void WorkerProtocol::on_checkpoint_written(CheckpointWritten written) {
-  send_status(std::move(written));
-}
-
-void WorkerProtocol::give_up(Reason reason, std::string detail) {
-  stage_ = Stage::kGivenUp;
-  send_status(RollbackNeeded{reason, std::move(detail)});
-}
-
-SendPeerMessage WorkerProtocol::message_sender() {
-  return [this](WorkerId peer, Round mailbox, decltype(PeerMessage::body) body) {
-    const Address to{peer, attempt_table_[peer.value]};
-    actions_.emplace_back(PeerMessage{epoch_, self_, to, mailbox, std::move(body)});
-  };
-}
-
-void WorkerProtocol::accept(const Release& release) {
-  newest_ = std::max(newest_, release.header.round);
-  releases_.emplace(release.header.round, release);
-  // A release says that every worker has logged the mailboxes before it.
-  outgoing_.drop_before(retains_for_others() ? release.replay_from : newest_);
 }
 
 void WorkerProtocol::learn(WorkerId peer, Attempt attempt) {
-  if (attempt <= attempt_table_[peer.value] || peer == self_.worker) return;
-  attempt_table_[peer.value] = attempt;
-  outgoing_.forget(peer);
-  // Also for a dropped peer, whose valid batches may come from an attempt that was never seen here.
+  if (attempt <= attempts_[peer.value] || peer == self_.worker) return;
+  attempts_[peer.value] = attempt;
+  if (options_.local.contains(peer)) return;
   incoming_.discard(peer);
-  resync(peer);
+  incoming_.resync(peer);
 }
 
-// The coordinator is at most one round ahead of this worker, and a peer at that round sends to the
-// mailbox after it.
-void WorkerProtocol::resync(WorkerId peer) { incoming_.resync(peer, newest_.next().next()); }
-
-void WorkerProtocol::on_gone(WorkerId peer, Round mailbox) {
-  const auto release = releases_.find(mailbox);
-  if (stage_ != Stage::kGathering || mailbox != incoming_.open() || release == releases_.end()) {
-    return;
-  }
-  if (!incoming_.lacks(peer, release->second.expected.at(peer))) return;
-  give_up(Reason::kBatchLost, "the messages that worker " + std::to_string(peer.value) +
-                                  " sent it for superstep " +
-                                  std::to_string(release->second.header.superstep) +
-                                  " are neither in its log nor with their sender");
+void WorkerProtocol::on_peer_message(PeerMessage message) {
+  if (message.epoch != epoch_) return;
+  const WorkerId peer = message.from.worker;
+  learn(peer, message.from.attempt);
+  if (message.from.attempt != attempts_[peer.value]) return;
+  const Overloaded handle{
+      [&](Delivery& delivery) { incoming_.on_delivery(peer, message.round, std::move(delivery)); },
+      [&](Pending pending) { incoming_.on_pending(peer, pending); },
+      [&](Gone) { barrier_.on_gone(peer, message.round); },
+      [&](Request request) {
+        Round& before = wanted_before_[peer.value];
+        before = std::max(before, request.subscribes ? Round(kNoRound) : message.round.next());
+      },
+  };
+  std::visit(handle, message.body);
 }
 
-void WorkerProtocol::advance() {
-  const Round round = incoming_.open();
-  const auto found = releases_.find(round);
-  if (stage_ != Stage::kGathering || found == releases_.end()) return;
-  const Release& release = found->second;
-
-  if (round <= logged_through_ && last_log_read_ != round && expects_peers(release)) {
-    stage_ = Stage::kReadingLog;
-    last_log_read_ = round;
-    actions_.emplace_back(task::ReadLog{round});
-    return;
-  }
-  for (const auto& [sender, count] : release.expected) {
-    if (attempt_table_[sender.value] == kDropped) on_gone(sender, round);
-  }
-  if (stage_ == Stage::kGivenUp) return;
-  if (std::optional<Mailbox> mailbox = incoming_.seal(release.expected)) {
-    run(std::move(*mailbox), false);
-  }
+void WorkerProtocol::on_long_wait() {
+  if (stage_ == Stage::kGathering) barrier_.ask_again();
 }
 
-bool WorkerProtocol::expects_peers(const Release& release) const {
-  return release.expected.size() > release.expected.count(self_.worker);
+// If this round is in the log, the coordinator got its journal before it was published.
+void WorkerProtocol::keep(Journal journal) {
+  if (is_logged() || stage_ != Stage::kRunning) return;
+  stage_ = Stage::kKeeping;
+  send_status(std::move(journal));
 }
 
-void WorkerProtocol::run(Mailbox mailbox, bool logged) {
-  Release release = std::move(releases_.extract(releases_.begin()).mapped());
-  const Round round = release.header.round;
-  invariant(round.next() == incoming_.open(), "rounds are run in the order of their sealing");
-  stage_ = Stage::kRunning;
-  running_ = {.header = release.header, .digest = release.digest, .arrival = {.round = round}};
+void WorkerProtocol::write(const Share& share) {
+  invariant(stage_ == Stage::kRunning, "a worker ends a round only while it runs one");
+  const bool transient = share.transient && all_local();
+  const bool among_peers =
+      is_among_peers(share.call) && round_.value % options_.rounds_among_peers != 0;
+  wanted_ = {.round = round_,
+             .superstep = header_.superstep,
+             .call = share.call,
+             .peers = share.peers,
+             .with_everyone = !among_peers,
+             .skips_batches = transient && round_.next() < writer_.next()};
+  use_ = share.use;
+  if (options_.log && header_.phase == Phase::kCompute) {
+    published_bytes_ += transient ? kCacheLine : bytes_in_log(share);
+  }
+  if (is_logged()) return check_replay(share);
 
-  std::vector<WorkerAction> logging;
-  if (options_.log && release.header.phase == Phase::kCompute && !release.stop) {
-    if (std::exchange(trimmed_, release.replay_from) != release.replay_from) {
-      logging.emplace_back(task::TrimLog{release.replay_from});
+  RecordHead head{.call = share.call,
+                  .view = barrier_.view(),
+                  .balance = barrier_.balance(),
+                  .flags = share.flags};
+  // A replay compares the bytes in the log, unless they can be lost or are not kept.
+  if (options_.log && header_.phase == Phase::kCompute && (transient || !all_local())) {
+    head.digest = share.digest();
+  }
+  head.flags.pause = share.call.kind == Call::Kind::kEndOfSuperstep && wants_pause();
+  writer_.write(head, share);
+}
+
+void WorkerProtocol::check_replay(const Share& share) {
+  if (!gathered().skipped) {
+    LogReader& reader = barrier_.reader_of(self_.worker);
+    const bool found = reader.find(round_, false) == LogReader::Found::kYes;
+    const std::optional<std::uint64_t> logged = found ? reader.digest() : std::nullopt;
+    const std::string superstep = "superstep " + std::to_string(header_.superstep);
+    if (!logged) {
+      give_up({RollbackNeeded::Reason::kRecordLost,
+               "what it sent in " + superstep + " is no longer in its log"});
+    } else if (logged != share.digest()) {
+      give_up({RollbackNeeded::Reason::kNotDeterministic,
+               "its replay of " + superstep +
+                   " gave other messages or aggregates than the first time"});
     }
-    if (!logged && expects_peers(release)) {
-      // A replay produces the worker's batches to itself again.
-      Mailbox from_peers = mailbox;
-      from_peers.erase(self_.worker);
-      running_.logging = true;
-      logging.emplace_back(task::Log{round, std::move(from_peers)});
-    }
   }
-  actions_.emplace_back(task::Compute{std::move(release), std::move(mailbox), round < newest_});
-  std::ranges::move(logging, std::back_inserter(actions_));
+  for (const OutgoingBatch& batch : share.batches) LogWriter::discard(batch.room);
 }
 
-void WorkerProtocol::arrive_if_done() {
-  if (stage_ != Stage::kRunning || running_.computing || running_.logging) return;
+void WorkerProtocol::publish() {
+  if (stage_ != Stage::kRunning) return;
+  if (!is_logged()) {
+    writer_.publish();
+    unpushed_ = !all_local();
+  }
+  // Not earlier: until the record is published, a new attempt may need the last round's batches.
+  wanted_.pinned = pins_.from.load(std::memory_order_relaxed) <= round_.value;
+  if (wanted_.pinned) pins_.from.store(round_.value, std::memory_order_release);
+  barrier_.begin(wanted_);
   stage_ = Stage::kGathering;
-  if (running_.header.round == newest_) {
-    running_.arrival.summary.stats.logged_bytes = logged_bytes_;
-    running_.arrival.logged_bytes =
-        std::max(running_.arrival.logged_bytes, running_.retained_bytes);
-    send_status(std::move(running_.arrival));
+}
+
+void WorkerProtocol::push_record() {
+  remote_receivers_.clear();
+  std::ranges::copy_if(barrier_.missing(), std::back_inserter(remote_receivers_),
+                       [&](WorkerId peer) {
+                         return !options_.local.contains(peer) && attempts_[peer.value] != kDropped;
+                       });
+  outgoing_.push(round_, remote_receivers_, [&](WorkerId peer) {
+    return !wanted_.with_everyone || round_ < wanted_before_[peer.value];
+  });
+}
+
+WorkerProtocol::Wait WorkerProtocol::poll() {
+  if (std::exchange(unpushed_, false)) push_record();
+  if (stage_ == Stage::kGathering) {
+    if (!barrier_.gather()) return Wait::kPeers;
+    barrier_.failure() ? give_up(*barrier_.failure()) : pass_barrier();
   }
-  advance();
+  if (stage_ == Stage::kSpilling) {
+    // Only the spills of earlier rounds are waited for, so that the disk works while the job does.
+    if (writer_.segments().spilling_bytes() > log_memory() / 4) return Wait::kDisk;
+    for (const Spill& spill : writer_.segments().spills(log_memory())) actions_.emplace_back(spill);
+    stage_ = Stage::kRunning;
+  }
+  if (stage_ == Stage::kKeeping && control_.next_journal > round_) stage_ = Stage::kRunning;
+  if (stage_ == Stage::kPaused && control_.released >= round_) {
+    stage_ = Stage::kRunning;
+    const bool loaded = header_.phase == Phase::kCompute && header_.superstep == 0;
+    if (loaded) writer_.segments().shrink_to(options_.log ? log_memory() : 0);
+  }
+  return stage_ == Stage::kRunning ? Wait::kNothing : Wait::kCoordinator;
+}
+
+void WorkerProtocol::pass_barrier() {
+  const std::uint64_t in_use = gathered().mailbox.empty() ? kNoRound : round_.value;
+  if (use_ == Share::Use::kWholeSuperstep) {
+    pins_.mailbox.store(in_use, std::memory_order_relaxed);
+    pins_.inbox.store(kNoRound, std::memory_order_relaxed);
+  } else if (use_ == Share::Use::kUntilNextSync) {
+    pins_.inbox.store(in_use, std::memory_order_relaxed);
+  }
+  // Every worker has published this round, and so has read the earlier ones.
+  if (!options_.log && wanted_.with_everyone) writer_.segments().keep_from(round_);
+  const bool grown = options_.log && header_.phase == Phase::kCompute && writer_.take_growth();
+  stage_ = grown ? Stage::kSpilling : Stage::kRunning;
+  if (wanted_.with_everyone && !is_boundary(wanted_.call)) bound_log_of_superstep();
+  round_ = round_.next();
+  if (!all_local()) incoming_.drop_before(round_);
+  pause_required_ = pause_requested_ = false;
+  if (is_boundary(wanted_.call)) pass_boundary();
+}
+
+// No checkpoint can shorten the log until the superstep ends.
+void WorkerProtocol::bound_log_of_superstep() {
+  if ((published_bytes_ - bytes_before_superstep_) / 2 <= plan_.log_budget_bytes) return;
+  send_status(LogFailed{{"superstep " + std::to_string(header_.superstep) +
+                         " has logged more than twice --log-budget"}});
+  writer_.segments().keep_from(round_);
+  actions_.emplace_back(TrimLog{round_});
+  bytes_before_superstep_ = published_bytes_;
+}
+
+void WorkerProtocol::pass_boundary() {
+  bytes_before_superstep_ = published_bytes_;
+  const bool was_loading = header_.phase == Phase::kLoad;
+  header_ = header_after(header_, round_, gathered().records);
+  pause_required_ = was_loading || header_.phase == Phase::kFinish ||
+                    (plan_.every != 0 && header_.superstep % plan_.every == 0) ||
+                    std::ranges::binary_search(plan_.supersteps, header_.superstep);
+  for (const Record& record : gathered().records) {
+    pause_required_ = pause_required_ || record.head().flags.snapshot;
+    pause_requested_ = pause_requested_ || record.head().flags.pause;
+  }
+}
+
+void WorkerProtocol::arrive(WorkerOutput snapshot, Progress progress) {
+  stage_ = Stage::kPaused;
+  send_status(Arrival{header_, barrier_.view(), pause_required_, logged_bytes(), wants_checkpoint(),
+                      std::move(snapshot), std::move(progress)});
+}
+
+void WorkerProtocol::finish(WorkerOutput output, Progress progress) {
+  stage_ = Stage::kEnded;
+  send_status(Finished{barrier_.view(), std::move(output), std::move(progress)});
+}
+
+void WorkerProtocol::give_up(RollbackNeeded need) {
+  stage_ = Stage::kEnded;
+  send_status(std::move(need));
 }
 
 void WorkerProtocol::send_status(decltype(WorkerStatus::body) body) {
-  const std::size_t kind = body.index();
-  const WorkerStatus& status = last_statuses_[kind] = WorkerStatus{self_, std::move(body)};
-  actions_.emplace_back(status);
+  actions_.emplace_back(WorkerStatus{self_, std::move(body)});
+}
+
+std::uint64_t WorkerProtocol::log_memory() const {
+  return std::clamp(kLogMemoryPerCheckpointByte * checkpoint_bytes_, options_.least_log_memory,
+                    options_.most_log_memory);
+}
+
+std::uint64_t WorkerProtocol::logged_bytes() const {
+  return published_bytes_ - marks_.begin()->second;
+}
+
+// It counts from the last checkpoint that was begun, so one that fails is not repeated at once.
+bool WorkerProtocol::wants_checkpoint() const {
+  const std::uint64_t bytes = published_bytes_ - marks_.rbegin()->second;
+  return plan_.checkpoints_save_memory && bytes > log_memory() / 4 * 3 &&
+         bytes > kLoggedPerCheckpointByte * checkpoint_bytes_;
+}
+
+bool WorkerProtocol::wants_pause() const {
+  if (control_.pause || logged_bytes() / 2 > plan_.log_budget_bytes) return true;
+  return !control_.checkpoint_open &&
+         (logged_bytes() > plan_.log_budget_bytes || wants_checkpoint());
 }
 
 }  // namespace understudy::engine

@@ -1,9 +1,6 @@
 #include "actors/runtime/job_runner.hpp"
 
-#include <utility>
-
-#include "actors/runtime/job_folders.hpp"
-#include "actors/runtime/task_context.hpp"
+#include "actors/job/job_folders.hpp"
 #include "base/checksum.hpp"
 #include "base/process/proc_files.hpp"
 #include "persistence/load_notes.hpp"
@@ -16,7 +13,7 @@ class JobRunner::JobCall {
  public:
   explicit JobCall(const JobRunner& runner)
       : shared_status_(*runner.context_.shared_status), worker_(runner.self_.worker) {
-    shared_status_.enter(worker_, this_thread_task()->place);
+    shared_status_.enter(worker_);
   }
   JobCall(const JobCall&) = delete;
   JobCall& operator=(const JobCall&) = delete;
@@ -27,6 +24,36 @@ class JobRunner::JobCall {
   WorkerId worker_;
 };
 
+JobRunner::JobRunner(const WorkerCommand& start, const AttemptParts& parts, RunStore store,
+                     WorkerCheckpoints& checkpoints, WriteCheckpoint write_checkpoint)
+    : context_(parts.context),
+      injector_(parts.injector),
+      board_(parts.board),
+      self_(start.to),
+      start_(std::get<Start>(start.body)),
+      store_(std::move(store)),
+      checkpoints_(checkpoints),
+      write_checkpoint_(std::move(write_checkpoint)),
+      rounds_(start, parts) {
+  rounds_.on_stale_figures([this] { refresh_figures(); });
+}
+
+void JobRunner::run() {
+  WorkerProtocol& protocol = rounds_.protocol();
+  if (start_.header.round == Round(0)) {
+    load();
+  } else if (const auto need = start_.checkpoint ? restore(*start_.checkpoint) : reload()) {
+    protocol.give_up(*need);
+    return rounds_.settle();
+  }
+  while (protocol.header().phase == Phase::kCompute) {
+    if (protocol.checkpoint_due()) checkpoint();
+    if (protocol.stop_due()) return;
+    superstep();
+  }
+  finish();
+}
+
 JobInstance& JobRunner::new_job() {
   std::shared_ptr<Gpu> gpu;
   if (const auto device = context_.devices.find(self_.worker); device != context_.devices.end()) {
@@ -34,133 +61,164 @@ JobInstance& JobRunner::new_job() {
   }
   injector_.set_gpu(gpu);
   std::unique_ptr<Job> job = context_.services.make_job(gpu != nullptr);
-  give_folders(*job, context_.store, epoch_, self_);
-  return job_.emplace(std::move(job), self_.worker, context_.workers, buffers_, gpu);
+  give_folders(*job, context_.store, start_.epoch, self_);
+  return job_.emplace(std::move(job), self_.worker, context_.workers, rounds_, gpu);
 }
 
-RoundResult JobRunner::load(const std::function<Mailbox(RoundResult)>& exchange) {
-  const JobCall call(*this);
-  // Waiting for the other workers is not time in the job's code.
-  const auto wait_for_peers = [&](RoundResult round) {
-    context_.shared_status->leave(self_.worker);
-    Mailbox mailbox = exchange(with_stats(std::move(round)));
-    context_.shared_status->enter(self_.worker, {Phase::kLoad});
-    return mailbox;
+void JobRunner::load() {
+  // The timeout is for each round of loading.
+  std::optional<JobCall> call(*this);
+  const auto end_round = [&](const Share& share) {
+    call.reset();
+    job_->end_round(share);
+    rounds_.continue_after_boundary({});
   };
-  RoundResult result = new_job().load({wait_for_peers, std::bind_front(&JobRunner::keep, this)});
+  const auto exchange = [&](const Share& share) {
+    end_round(share);
+    call.emplace(*this);
+  };
+  const Share last = new_job().load({exchange, std::bind_front(&JobRunner::keep, this)});
   injector_.inject({Phase::kLoad}, FaultSpec::Moment::kWork);
-  return with_stats(std::move(result));
+  show_figures();
+  end_round(last);
 }
 
 // If this fails, a worker that later needs the notes finds them missing, and asks for a rollback.
 void JobRunner::keep(std::span<const std::byte> notes) {
-  if (!context_.confined) return;
-  best_effort([&] { write_load_notes(injector_.store(), self_.worker, epoch_, notes); });
+  if (!context_.options.log) return;
+  best_effort([&] { write_load_notes(injector_.store(), self_.worker, start_.epoch, notes); });
 }
 
-JobRunner::Restored JobRunner::restore(Round round, WorkerCheckpoints& checkpoints,
-                                       const CheckpointFiles& files) try {
+std::optional<RollbackNeeded> JobRunner::restore(const CheckpointFiles& files) try {
   const Stopwatch stopwatch;
-  Mailbox mailbox;
-  new_job().restore([&](const auto& sink) { mailbox = checkpoints.restore(round, files, sink); });
+  new_job().restore(
+      [&](const auto& sink) { return checkpoints_.restore(start_.header.round, files, sink); });
   stats_.restore_seconds = stopwatch.seconds();
-  return mailbox;
+  return std::nullopt;
 } catch (const DamagedFile& damage) {
   return RollbackNeeded{RollbackNeeded::Reason::kCheckpointDamaged, damage.what()};
 }
 
-JobRunner::Restored JobRunner::reload(Round round) try {
+std::optional<RollbackNeeded> JobRunner::reload() try {
   const Stopwatch stopwatch;
   const auto kept = [&](WorkerId worker) {
-    return read_load_notes(context_.store, worker, epoch_);
+    return read_load_notes(context_.store, worker, start_.epoch);
   };
-  // A load of one round needed no other worker.
-  if (round == Round(1)) {
-    new_job().load(
-        {[](const RoundResult&) -> Mailbox { throw DamagedFile("the job's load has changed"); },
-         [](std::span<const std::byte>) {}});
-  } else if (!new_job().reload(kept)) {
+  if (!new_job().reload(start_.header.round, kept)) {
     return RollbackNeeded{RollbackNeeded::Reason::kCannotReload,
                           "there is no checkpoint yet, and the job has no reload hook"};
   }
   stats_.restore_seconds = stopwatch.seconds();
-  return Mailbox();
+  return std::nullopt;
 } catch (const DamagedFile& damage) {
   return RollbackNeeded{RollbackNeeded::Reason::kCannotReload, damage.what()};
 }
 
-std::shared_ptr<WorkerCheckpoints::CapturedState> JobRunner::capture(WorkerCheckpoints& checkpoints,
-                                                                     const Release& release,
-                                                                     const Mailbox& mailbox) {
+void JobRunner::checkpoint() {
+  const WorkerProtocol& protocol = rounds_.protocol();
   const Stopwatch stopwatch;
-  auto captured = checkpoints.capture(release.header.round, release.committed,
-                                      job_->states_for_checkpoint(), mailbox);
+  auto captured = checkpoints_.capture(protocol.header().round, protocol.control().committed,
+                                       job_->states_for_checkpoint(), job_->mailbox());
   stats_.checkpoint_seconds += stopwatch.seconds();
-  return captured;
+  write_checkpoint_(protocol.header(), std::move(captured), stopwatch);
 }
 
-RoundResult JobRunner::superstep(const Release& release, Mailbox mailbox, bool replay) {
-  if (relaying()) {
-    RoundResult result = job_->relay(std::move(mailbox), context_.confined);
-    trace_round(release.header, result.summary, true, replay);
-    return with_stats(std::move(result));
-  }
-  const Stopwatch stopwatch;
-  RoundResult result;
-  WorkerOutput output = write_parts(release.header, release.repeats, [&](Output& snapshot) {
-    const JobCall call(*this);
-    result = job_->superstep(release, std::move(mailbox), snapshot, context_.confined);
-  });
-  result.summary.output.parts = std::move(output.parts);
-  injector_.inject(place_at(release.header),
-                   replay ? FaultSpec::Moment::kReplay : FaultSpec::Moment::kWork);
-  trace_round(release.header, result.summary, false, replay);
+void JobRunner::superstep() {
+  const WorkerProtocol& protocol = rounds_.protocol();
+  const Place place = rounds_.place();
+  const bool replay = place < start_.reached.place;
+  const auto busy_seconds = [&] { return since_start_.seconds() - rounds_.totals().wait_seconds; };
+  const double began = busy_seconds();
+  if (!replay) computing_since_ = began;
 
+  Share ending;
+  WorkerOutput snapshot =
+      write_parts(place.superstep < protocol.control().next_snapshot, [&](Output& output) {
+        const JobCall call(*this);
+        ending = job_->superstep(protocol.header(), output);
+      });
+  ending.flags.snapshot = !snapshot.parts.empty();
+  injector_.inject(place, replay ? FaultSpec::Moment::kReplay : FaultSpec::Moment::kWork);
+  if (context_.services.tracer) trace(ending, replay);
+
+  computing_since_.reset();
   ++stats_.computed;
   stats_.replayed += replay ? 1 : 0;
-  (replay ? stats_.replay_seconds : stats_.compute_seconds) += stopwatch.seconds();
-  return with_stats(std::move(result));
+  stats_.busy_seconds = busy_seconds();
+  (replay ? stats_.replay_seconds : stats_.compute_seconds) += stats_.busy_seconds - began;
+  show_figures();
+
+  job_->end_round(ending);
+  rounds_.continue_after_boundary({std::move(snapshot.parts)});
 }
 
-RoundResult JobRunner::finish(const RoundHeader& header, Mailbox mailbox) {
-  RoundSummary summary{.halt = true};
-  summary.output = write_parts(header, false, [&](Output& output) {
+void JobRunner::finish() {
+  WorkerProtocol& protocol = rounds_.protocol();
+  WorkerOutput output = write_parts(false, [&](Output& target) {
     const JobCall call(*this);
-    job_->finish(header, std::move(mailbox), output);
+    job_->finish(protocol.header(), target);
     injector_.inject({Phase::kFinish}, FaultSpec::Moment::kWork);
   });
   memory_read_.reset();
-  stats_.state_bytes = job_->state_bytes();
-  return with_stats({.summary = std::move(summary)});
+  board_.update([&](Progress& progress) { progress.stats.state_bytes = job_->state_bytes(); });
+  protocol.finish(std::move(output), rounds_.waiting_progress());
+  rounds_.flush();
 }
 
-RoundResult JobRunner::with_stats(RoundResult result) {
-  constexpr double kSecondsBetweenMemoryReadings = 0.1;
-  stats_.sent_bytes = buffers_.sent_bytes();
-  stats_.counts = job_->counter_values();
-  if (!memory_read_ || memory_read_->seconds() > kSecondsBetweenMemoryReadings) {
-    stats_.process_bytes = unmapped_bytes();
-    memory_read_.emplace();
-  }
-  result.summary.stats = stats_;
-  return result;
-}
-
-void JobRunner::trace_round(const RoundHeader& header, const RoundSummary& summary, bool relay,
-                            bool replay) const {
-  if (!context_.services.tracer) return;
-  RoundTrace trace{header.superstep, self_.worker, relay, replay, summary.digest.value_or(0)};
-  for (const std::string& result : summary.recorded) {
-    trace.recorded = checksum(std::as_bytes(std::span(result)), trace.recorded);
-  }
+void JobRunner::trace(const Share& ending, bool replay) {
+  RoundTrace trace{.superstep = rounds_.place().superstep,
+                   .worker = self_.worker,
+                   .replay = replay,
+                   .collectives = rounds_.collectives_called(),
+                   .sent = rounds_.digest() ^ ending.digest() ^ job_->own_messages_digest(),
+                   .recorded = rounds_.journal().take_digest()};
   for (const StateView& state : job_->states()) trace.states[state.name] = checksum(state.bytes);
   context_.services.tracer(trace);
 }
 
-WorkerOutput JobRunner::write_parts(const RoundHeader& header, bool repeats,
-                                    const std::function<void(Output&)>& write) {
+// Only what costs next to nothing, since it runs in every superstep.
+void JobRunner::show_figures() {
+  const JobInstance::Sizes sizes = job_->sizes();
+  const bool has_constants = !rounds_.protocol().control().committed;
+  rounds_.protocol().set_checkpoint_bytes(sizes.changing_bytes + sizes.mailbox_bytes +
+                                          (has_constants ? sizes.constant_bytes : 0));
+  board_.update([&](Progress& progress) {
+    progress.changing_bytes = sizes.changing_bytes;
+    progress.constant_bytes = sizes.constant_bytes;
+    AttemptStats& shown = progress.stats;
+    shown.computed = stats_.computed;
+    shown.replayed = stats_.replayed;
+    shown.replay_seconds = stats_.replay_seconds;
+    shown.compute_seconds = stats_.compute_seconds;
+    shown.busy_seconds = stats_.busy_seconds;
+    job_->read_counters(shown.counts);
+  });
+}
+
+void JobRunner::refresh_figures() {
+  constexpr double kSecondsBetweenMemoryReadings = 0.1;
+  if (!memory_read_ || memory_read_->seconds() > kSecondsBetweenMemoryReadings) {
+    stats_.process_bytes = unmapped_bytes();
+    memory_read_.emplace();
+  }
+  AttemptStats stats = stats_;
+  stats.busy_seconds = since_start_.seconds() - rounds_.totals().wait_seconds;
+  if (computing_since_) stats.compute_seconds += stats.busy_seconds - *computing_since_;
+  stats.sent_bytes = rounds_.totals().sent_bytes;
+  stats.collectives = rounds_.totals().collectives;
+  stats.logged_bytes = rounds_.protocol().published_bytes();
+  job_->read_counters(stats.counts);
+  stats.gauges = job_->gauge_series();
+  board_.update([&](Progress& progress) {
+    stats.state_bytes = std::move(progress.stats.state_bytes);
+    progress.stats = std::move(stats);
+  });
+}
+
+WorkerOutput JobRunner::write_parts(bool repeats, const std::function<void(Output&)>& write) {
   return context_.services.write_parts(
-      store_, {self_.worker, epoch_, self_.attempt, header.superstep, repeats}, write);
+      store_, {self_.worker, start_.epoch, self_.attempt, rounds_.place().superstep, repeats},
+      write);
 }
 
 }  // namespace understudy::engine

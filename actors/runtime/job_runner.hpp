@@ -1,65 +1,65 @@
-// The work of an attempt's job thread. It knows nothing of threads or of the protocol: each call
-// runs job code and returns the result.
+// The work of an attempt's job thread: from loading or restoring, through the supersteps, to the
+// output.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
-#include <variant>
 
-#include "actors/faults/fault_injector.hpp"
-#include "actors/runtime/job_instance.hpp"
+#include "actors/job/job_instance.hpp"
+#include "actors/runtime/live_rounds.hpp"
 #include "base/seconds.hpp"
+#include "persistence/checkpoint.hpp"
 
 namespace understudy::engine {
 
 class JobRunner {
  public:
-  /// The mailbox of the round that was restored, or why this worker cannot get there alone.
-  using Restored = std::variant<Mailbox, RollbackNeeded>;
+  /// Hands the captured states of the checkpoint at a header to another thread. The stopwatch was
+  /// started with the capture.
+  using WriteCheckpoint = std::function<void(
+      const RoundHeader&, std::shared_ptr<WorkerCheckpoints::CapturedState>, Stopwatch)>;
 
   /// Outputs go to `store`. The references must outlive this object.
-  JobRunner(const WorkerContext& context, Address self, Epoch epoch, RunStore store,
-            FaultInjector& injector, BatchBuffers& buffers)
-      : context_(context),
-        self_(self),
-        epoch_(epoch),
-        store_(std::move(store)),
-        injector_(injector),
-        buffers_(buffers) {}
+  JobRunner(const WorkerCommand& start, const AttemptParts& parts, RunStore store,
+            WorkerCheckpoints& checkpoints, WriteCheckpoint write_checkpoint);
 
-  /// `exchange` ends each round of loading but the last, and waits for the next one's mailbox.
-  RoundResult load(const std::function<Mailbox(RoundResult)>& exchange);
-  Restored restore(Round round, WorkerCheckpoints& checkpoints, const CheckpointFiles& files);
-  Restored reload(Round round);
+  /// Returns when the output is written, or the run stops. Throws `Cancelled`, or what the job
+  /// throws.
+  void run();
 
-  /// Copies the states, for another thread to write.
-  std::shared_ptr<WorkerCheckpoints::CapturedState> capture(WorkerCheckpoints& checkpoints,
-                                                            const Release& release,
-                                                            const Mailbox& mailbox);
-  /// Whether the next round is the second half of a superstep, which has no checkpoint.
-  bool relaying() const { return job_->relaying(); }
-  RoundResult superstep(const Release& release, Mailbox mailbox, bool replay);
-  RoundResult finish(const RoundHeader& header, Mailbox mailbox);
+  DirectConnections& connections() { return rounds_.connections(); }
 
  private:
   class JobCall;
 
   JobInstance& new_job();
+  void load();
   void keep(std::span<const std::byte> notes);
-  RoundResult with_stats(RoundResult result);
-  void trace_round(const RoundHeader& header, const RoundSummary& summary, bool relay,
-                   bool replay) const;
-  WorkerOutput write_parts(const RoundHeader& header, bool repeats,
-                           const std::function<void(Output&)>& write);
+  std::optional<RollbackNeeded> restore(const CheckpointFiles& files);
+  std::optional<RollbackNeeded> reload();
+  void checkpoint();
+  void superstep();
+  void finish();
+  void trace(const Share& ending, bool replay);
+  void show_figures();
+  void refresh_figures();
+  WorkerOutput write_parts(bool repeats, const std::function<void(Output&)>& write);
 
   const WorkerContext& context_;
-  Address self_;
-  Epoch epoch_;
-  RunStore store_;
   FaultInjector& injector_;
-  BatchBuffers& buffers_;
+  ProgressBoard& board_;
+  Address self_;
+  Start start_;
+  RunStore store_;
+  WorkerCheckpoints& checkpoints_;
+  WriteCheckpoint write_checkpoint_;
+  Stopwatch since_start_;
+  LiveRounds rounds_;
   std::optional<JobInstance> job_;
-  AttemptStats stats_;
+  AttemptStats stats_;  ///< Without the counters and gauges.
+  /// While a superstep that is not a replay runs: the busy seconds at its start.
+  std::optional<double> computing_since_;
   std::optional<Stopwatch> memory_read_;  ///< Since the memory in `stats_` was measured.
 };
 

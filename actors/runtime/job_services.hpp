@@ -19,15 +19,15 @@ namespace understudy::engine {
 
 class Gpu;
 
-/// What one worker did in one round of a superstep, as checksums.
+/// What one worker did in one superstep, as checksums.
 struct RoundTrace {
   std::uint64_t superstep = 0;
   WorkerId worker;
-  bool relay = false;  ///< The second round of a superstep that has two.
   bool replay = false;
-  std::uint64_t sent = 0;      ///< Its messages, aggregates and vote to halt.
-  std::uint64_t recorded = 0;  ///< The results of its recorded calls; 0 if there were none.
-  std::map<std::string, std::uint64_t> states;  ///< At the end of the round.
+  std::uint64_t collectives = 0;  ///< How many it called.
+  std::uint64_t sent = 0;         ///< Its messages, aggregates and vote to halt.
+  std::uint64_t recorded = 0;     ///< The results of its recorded calls; 0 if there were none.
+  std::map<std::string, std::uint64_t> states;  ///< At the end of the superstep.
 };
 
 /// The attempt and superstep that output parts belong to.
@@ -36,7 +36,7 @@ struct PartOwner {
   Epoch epoch;
   Attempt attempt;
   std::uint64_t superstep = 0;  ///< As in the `RoundHeader`.
-  bool repeats = false;         ///< As in the `Release`: nothing is to be written.
+  bool repeats = false;         ///< The superstep's snapshot is published, so nothing is written.
 };
 
 /// Several workers may call these at once.
@@ -55,7 +55,7 @@ struct JobServices {
   /// If set, it is told the number of each injected fault that fires, just before it does.
   std::function<void(std::size_t fault)> on_fault;
 
-  /// If set, it is told of every round of a superstep, before anything of that round is sent.
+  /// If set, it is told of every superstep, before its last round is published.
   std::function<void(const RoundTrace&)> tracer;
 };
 

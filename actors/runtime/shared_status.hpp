@@ -36,23 +36,49 @@ class SharedStatus {
   const Descriptor& file() const { return file_; }
 
   void beat(ProcessId process, std::uint64_t memory_bytes = 0);
-  std::uint64_t beats(ProcessId process) const { return word(process.value); }
-  std::uint64_t bytes_of(ProcessId process) const;
+  std::uint64_t beats(ProcessId process) const { return processes_[process.value].beats; }
+  std::uint64_t bytes_of(ProcessId process) const { return processes_[process.value].memory_bytes; }
 
-  void enter(WorkerId worker, Place place);
+  void set_position(WorkerId worker, const Position& position);
+  /// While the worker runs, its parts may be from two consecutive rounds.
+  Position position_of(WorkerId worker) const;
+
+  void enter(WorkerId worker);
   void leave(WorkerId worker);
   std::optional<Call> call_of(WorkerId worker) const;
-  Place place_of(WorkerId worker) const;  ///< Of its last call.
+
+  /// Whether the worker waits in a collective.
+  void set_waiting(WorkerId worker, bool waiting) {
+    workers_[worker.value].waiting = waiting ? 1 : 0;
+  }
+  bool is_waiting(WorkerId worker) const { return workers_[worker.value].waiting != 0; }
 
   /// True for the first caller only.
-  bool claim_fault(std::size_t index);
+  bool claim_fault(std::size_t index) { return faults_[index].exchange(1) == 0; }
 
  private:
-  std::atomic_ref<std::uint64_t> word(std::size_t index) const;
+  using Word = std::atomic<std::uint64_t>;
 
-  Shape shape_;
+  /// A cache line of its own, since the worker writes to it in every round.
+  struct alignas(64) WorkerWords {
+    Word serial;  ///< Odd during a call.
+    Word waiting;
+    Word epoch;
+    Word round;
+    Word phase;
+    Word superstep;
+  };
+
+  struct ProcessWords {
+    Word beats;
+    Word memory_bytes;
+  };
+
   Descriptor file_;
   Mapping mapping_;
+  WorkerWords* workers_;
+  ProcessWords* processes_;
+  Word* faults_;
 };
 
 }  // namespace understudy::engine

@@ -1,20 +1,20 @@
-// Replays one worker alone, on the caller's thread, from its checkpoint and log.
+// Replays one worker alone, on the caller's thread, from its checkpoint and the stored logs.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 
 #include "actors/runtime/job_services.hpp"
-#include "messages/protocol/worker_messages.hpp"
+#include "persistence/kept_replay.hpp"
 
 namespace understudy::engine {
 
 struct ReplayPlan {
   JobServices services;
   RunStore store;
-  WorkerCommand start;                 ///< It holds a `Start`.
+  KeptReplay kept;
+  WorkerId worker;
   std::optional<std::uint64_t> until;  ///< The last superstep to run.
   std::function<void(const std::string&)> inform;
   std::function<void(Place)> on_place;  ///< Before each call into the job.

@@ -1,7 +1,6 @@
 // Tracks which worker each thread is working for, so that a failure can be attributed to it.
 #pragma once
 
-#include <atomic>
 #include <optional>
 
 #include "messages/protocol/failure.hpp"
@@ -16,18 +15,6 @@ struct TaskContext {
 
 /// A signal handler may read it.
 std::optional<TaskContext>& this_thread_task();
-
-/// The mailboxes of this process that are on their way to a log. A crash waits for them, since its
-/// superstep can be replayed only with its mailbox. A signal handler may read it.
-inline constinit std::atomic<int> mailboxes_being_logged = 0;
-
-/// Adds one to that count for as long as it lives.
-struct BeingLogged {
-  BeingLogged() { ++mailboxes_being_logged; }
-  BeingLogged(const BeingLogged& /*other*/) : BeingLogged() {}
-  BeingLogged& operator=(const BeingLogged&) = delete;
-  ~BeingLogged() { --mailboxes_being_logged; }
-};
 
 /// Gives this thread a stack on which a signal handler can run after the usual one has overflowed.
 void reserve_signal_stack();

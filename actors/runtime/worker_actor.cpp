@@ -1,53 +1,58 @@
 #include "actors/runtime/worker_actor.hpp"
 
-#include <utility>
+#include <algorithm>
 
-#include "actors/runtime/task_context.hpp"
-#include "base/overloaded.hpp"
+#include "actors/protocol/status_repeater.hpp"
+#include "base/seconds.hpp"
 
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::WorkerExecutor::Answer)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(std::vector<understudy::engine::WorkerExecutor::Message>)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(understudy::engine::Failure)
 
 namespace understudy::engine {
 namespace {
 
+// Reports take processor time from the workers. They are frequent only while the attempt is young,
+// and rarer in a run of many workers.
+constexpr Seconds kShortestReportGap{0.01};
+constexpr Seconds kLongestReportGap{0.1};
+constexpr double kAgePerReportGap = 8;
+constexpr double kWorkersAtFullRate = 64;
+
 class WorkerActor final : public Supervised {
  public:
-  WorkerActor(caf::actor_config& config, caf::actor supervisor, const WorkerCommand& start,
-              WorkerOptions options, std::shared_ptr<WorkerExecutor> executor)
+  WorkerActor(caf::actor_config& config, caf::actor supervisor,
+              std::shared_ptr<WorkerExecutor> executor, std::uint32_t workers)
       : Supervised(config),
         supervisor_(std::move(supervisor)),
-        self_(start.to),
+        self_(executor->address()),
         executor_(std::move(executor)),
-        protocol_(std::in_place, start, options),
+        workers_(workers),
         handle_(std::make_shared<ActorHandle>()) {}
 
   caf::behavior make_behavior() override {
+    using Messages = std::vector<WorkerExecutor::Message>;
     handle_->open(caf::actor_cast<caf::actor>(this));
-    executor_->begin(
-        {[handle = handle_](WorkerExecutor::Answer answer) { handle->send(std::move(answer)); },
-         [handle = handle_](Failure failure) { handle->send(std::move(failure)); }});
-    act();
+    executor_->begin({[handle = handle_](Messages messages) { handle->send(std::move(messages)); },
+                      [handle = handle_](Failure failure) { handle->send(std::move(failure)); }});
+    schedule_report();
     return {
-        [this](const WorkerCommand& command) {
-          const auto* release = std::get_if<Release>(&command.body);
-          if (release != nullptr && !released_ && release->header.round > arrived_)
-            released_.emplace();
-          protocol_->on_command(command);
-          act();
+        [this](WorkerCommand& command) { executor_->on_command(std::move(command)); },
+        [this](PeerMessage& message) { executor_->on_peer_message(std::move(message)); },
+        [this](LinkRestored& link) {
+          if (!link.peers.empty()) return executor_->on_peer_links(std::move(link.peers));
+          for (const auto& [kind, status] : repeater_.statuses())
+            send(supervisor_, Outbound{status});
         },
-        [this](PeerMessage& peer_message) {
-          protocol_->on_peer_message(std::move(peer_message));
-          act();
+        [this](Messages& messages) {
+          for (WorkerExecutor::Message& message : messages) {
+            std::visit([this](auto& body) { forward(std::move(body)); }, message);
+          }
         },
-        [this](const LinkRestored& link) {
-          if (link.peers.empty()) protocol_->on_coordinator_link();
-          for (WorkerId peer : link.peers) protocol_->on_peer_link(peer);
-          act();
-        },
-        [this](WorkerExecutor::Answer& answer) {
-          answer(*protocol_);
-          act();
+        [this](TickAtom) {
+          if (std::optional<Progress> progress = executor_->sample_progress()) {
+            forward(WorkerStatus{self_, std::move(*progress)});
+          }
+          schedule_report();
         },
         [this](const Failure& failure) {
           send(supervisor_, Outbound{AttemptFailed{self_, failure}});
@@ -59,7 +64,6 @@ class WorkerActor final : public Supervised {
   void on_exit() override {
     executor_->cancel();
     handle_->close();
-    protocol_.reset();
     executor_.reset();
     supervisor_ = nullptr;
   }
@@ -71,50 +75,34 @@ class WorkerActor final : public Supervised {
     send(supervisor_, Outbound{AttemptFailed{self_, failure}});
   }
 
-  void add_time(Arrival& arrival) {
-    if (arrival.round > arrived_) {
-      busy_seconds_ += std::exchange(released_, std::nullopt).value_or(Stopwatch()).seconds();
-      arrived_ = arrival.round;
-    }
-    arrival.summary.stats.busy_seconds = busy_seconds_;
+  void schedule_report() {
+    const Seconds gap = std::clamp(Seconds(age_.seconds() / kAgePerReportGap), kShortestReportGap,
+                                   kLongestReportGap);
+    send_later(gap * std::max(1.0, workers_ / kWorkersAtFullRate), TickAtom::value);
   }
 
-  void act() {
-    // A job gets its mailbox before the log does, and may crash at once.
-    const BeingLogged handing_out;
-    for (WorkerAction& action : protocol_->take_actions()) {
-      std::visit(Overloaded{
-                     [&](PeerMessage& peer_message) {
-                       send(supervisor_, Outbound{std::move(peer_message)});
-                     },
-                     [&](WorkerStatus& status) {
-                       auto* arrival = std::get_if<Arrival>(&status.body);
-                       if (arrival != nullptr) add_time(*arrival);
-                       send(supervisor_, Outbound{std::move(status)});
-                       if (arrival != nullptr) executor_->on_arrived();
-                     },
-                     [&](auto& task) { executor_->take(std::move(task)); },
-                 },
-                 action);
-    }
+  void forward(PeerMessage&& message) { send(supervisor_, Outbound{std::move(message)}); }
+
+  void forward(WorkerStatus&& status) {
+    repeater_.remember(status);
+    send(supervisor_, Outbound{std::move(status)});
   }
 
   caf::actor supervisor_;
   Address self_;
   std::shared_ptr<WorkerExecutor> executor_;
-  std::optional<WorkerProtocol> protocol_;
+  std::uint32_t workers_;
   std::shared_ptr<ActorHandle> handle_;
-  std::optional<Stopwatch> released_{std::in_place};  ///< Nothing while it waits in the barrier.
-  std::optional<Round> arrived_;
-  double busy_seconds_ = 0;
+  StatusRepeater repeater_;
+  Stopwatch age_;
 };
 
 }  // namespace
 
-caf::actor spawn_worker(caf::event_based_actor& supervisor, const WorkerCommand& start,
-                        WorkerOptions options, std::shared_ptr<WorkerExecutor> executor) {
-  return supervisor.spawn<WorkerActor>(caf::actor_cast<caf::actor>(&supervisor), start, options,
-                                       std::move(executor));
+caf::actor spawn_worker(caf::event_based_actor& supervisor,
+                        std::shared_ptr<WorkerExecutor> executor, std::uint32_t workers) {
+  return supervisor.spawn<WorkerActor>(caf::actor_cast<caf::actor>(&supervisor),
+                                       std::move(executor), workers);
 }
 
 }  // namespace understudy::engine

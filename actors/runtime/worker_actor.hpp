@@ -1,4 +1,5 @@
-// The worker actor: the CAF shell around one attempt's protocol and executor.
+// The worker actor: it connects one attempt's executor to the supervision tree, and reports its
+// progress.
 #pragma once
 
 #include <memory>
@@ -16,8 +17,8 @@ struct LinkRestored {
 
 /// The actor takes `WorkerCommand`, `PeerMessage` and `LinkRestored`. It sends its supervisor an
 /// `Outbound` for each peer message and status, and one with `AttemptFailed` if it ends by itself.
-caf::actor spawn_worker(caf::event_based_actor& supervisor, const WorkerCommand& start,
-                        WorkerOptions options, std::shared_ptr<WorkerExecutor> executor);
+caf::actor spawn_worker(caf::event_based_actor& supervisor,
+                        std::shared_ptr<WorkerExecutor> executor, std::uint32_t workers);
 
 struct Outbound {
   std::variant<PeerMessage, WorkerStatus, AttemptFailed> body;

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "actors/faults/fault_spec.hpp"
+#include "actors/protocol/worker_protocol.hpp"
+#include "actors/runtime/host_log.hpp"
 #include "actors/runtime/job_services.hpp"
 #include "actors/runtime/shared_status.hpp"
 
@@ -16,9 +18,9 @@ struct WorkerContext {
   std::uint32_t workers = 1;
   JobServices services;
   RunStore store;
-  bool confined = true;  ///< Whether to keep what a replay needs: logs, digests and load notes.
-  /// By worker: whether it reads this process's batches through shared memory.
-  std::vector<bool> maps_batches;
+  WorkerOptions options;
+  std::shared_ptr<HostLog> log;
+  bool spins = false;  ///< Each worker on this host has a core, and so may spin while it waits.
   /// The GPU of each worker of this process that has one.
   std::map<WorkerId, int> devices;
 
@@ -27,6 +29,9 @@ struct WorkerContext {
   int parent_pid = 0;
   bool parent_is_root = true;  ///< If not, it is the process of a node.
   std::function<void()> cut_links;
+  /// For `DirectConnections`: how many one worker may dial, and how.
+  std::size_t most_dialled = 0;
+  std::function<void(Address from, Address to)> dial;
 };
 
 }  // namespace understudy::engine

@@ -1,102 +1,113 @@
 #include "actors/runtime/worker_executor.hpp"
 
-#include <chrono>
-#include <system_error>
-#include <utility>
-
 #include "actors/runtime/task_context.hpp"
+#include "base/overloaded.hpp"
 
 namespace understudy::engine {
 
-WorkerExecutor::WorkerExecutor(std::shared_ptr<const WorkerContext> context, Address self,
-                               Epoch epoch, std::shared_ptr<WorkerExecutor> predecessor)
+WorkerExecutor::WorkerExecutor(std::shared_ptr<const WorkerContext> context, WorkerCommand start,
+                               std::shared_ptr<WorkerExecutor> predecessor)
     : context_(std::move(context)),
-      self_(self),
-      epoch_(epoch),
+      start_(std::move(start)),
+      epoch_(std::get<Start>(start_.body).epoch),
       predecessor_(std::move(predecessor)),
       disk_(context_->store),
-      injector_(*context_, disk_.store(), self.worker, epoch),
-      buffers_(context_->maps_batches),
-      runner_(std::in_place, *context_, self, epoch, disk_.store(), injector_, buffers_),
-      log_(injector_.store(), self.worker, epoch, self.attempt),
-      checkpoints_(injector_.store(), self.worker, epoch, self.attempt) {}
+      injector_(*context_, disk_.store(), start_.to.worker),
+      segments_(injector_.store()),
+      checkpoints_(injector_.store(), start_.to.worker, epoch_, start_.to.attempt),
+      outgoing_(*context_->log, segments_, start_.to, epoch_, context_->options.window,
+                [this](PeerMessage message) { listener_.send({std::move(message)}); }) {}
 
-// The protocol gives the log no task until the job's thread has answered one.
 void WorkerExecutor::begin(Listener listener) {
   listener_ = std::move(listener);
-  post(job_thread_, [this] {
-    reserve_signal_stack();
-    if (predecessor_) std::exchange(predecessor_, nullptr)->join();
+  post(job_thread_, place_at(std::get<Start>(start_.body).header), [this] { run_job(); });
+}
+
+void WorkerExecutor::run_job() {
+  reserve_signal_stack();
+  if (predecessor_) std::exchange(predecessor_, nullptr)->join();
+  const auto write = [this](const RoundHeader& header, auto captured, Stopwatch stopwatch) {
+    post(checkpoint_thread_, place_at(header),
+         [this, header, captured, stopwatch] { write_checkpoint(header, *captured, stopwatch); });
+  };
+  const AttemptParts parts{*context_, injector_, segments_,
+                           inbox_,    board_,    std::bind_front(&WorkerExecutor::act, this)};
+  runner_.emplace(start_, parts, disk_.store(), checkpoints_, write).run();
+  inbox_.close();
+}
+
+void WorkerExecutor::on_command(WorkerCommand command) {
+  inbox_.post(
+      [command = std::move(command)](WorkerProtocol& protocol) { protocol.on_command(command); });
+}
+
+void WorkerExecutor::on_peer_message(PeerMessage message) {
+  std::optional<PeerMessage> request;
+  if (std::holds_alternative<Request>(message.body)) request = message;
+  inbox_.post([message = std::move(message)](WorkerProtocol& protocol) mutable {
+    protocol.on_peer_message(std::move(message));
+  });
+  if (request) post(log_thread_, {}, [this, asked = *request] { outgoing_.answer(asked); });
+}
+
+void WorkerExecutor::on_peer_links(std::vector<WorkerId> peers) {
+  inbox_.post([peers = std::move(peers)](WorkerProtocol& protocol) {
+    for (const WorkerId peer : peers) protocol.on_peer_link(peer);
   });
 }
 
-void WorkerExecutor::take(task::Restore task) {
-  post(job_thread_, [this, task = std::move(task)] {
-    JobRunner::Restored restored =
-        task.checkpoint ? runner_->restore(task.round, checkpoints_, *task.checkpoint)
-                        : runner_->reload(task.round);
-    listener_.on_answer([restored = std::move(restored)](WorkerProtocol& protocol) mutable {
-      if (const auto* need = std::get_if<RollbackNeeded>(&restored)) {
-        return protocol.give_up(need->reason, need->detail);
-      }
-      protocol.on_restored(std::get<Mailbox>(std::move(restored)));
-    });
+void WorkerExecutor::on_connection(Address peer, std::shared_ptr<Session> session) {
+  inbox_.post([this, peer, session = std::move(session)](WorkerProtocol& /*protocol*/) {
+    runner_->connections().add(peer, session);
   });
 }
 
-void WorkerExecutor::take(task::Compute task) {
-  const RoundHeader header = task.release.header;
-  place_ = place_at(header);
-  if (header.phase == Phase::kCompute) {
-    post(job_thread_, [this, task = std::move(task)]() mutable { superstep(std::move(task)); });
-  } else if (header.phase == Phase::kFinish) {
-    post(job_thread_, [this, header, mailbox = std::move(task.mailbox)] {
-      answer(runner_->finish(header, mailbox));
-    });
-  } else if (header.round == Round(0)) {
-    post(job_thread_, [this] { load(); });
-  } else {
-    load_mailboxes_.push(std::move(task.mailbox));
+void WorkerExecutor::act(std::vector<WorkerAction> actions) {
+  const Place place = this_thread_task()->place;
+  std::vector<Message> messages;
+  const Overloaded perform{
+      [&](Spill& task) { post(log_thread_, place, [this, task] { spill(task); }); },
+      [&](TrimLog& task) {
+        post(log_thread_, place,
+             [this, task] { segments_.trim(start_.to.worker, epoch_, task.round); });
+      },
+      [&](auto& message) { messages.emplace_back(std::move(message)); },
+  };
+  for (WorkerAction& action : actions) std::visit(perform, action);
+  if (!messages.empty()) listener_.send(std::move(messages));
+}
+
+void WorkerExecutor::spill(const Spill& spill) {
+  try {
+    segments_.write(spill.name, spill.bytes);
+  } catch (const std::system_error& failure) {
+    send_status(LogFailed{{failure.what()}});
   }
+  inbox_.post([serial = spill.serial](WorkerProtocol& protocol) { protocol.on_spilled(serial); });
 }
 
-void WorkerExecutor::take(task::Log task) {
-  post(log_thread_, [this, task = std::move(task), pending = BeingLogged()]() mutable {
-    std::uint64_t bytes = 0;
-    std::optional<Error> error;
-    try {
-      bytes = log_.append(task.round, std::exchange(task.mailbox, {}));
-    } catch (const std::system_error& failure) {
-      error = Error{failure.what()};
-    }
-    listener_.on_answer([=](WorkerProtocol& protocol) { protocol.on_logged(bytes, error); });
-  });
+void WorkerExecutor::write_checkpoint(const RoundHeader& header,
+                                      const WorkerCheckpoints::CapturedState& captured,
+                                      Stopwatch stopwatch) {
+  CheckpointWritten written{header.round};
+  injector_.before_checkpoint(header.superstep);
+  try {
+    WrittenCheckpoint stored = checkpoints_.write(captured);
+    written.files = std::move(stored.files);
+    written.bytes = stored.bytes;
+  } catch (const std::system_error& failure) {
+    written.error = Error{failure.what()};
+  }
+  written.seconds = stopwatch.seconds();
+  send_status(std::move(written));
 }
 
-void WorkerExecutor::take(task::ReadLog task) {
-  post(log_thread_, [this, task] {
-    listener_.on_answer([mailbox = log_.read(task.round)](WorkerProtocol& protocol) mutable {
-      protocol.on_log_read(std::move(mailbox));
-    });
-  });
-}
-
-void WorkerExecutor::take(task::TrimLog task) {
-  post(log_thread_, [this, task] { log_.trim(task.round); });
-}
-
-void WorkerExecutor::on_arrived() {
-  if (!injector_.has_fault_at(place_, FaultSpec::Moment::kBarrier)) return;
-  post(job_thread_, [this, place = place_] {
-    // Time for the arrival to leave the process. The fault is valid even if it has not left.
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    injector_.inject(place, FaultSpec::Moment::kBarrier);
-  });
+void WorkerExecutor::send_status(decltype(WorkerStatus::body) body) const {
+  listener_.send({WorkerStatus{start_.to, std::move(body)}});
 }
 
 void WorkerExecutor::cancel() {
-  buffers_.retire();
-  load_mailboxes_.close();
+  inbox_.close();
   job_thread_.cancel();
   log_thread_.cancel();
   checkpoint_thread_.cancel();
@@ -111,74 +122,22 @@ void WorkerExecutor::join() {
   runner_.reset();
 }
 
-void WorkerExecutor::post(TaskThread& thread, std::function<void()> task) {
-  // A task that another task posts belongs to that task's round.
-  const TaskContext task_context =
-      &thread == &checkpoint_thread_ ? *this_thread_task() : TaskContext{self_.worker, place_};
-  thread.post([this, task_context, task = std::move(task)] {
-    this_thread_task() = task_context;
+void WorkerExecutor::post(TaskThread& thread, Place place, std::function<void()> task) {
+  thread.post([this, place, task = std::move(task)] {
+    this_thread_task() = {start_.to.worker, place};
     try {
       task();
     } catch (const Cancelled&) {
       return;
     } catch (...) {
-      fail(failure_from_current_exception());
-    }
-  });
-}
-
-// The round's mailbox is logged first, so that the failure can be replayed. Going through the actor
-// puts the task that reports the failure after the task that logs.
-void WorkerExecutor::fail(const Failure& failure) {
-  job_thread_.cancel();
-  checkpoint_thread_.cancel();
-  listener_.on_answer([this, failure](WorkerProtocol& /*protocol*/) {
-    log_thread_.post([this, failure] {
+      Failure failure = failure_from_current_exception();
       cancel();
-      listener_.on_failure(failure);
-    });
-  });
-}
-
-void WorkerExecutor::answer(RoundResult result) {
-  listener_.on_answer([result = std::move(result)](WorkerProtocol& protocol) mutable {
-    protocol.on_computed(std::move(result.outbox), std::move(result.summary));
-  });
-}
-
-void WorkerExecutor::load() {
-  answer(runner_->load([this](RoundResult round) {
-    answer(std::move(round));
-    std::optional<Mailbox> mailbox = load_mailboxes_.pop();
-    if (!mailbox) throw Cancelled{};
-    return std::move(*mailbox);
-  }));
-}
-
-void WorkerExecutor::superstep(task::Compute task) {
-  if (!runner_->relaying()) {
-    if (task.release.checkpoint) checkpoint(task.release, task.mailbox);
-    if (task.release.stop) return;
-  }
-  answer(runner_->superstep(task.release, std::move(task.mailbox), task.replay));
-}
-
-void WorkerExecutor::checkpoint(const Release& release, const Mailbox& mailbox) {
-  const Stopwatch stopwatch;
-  auto captured = runner_->capture(checkpoints_, release, mailbox);
-  post(checkpoint_thread_, [this, stopwatch, header = release.header,
-                            captured = std::move(captured)] {
-    CheckpointWritten written{header.round};
-    injector_.before_checkpoint(header.superstep);
-    try {
-      WrittenCheckpoint stored = checkpoints_.write(*captured);
-      written.files = std::move(stored.files);
-      written.bytes = stored.bytes;
-    } catch (const std::system_error& failure) {
-      written.error = Error{failure.what()};
+      Progress last = board_.sample();
+      failure.reached = last.position;
+      last.waiting = false;
+      send_status(std::move(last));
+      listener_.on_failure(std::move(failure));
     }
-    written.seconds = stopwatch.seconds();
-    listener_.on_answer([=](WorkerProtocol& protocol) { protocol.on_checkpoint_written(written); });
   });
 }
 

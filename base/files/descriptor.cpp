@@ -73,6 +73,21 @@ Mapping::Mapping(const Descriptor& file, Access access)
     : bytes_(map(size_of(file), PROT_READ | (access == Access::kSharedWrite ? PROT_WRITE : 0),
                  access == Access::kPrivateRead ? MAP_PRIVATE : MAP_SHARED, file.get())) {}
 
+Mapping::Mapping(const Descriptor& file, std::size_t offset, std::size_t size) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  const std::span room = map(size + kHugePage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(room.data()) % kHugePage;
+  bytes_ = room.subspan(skipped, size);
+  if (::mmap(bytes_.data(), size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file.get(),
+             static_cast<off_t>(offset)) == MAP_FAILED) {
+    const std::system_error error(errno, std::generic_category(), "cannot map memory");
+    ::munmap(room.data(), room.size());
+    throw std::system_error(error);
+  }
+  if (skipped != 0) ::munmap(room.data(), skipped);
+  ::munmap(bytes_.data() + size, kHugePage - skipped);
+}
+
 Mapping::~Mapping() { ::munmap(bytes_.data(), bytes_.size()); }
 
 }  // namespace understudy::engine

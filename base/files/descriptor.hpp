@@ -56,6 +56,8 @@ class Mapping {
   explicit Mapping(std::size_t size);
   /// A whole file. An empty file has no bytes.
   Mapping(const Descriptor& file, Access access);
+  /// A part of a file, shared and writable. It is aligned for huge pages if `offset` is.
+  Mapping(const Descriptor& file, std::size_t offset, std::size_t size);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping();

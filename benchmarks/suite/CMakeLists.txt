@@ -9,29 +9,30 @@ target_compile_definitions(understudy_suite INTERFACE
   "UNDERSTUDY_PROGRAM=\"$<TARGET_FILE:understudy>\"")
 understudy_own_code(understudy_suite)
 
+add_library(understudy_benchmark_numerics STATIC numerics.cpp)
+target_include_directories(understudy_benchmark_numerics PUBLIC "${PROJECT_SOURCE_DIR}")
+target_compile_features(understudy_benchmark_numerics PUBLIC cxx_std_20)
+understudy_own_code(understudy_benchmark_numerics)
+
 add_executable(understudy_benchmark_jobs jobs/main.cpp)
-target_link_libraries(understudy_benchmark_jobs PRIVATE Understudy::understudy)
+target_link_libraries(understudy_benchmark_jobs PRIVATE Understudy::understudy understudy_benchmark_numerics)
 understudy_own_code(understudy_benchmark_jobs)
 
-add_executable(understudy_caf_peer peers/caf.cpp)
-target_link_libraries(understudy_caf_peer PRIVATE understudy_messages CAF::caf)
-understudy_own_code(understudy_caf_peer)
-
-set(sections all_reduce footprint graphs growth heat kmeans load logreg memory nodes recovery startup
-             superstep vertex_programs watching)
+set(sections all_reduce footprint graphs growth heat kmeans load logreg memory waiting ported recovery
+             startup superstep vertex_programs watching)
 list(TRANSFORM sections REPLACE ".+" "sections/\\0.cpp")
 add_executable(understudy_benchmark main.cpp peers/debian.cpp peers/graph_peers.cpp ${sections})
 target_link_libraries(understudy_benchmark PRIVATE understudy_suite)
 understudy_own_code(understudy_benchmark)
 add_dependencies(understudy_benchmark
-  understudy understudy_benchmark_jobs understudy_caf_peer vertex_pagerank)
+  understudy understudy_benchmark_jobs vertex_pagerank)
 
 # The suite passes Open MPI's own options, so no other MPI will do.
 pkg_check_modules(openmpi QUIET IMPORTED_TARGET ompi-c)
 find_program(UNDERSTUDY_MPIRUN NAMES mpirun.openmpi mpirun)
 if(openmpi_FOUND)
   add_executable(understudy_mpi_peer peers/mpi.cpp)
-  target_link_libraries(understudy_mpi_peer PRIVATE PkgConfig::openmpi)
+  target_link_libraries(understudy_mpi_peer PRIVATE PkgConfig::openmpi understudy_benchmark_numerics)
   target_compile_definitions(understudy_mpi_peer PRIVATE OMPI_SKIP_MPICXX)
   understudy_own_code(understudy_mpi_peer)
   add_dependencies(understudy_benchmark understudy_mpi_peer)
@@ -39,7 +40,6 @@ if(openmpi_FOUND)
 endif()
 
 target_compile_definitions(understudy_benchmark PRIVATE
-  "CAF_PEER=\"$<TARGET_FILE:understudy_caf_peer>\""
   "MPI_PEER=\"${mpi_peer}\""
   "MPIRUN=\"${UNDERSTUDY_MPIRUN}\""
   "PEER_SCRIPTS=\"${CMAKE_CURRENT_SOURCE_DIR}/peers\""

@@ -25,15 +25,18 @@ constexpr std::array kSections{
     Section{"kmeans", measure_kmeans, "a round, against scikit-learn"},
     Section{"logreg", measure_logreg, "with and without fault tolerance"},
     Section{"heat", measure_heat, "against the memory's bandwidth"},
-    Section{"superstep", measure_superstep, "an empty one, against CAF and MPI"},
+    Section{"solver", measure_solver, "conjugate gradients, against MPI"},
+    Section{"training", measure_training, "minibatch gradient descent, against MPI"},
+    Section{"superstep", measure_superstep, "an empty one and a small all-reduce, against MPI"},
+    Section{"waiting", measure_waiting,
+            "the CPU of a worker that waits; memory over many collectives"},
     Section{"allreduce", measure_all_reduce, "256 MB, against MPI"},
     Section{"startup", measure_startup, "a run on ten edges, against mpirun"},
     Section{"recovery", measure_recovery, "what a killed worker costs"},
     Section{"growth", measure_growth, "ten times the edges, and ten times the supersteps"},
     Section{"load", measure_load, "numbers against text ids"},
     Section{"watching", measure_watching, "what recording a run costs"},
-    Section{"memory", measure_memory, "a worker's memory as processes are added"},
-    Section{"nodes", measure_nodes, "the root's messages as nodes are added"}};
+    Section{"memory", measure_memory, "a worker's memory as processes are added"}};
 
 void add_options(CLI::App& app, Settings& settings, Words& sections, std::string& json) {
   Words names;
@@ -61,7 +64,7 @@ void add_options(CLI::App& app, Settings& settings, Words& sections, std::string
   app.add_option("--cores", settings.cores, "Understudy processes and peer threads (default: 2)")
       ->check(CLI::Range(1, 256));
   app.add_option("--most", settings.most,
-                 "Most processes or nodes in the scaling sections (default: 8; 2 with --small)")
+                 "Most processes in the memory section (default: 8; 2 with --small)")
       ->check(CLI::Range(2, 64));
   app.add_option("--data", settings.data, "The folder that keeps the inputs, about 5 GB")
       ->required()

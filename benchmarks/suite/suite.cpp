@@ -18,11 +18,12 @@ Comparison Suite::compare_tolerance(const std::string& title, const Words& colum
   return compare(title, columns, contenders);
 }
 
-void Suite::score_tolerance(const std::string& what, const Comparison& times, bool bundled) {
+void Suite::score_tolerance(const std::string& what, const Comparison& times, Target compute,
+                            Target whole) {
   scores.score(what + ", compute: fault tolerance on / off",
-               times.ratio(kTolerant, kBare, "compute"), bundled ? at_most(1.05) : Target{});
+               times.ratio(kTolerant, kBare, "compute"), compute);
   scores.score(what + ", end to end: fault tolerance on / off",
-               times.ratio(kTolerant, kBare, "whole"), bundled ? at_most(1.1) : Target{});
+               times.ratio(kTolerant, kBare, "whole"), whole);
 }
 
 }  // namespace understudy::benchmarks

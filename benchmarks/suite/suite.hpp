@@ -28,7 +28,7 @@ struct Settings {
   bool small = false;
   int cores = 2;
   int turns = 3;
-  int most = 8;  ///< Processes or nodes, where they are added.
+  int most = 8;  ///< Processes, where they are added.
   Words jobs = kGraphJobs;
 };
 
@@ -50,7 +50,8 @@ struct Suite {
                                const std::function<Reading(const Words& options)>& run,
                                const std::vector<Contender>& peers = {});
   /// Adds the rows for the cost of fault tolerance in such a comparison.
-  void score_tolerance(const std::string& what, const Comparison& times, bool bundled = true);
+  void score_tolerance(const std::string& what, const Comparison& times,
+                       Target compute = at_most(1.05), Target whole = at_most(1.1));
 
   Settings settings;
   Runner runner;
@@ -67,6 +68,8 @@ void measure_vertex_programs(Suite& suite);
 void measure_kmeans(Suite& suite);
 void measure_logreg(Suite& suite);
 void measure_heat(Suite& suite);
+void measure_solver(Suite& suite);
+void measure_training(Suite& suite);
 void measure_superstep(Suite& suite);
 void measure_all_reduce(Suite& suite);
 void measure_startup(Suite& suite);
@@ -75,6 +78,6 @@ void measure_growth(Suite& suite);
 void measure_load(Suite& suite);
 void measure_watching(Suite& suite);
 void measure_memory(Suite& suite);
-void measure_nodes(Suite& suite);
+void measure_waiting(Suite& suite);
 
 }  // namespace understudy::benchmarks

@@ -24,11 +24,12 @@ constexpr const char* kEveryRunGroup = "For every run";
 
 // The options of `run` that `bench` accepts. The others name files or would let a run skip work.
 std::vector<Option> passed_on() {
-  constexpr std::array<std::string_view, 10> kNames{"--top",
+  constexpr std::array<std::string_view, 11> kNames{"--top",
                                                     "--transport",
                                                     "--checkpoint-every",
                                                     "--keep-checkpoints",
                                                     "--log-budget",
+                                                    "--log-memory",
                                                     "--max-restarts",
                                                     "--restart-window",
                                                     "--heartbeat-timeout",

@@ -149,9 +149,10 @@ void read_cluster(const Arguments& arguments, const std::optional<Launched>& lau
                              .join_timeout = join_timeout_in(arguments),
                              .launched_nodes = launched ? launched->size.value_or(0) : 0};
   if (hosts) add_hosts(arguments, *hosts, request);
-  // Senders hold in memory what their receivers log.
-  constexpr std::uint64_t kRetainedBytes = std::uint64_t{256} << 20U;
-  if (!arguments.last("--log-budget")) request.options.recovery.log_budget_bytes = kRetainedBytes;
+  // The log that does not fit in memory may go to a shared file system.
+  constexpr std::uint64_t kClusterLogBudget = std::uint64_t{256} << 20U;
+  if (!arguments.last("--log-budget"))
+    request.options.recovery.log_budget_bytes = kClusterLogBudget;
 }
 
 JoinRequest read_join(const Arguments& arguments, const std::optional<Launched>& launched) {

@@ -34,6 +34,7 @@ RecoveryOptions read_recovery(const Arguments& arguments) {
   if (const auto text = given(arguments, "--checkpoint-every"))
     recovery.interval = text->interval();
   if (const auto text = given(arguments, "--log-budget")) recovery.log_budget_bytes = text->bytes();
+  if (const auto text = given(arguments, "--log-memory")) recovery.log_memory_bytes = text->bytes();
   recovery.keep_checkpoints = given_count(arguments, "--keep-checkpoints", 1, kMaxKeptCheckpoints)
                                   .value_or(recovery.keep_checkpoints);
   recovery.keep_final = arguments.flag("--keep-final");
@@ -129,6 +130,8 @@ std::vector<Option> common_run_options() {
       {"--keep-checkpoints", "N", "Checkpoints to keep (default: 2)", kRecoveryGroup},
       {"--log-budget", "SIZE", "Checkpoint when a worker has logged this much (default: 1G)",
        kRecoveryGroup},
+      {"--log-memory", "SIZE",
+       "Memory for a worker's log; the rest goes to disk (default: 32M to 256M)", kRecoveryGroup},
       {"--run-dir", "DIR", "Folder for logs and checkpoints (default: in the state folder)",
        kRecoveryGroup},
       {"--fresh", "", "Discard this command's unfinished runs and start again", kRecoveryGroup},

@@ -49,7 +49,7 @@ class EventSinks {
  private:
   BackgroundWriter& console_;
   std::optional<LiveLine> live_;
-  Progress progress_;
+  ProgressPrinter progress_;
   RunReport report_;
   Timeline timeline_;
   std::optional<Metrics> metrics_;

@@ -30,15 +30,15 @@ class Sender {
   Inbox<Message> received() const { return channel_.inbox(); }
 
  private:
-  Channel<Message> channel_;
+  Channel<Message, true> channel_;
 };
 
 }  // namespace detail
 
 /// The base for any bulk-synchronous program; see `Job` for its hooks. `Messages` are the types
 /// that its workers send, each trivially copyable; `Actor<>` sends none. What `send` or
-/// `send_to_all` is given in one superstep is in its receiver's `inbox` in the next. Call them from
-/// `superstep`, and not from a kernel.
+/// `send_to_all` is given in one superstep is in its receiver's `inbox` in the next, or after the
+/// next `Step::sync`. Call them from `superstep`, and not from a kernel.
 template <class... Messages>
 class Actor : public Job, public detail::Names, private detail::Sender<Messages>... {
  public:
@@ -48,9 +48,10 @@ class Actor : public Job, public detail::Names, private detail::Sender<Messages>
   using detail::Sender<Messages>::send...;
   using detail::Sender<Messages>::send_to_all...;
 
-  /// The messages of one type, by default the first, that were sent to this worker in the last
-  /// superstep: by sender, then in the order of sending. It is a range, which also has `size()`,
-  /// `empty()`, `from(worker)` and `copy_to(pointer)`, and is valid until this superstep ends.
+  /// The messages of one type, by default the first, that were sent to this worker before the last
+  /// `Step::sync`, or else in the last superstep: by sender, then in the order of sending. It is a
+  /// range, which also has `size()`, `empty()`, `from(worker)` and `copy_to(pointer)`, and is valid
+  /// until the next `sync` or the end of this superstep.
   template <class Message = std::tuple_element_t<0, std::tuple<Messages..., void>>>
   detail::Inbox<Message> inbox() const {
     static_assert((std::is_same_v<Message, Messages> || ...),

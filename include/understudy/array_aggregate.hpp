@@ -6,10 +6,12 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "understudy/aggregate.hpp"
 #include "understudy/detail/channel.hpp"
+#include "understudy/step.hpp"
 
 namespace understudy {
 namespace detail {
@@ -29,12 +31,12 @@ class ArrayAggregate final : public Collective {
   /// Adds to the array that every worker reads in the next superstep. If one worker calls it in a
   /// superstep then all must, with the same length; one with nothing to add passes the identity.
   void add(std::span<const T> values) {
-    if (own_.empty()) {
-      own_.assign(values.begin(), values.end());
-    } else if (own_.size() == values.size()) {
-      fold(own_.data(), values);
-    } else {
-      refuse();
+    added_outside_ = added_outside_ || (batch_io_ == nullptr && !values.empty());
+    if (batch_io_ == nullptr) return;
+    if (size_ == 0) return draft_copy(values);
+    if (size_ != values.size()) refuse();
+    for (const T* next = values.data(); const std::span<T> piece : own_) {
+      fold(piece, piece.data(), std::exchange(next, next + piece.size()));
     }
   }
 
@@ -44,6 +46,7 @@ class ArrayAggregate final : public Collective {
  private:
   static constexpr std::size_t kLeastSliceBytes = std::size_t{64} << 10U;
   static constexpr int kMostDirectWorkers = 8;
+  static constexpr std::size_t kPiece = BatchIo::kMaxBatchBytes / sizeof(T);
 
   TypeTag stored_type() const override { return tagged<T, Fold>("array_aggregate"); }
 
@@ -53,55 +56,81 @@ class ArrayAggregate final : public Collective {
     return job().workers() > kMostDirectWorkers || size * sizeof(T) > kLeastSliceBytes;
   }
 
-  bool scatter(BatchIo& batch_io) override {
-    if (!is_sliced(own_.size())) return false;
-    const std::size_t size = std::max(kLeastSliceBytes / sizeof(T),
-                                      (own_.size() + job().workers() - 1) / job().workers());
-    for (std::size_t begin = 0; begin < own_.size(); begin += size) {
-      const auto slice = std::span(own_).subspan(begin, std::min(size, own_.size() - begin));
-      send_bytes(batch_io, static_cast<int>(begin / size), std::as_bytes(slice));
-    }
-    return true;
+  void before_superstep(Step& step) override { batch_io_ = &StepAccess::batch_io(step); }
+
+  static std::span<T> values_of(BatchIo::Draft draft) {
+    return {reinterpret_cast<T*>(draft.bytes.data()), draft.bytes.size() / sizeof(T)};
   }
+
+  // The worker's own array is kept in the batches that carry it.
+  void draft_copy(std::span<const T> values) {
+    size_ = values.size();
+    const bool sliced = is_sliced(size_);
+    const std::size_t slice = sliced ? std::max(kLeastSliceBytes / sizeof(T),
+                                                (size_ + job().workers() - 1) / job().workers())
+                                     : size_;
+    for (std::size_t done = 0; done < size_; done += own_.back().size()) {
+      const int to = sliced ? static_cast<int>(done / slice) : BatchIo::kEveryone;
+      const std::size_t size = std::min({kPiece, slice - done % slice, size_ - done});
+      own_.push_back(values_of(
+          batch_io_->draft_copy(channel(), to, std::as_bytes(values.subspan(done, size)))));
+    }
+  }
+
+  bool scatters() const override { return is_sliced(size_); }
 
   // An empty first batch tells slices, which are to be joined, from whole arrays, which are to be
   // folded.
   void send(BatchIo& batch_io, bool relayed) override {
-    const bool sliced =
-        relayed && (is_sliced(own_.size()) || !batch_io.received(channel()).empty());
-    if (sliced) fold_all(batch_io.received(channel()), own_);
-    if (sliced && job().worker() == 0) batch_io.draft(channel(), BatchIo::kEveryone, 0);
-    send_bytes(batch_io, BatchIo::kEveryone, std::as_bytes(std::span(own_)));
+    if (relayed && scatters()) {
+      const auto draft = [&](std::size_t size) {
+        return values_of(batch_io.draft(channel(), BatchIo::kEveryone, size * sizeof(T)));
+      };
+      if (job().worker() == 0) draft(0);
+      fold_all(batch_io.received(channel()), draft);
+    } else if (relayed && !batch_io.received(channel()).empty()) {
+      refuse();
+    }
     own_.clear();
+    size_ = 0;
+    batch_io_ = nullptr;
   }
 
   void receive(const BatchIo& batch_io) override {
+    require_nothing_added(!added_outside_);
     const std::span<const ReceivedBatch> batches = batch_io.received(channel());
-    require_nothing_added(own_.empty());
+    std::size_t done = 0;
+    // Shrinking the total first would mean filling it with zeros again.
+    const auto next_piece = [&](std::size_t size) {
+      total_.resize(std::max(total_.size(), done + size));
+      return std::span(total_).subspan(std::exchange(done, done + size), size);
+    };
     if (batches.empty() || !batches.front().bytes.empty()) {
-      fold_all(batches, total_);
-      return;
+      fold_all(batches, next_piece);
+    } else {
+      for (const ReceivedBatch& batch : batches) {
+        std::ranges::copy(values_of(batch), next_piece(values_of(batch).size()).begin());
+      }
     }
-    total_.clear();
-    for (const ReceivedBatch& batch : batches) {
-      total_.insert(total_.end(), values_of(batch).begin(), values_of(batch).end());
-    }
+    total_.resize(done);
   }
 
-  void fold_all(std::span<const ReceivedBatch> batches, std::vector<T>& total) const {
-    total.clear();
+  // Arrays of one length are cut alike, so each piece is folded whole while it is in the cache.
+  template <class NextPiece>
+  void fold_all(std::span<const ReceivedBatch> batches, const NextPiece& next_piece) const {
     if (batches.empty()) return;
     const std::size_t each = std::ranges::count(batches, batches[0].sender, &ReceivedBatch::sender);
     const bool from_all = batches.size() == each * job().workers();
     if (batches.size() % each != 0 || !(from_all || job().tolerates_lost_workers())) refuse();
-    // Arrays of one length are cut alike, so each piece is folded whole while it is in the cache.
     for (std::size_t piece = 0; piece < each; ++piece) {
       const std::span<const T> first = values_of(batches[piece]);
-      total.insert(total.end(), first.begin(), first.end());
+      const std::span<T> total = next_piece(first.size());
+      if (batches.size() == each) std::ranges::copy(first, total.begin());
+      const T* so_far = first.data();
       for (std::size_t at = each + piece; at < batches.size(); at += each) {
         const bool begins = batches[at].sender != batches[at - 1].sender;
         if (begins != (piece == 0) || values_of(batches[at]).size() != first.size()) refuse();
-        fold(total.data() + total.size() - first.size(), values_of(batches[at]));
+        fold(total, std::exchange(so_far, total.data()), values_of(batches[at]).data());
       }
     }
   }
@@ -110,8 +139,9 @@ class ArrayAggregate final : public Collective {
     return {reinterpret_cast<const T*>(batch.bytes.data()), batch.bytes.size() / sizeof(T)};
   }
 
-  static void fold(T* total, std::span<const T> values) {
-    for (std::size_t i = 0; i < values.size(); ++i) total[i] = Fold::combine(total[i], values[i]);
+  static void fold(std::span<T> total, const T* a, const T* b) {
+    const auto combine = [](T x, T y) { return Fold::combine(x, y); };
+    Reduction::combine(combine, total.data(), a, b, total.size());
   }
 
   [[noreturn]] void refuse() const {
@@ -119,7 +149,10 @@ class ArrayAggregate final : public Collective {
                      "' in the same supersteps, and arrays of the same length");
   }
 
-  std::vector<T> own_;
+  BatchIo* batch_io_ = nullptr;  ///< Set during a superstep.
+  std::vector<std::span<T>> own_;
+  std::size_t size_ = 0;
+  bool added_outside_ = false;
   std::vector<T> total_;
 };
 

@@ -1,9 +1,11 @@
 // What a job's hooks are handed: `Loading`, `Reloading` and `Step`.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -11,7 +13,9 @@
 #include <vector>
 
 #include "understudy/detail/batch_io.hpp"
+#include "understudy/detail/communicator.hpp"
 #include "understudy/storable.hpp"
+#include "understudy/view.hpp"
 
 namespace understudy {
 
@@ -34,8 +38,17 @@ class Journal {
 }  // namespace detail
 
 /// One superstep of one worker.
+///
+/// Its collectives block until the other workers have made the same call. Every worker must make
+/// the same calls in the same order, on the job's own thread and outside kernels. Let any exception
+/// that they throw pass.
 class Step {
  public:
+  /// Operators for `all_reduce`.
+  static constexpr CombineSum kSum{};
+  static constexpr CombineMin kMin{};
+  static constexpr CombineMax kMax{};
+
   /// The superstep's number, from 0.
   std::int64_t number() const { return number_; }
 
@@ -44,16 +57,16 @@ class Step {
   /// Whether this worker has done so.
   bool halted() const { return halted_; }
 
-  /// Shows the user one line when this worker has finished the superstep. Neither a replay nor a
-  /// rollback repeats it. A superstep's lines past the first 64 KiB are left out.
+  /// Shows the user one line at the next collective, or at the end of the superstep. Neither a
+  /// replay nor a rollback repeats it. Lines past the first 64 KiB in between are left out.
   void log(std::string line) { journal_->log(std::move(line)); }
 
   /// Calls `call()`, which reaches outside the job (a service, a clock), and returns its result, of
   /// any storable type. A replay gets that result again without the call. While the call throws
   /// TransientError it is tried again, with backoff, five times in all.
   ///
-  /// The call is made again if the worker fails before the end of this superstep, or if all workers
-  /// roll back. A superstep may record up to 64 KiB.
+  /// The call is made again if the worker fails before its next collective or the end of this
+  /// superstep, or if all workers roll back. It may record up to 64 KiB in between.
   template <class Call>
   auto record(const Call& call) {
     using Result = std::remove_cvref_t<decltype(call())>;
@@ -79,15 +92,135 @@ class Step {
   /// field.npy, that of superstep 40 is field.000040.npy.
   Output& snapshot() const { return *snapshot_; }
 
+  /// The sum of every worker's `value`, or their fold by `op(a, b)`. It is folded in the order of
+  /// the workers, so all get the same bits.
+  template <class T, class Operator = CombineSum>
+  [[nodiscard]] T all_reduce(T value, const Operator& op = {}) {
+    all_reduce(std::span<T, 1>(&value, 1), op);
+    return value;
+  }
+
+  /// The same for each element of an array, in place.
+  template <class T, std::size_t Extent, class Operator = CombineSum>
+  void all_reduce(std::span<T, Extent> values, const Operator& op = {}) {
+    static_assert(detail::Plain<T> && !std::is_const_v<T> && alignof(T) <= 64,
+                  "all_reduce needs trivially copyable values that it may change: for a container, "
+                  "pass std::span(container)");
+    static_assert(sizeof(T) <= detail::BatchIo::kMaxBatchBytes, "a value is at most 1 MiB");
+    for (T& value : values) detail::clear_padding(value);
+    detail::Call call = detail::call_with<T>(detail::Call::Kind::kAllReduce, values.size());
+    call.op = detail::code_of<Operator>();
+    const auto combine = [&op](const T& a, const T& b) { return static_cast<T>(op(a, b)); };
+    communicator_->all_reduce(call, std::as_writable_bytes(values),
+                              detail::Reduction::of<T>(combine));
+  }
+
+  /// The same for an array that may be on a GPU.
+  template <class T, class Operator = CombineSum>
+  void all_reduce(View<T> values, const Operator& op = {}) {
+    on_host(values, [&](std::span<T> copy) { all_reduce(copy, op); });
+  }
+
+  /// Every worker's `value`, of any storable type, in the order of the workers.
+  template <class T>
+  [[nodiscard]] std::vector<T> all_gather(const T& value) {
+    std::vector<T> all;
+    gather(detail::call_with<T>(detail::Call::Kind::kAllGather), &value,
+           [&](T received) { all.push_back(std::move(received)); });
+    return all;
+  }
+
+  /// Every worker's array, of any length, joined in the order of the workers.
+  template <class T, std::size_t Extent>
+  [[nodiscard]] std::vector<std::remove_const_t<T>> all_gather(std::span<T, Extent> values) {
+    using Values = std::vector<std::remove_const_t<T>>;
+    const Values own(values.begin(), values.end());
+    Values all;
+    gather(
+        detail::call_with<T>(detail::Call::Kind::kAllGather, 1), &own,
+        [&](const Values& received) { all.insert(all.end(), received.begin(), received.end()); });
+    return all;
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<std::remove_const_t<T>> all_gather(View<T> values) {
+    const auto copy = values.get();
+    return all_gather(std::span(copy));
+  }
+
+  /// The `value` of worker `from`, of any storable type. The other workers' values are ignored.
+  template <class T>
+  [[nodiscard]] T broadcast(const T& value, int from) {
+    T result{};
+    gather(detail::call_with<T>(detail::Call::Kind::kBroadcast, from),
+           from == worker_ ? &value : nullptr, [&](T received) { result = std::move(received); });
+    return result;
+  }
+
+  /// Copies the array of worker `from` into the others', which must be of the same length.
+  template <class T, std::size_t Extent>
+  void broadcast(std::span<T, Extent> values, int from) {
+    static_assert(detail::Plain<T> && !std::is_const_v<T>,
+                  "a broadcast in place needs trivially copyable values that it may change");
+    for (T& value : values) detail::clear_padding(value);
+    detail::Call call = detail::call_with<T>(detail::Call::Kind::kBroadcast, from);
+    call.op = detail::Call::Operator::kOwn;  // So that it matches no broadcast of a single value.
+    communicator_->broadcast(call, std::as_writable_bytes(values));
+  }
+
+  template <class T>
+  void broadcast(View<T> values, int from) {
+    on_host(values, [&](std::span<T> copy) { broadcast(copy, from); });
+  }
+
+  /// Delivers what `send` and `send_to_all` were given since the last `sync`, or since the start of
+  /// the superstep. `inbox()` then holds that and nothing else.
+  void sync() { communicator_->sync(std::nullopt); }
+
+  /// The same among `peers`, to which alone messages may have been sent. It seldom waits for any
+  /// other worker. Every worker calls it, with peers of its own, and peers must name each other.
+  void sync(std::span<const int> peers) { communicator_->sync(peers); }
+  void sync(std::initializer_list<int> peers) { sync(std::span(peers)); }
+
  private:
   friend struct detail::StepAccess;
 
-  Step(std::int64_t number, detail::BatchIo& batch_io, detail::Journal& journal, Output& snapshot)
-      : number_(number), batch_io_(&batch_io), journal_(&journal), snapshot_(&snapshot) {}
+  Step(std::int64_t number, int worker, detail::BatchIo& batch_io, detail::Journal& journal,
+       detail::Communicator* communicator, Output& snapshot)
+      : number_(number),
+        worker_(worker),
+        batch_io_(&batch_io),
+        journal_(&journal),
+        communicator_(communicator),
+        snapshot_(&snapshot) {}
+
+  template <class T, class Take>
+  void gather(const detail::Call& call, const T* own, const Take& take) {
+    Writer out;
+    if (own != nullptr) out(*own);
+    const std::string sent = out.take();
+    communicator_->gather(call, std::as_bytes(std::span(sent)),
+                          [&](int /*sender*/, std::span<const std::byte> bytes) {
+                            T value{};
+                            Reader in(bytes);
+                            in(value);
+                            take(std::move(value));
+                          });
+  }
+
+  template <class T, class Change>
+  static void on_host(View<T> values, const Change& change) {
+    if (detail::current_device == nullptr) return change(std::span(values.data(), values.size()));
+    std::vector<T> copy = values.get();
+    change(std::span(copy));
+    values.set(copy);
+  }
 
   std::int64_t number_;
+  int worker_;
   detail::BatchIo* batch_io_;
   detail::Journal* journal_;
+  detail::Communicator* communicator_;
   Output* snapshot_;
   bool halted_ = false;
 };
@@ -95,9 +228,12 @@ class Step {
 namespace detail {
 
 struct StepAccess {
-  static Step make(std::int64_t number, BatchIo& batch_io, Journal& journal, Output& snapshot) {
-    return {number, batch_io, journal, snapshot};
+  static Step make(std::int64_t number, int worker, BatchIo& batch_io, Journal& journal,
+                   Communicator* communicator, Output& snapshot) {
+    return {number, worker, batch_io, journal, communicator, snapshot};
   }
+
+  static Communicator& communicator(const Step& step) { return *step.communicator_; }
   /// The raw batches under a job's channels.
   static BatchIo& batch_io(const Step& step) { return *step.batch_io_; }
 };

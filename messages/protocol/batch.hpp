@@ -18,32 +18,30 @@ class Payload {
  public:
   Payload() = default;
   Payload(std::shared_ptr<std::byte> data, std::size_t size)
-      : data_(std::move(data)), size_(size), capacity_(size) {}
+      : data_(std::move(data)), size_(size) {}
 
   /// Uninitialised bytes on the heap.
   static Payload allocate(std::size_t size);
   static Payload copy_of(std::span<const std::byte> bytes);
 
+  /// Bytes that something else keeps alive.
+  static Payload view_of(std::span<std::byte> bytes) {
+    return {{std::shared_ptr<void>(), bytes.data()}, bytes.size()};
+  }
+
   std::span<const std::byte> bytes() const { return {data_.get(), size_}; }
   std::span<std::byte> writable_bytes() { return {data_.get(), size_}; }
   std::size_t size() const { return size_; }
-  void shorten(std::size_t size) { size_ = size; }
-  /// The allocated size, which `shorten` does not change.
-  std::size_t capacity() const { return capacity_; }
-
-  /// What will free the bytes, if it is a `Deleter`; otherwise null.
-  template <class Deleter>
-  const Deleter* deleter() const {
-    return std::get_deleter<Deleter>(data_);
+  Payload part(std::size_t offset, std::size_t size) const {
+    return {{data_, data_.get() + offset}, size};
   }
-
+  void shorten(std::size_t size) { size_ = size; }
   /// Compares the bytes.
   bool operator==(const Payload& other) const;
 
  private:
   std::shared_ptr<std::byte> data_;
   std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
 };
 
 /// At most 1 MiB of one channel's messages.
@@ -56,8 +54,5 @@ struct Batch {
 
 /// One worker's batches for one round, by sender, each in the order of sending. No list is empty.
 using Mailbox = std::map<WorkerId, std::vector<Batch>>;
-
-/// What one worker sent in one round, by receiver. No list is empty.
-using Outbox = std::map<WorkerId, std::vector<Batch>>;
 
 }  // namespace understudy::engine

@@ -22,6 +22,7 @@
 
 #include "base/error.hpp"
 #include "base/seconds.hpp"
+#include "messages/protocol/batch.hpp"
 #include "messages/protocol/records.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `Name` is pasted, and `Type` is a type.
@@ -98,11 +99,20 @@ void write(const Field& field, M message, const T& value) {
     field.set(message, value.count());
   } else if constexpr (std::is_same_v<T, std::string>) {
     field.set(message, capnp::Data::Reader(kj::arrayPtr(value.data(), value.size()).asBytes()));
+  } else if constexpr (std::is_same_v<T, Payload>) {
+    const auto* bytes = reinterpret_cast<const kj::byte*>(value.bytes().data());
+    field.set(message, capnp::Data::Reader(bytes, value.size()));
   } else if constexpr (std::is_same_v<T, Error>) {
     write(field, message, value.message);
   } else if constexpr (kIs<T, std::optional> || kIs<T, std::shared_ptr>) {
     if constexpr (Integer<std::remove_cvref_t<decltype(*value)>>) {
-      fields(field.init(message), value);
+      auto maybe = field.init(message);
+      maybe.setPresent(value.has_value());
+      if constexpr (std::is_integral_v<typename T::value_type>) {
+        maybe.setValue(value.value_or(0));
+      } else if (value) {
+        maybe.setValue(value->value);
+      }
     } else if (value) {
       write(field, message, *value);
     }
@@ -127,13 +137,15 @@ void read(const Field& field, M message, T& value) {
     value = static_cast<T>(in);
   } else if constexpr (std::is_same_v<T, std::string>) {
     value.assign(in.asChars().begin(), in.size());
+  } else if constexpr (std::is_same_v<T, Payload>) {
+    if (in.size() != 0) value = Payload::copy_of(std::as_bytes(std::span(in.begin(), in.size())));
   } else if constexpr (std::is_same_v<T, Error>) {
     read(field, message, value.message);
   } else if constexpr (std::is_same_v<T, std::optional<Seconds>>) {
     if (in > 0) value.emplace(in);
   } else if constexpr (kIs<T, std::optional>) {
     if constexpr (Integer<typename T::value_type>) {
-      fields(in, value);
+      if (in.getPresent()) value.emplace(in.getValue());
     } else if (field.has(message)) {
       read(field, message, value.emplace());
     }

@@ -6,9 +6,7 @@
 namespace understudy::engine {
 
 constexpr FailureKind last_of(FailureKind /*any*/) { return FailureKind::kLimitReached; }
-constexpr auto last_of(RollbackNeeded::Reason /*any*/) {
-  return RollbackNeeded::Reason::kNotDeterministic;
-}
+constexpr auto last_of(RollbackNeeded::Reason /*any*/) { return RollbackNeeded::Reason::kMismatch; }
 namespace node {
 constexpr Dismissal::Kind last_of(Dismissal::Kind /*any*/) { return Dismissal::Kind::kFailed; }
 }  // namespace node
@@ -20,22 +18,10 @@ inline void require_known(bool is_known) {
   if (!is_known) throw KJ_EXCEPTION(FAILED, "it is of an unknown kind");
 }
 
-template <class T>
-void fields(Maybe::Builder message, const std::optional<T>& number) {
-  message.setPresent(number.has_value());
-  if constexpr (std::is_integral_v<T>) message.setValue(number.value_or(0));
-  if constexpr (!std::is_integral_v<T>) message.setValue(number.value_or(T()).value);
-}
-
-template <class T>
-void fields(Maybe::Reader message, std::optional<T>& number) {
-  if (message.getPresent()) number.emplace(message.getValue());
-}
-
 template <class M>
-void fields(M message, Ref<M, WorkerId> worker, Ref<M, std::uint32_t> count) {
-  WIRE_FIELD(Worker, worker);
-  WIRE_FIELD(Count, count);
+void fields(M message, Ref<M, Round> round, Ref<M, std::vector<std::string>> results) {
+  WIRE_FIELD(Round, round);
+  WIRE_FIELD(Results, results);
 }
 
 template <class M, class Value>
@@ -50,83 +36,96 @@ void fields(M message, Ref<M, engine::Address> address) {
   WIRE_FIELD(Attempt, address.attempt);
 }
 
+template <class M>
+void fields(M message, Ref<M, engine::Place> place) {
+  WIRE_FIELD(Phase, place.phase);
+  WIRE_FIELD(Superstep, place.superstep);
+}
+
+template <class M>
+void fields(M message, Ref<M, engine::Position> position) {
+  WIRE_FIELD(Epoch, position.epoch);
+  WIRE_FIELD(Round, position.round);
+  WIRE_FIELD(Place, position.place);
+}
+
+template <class M>
+void fields(M message, Ref<M, engine::RoundHeader> header) {
+  WIRE_FIELD(Round, header.round);
+  WIRE_FIELD(Phase, header.phase);
+  WIRE_FIELD(Superstep, header.superstep);
+  WIRE_FIELD(Contributions, header.contributions);
+}
+
 // Commands to workers.
 
 template <class M>
-void fields(M message, Ref<M, engine::Release> release) {
-  WIRE_FIELD(Round, release.header.round);
-  WIRE_FIELD(Phase, release.header.phase);
-  WIRE_FIELD(Superstep, release.header.superstep);
-  WIRE_FIELD(Expected, release.expected);
-  WIRE_FIELD(Checkpoint, release.checkpoint);
-  WIRE_FIELD(Stop, release.stop);
-  WIRE_FIELD(Committed, release.committed);
-  WIRE_FIELD(ReplayFrom, release.replay_from);
-  WIRE_FIELD(Digest, release.digest);
-  WIRE_FIELD(Recorded, release.recorded);
-  WIRE_FIELD(Repeats, release.repeats);
+void fields(M message, Ref<M, engine::Control> control) {
+  WIRE_FIELD(Version, control.version);
+  WIRE_FIELD(Released, control.released);
+  WIRE_FIELD(Checkpoint, control.checkpoint);
+  WIRE_FIELD(Stop, control.stop);
+  WIRE_FIELD(Pause, control.pause);
+  WIRE_FIELD(CheckpointOpen, control.checkpoint_open);
+  WIRE_FIELD(Committed, control.committed);
+  WIRE_FIELD(ReplayFrom, control.replay_from);
+  WIRE_FIELD(NextSnapshot, control.next_snapshot);
+  WIRE_FIELD(NextJournal, control.next_journal);
+}
+
+template <class M>
+void fields(M message, Ref<M, engine::PausePlan> plan) {
+  WIRE_FIELD(Every, plan.every);
+  WIRE_FIELD(Supersteps, plan.supersteps);
+  WIRE_FIELD(LogBudgetBytes, plan.log_budget_bytes);
+  WIRE_FIELD(CheckpointsSaveMemory, plan.checkpoints_save_memory);
 }
 
 template <class M>
 void fields(M message, Ref<M, engine::Start> start) {
   WIRE_FIELD(Epoch, start.epoch);
+  WIRE_FIELD(Header, start.header);
   WIRE_FIELD(Checkpoint, start.checkpoint);
-  WIRE_FIELD(Releases, start.releases);
+  WIRE_FIELD(View, start.view);
+  WIRE_FIELD(Reached, start.reached);
+  WIRE_FIELD(RecoveredAt, start.recovered_at);
+  WIRE_FIELD(Recorded, start.recorded);
+  WIRE_FIELD(Pauses, start.pauses);
+  WIRE_FIELD(Control, start.control);
 }
 
 template <class M>
 void fields(M message, Ref<M, engine::WorkerCommand> command) {
   WIRE_FIELD(To, command.to);
   require_known(WIRE_CASE(Start, command.body, engine::Start) ||
-                WIRE_CASE(Release, command.body, engine::Release) ||
-                WIRE_CASE(AttemptTableChanged, command.body, engine::AttemptTableChanged));
+                WIRE_CASE(Control, command.body, engine::Control));
 }
 
-/// Objects that several commands point to. Each is sent once, and the commands hold its index.
-template <class T>
-struct SharedObjects {
-  std::uint32_t index_of(const std::shared_ptr<const T>& object) {
-    const auto [entry, is_new] = indices.try_emplace(object.get(), objects.size());
-    if (is_new) objects.push_back(object);
-    return entry->second;
-  }
-  std::shared_ptr<const T> at(std::uint32_t index) const {
-    KJ_REQUIRE(index < objects.size(), "a command names a part that the message lacks");
-    return objects[index];
-  }
+using AttemptTables = std::vector<std::shared_ptr<const AttemptTable>>;
 
-  std::vector<std::shared_ptr<const T>> objects;
-  std::map<const T*, std::uint32_t> indices;
-};
+inline std::shared_ptr<const AttemptTable> table_at(const AttemptTables& tables,
+                                                    std::size_t index) {
+  KJ_REQUIRE(index < tables.size(), "a command names a part that the message lacks");
+  return tables[index];
+}
 
+// An attempt table that several commands share is sent once, and they hold its index.
 template <class M>
 void fields(M message, Ref<M, engine::WorkerCommands> commands) {
-  SharedObjects<AttemptTable> tables;
-  SharedObjects<std::vector<std::string>> contributions;
-  const auto transfer_shared = [&] {
-    WIRE_FIELD(AttemptTables, tables.objects);
-    WIRE_FIELD(Contributions, contributions.objects);
-  };
-  const auto link_release = [&](auto encoded, auto& release) {
-    auto& shared = release.header.contributions;
-    if constexpr (Builder<M>) encoded.setContributions(contributions.index_of(shared));
-    if constexpr (!Builder<M>) shared = contributions.at(encoded.getContributions());
-  };
+  AttemptTables tables;
   WIRE_FIELD(List, commands.list);
-  if (!Builder<M>) transfer_shared();
+  if (!Builder<M>) WIRE_FIELD(AttemptTables, tables);
   auto list = message.getList();
   for (unsigned i = 0; i < list.size(); ++i) {
-    auto& command = commands.list[i];
-    if constexpr (Builder<M>) list[i].setAttemptTable(tables.index_of(command.attempt_table));
-    if constexpr (!Builder<M>) command.attempt_table = tables.at(list[i].getAttemptTable());
-    if (auto* release = std::get_if<engine::Release>(&command.body)) {
-      link_release(list[i].getRelease(), *release);
-    } else if (auto* start = std::get_if<engine::Start>(&command.body)) {
-      auto releases = list[i].getStart().getReleases();
-      for (unsigned j = 0; j < releases.size(); ++j) link_release(releases[j], start->releases[j]);
+    auto& table = commands.list[i].attempt_table;
+    if constexpr (Builder<M>) {
+      if (tables.empty() || tables.back() != table) tables.push_back(table);
+      list[i].setAttemptTable(static_cast<std::uint32_t>(tables.size() - 1));
+    } else {
+      table = table_at(tables, list[i].getAttemptTable());
     }
   }
-  if (Builder<M>) transfer_shared();
+  if (Builder<M>) WIRE_FIELD(AttemptTables, tables);
 }
 
 // Statuses from workers.
@@ -151,6 +150,14 @@ void fields(M message, Ref<M, engine::WorkerOutput> output) {
 }
 
 template <class M>
+void fields(M message, Ref<M, engine::GaugeSeries> series) {
+  WIRE_FIELD(Count, series.count);
+  WIRE_FIELD(Last, series.last);
+  WIRE_FIELD(Stride, series.stride);
+  WIRE_FIELD(Values, series.values);
+}
+
+template <class M>
 void fields(M message, Ref<M, engine::AttemptStats> stats) {
   WIRE_FIELD(Computed, stats.computed);
   WIRE_FIELD(Replayed, stats.replayed);
@@ -164,25 +171,43 @@ void fields(M message, Ref<M, engine::AttemptStats> stats) {
   WIRE_FIELD(CheckpointSeconds, stats.checkpoint_seconds);
   WIRE_FIELD(BusySeconds, stats.busy_seconds);
   WIRE_FIELD(Counts, stats.counts);
+  WIRE_FIELD(Gauges, stats.gauges);
+  WIRE_FIELD(Collectives, stats.collectives);
+}
+
+template <class M>
+void fields(M message, Ref<M, engine::Progress> progress) {
+  WIRE_FIELD(Serial, progress.serial);
+  WIRE_FIELD(Position, progress.position);
+  WIRE_FIELD(Waiting, progress.waiting);
+  WIRE_FIELD(ChangingBytes, progress.changing_bytes);
+  WIRE_FIELD(ConstantBytes, progress.constant_bytes);
+  WIRE_FIELD(Stats, progress.stats);
+}
+
+template <class M>
+void fields(M message, Ref<M, engine::Journal> journal) {
+  WIRE_FIELD(Position, journal.position);
+  WIRE_FIELD(Notes, journal.notes);
+  WIRE_FIELD(Recorded, journal.recorded);
 }
 
 template <class M>
 void fields(M message, Ref<M, engine::Arrival> arrival) {
-  WIRE_FIELD(Round, arrival.round);
-  WIRE_FIELD(Sent, arrival.sent);
-  WIRE_FIELD(Halt, arrival.summary.halt);
-  WIRE_FIELD(Contribution, arrival.summary.contribution);
-  WIRE_FIELD(Digest, arrival.summary.digest);
-  WIRE_FIELD(ChangingBytes, arrival.summary.changing_bytes);
-  WIRE_FIELD(ConstantBytes, arrival.summary.constant_bytes);
-  WIRE_FIELD(Notes, arrival.summary.notes);
-  WIRE_FIELD(Output, arrival.summary.output);
-  WIRE_FIELD(Stats, arrival.summary.stats);
-  WIRE_FIELD(Recorded, arrival.summary.recorded);
-  WIRE_FIELD(Quiet, arrival.summary.quiet);
-  WIRE_FIELD(Relay, arrival.summary.relay);
+  WIRE_FIELD(Next, arrival.next);
+  WIRE_FIELD(View, arrival.view);
+  WIRE_FIELD(Required, arrival.required);
   WIRE_FIELD(LoggedBytes, arrival.logged_bytes);
-  WIRE_FIELD(LogError, arrival.log_error);
+  WIRE_FIELD(WantsCheckpoint, arrival.wants_checkpoint);
+  WIRE_FIELD(Snapshot, arrival.snapshot);
+  WIRE_FIELD(Progress, arrival.progress);
+}
+
+template <class M>
+void fields(M message, Ref<M, engine::Finished> finished) {
+  WIRE_FIELD(View, finished.view);
+  WIRE_FIELD(Output, finished.output);
+  WIRE_FIELD(Progress, finished.progress);
 }
 
 template <class M>
@@ -203,7 +228,11 @@ void fields(M message, Ref<M, engine::RollbackNeeded> need) {
 template <class M>
 void fields(M message, Ref<M, engine::WorkerStatus> status) {
   WIRE_FIELD(From, status.from);
-  require_known(WIRE_CASE(Arrival, status.body, engine::Arrival) ||
+  require_known(WIRE_CASE(Progress, status.body, engine::Progress) ||
+                WIRE_CASE(Journal, status.body, engine::Journal) ||
+                WIRE_CASE(Arrival, status.body, engine::Arrival) ||
+                WIRE_CASE(Finished, status.body, engine::Finished) ||
+                WIRE_CASE(LogFailed, status.body, engine::LogFailed, .error) ||
                 WIRE_CASE(CheckpointWritten, status.body, engine::CheckpointWritten) ||
                 WIRE_CASE(RollbackNeeded, status.body, engine::RollbackNeeded));
 }
@@ -211,17 +240,26 @@ void fields(M message, Ref<M, engine::WorkerStatus> status) {
 // Messages between workers.
 
 template <class M>
+void fields(M message, Ref<M, engine::Batch> batch) {
+  WIRE_FIELD(Channel, batch.channel);
+  WIRE_FIELD(Payload, batch.payload);
+}
+
+template <class M>
 void fields(M message, Ref<M, engine::Delivery> delivery) {
-  WIRE_FIELD(Sequence, delivery.sequence);
-  WIRE_FIELD(Channel, delivery.batch.channel);
-  if constexpr (Builder<M>) {
-    const std::span<const std::byte> bytes = delivery.batch.payload.bytes();
-    message.setPayload({reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()});
-  } else {
-    const capnp::Data::Reader bytes = message.getPayload();
-    delivery.batch.payload =
-        Payload::copy_of(std::as_bytes(std::span(bytes.begin(), bytes.size())));
-  }
+  WIRE_FIELD(Piece, delivery.piece);
+  WIRE_FIELD(Pieces, delivery.pieces);
+  WIRE_FIELD(Head, delivery.head);
+  WIRE_FIELD(Batches, delivery.batches);
+  WIRE_FIELD(Receivers, delivery.receivers);
+}
+
+template <class M>
+void fields(M message, Ref<M, engine::Request> request) {
+  WIRE_FIELD(First, request.first);
+  WIRE_FIELD(Count, request.count);
+  WIRE_FIELD(Token, request.token);
+  WIRE_FIELD(Subscribes, request.subscribes);
 }
 
 template <class M>
@@ -229,27 +267,11 @@ void fields(M message, Ref<M, engine::PeerMessage> peer) {
   WIRE_FIELD(Epoch, peer.epoch);
   WIRE_FIELD(From, peer.from);
   WIRE_FIELD(To, peer.to);
-  WIRE_FIELD(Mailbox, peer.mailbox);
+  WIRE_FIELD(Round, peer.round);
   require_known(WIRE_CASE(Delivery, peer.body, engine::Delivery) ||
-                WIRE_CASE(Receipt, peer.body, engine::Receipt, .count) ||
-                WIRE_CASE(Request, peer.body, engine::Request, .count) ||
+                WIRE_CASE(Request, peer.body, engine::Request) ||
+                WIRE_CASE(Pending, peer.body, engine::Pending, .token) ||
                 WIRE_CASE(Gone, peer.body, engine::Gone));
-}
-
-template <class M>
-void fields(M message, Ref<M, engine::SharedLocation> location) {
-  WIRE_FIELD(Pid, location.pid);
-  WIRE_FIELD(Fd, location.fd);
-  WIRE_FIELD(Inode, location.inode);
-  WIRE_FIELD(Offset, location.offset);
-  WIRE_FIELD(Size, location.size);
-}
-
-template <class M>
-void fields(M message, Ref<M, engine::SharedPeerMessage> shared) {
-  WIRE_FIELD(PeerMessage, shared.peer_message);
-  WIRE_FIELD(Location, shared.location);
-  KJ_REQUIRE(message.getPeerMessage().isDelivery(), "it shares memory but delivers nothing");
 }
 
 // Messages between processes and nodes.
@@ -271,18 +293,13 @@ void fields(M message, Ref<M, engine::Hello> hello) {
 }
 
 template <class M>
-void fields(M message, Ref<M, engine::Place> place) {
-  WIRE_FIELD(Phase, place.phase);
-  WIRE_FIELD(Superstep, place.superstep);
-}
-
-template <class M>
 void fields(M message, Ref<M, engine::Failure> failure) {
   WIRE_FIELD(Kind, failure.kind);
   WIRE_FIELD(Cause, failure.cause);
   WIRE_FIELD(Place, failure.place);
   WIRE_FIELD(Culprit, failure.culprit);
   WIRE_FIELD(StackTrace, failure.stack_trace);
+  WIRE_FIELD(Reached, failure.reached);
 }
 
 template <class M>
@@ -374,8 +391,7 @@ void fields(M message, Ref<M, engine::Envelope> any) {
                 WIRE_CASE(Commands, any, engine::WorkerCommands) ||
                 WIRE_CASE(Statuses, any, engine::WorkerStatuses, .list) ||
                 WIRE_CASE(PeerMessage, any, engine::PeerMessage) ||
-                WIRE_CASE(SharedPeerMessage, any, engine::SharedPeerMessage) ||
-                WIRE_CASE(CannotMap, any, engine::CannotMap, .location) ||
+
                 WIRE_CASE(AttemptFailed, any, engine::AttemptFailed) ||
                 WIRE_CASE(Quit, any, engine::Quit) || WIRE_CASE(Node, any, engine::NodeMessage));
 }

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "messages/protocol/node_messages.hpp"
-#include "messages/transport/batch_pool.hpp"
 
 namespace understudy::engine {
 
@@ -22,17 +21,6 @@ struct Directory {
   std::vector<Endpoint> endpoints;
 };
 
-/// A peer message whose `Delivery` has left its bytes in the sender's memory.
-struct SharedPeerMessage {
-  PeerMessage peer_message;
-  SharedLocation location;
-};
-
-/// A `SharedPeerMessage` could not be read.
-struct CannotMap {
-  SharedLocation location;
-};
-
 /// Commands or statuses that travel together. What several commands have in common is sent once.
 struct WorkerCommands {
   std::vector<WorkerCommand> list;
@@ -45,7 +33,7 @@ struct WorkerStatuses {
 struct Quit {};
 
 using Envelope = std::variant<Hello, Directory, WorkerCommands, WorkerStatuses, PeerMessage,
-                              SharedPeerMessage, CannotMap, AttemptFailed, Quit, NodeMessage>;
+                              AttemptFailed, Quit, NodeMessage>;
 
 /// CAF copies a vector of char in bulk, and anything else one element at a time.
 std::vector<char> encode(const Envelope& envelope);

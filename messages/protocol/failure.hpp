@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "messages/protocol/ids.hpp"
 #include "messages/protocol/records.hpp"
@@ -44,12 +45,30 @@ inline Place place_at(const RoundHeader& header) { return {header.phase, header.
 /// "while loading", "in superstep 7" or "while writing the output".
 std::string describe(Place place);
 
+/// A round that a worker has begun.
+struct Position {
+  Epoch epoch;
+  Round round;
+  Place place;
+
+  auto operator<=>(const Position&) const = default;
+};
+
 struct Failure {
   FailureKind kind = FailureKind::kKilled;
   std::string cause;  ///< One line, such as "killed by SIGKILL" or an exception's message.
   Place place;
   std::optional<WorkerId> culprit;  ///< The worker whose code failed, where that is known.
   std::string stack_trace;          ///< Of a crash.
+  Position reached;  ///< The furthest that the failed workers had come, if that is known.
+};
+
+/// The values that a gauge has been set to.
+struct GaugeSeries {
+  std::uint64_t count = 0;
+  double last = 0;
+  std::uint64_t stride = 1;
+  std::vector<double> values;  ///< The first, and then one in each `stride`.
 };
 
 /// What one attempt has done so far.
@@ -60,12 +79,14 @@ struct AttemptStats {
   double replay_seconds = 0;
   double compute_seconds = 0;  ///< In supersteps that were not replayed.
   std::uint64_t sent_bytes = 0;
-  std::uint64_t logged_bytes = 0;   ///< As stored.
+  std::uint64_t logged_bytes = 0;   ///< Before compression.
   std::uint64_t process_bytes = 0;  ///< What its process has in memory, mapped files aside.
   std::map<std::string, std::int64_t> state_bytes;  ///< Only once it has finished.
   double checkpoint_seconds = 0;  ///< Copying states. They are written in the background.
-  double busy_seconds = 0;        ///< From releases to arrivals: all but the waits in the barrier.
+  double busy_seconds = 0;        ///< All but the waits for other workers and the coordinator.
   std::map<std::string, std::int64_t> counts;  ///< The job's counters.
+  std::map<std::string, GaugeSeries> gauges;
+  std::uint64_t collectives = 0;
 };
 
 }  // namespace understudy::engine

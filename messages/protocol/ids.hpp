@@ -22,6 +22,8 @@ using RunId = Number<struct RunTag, std::uint64_t>;
 
 using WorkerId = Number<struct WorkerTag, std::uint32_t>;  ///< From 0.
 
+inline constexpr std::uint32_t kMaxWorkers = 1024;
+
 /// The workers from `first` to before `end`.
 struct WorkerRange {
   constexpr bool contains(WorkerId worker) const { return first <= worker && worker < end; }
@@ -47,8 +49,8 @@ using Epoch = Number<struct EpochTag, std::uint64_t>;
 
 constexpr Epoch first_epoch(std::uint64_t manifest_number) { return Epoch(manifest_number << 32U); }
 
-/// The work between two barriers, from 0: a round of loading, a superstep, or the writing of the
-/// output. Mailbox r holds the batches that were sent in round r - 1.
+/// The work between two barriers, from 0. A round ends with an exchange while loading, with a
+/// collective, or with its superstep.
 using Round = Number<struct RoundTag, std::uint64_t>;
 
 }  // namespace understudy::engine

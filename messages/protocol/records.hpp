@@ -13,7 +13,7 @@ namespace understudy::engine {
 
 enum class Phase : std::uint8_t { kLoad, kCompute, kFinish };
 
-/// What every worker is told in order to run a round.
+/// What a worker must know to begin a superstep, a round of loading or the finish phase.
 struct RoundHeader {
   Round round;
   Phase phase = Phase::kLoad;
@@ -33,6 +33,23 @@ struct Checkpoint {
   RoundHeader header;
   /// By worker. Empty for a worker that was dropped from the run.
   std::vector<CheckpointFiles> files;
+};
+
+/// The results of one worker's recorded calls, by round.
+using RecordedCalls = std::map<Round, std::vector<std::string>>;
+
+/// From where, and how far, the workers of a failed run can each be replayed alone.
+struct ReplayPoint {
+  struct Worker {
+    bool dropped = false;
+    CheckpointFiles checkpoint;  ///< Empty: the state comes from the input.
+    RecordedCalls recorded;
+  };
+
+  Epoch epoch;
+  RoundHeader header;
+  Round last;  ///< The last round that a worker is known to have begun.
+  std::vector<Worker> workers;
 };
 
 /// One worker's part of one output.

@@ -1,7 +1,6 @@
 # The messages between the processes of a run. Each struct mirrors the C++ struct of the same name
 # in this folder, which explains its fields. Hello, Join and Dismissal may only gain fields, since
-# they are exchanged before the root has checked that both ends are the same build. The same holds
-# for WorkerCommands, which a failed run stores.
+# they are exchanged before the root has checked that both ends are the same build.
 # Strings are Data, since users' text need not be UTF-8.
 @0xc3a1e0b7d5f29c41;
 
@@ -13,35 +12,59 @@ struct Address {
   attempt @1 :UInt32;
 }
 
-struct BatchCount {
-  worker @0 :UInt32;
-  count @1 :UInt32;
-}
-
 struct Maybe {
   present @0 :Bool;
   value @1 :UInt64;
 }
 
-struct Release {
+struct Position {
+  epoch @0 :UInt64;
+  round @1 :UInt64;
+  place @2 :Place;
+}
+
+struct RoundHeader {
   round @0 :UInt64;
   phase @1 :UInt8;
   superstep @2 :UInt64;
-  contributions @3 :UInt32;  # an index into WorkerCommands.contributions
-  expected @4 :List(BatchCount);
-  checkpoint @5 :Bool;
-  stop @6 :Bool;
-  committed @7 :Maybe;
-  replayFrom @8 :UInt64;
-  digest @9 :Maybe;
-  recorded @10 :List(Data);
-  repeats @11 :Bool;
+  contributions @3 :List(Data);
+}
+
+struct Control {
+  version @0 :UInt64;
+  released @1 :UInt64;
+  checkpoint @2 :Bool;
+  stop @3 :Bool;
+  pause @4 :Bool;
+  checkpointOpen @5 :Bool;
+  committed @6 :Maybe;
+  replayFrom @7 :UInt64;
+  nextSnapshot @8 :UInt64;
+  nextJournal @9 :UInt64;
+}
+
+struct PausePlan {
+  every @0 :UInt64;
+  supersteps @1 :List(UInt64);
+  logBudgetBytes @2 :UInt64;
+  checkpointsSaveMemory @3 :Bool;
+}
+
+struct RecordedCalls {
+  round @0 :UInt64;
+  results @1 :List(Data);
 }
 
 struct Start {
   epoch @0 :UInt64;
-  checkpoint @1 :List(Data);  # null if there is none
-  releases @2 :List(Release);
+  header @1 :RoundHeader;
+  checkpoint @2 :List(Data);  # null if there is none
+  view @3 :UInt64;
+  reached @4 :Position;
+  recoveredAt @5 :UInt64;
+  recorded @6 :List(RecordedCalls);
+  pauses @7 :PausePlan;
+  control @8 :Control;
 }
 
 struct WorkerCommand {
@@ -49,15 +72,13 @@ struct WorkerCommand {
   attemptTable @1 :UInt32;  # an index into WorkerCommands.attemptTables
   union {
     start @2 :Start;
-    release @3 :Release;
-    attemptTableChanged @4 :Void;
+    control @3 :Control;
   }
 }
 
 struct WorkerCommands {
   list @0 :List(WorkerCommand);
   attemptTables @1 :List(List(UInt32));
-  contributions @2 :List(List(Data));
 }
 
 struct Part {
@@ -87,6 +108,18 @@ struct WorkerOutput {
   counts @2 :List(Count);
 }
 
+struct GaugeSeries {
+  count @0 :UInt64;
+  last @1 :Float64;
+  stride @2 :UInt64;
+  values @3 :List(Float64);
+}
+
+struct Gauge {
+  name @0 :Data;
+  value @1 :GaugeSeries;
+}
+
 struct AttemptStats {
   computed @0 :UInt64;
   replayed @1 :UInt64;
@@ -100,24 +133,39 @@ struct AttemptStats {
   checkpointSeconds @9 :Float64;
   busySeconds @10 :Float64;
   counts @11 :List(WorkerOutput.Count);
+  gauges @12 :List(Gauge);
+  collectives @13 :UInt64;
+}
+
+struct Progress {
+  serial @0 :UInt64;
+  position @1 :Position;
+  waiting @2 :Bool;
+  changingBytes @3 :UInt64;
+  constantBytes @4 :UInt64;
+  stats @5 :AttemptStats;
+}
+
+struct Journal {
+  position @0 :Position;
+  notes @1 :List(Data);
+  recorded @2 :List(Data);
 }
 
 struct Arrival {
-  round @0 :UInt64;
-  sent @1 :List(BatchCount);
-  halt @2 :Bool;
-  contribution @3 :Data;
-  digest @4 :Maybe;
-  changingBytes @5 :UInt64;
-  constantBytes @6 :UInt64;
-  notes @7 :List(Data);
-  output @8 :WorkerOutput;
-  stats @9 :AttemptStats;
-  loggedBytes @10 :UInt64;
-  logError @11 :Data;
-  recorded @12 :List(Data);
-  quiet @13 :Bool;
-  relay @14 :Bool;
+  next @0 :RoundHeader;
+  view @1 :UInt64;
+  required @2 :Bool;
+  loggedBytes @3 :UInt64;
+  wantsCheckpoint @4 :Bool;
+  snapshot @5 :WorkerOutput;
+  progress @6 :Progress;
+}
+
+struct Finished {
+  view @0 :UInt64;
+  output @1 :WorkerOutput;
+  progress @2 :Progress;
 }
 
 struct CheckpointWritten {
@@ -137,41 +185,46 @@ struct WorkerStatus {
   from @0 :Address;
   union {
     arrival @1 :Arrival;
+    progress @4 :Progress;
+    journal @5 :Journal;
+    finished @6 :Finished;
+    logFailed @7 :Data;
     checkpointWritten @2 :CheckpointWritten;
     rollbackNeeded @3 :RollbackNeeded;
   }
 }
 
+struct Batch {
+  channel @0 :UInt32;
+  payload @1 :Data;
+}
+
 struct Delivery {
-  sequence @0 :UInt32;
-  channel @1 :UInt32;
-  payload @2 :Data;
+  piece @0 :UInt32;
+  pieces @1 :UInt32;
+  head @2 :Data;
+  batches @3 :List(Batch);
+  receivers @4 :List(UInt8);
+}
+
+struct Request {
+  first @0 :UInt32;
+  count @1 :UInt32;
+  token @2 :UInt32;
+  subscribes @3 :Bool;
 }
 
 struct PeerMessage {
   epoch @0 :UInt64;
   from @1 :Address;
   to @2 :Address;
-  mailbox @3 :UInt64;
+  round @3 :UInt64;
   union {
     delivery @4 :Delivery;
-    receipt @5 :UInt32;
-    request @6 :UInt32;
+    request @5 :Request;
+    pending @6 :UInt32;
     gone @7 :Void;
   }
-}
-
-struct SharedLocation {
-  pid @0 :Int32;
-  fd @1 :Int32;
-  inode @2 :UInt64;
-  offset @3 :UInt64;
-  size @4 :UInt64;
-}
-
-struct SharedPeerMessage {
-  peerMessage @0 :PeerMessage;
-  location @1 :SharedLocation;
 }
 
 struct Endpoint {
@@ -199,6 +252,7 @@ struct Failure {
   place @2 :Place;
   culprit @3 :Maybe;
   stackTrace @4 :Data;
+  reached @5 :Position;
 }
 
 struct AttemptFailed {
@@ -270,8 +324,8 @@ struct Envelope {
     commands @2 :WorkerCommands;
     statuses @3 :List(WorkerStatus);
     peerMessage @4 :PeerMessage;
-    sharedPeerMessage @5 :SharedPeerMessage;
-    cannotMap @6 :SharedLocation;
+    unused5 @5 :Void;  # These two keep `node` where every build looks for it.
+    unused6 @6 :Void;
     attemptFailed @7 :AttemptFailed;
     quit @8 :Void;
     node @9 :NodeMessage;

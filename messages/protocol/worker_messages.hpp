@@ -1,4 +1,4 @@
-// The messages of the barrier and of recovery.
+// The messages between the coordinator and the workers, and between workers on different hosts.
 //
 //   WorkerCommand   coordinator -> worker
 //   WorkerStatus    worker -> coordinator
@@ -6,6 +6,9 @@
 //
 // Any of them may be late, repeated or overtaken. One may be lost only with its link, and both ends
 // of a link are told when it is back.
+//
+// Workers pass barriers among themselves. They wait for the coordinator only at a pause: a barrier
+// between two supersteps at which it may have something to decide, such as a checkpoint.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +22,7 @@
 #include "base/error.hpp"
 #include "messages/protocol/batch.hpp"
 #include "messages/protocol/failure.hpp"
+#include "messages/protocol/ids.hpp"
 #include "messages/protocol/records.hpp"
 
 namespace understudy::engine {
@@ -30,70 +34,92 @@ struct Address {
   auto operator<=>(const Address&) const = default;
 };
 
+/// In the receiver's address of a `Delivery`: whichever attempt is running.
+inline constexpr Attempt kAnyAttempt{0};
+
 /// Each worker's newest attempt, or `kDropped`. Entries only rise.
 using AttemptTable = std::vector<Attempt>;
 inline constexpr Attempt kDropped{UINT32_MAX};
 
-/// How many batches, by sender or by receiver. No count is 0.
-using BatchCounts = std::map<WorkerId, std::uint32_t>;
-
-/// Lets one worker run one round.
-struct Release {
-  RoundHeader header;
-  BatchCounts expected;
-  bool checkpoint = false;         ///< Save the state and the mailbox first.
-  bool stop = false;               ///< Only checkpoint; do not run the round.
+/// All that the coordinator currently asks of a worker. It replaces any with a lower version.
+struct Control {
+  std::uint64_t version = 0;
+  Round released;           ///< No worker pauses before this round, or an earlier one.
+  bool checkpoint = false;  ///< Save the state and the mailbox at the start of that round,
+  bool stop = false;        ///< and do not run it.
+  bool pause = false;       ///< Ask the other workers to pause at the end of this superstep.
+  bool checkpoint_open = false;
   std::optional<Round> committed;  ///< The newest committed checkpoint.
-  Round replay_from;               ///< No earlier mailbox will be needed again.
-  /// What an earlier attempt reported for this round, and a replay must therefore give.
-  std::optional<std::uint64_t> digest;
-  std::vector<std::string> recorded;  ///< The results of that attempt's recorded calls.
-  /// This superstep's barrier has been passed before, so its snapshots are not written again.
-  bool repeats = false;
+  Round replay_from;               ///< No earlier record will be needed again.
+  /// The snapshots of earlier supersteps are published, and are not written again.
+  std::uint64_t next_snapshot = 0;
+  Round next_journal;  ///< The coordinator has this attempt's journals of earlier rounds.
+};
+
+/// When workers pause without being asked, apart from loading, snapshots and the end of the run.
+struct PausePlan {
+  std::uint64_t every = 0;  ///< Before the supersteps that are multiples of this; 0 for none.
+  std::vector<std::uint64_t> supersteps;  ///< Before these.
+  std::uint64_t log_budget_bytes = UINT64_MAX;
+  /// Whether a worker asks for a checkpoint that costs less than writing its log to disk.
+  bool checkpoints_save_memory = false;
 };
 
 /// Begins an attempt.
 struct Start {
   Epoch epoch;
-  /// The state at the first release. Without it the state comes from the input: by loading if that
-  /// release is of round 0, and by reloading otherwise.
+  RoundHeader header;
+  /// The state at `header`. Without it the state comes from the input: by loading if that is round
+  /// 0, and by reloading otherwise.
   std::optional<CheckpointFiles> checkpoint;
-  /// Consecutive, and never empty. All but the last are replayed.
-  std::vector<Release> releases;
+  std::uint64_t view = 0;  ///< What the workers agreed on there: see `RecordHead::view`.
+  Position reached;        ///< The supersteps before this are replayed.
+  Round recovered_at;      ///< Report progress as soon as this round is published.
+  RecordedCalls recorded;
+  PausePlan pauses;
+  Control control;
 };
-
-/// Carries nothing but the attempt table.
-struct AttemptTableChanged {};
 
 struct WorkerCommand {
   Address to;
   std::shared_ptr<const AttemptTable> attempt_table;
-  std::variant<Start, Release, AttemptTableChanged> body;
+  std::variant<Start, Control> body;
 };
 
-/// What a job did in a round, apart from sending batches.
-struct RoundSummary {
-  bool halt = false;  ///< While loading: it has finished.
-  std::string contribution;
-  /// Of the halt vote, the contribution and the batches; only where a replay could need it.
-  std::optional<std::uint64_t> digest;
+/// Where an attempt is. It is sent some times a second, and no barrier waits for it.
+struct Progress {
+  std::uint64_t serial = 0;  ///< Rises within an attempt.
+  Position position;
+  bool waiting = false;              ///< It has published that round, and waits for others.
   std::uint64_t changing_bytes = 0;  ///< What a checkpoint would hold, constants aside.
   std::uint64_t constant_bytes = 0;
-  std::vector<std::string> notes;
-  WorkerOutput output;
   AttemptStats stats;
-  std::vector<std::string> recorded;  ///< The results of its recorded calls, in order.
-  bool quiet = false;  ///< Its batches all serve aggregates, and do not keep the run going.
-  bool relay = false;  ///< The superstep takes one more round, to fold slices of aggregates.
 };
 
-/// The worker has run a round, and its log holds that round's mailbox.
+/// A round's log lines and recorded calls. The round is published once the coordinator has them.
+struct Journal {
+  Position position;
+  std::vector<std::string> notes;
+  std::vector<std::string> recorded;
+};
+
+/// The worker has passed the barrier before `next`, and pauses.
 struct Arrival {
-  Round round;
-  BatchCounts sent;
-  RoundSummary summary;
-  std::uint64_t logged_bytes = 0;  ///< Or those retained for other hosts, if they are more.
-  std::optional<Error> log_error;  ///< If set, the worker arrives without its log.
+  RoundHeader next;
+  std::uint64_t view = 0;
+  /// The pause follows from the job and the plan, and not just from a request.
+  bool required = false;
+  std::uint64_t logged_bytes = 0;  ///< Since `Control::replay_from`.
+  bool wants_checkpoint = false;
+  WorkerOutput snapshot;
+  Progress progress;
+};
+
+/// The worker has written its part of the output.
+struct Finished {
+  std::uint64_t view = 0;
+  WorkerOutput output;
+  Progress progress;
 };
 
 struct CheckpointWritten {
@@ -104,48 +130,69 @@ struct CheckpointWritten {
   std::optional<Error> error;  ///< If set, there are no files.
 };
 
-/// The attempt cannot get back to the barrier on its own.
+/// A part of the log could not be kept.
+struct LogFailed {
+  Error error;
+};
+
+/// The attempt cannot continue.
 struct RollbackNeeded {
   enum class Reason : std::uint8_t {
     kCheckpointDamaged,
     kCannotReload,
-    kBatchLost,
+    kRecordLost,
     kNotDeterministic,
+    kMismatch,  ///< Two workers made different calls.
   };
-  Reason reason = Reason::kBatchLost;
+
+  Reason reason = Reason::kRecordLost;
   std::string detail;
 };
 
 struct WorkerStatus {
   Address from;
-  std::variant<Arrival, CheckpointWritten, RollbackNeeded> body;
+  std::variant<Progress, Journal, Arrival, Finished, CheckpointWritten, LogFailed, RollbackNeeded>
+      body;
 };
 
-/// Batch number `sequence`, from 0, of those that one worker sends to one mailbox.
+/// One of the pieces in which a record travels to a worker on another host.
 struct Delivery {
-  std::uint32_t sequence = 0;
-  Batch batch;
+  std::uint32_t piece = 0;
+  std::uint32_t pieces = 1;
+  // In piece 0: the record without its list of batches, and a bit for each worker that needs more
+  // of it than a forwarder can post.
+  Payload head;
+  std::vector<std::uint8_t> receivers;
+  std::vector<Batch> batches;
 };
 
-/// The receiver has the first `count` batches. It returns their credit.
-struct Receipt {
-  std::uint32_t count = 0;
-};
+inline bool has_bit(const std::vector<std::uint8_t>& bits, WorkerId worker) {
+  return worker.value / 8 < bits.size() && (bits[worker.value / 8] >> worker.value % 8 & 1U) != 0;
+}
 
-/// The receiver has the first `count` batches, and asks for the rest, which may have been lost.
+/// Asks for some pieces of a record, now or when it is published.
 struct Request {
+  std::uint32_t first = 0;
   std::uint32_t count = 0;
+  std::uint32_t token = 0;
+  /// From now on, send the records of all barriers, even those with no batch for this worker.
+  bool subscribes = false;
 };
 
-/// The sender no longer has the batches that were requested.
+/// The requested record is not published yet. It will come unasked, and so will the later ones.
+struct Pending {
+  std::uint32_t token = 0;  ///< The request's.
+};
+
+/// The requested record is no longer in the log.
 struct Gone {};
 
 struct PeerMessage {
   Epoch epoch;
   Address from;
   Address to;
-  Round mailbox;
-  std::variant<Delivery, Receipt, Request, Gone> body;
+  Round round;
+  std::variant<Delivery, Request, Pending, Gone> body;
 };
 
 }  // namespace understudy::engine

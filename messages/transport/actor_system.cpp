@@ -81,7 +81,7 @@ ActorSystem::~ActorSystem() {
 
 Supervised::Supervised(caf::actor_config& config, Thread thread)
     : caf::event_based_actor(config), home_(home_system().dummy_execution_unit()) {
-  if (thread == Thread::kOfBarrier && home_system().has_middleman()) {
+  if (thread == Thread::kOfSockets && home_system().has_middleman()) {
     home_ = &home_system().middleman().backend();
   }
   set_exception_handler([this](std::exception_ptr& thrown) -> caf::error {

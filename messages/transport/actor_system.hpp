@@ -66,13 +66,13 @@ class ActorHandle {
 
 /// An actor that reports why it ends, which CAF's defaults would not.
 ///
-/// Waking a thread takes longer than any handler, so the actors that a barrier passes through share
+/// Waking a thread takes longer than any handler, so the actors that messages pass through share
 /// one thread: that of the sockets, in a process that has any.
 class Supervised : public caf::event_based_actor {
  public:
-  enum class Thread : bool { kOfBarrier, kOfScheduler };
+  enum class Thread : bool { kOfSockets, kOfScheduler };
 
-  explicit Supervised(caf::actor_config& config, Thread thread = Thread::kOfBarrier);
+  explicit Supervised(caf::actor_config& config, Thread thread = Thread::kOfSockets);
 
   using caf::event_based_actor::enqueue;
   void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* sender) override;

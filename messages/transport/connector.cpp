@@ -119,19 +119,19 @@ bool Connector::drop_oldest_inbound() {
 }
 
 bool Connector::advance(Handshake& handshake, bool ready) {
-  using Progress = Session::Progress;
+  using Advance = Session::Advance;
   HandshakeResult& result = handshake.result;
-  Progress progress = handshake.wants_to_write ? Progress::kWantsToWrite : Progress::kWantsToRead;
+  Advance progress = handshake.wants_to_write ? Advance::kWantsToWrite : Advance::kWantsToRead;
   if (ready) {
     errno = 0;
     progress = result.session->shake_hands();
-    if (progress == Progress::kFailed && errno != 0) result.error = last_error();
+    if (progress == Advance::kFailed && errno != 0) result.error = last_error();
     result.refusal = result.session->refusal();
   }
-  handshake.wants_to_write = progress == Progress::kWantsToWrite;
-  const bool ended = progress == Progress::kDone || progress == Progress::kFailed;
+  handshake.wants_to_write = progress == Advance::kWantsToWrite;
+  const bool ended = progress == Advance::kDone || progress == Advance::kFailed;
   if (!ended && Clock::now() < handshake.deadline) return false;
-  if (progress != Progress::kDone) result.session = nullptr;
+  if (progress != Advance::kDone) result.session = nullptr;
   handshake.answer(std::move(result));
   return true;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "base/overloaded.hpp"
 #include "base/words.hpp"
 #include "messages/transport/remoting.hpp"
 
@@ -17,20 +16,11 @@ using RedialAtom = caf::atom_constant<caf::atom("redial")>;
 using OverdueAtom = caf::atom_constant<caf::atom("overdue")>;
 using HeartbeatAtom = caf::atom_constant<caf::atom("heartbeat")>;
 
-// The dial number of a connection that the other end opened.
-constexpr std::uint64_t kInbound = 0;
+// The dial number of a connection for which no peer is waiting, such as one that the other end
+// opened.
+constexpr std::uint64_t kNoDial = 0;
 
 constexpr Seconds kTimeForBusyPeer = 10min;
-
-Envelope by_reference(Envelope envelope) {
-  auto* peer_message = std::get_if<PeerMessage>(&envelope);
-  auto* delivery = peer_message != nullptr ? std::get_if<Delivery>(&peer_message->body) : nullptr;
-  if (delivery == nullptr) return envelope;
-  const std::optional<SharedLocation> location = BatchPool::locate(delivery->batch.payload);
-  if (!location) return envelope;
-  delivery->batch.payload = {};
-  return SharedPeerMessage{std::move(*peer_message), *location};
-}
 
 // On a busy machine, many simultaneous handshakes are slow.
 Seconds dial_timeout(Seconds waited) { return std::clamp<Seconds>(waited, 2s, 10s); }
@@ -88,7 +78,7 @@ const Endpoint& Links::listen(const Key& key, const std::string& host, PortRange
   self_.port = near_end(socket).port;
   self_.host = is_wildcard(host) ? "" : host;
   connector().accept_on(std::move(socket), {key}, [handle = handle_](HandshakeResult result) {
-    if (result.session) handle->send(kInbound, std::move(result));
+    if (result.session) handle->send(kNoDial, std::move(result));
   });
   return self_;
 }
@@ -104,7 +94,7 @@ void Links::accept_on(Descriptor socket, std::vector<Key> keys,
     }
     if (result.session) allow_for_busy_peer(*result.session, timeout_);
     if (result.session || result.refusal != Refusal::kNoAnswer) {
-      handle_->send(kInbound, std::move(result));
+      handle_->send(kNoDial, std::move(result));
     }
   });
 }
@@ -182,8 +172,6 @@ void Links::send(ProcessId to, Envelope envelope) {
     owner_->send(peer.actor, std::move(envelope));
     return;
   }
-  const bool near = peer.shares_memory && peer.endpoint.node == self_.node;
-  if (near) envelope = by_reference(std::move(envelope));
   transmit(peer.actor, envelope);
 }
 
@@ -207,22 +195,37 @@ void Links::cut() const {
   }
 }
 
+SocketAddress Links::address_of(const Endpoint& peer) const {
+  return resolve({peer.host.empty() ? root_host_ : peer.host, peer.port}).front();
+}
+
+void Links::dial_labelled(ProcessId process, const std::string& label) {
+  const auto found = peers_.find(process);
+  if (found == peers_.end() || !found->second.actor) return;
+  connector().dial(address_of(found->second.endpoint), key_.value().labelled(label), 10s,
+                   [handle = handle_](HandshakeResult result) {
+                     if (result.session) handle->send(kNoDial, std::move(result));
+                   });
+}
+
 void Links::dial(Peer& peer) {
-  const Endpoint& to = peer.endpoint;
   peer.dial = ++dials_;
   peer.dialled_at = Clock::now();
   const Seconds max_wait = dial_timeout(peer.waited);
   owner_->delayed_send(owner_, in_microseconds(max_wait), OverdueAtom::value, peer.dial);
-  connector().dial(resolve({to.host.empty() ? root_host_ : to.host, to.port}).front(), key_.value(),
-                   max_wait, [handle = handle_, number = peer.dial](HandshakeResult result) {
+  connector().dial(address_of(peer.endpoint), key_.value(), max_wait,
+                   [handle = handle_, number = peer.dial](HandshakeResult result) {
                      handle->send(number, std::move(result));
                    });
 }
 
 void Links::on_handshake(std::uint64_t dial, HandshakeResult result) {
-  if (dial == kInbound && !result.session) return on_refused_(result);
-  if (dial == kInbound) {
+  if (dial == kNoDial && !result.session) return on_refused_(result);
+  if (dial == kNoDial) {
     remember(result.session);
+    if (listener_.on_labelled && !result.session->label().empty()) {
+      return listener_.on_labelled(std::move(result.session));
+    }
     return serve_remotely(*owner_, std::move(result.session));
   }
   Peer* peer = dialled(dial);
@@ -287,13 +290,8 @@ void Links::on_bytes(const std::vector<char>& bytes) {
   traffic_ = {traffic_.messages + 1, traffic_.bytes + bytes.size()};
   const auto sender = caf::actor_cast<caf::actor>(owner_->current_sender());
   Envelope envelope = decode(bytes);
-  std::visit(Overloaded{
-                 [&](Hello& hello) { on_hello(hello, sender); },
-                 [&](SharedPeerMessage& shared) { on_shared(std::move(shared), sender); },
-                 [&](CannotMap& failed) { on_cannot_map(failed, sender); },
-                 [&](auto& /*other*/) { listener_.on_envelope(std::move(envelope)); },
-             },
-             envelope);
+  if (const auto* hello = std::get_if<Hello>(&envelope)) return on_hello(*hello, sender);
+  listener_.on_envelope(std::move(envelope));
 }
 
 void Links::on_hello(const Hello& hello, caf::actor sender) {
@@ -303,33 +301,13 @@ void Links::on_hello(const Hello& hello, caf::actor sender) {
   if (peer.endpoint.incarnation != hello.from.incarnation || peer.forgotten) return;
   if (hello.answer && !peer.actor && !peer.greeted) return;
   std::vector<Envelope> held = std::move(peer.held);
-  peer = {.endpoint = hello.from, .actor = std::move(sender), .shares_memory = peer.shares_memory};
+  peer = {.endpoint = hello.from, .actor = std::move(sender)};
   if (!hello.answer) {
     if (!is_worker_process(hello.from.process)) owner_->monitor(peer.actor);
     send(hello.from.process, Hello{self_, hello.from.incarnation, true});
   }
   for (Envelope& envelope : held) send(hello.from.process, std::move(envelope));
   listener_.on_up(hello.from.process);
-}
-
-void Links::on_shared(SharedPeerMessage shared, const caf::actor& sender) {
-  std::optional<Payload> payload = memory_.read(shared.peer_message.from, shared.location);
-  if (!payload) {
-    owner_->send(sender, encode(CannotMap{shared.location}));
-    return;
-  }
-  std::get<Delivery>(shared.peer_message.body).batch.payload = std::move(*payload);
-  listener_.on_envelope(std::move(shared.peer_message));
-}
-
-// If the segment is gone, its attempt has ended and nobody needs its batches. Otherwise the peer
-// cannot map it, so it gets copies from now on, and a `Hello` that makes it request them again.
-void Links::on_cannot_map(const CannotMap& failed, const caf::actor& sender) {
-  if (!is_own_live_segment(failed.location)) return;
-  for (auto& [process, peer] : peers_) {
-    if (peer.actor != sender || !std::exchange(peer.shares_memory, false)) continue;
-    send(process, Hello{self_, peer.endpoint.incarnation, true});
-  }
 }
 
 // One actor may be both a peer and the listener on the old port of another.

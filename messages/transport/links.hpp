@@ -9,7 +9,6 @@
 #include "messages/transport/actor_system.hpp"
 #include "messages/transport/connector.hpp"
 #include "messages/transport/heartbeats.hpp"
-#include "messages/transport/peer_memory.hpp"
 
 namespace understudy::engine {
 
@@ -19,12 +18,14 @@ class Links {
  public:
   struct Listener {
     std::function<void(ProcessId)> on_up;
-    /// Never a `Hello`, `SharedPeerMessage` or `CannotMap`.
+    /// Never a `Hello`.
     std::function<void(Envelope)> on_envelope;
     /// A link between the root and a node has ended. It is not dialled again.
     std::function<void(ProcessId)> on_lost;
     /// A process on another node has not answered for twice the timeout. It is still dialled.
     std::function<void(const Endpoint&)> on_unreachable;
+    /// A connection that either end has made with `dial_labelled`. It is no link.
+    std::function<void(std::shared_ptr<Session>)> on_labelled;
   };
 
   /// The envelopes sent and received, and their encoded size.
@@ -60,6 +61,9 @@ class Links {
   /// Both ends pass each heartbeat on as a `node::Beat`. Call `listen` first.
   void add_heartbeats(const Session& session, Seconds timeout);
 
+  /// Makes one attempt to open another connection to a process that is linked.
+  void dial_labelled(ProcessId process, const std::string& label);
+
   /// Links to an actor in this same process, to which envelopes go as they are.
   void attach(ProcessId process, caf::actor actor);
 
@@ -87,7 +91,6 @@ class Links {
     Endpoint endpoint;
     caf::actor actor;  ///< Null until it has said who it is, and while there is no connection.
     bool forgotten = false;
-    bool shares_memory = true;
 
     // While it is being dialled.
     std::uint64_t dial = 0;  ///< Tells the current dial's answers and timers from stale ones.
@@ -102,6 +105,7 @@ class Links {
   Connector& connector();
   void start_heartbeats(Seconds timeout);
   void on_heartbeat(ProcessId from);
+  SocketAddress address_of(const Endpoint& peer) const;
   void dial(Peer& peer);
   void greet(Peer& peer, std::shared_ptr<Session> session);
   void transmit(const caf::actor& to, const Envelope& envelope);
@@ -111,8 +115,6 @@ class Links {
   void on_handshake(std::uint64_t dial, HandshakeResult result);
   void on_bytes(const std::vector<char>& bytes);
   void on_hello(const Hello& hello, caf::actor sender);
-  void on_shared(SharedPeerMessage shared, const caf::actor& sender);
-  void on_cannot_map(const CannotMap& failed, const caf::actor& sender);
   void on_down(const caf::actor_addr& source);
 
   caf::event_based_actor* owner_;
@@ -127,7 +129,6 @@ class Links {
   std::vector<std::weak_ptr<Session>> sessions_;
   std::uint64_t dials_ = 0;
   Traffic traffic_;
-  PeerMemory memory_;
   std::shared_ptr<ActorHandle> handle_ = std::make_shared<ActorHandle>();
   std::optional<ProcessId> beating_;  ///< While its heartbeat is being passed on.
   std::optional<Heartbeats> heartbeats_;

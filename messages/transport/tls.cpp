@@ -126,7 +126,7 @@ std::shared_ptr<Session> Session::of_server(Descriptor socket, std::vector<Key> 
   return session;
 }
 
-Session::Progress Session::shake_hands() {
+Session::Advance Session::shake_hands() {
   prepare_thread();
   return progress(SSL_do_handshake(ssl_));
 }
@@ -134,18 +134,18 @@ Session::Progress Session::shake_hands() {
 std::optional<std::size_t> Session::read(std::span<std::byte> bytes) {
   prepare_thread();
   std::size_t count = 0;
-  const Progress made = progress(SSL_read_ex(ssl_, bytes.data(), bytes.size(), &count));
-  return made == Progress::kFailed ? std::nullopt : std::optional(count);
+  const Advance made = progress(SSL_read_ex(ssl_, bytes.data(), bytes.size(), &count));
+  return made == Advance::kFailed ? std::nullopt : std::optional(count);
 }
 
 // OpenSSL returns after each record of 16 KiB.
 std::optional<std::size_t> Session::write(std::span<const std::byte> bytes) {
   prepare_thread();
   std::size_t done = 0;
-  for (Progress made = Progress::kDone; made == Progress::kDone && done < bytes.size();) {
+  for (Advance made = Advance::kDone; made == Advance::kDone && done < bytes.size();) {
     std::size_t count = 0;
     made = progress(SSL_write_ex(ssl_, &bytes[done], bytes.size() - done, &count));
-    if (made == Progress::kFailed) return std::nullopt;
+    if (made == Advance::kFailed) return std::nullopt;
     done += count;
   }
   return done;
@@ -159,16 +159,20 @@ std::string Session::label() const {
 
 std::size_t Session::pending_bytes() const { return static_cast<std::size_t>(SSL_pending(ssl_)); }
 
+void Session::read_ahead() { SSL_set_read_ahead(ssl_, 1); }
+
+bool Session::has_read_ahead() const { return SSL_has_pending(ssl_) != 0; }
+
 void Session::shut_down() const { ::shutdown(socket_.get(), SHUT_RDWR); }
 
-Session::Progress Session::progress(int result) {
-  if (result == 1) return Progress::kDone;
+Session::Advance Session::progress(int result) {
+  if (result == 1) return Advance::kDone;
   const int error = SSL_get_error(ssl_, result);
-  if (error == SSL_ERROR_WANT_READ) return Progress::kWantsToRead;
-  if (error == SSL_ERROR_WANT_WRITE) return Progress::kWantsToWrite;
+  if (error == SSL_ERROR_WANT_READ) return Advance::kWantsToRead;
+  if (error == SSL_ERROR_WANT_WRITE) return Advance::kWantsToWrite;
   refusal_ = refusal_for(ERR_GET_REASON(ERR_peek_last_error()));
   ERR_clear_error();
-  return Progress::kFailed;
+  return Advance::kFailed;
 }
 
 }  // namespace understudy::engine

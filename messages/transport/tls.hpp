@@ -45,7 +45,7 @@ enum class Refusal : std::uint8_t {
 /// A connection. One thread at a time may use it, but any may call `shut_down`.
 class Session {
  public:
-  enum class Progress : std::uint8_t { kDone, kWantsToRead, kWantsToWrite, kFailed };
+  enum class Advance : std::uint8_t { kDone, kWantsToRead, kWantsToWrite, kFailed };
 
   static std::shared_ptr<Session> of_client(Descriptor socket, const Key& key);
   static std::shared_ptr<Session> of_server(Descriptor socket, std::vector<Key> keys);
@@ -55,7 +55,7 @@ class Session {
   ~Session();
 
   /// Call it until it is done or has failed.
-  Progress shake_hands();
+  Advance shake_hands();
   Refusal refusal() const { return refusal_; }
   /// See `Key::labelled`. Empty if the client gave none.
   std::string label() const;
@@ -66,6 +66,11 @@ class Session {
   /// The bytes that OpenSSL has taken from the socket, and that `read` has yet to return.
   std::size_t pending_bytes() const;
 
+  /// Makes `read` take all that the socket holds in one system call. Polling the socket then misses
+  /// what `has_read_ahead` reports.
+  void read_ahead();
+  bool has_read_ahead() const;
+
   /// Both ends see the connection close.
   void shut_down() const;
 
@@ -74,7 +79,7 @@ class Session {
  private:
   Session(Descriptor socket, std::vector<Key> keys);
 
-  Progress progress(int result);
+  Advance progress(int result);
 
   Descriptor socket_;
   std::vector<Key> keys_;

@@ -79,7 +79,11 @@ class Checker {
   }
 
   CheckResult with_crashes() {
-    const CrashPlan plan = plan_crashes(*request_.run.workers, supersteps_, request_.max_crashes);
+    CrashPlan plan = plan_crashes(*request_.run.workers, supersteps_, request_.max_crashes);
+    std::vector<std::uint64_t> collectives(supersteps_);
+    for (const RoundTrace& round : reference_.trace)
+      collectives[round.superstep] = round.collectives;
+    aim_at_collectives(plan, collectives);
     if (request_.on_start) request_.on_start(plan.crashes.size());
     for (const Crash& crash : plan.crashes) {
       ++crashes_;

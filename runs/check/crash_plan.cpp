@@ -37,4 +37,18 @@ CrashPlan plan_crashes(std::uint32_t workers, std::uint64_t supersteps, std::uin
   return plan;
 }
 
+void aim_at_collectives(CrashPlan& plan, const std::vector<std::uint64_t>& collectives) {
+  std::vector<Crash*> candidates;
+  for (Crash& crash : plan.crashes) {
+    if (crash.place.phase == Phase::kCompute && collectives.at(crash.place.superstep) > 0) {
+      candidates.push_back(&crash);
+    }
+  }
+  for (std::size_t at = 0; at < candidates.size(); at += 2) {
+    Crash& crash = *candidates[at];
+    crash.collective = collectives[crash.place.superstep] * (at + 1) / (candidates.size() + 1);
+    crash.before_publishing = at % 4 == 0;
+  }
+}
+
 }  // namespace understudy::engine

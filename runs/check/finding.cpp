@@ -110,12 +110,13 @@ CheckResult changed_by(const Crash& crash, Difference difference, bool killed) {
   const std::string start = crash.checkpoint
                                 ? fmt::format("the checkpoint of superstep {}", *crash.checkpoint)
                                 : "the input";
-  return finding(
-      Verdict::kDiffersAfterCrash, difference,
-      fmt::format("A crash changes the job. Worker {} {} {} and restarted from {}.\n"
-                  "Then, {}.\n{}",
-                  crash.worker.value, killed ? "was killed" : "crashed", describe(crash.place),
-                  start, difference.text, hint_for(crash, killed)));
+  std::string place = describe(crash.place);
+  if (crash.collective) place += fmt::format(", inside collective {},", *crash.collective);
+  return finding(Verdict::kDiffersAfterCrash, difference,
+                 fmt::format("A crash changes the job. Worker {} {} {} and restarted from {}.\n"
+                             "Then, {}.\n{}",
+                             crash.worker.value, killed ? "was killed" : "crashed", place, start,
+                             difference.text, hint_for(crash, killed)));
 }
 
 }  // namespace understudy::engine

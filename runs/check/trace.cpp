@@ -12,14 +12,12 @@
 namespace understudy::engine {
 namespace {
 
-auto key_of(const RoundTrace& round) {
-  return std::tuple(round.superstep, round.relay, round.worker);
-}
+auto key_of(const RoundTrace& round) { return std::pair(round.superstep, round.worker); }
 
 // The fields of one line of the trace file.
 template <class MaybeConst>
 auto fields_of(MaybeConst& round) {
-  return std::tie(round.superstep, round.worker.value, round.relay, round.replay, round.sent,
+  return std::tie(round.superstep, round.worker.value, round.replay, round.collectives, round.sent,
                   round.recorded, round.states);
 }
 

@@ -26,6 +26,10 @@ void arrange(RunRequest& request, const std::optional<Crash>& crash) {
   if (!crash) return;
   request.faults = {{request.processes == 0 ? FaultSpec::Kind::kThrow : FaultSpec::Kind::kKill,
                      crash->worker, crash->place}};
+  if (!crash->collective) return;
+  request.faults.back().collective = crash->collective;
+  request.faults.back().moment =
+      crash->before_publishing ? FaultSpec::Moment::kPublish : FaultSpec::Moment::kBarrier;
 }
 
 // Each output gets a folder, which its snapshots share.

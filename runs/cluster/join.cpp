@@ -180,6 +180,7 @@ RunEnd join(JoinRequest request, StopSwitch& stop) {
       case Kind::kSucceeded: return {.status = RunStatus::kSucceeded};
       case Kind::kStopped: return {.status = RunStatus::kStopped};
       case Kind::kFailed:
+        session.save_logs();
         if (logs) logs->save_to(run_folder);
         request.inform("the run has failed: " + end.reason);
         return {};

@@ -36,7 +36,7 @@ void LogFolder::save_to(const std::filesystem::path& run_folder) const {
 
 void LogFolder::empty() const {
   discard_stored(real_file_system(), path(),
-                 [](const StoredName& name) { return name.kind == FileKind::kLog; });
+                 [](const StoredName& name) { return name.holds_log(); });
 }
 
 }  // namespace understudy::engine

@@ -39,7 +39,17 @@ Json numbers_of(const std::vector<WorkerId>& workers) {
   return numbers;
 }
 
+// A count gets no ".0", and JSON has no number for infinity or NaN.
+Json figure(double value) {
+  if (std::isnan(value)) return "nan";
+  if (std::isinf(value)) return value < 0 ? "-inf" : "inf";
+  const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
+  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+}
+
 Json stats_of(const AttemptStats& stats) {
+  Json gauges = Json::object();
+  for (const auto& [name, series] : stats.gauges) gauges[name] = figure(series.last);
   return {{"computed", stats.computed},
           {"replayed", stats.replayed},
           {"restore_seconds", rounded(Seconds(stats.restore_seconds))},
@@ -51,7 +61,9 @@ Json stats_of(const AttemptStats& stats) {
           {"logged_bytes", stats.logged_bytes},
           {"process_bytes", stats.process_bytes},
           {"state_bytes", stats.state_bytes},
-          {"counters", stats.counts}};
+          {"collectives", stats.collectives},
+          {"counters", stats.counts},
+          {"gauges", std::move(gauges)}};
 }
 
 template <class OfAttempt>
@@ -166,20 +178,25 @@ Entry entry_for(const event::StatusSample& event) {
   return {"pulse", fields_of(event.place, std::move(workers))};
 }
 
+Entry entry_for(const event::Gauges& event) {
+  Json gauges = Json::object();
+  for (const auto& [name, series] : event.series) {
+    Json values = Json::array();
+    for (const double value : series.values) values.push_back(figure(value));
+    gauges[name] = {{"last", figure(series.last)},
+                    {"count", series.count},
+                    {"stride", series.stride},
+                    {"values", std::move(values)}};
+  }
+  return {"gauges", {{"gauges", std::move(gauges)}}};
+}
+
 Entry entry_for(const event::Note& event) {
   return {"note",
           {{"text", event.text}, {"worker", event.worker ? Json(event.worker->value) : Json()}}};
 }
 
 Entry entry_for(const event::Warning& event) { return {"warning", {{"text", event.text}}}; }
-
-// A count gets no ".0", and JSON has no number for infinity or NaN.
-Json figure(double value) {
-  if (std::isnan(value)) return "nan";
-  if (std::isinf(value)) return value < 0 ? "-inf" : "inf";
-  const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
-  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
-}
 
 Json results_of(const std::map<std::string, double>& results) {
   Json object = Json::object();
@@ -212,9 +229,9 @@ void EventStream::happened(const Event& event) {
     if (may_show_superstep()) catch_up();
     return;
   }
-  const bool is_gauge = std::holds_alternative<event::Timings>(event) ||
-                        std::holds_alternative<event::StatusSample>(event);
-  if (!is_gauge) catch_up();
+  const bool is_sample = std::holds_alternative<event::Timings>(event) ||
+                         std::holds_alternative<event::StatusSample>(event);
+  if (!is_sample) catch_up();
   const Entry entry = std::visit([](const auto& one) { return entry_for(one); }, event);
   emit(entry.name, entry.fields);
 }

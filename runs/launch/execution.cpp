@@ -1,6 +1,7 @@
 #include "runs/launch/execution.hpp"
 
-#include "persistence/kept_releases.hpp"
+#include "persistence/kept_replay.hpp"
+#include "persistence/segment_files.hpp"
 #include "runs/inputs/bad_record_lists.hpp"
 #include "runs/launch/job_factory.hpp"
 #include "runs/registry/recorder.hpp"
@@ -10,6 +11,9 @@ namespace understudy::engine {
 Execution::Execution(const LaunchContext& context, ResolvedRequest& resolved, LockedRun& run)
     : context_(context), resolved_(resolved), run_(run) {
   const RunRequest& request = resolved.request;
+  log_ = std::make_shared<HostLog>(run.options.workers, run.options.processes > 0
+                                                            ? HostLog::Reach::kOtherProcesses
+                                                            : HostLog::Reach::kThisProcess);
   if (run.options.cluster) cluster_root_.emplace(request, [this] { context_.stop.abort(); });
   if (!request.scratch_folder.empty()) logs_.emplace(request.scratch_folder);
   if (context.recorder != nullptr)
@@ -27,10 +31,9 @@ Outcome Execution::run() {
   JobDescription& job = resolved_.job;
   for (const auto& [name, digest] : hasher_->ready()) job.files.at(name).content.digest = digest;
   if (const std::string* file = shrunk_input_) throw InputError(*file + MappedFile::kFault);
-  if (!starts_.empty() && last_failed_ && holds_run()) {
-    replayable_ = best_effort([&] {
-      write_kept_releases(plain_store(), {encode(job), std::move(starts_)});
-    });
+  if (replay_point_ && last_failed_ && holds_run()) {
+    replayable_ =
+        best_effort([&] { write_kept_replay(plain_store(), encode(job), *replay_point_); });
   }
   // If the run failed by refusing a node, that is a better error than the end of the node's ssh.
   if (cluster_root_ && (!std::holds_alternative<Failed>(outcome) || !holds_run()))
@@ -53,7 +56,12 @@ void Execution::finish(RunEnd& end) {
   if (const std::optional<Error> error = failures_ ? failures_->finish() : std::nullopt) {
     context_.events.warn("could not record a failed attempt: " + error->message);
   }
-  if (end.replayable && logs_) logs_->save_to(run_.stored.folder());
+  if (end.replayable) {
+    SegmentFiles files(plain_store());
+    if (logs_) logs_->save_to(run_.stored.folder());
+    log_->save_to(files);
+  }
+  log_.reset();
   end.taken_over = !holds_run();
   cluster_root_.reset();
 }
@@ -78,24 +86,25 @@ TreePlan Execution::start() {
                   recorded ? recorder->id() : "", run_.pre_run.expected_supersteps});
   for (const std::string& warning : run_.unfinished.warnings) events.warn(warning);
   if (!devices.note.empty()) events.happened(event::Note{devices.note});
-  return {
-      .options = run_.options,
-      .store = plain_store(),
-      .epoch = epoch,
-      .checkpoints = stored.checkpoints(),
-      .faults = request.faults,
-      .output_folder = recorded ? recorder->folder() : "",
-      .services = make_services(request.job, job),
-      .job_description = encode(job),
-      .commit =
-          [this](const std::vector<Checkpoint>& kept) {
-            require_run();
-            run_.stored.add_digests(hasher_->ready());
-            run_.stored.commit(kept);
-          },
-      .publish = std::bind_front(&Execution::publish_snapshot, this),
-      .notify = std::bind_front(&Execution::observe, this),
-      .keep_starts = [this](std::vector<WorkerCommand> starts) { starts_ = std::move(starts); }};
+  return {.options = run_.options,
+          .store = plain_store(),
+          .log = log_,
+          .epoch = epoch,
+          .checkpoints = stored.checkpoints(),
+          .faults = request.faults,
+          .output_folder = recorded ? recorder->folder() : "",
+          .services = make_services(request.job, job),
+          .job_description = encode(job),
+          .commit =
+              [this](const std::vector<Checkpoint>& kept) {
+                require_run();
+                run_.stored.add_digests(hasher_->ready());
+                run_.stored.commit(kept);
+              },
+          .publish = std::bind_front(&Execution::publish_snapshot, this),
+          .notify = std::bind_front(&Execution::observe, this),
+          .keep_replay_point =
+              [this](std::optional<ReplayPoint> point) { replay_point_ = std::move(point); }};
 }
 
 // The store without disk reclaiming: for unimportant files, and for workers, which add their own.

@@ -49,7 +49,8 @@ class Execution {
   std::uint64_t attempts_ = 0;
   std::optional<WorkerId> last_failed_;
   bool replayable_ = false;
-  std::vector<WorkerCommand> starts_;  ///< What `replay` needs, once the run has failed.
+  std::shared_ptr<HostLog> log_;
+  std::optional<ReplayPoint> replay_point_;  ///< What `replay` needs, once the run has failed.
   std::atomic<const std::string*> shrunk_input_ = nullptr;
   std::optional<MappedFile::FaultListener> fault_listener_;
   std::optional<Tree> tree_;

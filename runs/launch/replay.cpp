@@ -7,7 +7,6 @@
 #include "actors/runtime/standalone_replay.hpp"
 #include "base/files/paths.hpp"
 #include "kernels/threads.hpp"
-#include "persistence/kept_releases.hpp"
 #include "runs/directory/declarations.hpp"
 #include "runs/directory/manifest_upgrade.hpp"
 #include "runs/launch/identity.hpp"
@@ -32,16 +31,15 @@ RunEnd replay(const ReplayRequest& request) {
   const std::optional<Manifest> manifest = manifest_of(request.run);
   const RunStore store{&real_file_system(), request.run.run_dir,
                        manifest ? manifest->run : RunId()};
-  const std::optional<KeptReleases> kept = manifest ? read_kept_releases(store) : std::nullopt;
+  const std::optional<KeptReplay> kept = manifest ? read_kept_replay(store) : std::nullopt;
   if (!kept) {
     throw InputError(fmt::format(
         "run {} has kept nothing to replay. Only a run that failed with --recovery confined can be "
         "replayed, until it is started again or cleaned",
         request.run.id));
   }
-  const auto start = std::ranges::find(
-      kept->starts, request.worker, [](const WorkerCommand& command) { return command.to.worker; });
-  if (start == kept->starts.end()) {
+  const std::vector<ReplayPoint::Worker>& workers = kept->point.workers;
+  if (request.worker.value >= workers.size() || workers[request.worker.value].dropped) {
     throw InputError(fmt::format("run {} has no worker {}; it began with workers 0 to {}",
                                  request.run.id, request.worker.value, manifest->workers - 1));
   }
@@ -50,13 +48,14 @@ RunEnd replay(const ReplayRequest& request) {
       incompatibility(upgraded(*manifest, job).declared, declared_by(*request.job.make()));
   if (!obstacle.empty()) throw InputError("this build cannot replay the run: " + obstacle);
 
-  if (job.files.empty() && !std::get<Start>(start->body).checkpoint) require_same_stamps(job);
+  if (job.files.empty() && workers[request.worker.value].checkpoint.empty())
+    require_same_stamps(job);
 
   set_kernel_threads(request.threads);
   Place place;
   try {
-    replay_alone({make_services(request.job, job), store, *start, request.until, request.inform,
-                  [&](Place next) { place = next; }});
+    replay_alone({make_services(request.job, job), store, *kept, request.worker, request.until,
+                  request.inform, [&](Place next) { place = next; }});
   } catch (...) {
     RunEnd end = end_by_current_exception();
     end.error =

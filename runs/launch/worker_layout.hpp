@@ -5,11 +5,10 @@
 #include <filesystem>
 #include <optional>
 
+#include "messages/protocol/ids.hpp"
 #include "runs/launch/request.hpp"
 
 namespace understudy::engine {
-
-inline constexpr std::uint32_t kMaxWorkers = 1024;
 
 /// The most worker processes that a run starts on one host.
 inline constexpr std::uint32_t kMaxProcesses = 256;

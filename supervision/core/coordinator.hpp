@@ -1,8 +1,7 @@
-// The barrier, checkpoint commits and recovery plans, as a state machine with no I/O. Events only
-// record what happened; `advance` takes every decision.
+// Pauses, checkpoint commits and recovery plans, as a state machine with no I/O. Events only record
+// what happened; `advance` takes every decision.
 #pragma once
 
-#include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -13,7 +12,8 @@
 #include "supervision/core/actions.hpp"
 #include "supervision/core/checkpoint_tracker.hpp"
 #include "supervision/core/event_emitter.hpp"
-#include "supervision/core/release_history.hpp"
+#include "supervision/core/options.hpp"
+#include "supervision/core/recorded_history.hpp"
 
 namespace understudy::engine {
 
@@ -38,6 +38,9 @@ class Coordinator {
   /// The link to the worker is new or back, so it may have missed commands.
   void on_link(WorkerId worker);
 
+  /// A worker has begun this round. It is ignored if it is of another epoch.
+  void reach(Position position);
+
   /// The worker's attempt has ended. Nothing that it still sends counts.
   void lose(WorkerId worker, const Failure& failure, const std::string& output, Seconds now);
   /// Gives a lost worker a new attempt, and with `everyone` rolls all others back too.
@@ -45,13 +48,13 @@ class Coordinator {
   /// Continues without a lost worker.
   void drop(WorkerId worker, const std::string& cause);
 
-  /// Checkpoints at the next barrier, and then ends the run.
+  /// Checkpoints at the end of the superstep, and then ends the run.
   void stop();
   /// Ends the run at once. It can be resumed from the last committed checkpoint.
   void abort() { end(Stopped{}); }
   void fail(Failed failed);
 
-  /// Makes a checkpoint due at the next barrier.
+  /// Makes a checkpoint due at the end of the superstep.
   void hurry_checkpoint() { tracker_.hurry(); }
   bool has_checkpoint_after(Round round) const {
     return tracker_.newest() != nullptr && tracker_.newest()->header.round > round;
@@ -59,18 +62,26 @@ class Coordinator {
 
   /// Call it after each event.
   void advance(Seconds now);
+
   void sample_states() { emitter_.sample(); }
 
   bool is_live(WorkerId worker) const { return workers_[worker.value].status == Status::kLive; }
   Attempt attempt_of(WorkerId worker) const { return (*attempt_table_)[worker.value]; }
-  const RoundHeader& header() const { return history_.current(); }
-  const ReleaseHistory& history() const { return history_; }
+  /// The furthest that any worker is known to have come in this epoch.
+  const Position& position() const { return reached_; }
+  const RoundHeader& last_pause() const { return last_pause_.header; }
+  const RecordedHistory& history() const { return history_; }
   const EventEmitter& emitter() const { return emitter_; }
+
+  /// Whether the worker is one that the others are waiting for, as far as is known.
   bool awaits(WorkerId worker) const {
-    return workers_[worker.value].status != Status::kLeftOut && !workers_[worker.value].arrival;
+    const Worker& one = workers_[worker.value];
+    return one.status != Status::kLeftOut && !one.progress.waiting;
   }
-  /// The `Start` that each worker's next attempt would get; empty if none could replay alone.
-  std::vector<WorkerCommand> starts() const;
+
+  /// What a replay of one worker alone needs; nothing if none could replay.
+  std::optional<ReplayPoint> replay_point() const;
+
   /// Whether the run's outcome is settled.
   bool ending() const { return state_ >= State::kEnding; }
 
@@ -82,47 +93,64 @@ class Coordinator {
     kEnding,         ///< `outcome_` is decided, and waits for a commit or for snapshots.
     kEnded,          ///< The outcome has been reported.
   };
+
   enum class Status : std::uint8_t { kLive, kLost, kDue, kLeftOut };
 
   struct Worker {
     Status status = Status::kDue;
     std::optional<WorkerCommand> start;  ///< Until the attempt has answered it.
+    Progress progress;
     std::optional<Arrival> arrival;
+    std::optional<WorkerOutput> output;
+    Round next_journal;
+  };
+
+  /// A barrier at which all workers have paused, and what they had read there.
+  struct Pause {
+    RoundHeader header;
+    std::uint64_t view = 0;
   };
 
   bool stopping() const {
     return state_ == State::kStopRequested || state_ == State::kStopReleased;
   }
 
-  // coordinator.cpp: the barrier and checkpoints.
+  // coordinator.cpp: statuses, commands and the outcome.
+  void on_progress(WorkerId worker, const Progress& progress);
+  void on_journal(WorkerId worker, const Journal& journal);
   void on_arrival(WorkerId worker, const Arrival& arrival);
-  void close_checkpoint(Seconds now);
-  void fail_checkpoint(const std::string& error, Seconds now);
-  void pass_barrier(Seconds now);
-  std::optional<RoundHeader> next_header();
-  bool checkpoint_due(const RoundHeader& next, Seconds now) const;
-  std::uint64_t checkpoint_bytes() const;
-  bool is_final(const RoundHeader& next) const;
-  /// For `keep_final`, at the last barrier. Returns whether the run may enter its finish phase.
-  bool settle_final_checkpoint();
-  bool is_relay(const RoundHeader& next) const;
-  bool over_budget(std::uint64_t factor) const;
-  void publish_snapshot();
-  void release(RoundHeader next, bool checkpoint);
-  Release release_for(WorkerId worker, const ReleaseHistory::Entry& entry) const;
-  void send_release(WorkerId worker);
-  void send(WorkerId worker, decltype(WorkerCommand::body) body);
+  void on_finished(WorkerId worker, const Finished& finished);
+  Control control_for(WorkerId worker) const;
+  void send_control(WorkerId worker);
   void succeed();
   void end(Outcome outcome);
   std::vector<WorkerId> workers_in(Status status) const;
 
+  // coordinator_pauses.cpp: pauses and checkpoints.
+  void close_checkpoint(Seconds now);
+  void fail_checkpoint(const std::string& error, Seconds now);
+  void request_pause(Seconds now);
+  void settle_pause(Seconds now);
+  bool release_those_left_behind();
+  std::optional<Pause> agreed_pause();
+  bool checkpoint_due(const RoundHeader& next, Seconds now) const;
+  bool waits_for_checkpoint(const RoundHeader& next, bool due, Seconds now) const;
+  std::uint64_t checkpoint_bytes() const;
+  bool is_final(const RoundHeader& next) const;
+  /// For `keep_final`, at the last barrier. Returns whether the run may enter its finish phase.
+  bool settle_final_checkpoint(std::uint64_t last_superstep);
+  bool over_budget(std::uint64_t factor) const;
+  void publish_snapshot(std::uint64_t superstep);
+  void release(Pause next, bool checkpoint);
+  PausePlan pause_plan() const;
+
   // coordinator_recovery.cpp: restarts and rollbacks.
   void on_rollback_needed(WorkerId worker, const RollbackNeeded& need);
+  void on_disagreement(const std::string& detail);
   void recover(Seconds now);
   bool can_replay() const;
   void roll_back(Seconds now);
   void begin_epoch();
-  WorkerCommand start_for(WorkerId worker) const;
   void start_due_workers();
 
   RecoveryOptions options_;
@@ -130,18 +158,25 @@ class Coordinator {
   RootActions* actions_;
   EventEmitter emitter_;
   CheckpointTracker tracker_;
-  ReleaseHistory history_;
-
-  Epoch epoch_;
+  RecordedHistory history_;
   std::shared_ptr<const AttemptTable> attempt_table_;
   std::vector<Worker> workers_;
-  std::uint32_t awaited_ = 0;  ///< Workers that are neither dropped nor in the barrier.
-  /// The round from which the checkpoint, or else the input, lets one worker replay.
-  Round base_;
 
-  std::uint64_t supersteps_passed_ = 0;   ///< By this root, in any epoch.
+  Position reached_;
+  Pause last_pause_;
+  Round released_;  ///< That pause, or a later one at which only some workers waited.
+  Pause base_;      ///< From where the checkpoint, or else the input, lets one worker replay.
+  std::uint64_t open_view_ = 0;  ///< At the open checkpoint.
+  Round replay_from_;
+  std::uint64_t logged_bytes_ = 0;  ///< The most of any worker, at the last pause.
+  bool pause_requested_ = false;
+  bool restarted_in_epoch_ = false;
+  bool dropped_in_epoch_ = false;
+  std::uint64_t control_version_ = 0;
+  bool control_changed_ = false;
+
+  std::uint64_t next_snapshot_ = 0;       ///< By this root, in any epoch.
   std::deque<std::uint64_t> publishing_;  ///< The supersteps of snapshots that are not yet durable.
-
   /// Why everyone must roll back; empty where the user expects it and needs no warning.
   std::optional<std::string> rollback_;
   bool repeated_for_final_ = false;

@@ -1,6 +1,5 @@
 // How the coordinator recovers, in order of preference: confined replay, a rollback of every worker
 // to the newest intact checkpoint, or a restart from the input.
-
 #include <algorithm>
 #include <utility>
 
@@ -14,14 +13,14 @@ void Coordinator::lose(WorkerId worker, const Failure& failure, const std::strin
   if (ending() || lost.status == Status::kLeftOut) return;
   const bool was_live = std::exchange(lost.status, Status::kLost) == Status::kLive;
   if (!was_live) return;
-  // The arrival is cancelled, since the next attempt needs what peers retain for this round. Its
-  // digest stays in the history.
-  if (lost.arrival) ++awaited_;
+  // The pause must wait for the next attempt, which may have to take part in a checkpoint there.
   lost.arrival.reset();
+  lost.output.reset();
   lost.start.reset();
+  lost.progress.waiting = false;
   repeated_for_final_ = false;  // The failure may cost the checkpoint that the repetition was for.
   tracker_.abandon();
-  emitter_.on_failed(worker, failure, output, header(), now);
+  emitter_.on_failed(worker, failure, output, reached_, now);
   // Whatever asked the run to stop is likely to be what is ending its processes.
   if (stopping()) abort();
 }
@@ -35,12 +34,12 @@ void Coordinator::restart(WorkerId worker, bool everyone) {
 }
 
 void Coordinator::drop(WorkerId worker, const std::string& cause) {
-  if (std::exchange(workers_[worker.value].status, Status::kLeftOut) == Status::kLost) --awaited_;
+  workers_[worker.value] = {Status::kLeftOut};
   AttemptTable attempt_table = *attempt_table_;
   attempt_table[worker.value] = kDropped;
   attempt_table_ = std::make_shared<const AttemptTable>(std::move(attempt_table));
   emitter_.on_dropped(worker, cause);
-  for (WorkerId peer : workers_in(Status::kLive)) send(peer, AttemptTableChanged{});
+  dropped_in_epoch_ = control_changed_ = true;
 }
 
 void Coordinator::on_rollback_needed(WorkerId worker, const RollbackNeeded& need) {
@@ -52,32 +51,43 @@ void Coordinator::on_rollback_needed(WorkerId worker, const RollbackNeeded& need
                 std::to_string(tracker_.newest()->header.superstep) + " is damaged: " + need.detail;
     tracker_.discard_newest();
   } else if (need.reason == Reason::kNotDeterministic) {
-    rollback_ = "the job is not deterministic: on " + who + ", " + need.detail;
-  } else {
+    on_disagreement("on " + who + ", " + need.detail);
+  } else if (need.reason != Reason::kMismatch) {
     rollback_ = who + " cannot recover alone: " + need.detail;
+  } else if (restarted_in_epoch_ || dropped_in_epoch_) {
+    // A replay may have gone another way. If the job is at fault, it will be so again.
+    rollback_ = "the workers disagree after a recovery: " + need.detail;
+  } else {
+    fail({FailureKind::kFatal, need.detail});
   }
+}
+
+void Coordinator::on_disagreement(const std::string& detail) {
+  if (rollback_) return;
+  rollback_ = dropped_in_epoch_ ? "not all workers have the messages of a dropped worker"
+                                : "the job is not deterministic: " + detail;
 }
 
 void Coordinator::recover(Seconds now) {
   const bool due = std::ranges::any_of(
       workers_, [](const Worker& worker) { return worker.status == Status::kDue; });
   if (due && !rollback_ && !can_replay()) {
-    const bool expected = options_.mode == RecoveryMode::kGlobal || header().phase == Phase::kLoad;
+    const bool expected =
+        options_.mode == RecoveryMode::kGlobal || reached_.place.phase == Phase::kLoad;
     rollback_ = expected ? "" : "the logs were dropped while checkpoints could not be stored";
   }
   if (rollback_) {
     roll_back(now);
   } else if (due) {
     emitter_.on_confined_restart(tracker_.newest());
-    const std::vector<WorkerId> survivors = workers_in(Status::kLive);
+    restarted_in_epoch_ = control_changed_ = true;
     start_due_workers();
-    for (WorkerId survivor : survivors) send(survivor, AttemptTableChanged{});
   }
 }
 
-// Rounds of loading are not logged, so of those only the first can be run again alone.
+// Rounds of loading are not kept, so of those only the first can be run again alone.
 bool Coordinator::can_replay() const {
-  return options_.mode == RecoveryMode::kConfined && history_.first().round == base_;
+  return options_.mode == RecoveryMode::kConfined && replay_from_ == base_.header.round;
 }
 
 void Coordinator::roll_back(Seconds now) {
@@ -89,44 +99,26 @@ void Coordinator::roll_back(Seconds now) {
                                                        std::to_string(from->header.superstep)
                                                  : "; all workers start again from the input")});
   }
-  emitter_.on_rollback(from, reason, header(), now);
+  emitter_.on_rollback(from, reason, reached_, now);
   tracker_.abandon();
-  epoch_ = epoch_.next();
+  reached_.epoch = reached_.epoch.next();
   begin_epoch();
 }
 
 void Coordinator::begin_epoch() {
   const Checkpoint* from = tracker_.newest();
-  history_.clear();
-  history_.push(from != nullptr ? from->header : RoundHeader{},
-                std::vector<BatchCounts>(workers_.size()));
-  base_ = header().round;
+  base_ = last_pause_ = {from != nullptr ? from->header : RoundHeader{}};
+  released_ = replay_from_ = base_.header.round;
+  reached_ = {reached_.epoch, released_, place_at(base_.header)};
+  history_ = RecordedHistory(workers_.size());
+  logged_bytes_ = 0;
+  pause_requested_ = restarted_in_epoch_ = dropped_in_epoch_ = control_changed_ = false;
   if (stopping()) state_ = State::kStopRequested;
-  awaited_ = 0;
   for (Worker& worker : workers_) {
-    worker.arrival.reset();
-    if (worker.status == Status::kLive) worker.status = Status::kDue;
-    if (worker.status != Status::kLeftOut) ++awaited_;
+    if (worker.status == Status::kLive) worker = {Status::kDue};
   }
   start_due_workers();
-  emitter_.on_released(header());
-}
-
-WorkerCommand Coordinator::start_for(WorkerId worker) const {
-  Start start{.epoch = epoch_};
-  if (const Checkpoint* from = tracker_.newest()) start.checkpoint = from->files[worker.value];
-  for (const ReleaseHistory::Entry& entry : history_.entries()) {
-    start.releases.push_back(release_for(worker, entry));
-  }
-  return {{worker, attempt_of(worker)}, attempt_table_, std::move(start)};
-}
-
-std::vector<WorkerCommand> Coordinator::starts() const {
-  std::vector<WorkerCommand> commands;
-  for (WorkerId worker; worker.value < workers_.size() && can_replay(); worker = worker.next()) {
-    if (attempt_of(worker) != kDropped) commands.push_back(start_for(worker));
-  }
-  return commands;
+  emitter_.on_began(reached_.place);
 }
 
 void Coordinator::start_due_workers() {
@@ -134,12 +126,35 @@ void Coordinator::start_due_workers() {
   AttemptTable attempt_table = *attempt_table_;
   for (WorkerId worker : due) attempt_table[worker.value] = attempt_table[worker.value].next();
   attempt_table_ = std::make_shared<const AttemptTable>(std::move(attempt_table));
-
+  ++control_version_;
   for (WorkerId worker : due) {
-    workers_[worker.value] = {Status::kLive, start_for(worker)};
-    actions_->emplace_back(*workers_[worker.value].start);
-    emitter_.on_started({worker, attempt_of(worker)}, header());
+    workers_[worker.value] = {Status::kLive};
+    Start start{.epoch = reached_.epoch,
+                .header = base_.header,
+                .view = base_.view,
+                .reached = reached_,
+                .recovered_at = emitter_.recovery_target(),
+                .recorded = history_.of(worker),
+                .pauses = pause_plan(),
+                .control = control_for(worker)};
+    if (const Checkpoint* from = tracker_.newest()) start.checkpoint = from->files[worker.value];
+    const Address address{worker, attempt_of(worker)};
+    actions_->emplace_back(
+        workers_[worker.value].start.emplace(WorkerCommand{address, attempt_table_, start}));
+    emitter_.on_started(address, reached_.place);
   }
+}
+
+std::optional<ReplayPoint> Coordinator::replay_point() const {
+  if (!can_replay()) return std::nullopt;
+  ReplayPoint point{.epoch = reached_.epoch, .header = base_.header, .last = reached_.round};
+  for (WorkerId worker; worker.value < workers_.size(); worker = worker.next()) {
+    ReplayPoint::Worker& one = point.workers.emplace_back();
+    one.dropped = attempt_of(worker) == kDropped;
+    one.recorded = history_.of(worker);
+    if (const Checkpoint* from = tracker_.newest()) one.checkpoint = from->files[worker.value];
+  }
+  return point;
 }
 
 }  // namespace understudy::engine

@@ -10,19 +10,22 @@ bool is_routine(std::optional<WorkerState> state) {
   return state == WorkerState::kRunning || state == WorkerState::kWaiting;
 }
 
-WorkerState working_state(const RoundHeader& header) {
-  return header.phase == Phase::kLoad ? WorkerState::kLoading : WorkerState::kRunning;
+WorkerState working_state(Place place) {
+  return place.phase == Phase::kLoad ? WorkerState::kLoading : WorkerState::kRunning;
 }
+
+// The event stream shows no more than this in a burst.
+constexpr std::uint64_t kMostSuperstepsAtOnce = 100;
 
 }  // namespace
 
 EventEmitter::EventEmitter(std::uint32_t workers, RootActions& actions)
     : actions_(&actions), workers_(workers), next_note_round_(workers) {}
 
-void EventEmitter::on_started(Address address, const RoundHeader& header) {
+void EventEmitter::on_started(Address address, Place place) {
   workers_[address.worker.value] = {.attempt = address.attempt};
   if (!recovery_) {
-    change(address.worker, working_state(header));
+    change(address.worker, working_state(place));
     return;
   }
   recovery_->restarted.insert(address.worker);
@@ -31,9 +34,20 @@ void EventEmitter::on_started(Address address, const RoundHeader& header) {
          recovery_->summary.global ? WorkerState::kRollingBack : WorkerState::kRecovering);
 }
 
-void EventEmitter::on_released(const RoundHeader& header) {
-  if (header.phase == Phase::kLoad) return;
-  emit(event::Released{place_at(header)});
+void EventEmitter::on_began(Place place) {
+  if (place.phase != Phase::kLoad) emit(event::Released{place});
+}
+
+void EventEmitter::on_reached(Place from, Place to) {
+  if (to == from) return;
+  if (from.phase == Phase::kCompute) {
+    const std::uint64_t skipped = to.superstep - std::min(to.superstep, from.superstep + 1);
+    for (std::uint64_t back = std::min(skipped, kMostSuperstepsAtOnce); back > 0; --back) {
+      emit(event::Released{{Phase::kCompute, to.superstep - back}});
+    }
+  }
+  emit(event::Released{to});
+  if (from.phase == to.phase) return;
   for (WorkerId worker; worker.value < workers_.size(); worker = worker.next()) {
     const WorkerState state = workers_[worker.value].state;
     if (state == WorkerState::kWaiting || state == WorkerState::kLoading) {
@@ -42,26 +56,28 @@ void EventEmitter::on_released(const RoundHeader& header) {
   }
 }
 
-void EventEmitter::on_arrived(WorkerId worker, const RoundHeader& header,
-                              const RoundSummary& summary) {
-  workers_[worker.value].stats = summary.stats;
-  emit_notes(worker, header, summary.notes);
+void EventEmitter::on_progress(WorkerId worker, const Progress& progress) {
+  workers_[worker.value].stats = progress.stats;
+  const Position& position = progress.position;
   if (recovery_ && recovery_->catching_up.contains(worker)) {
-    if (header.round < recovery_->target.round && header.phase != Phase::kFinish) return;
+    const bool finished = position.place.phase == Phase::kFinish && progress.waiting;
+    const Round target = recovery_->target.round;
+    if (!finished && std::pair(position.round, progress.waiting) < std::pair(target, true)) return;
     recovery_->catching_up.erase(worker);
     emit(event::WorkerRecovered{worker, workers_[worker.value].attempt});
   }
-  change(worker, header.phase == Phase::kLoad ? WorkerState::kLoading : WorkerState::kWaiting);
+  const bool waits = progress.waiting && position.place.phase != Phase::kLoad;
+  change(worker, waits ? WorkerState::kWaiting : working_state(position.place));
 }
 
-void EventEmitter::emit_notes(WorkerId worker, const RoundHeader& header,
-                              const std::vector<std::string>& notes) {
-  if (header.round < next_note_round_[worker.value]) return;
-  next_note_round_[worker.value] = header.round.next();
+void EventEmitter::on_notes(WorkerId worker, const Position& position,
+                            const std::vector<std::string>& notes) {
+  if (position.round < next_note_round_[worker.value]) return;
+  next_note_round_[worker.value] = position.round.next();
   for (const std::string& note : notes) {
-    if (header.phase != Phase::kLoad) {
+    if (position.place.phase != Phase::kLoad) {
       emit(event::Note{"worker " + std::to_string(worker.value) + ", superstep " +
-                           std::to_string(header.superstep) + ": " + note,
+                           std::to_string(position.place.superstep) + ": " + note,
                        worker});
     } else if (notes_.insert(note).second) {
       emit(event::Note{note});
@@ -70,11 +86,11 @@ void EventEmitter::emit_notes(WorkerId worker, const RoundHeader& header,
 }
 
 void EventEmitter::on_failed(WorkerId worker, const Failure& failure, const std::string& output,
-                             const RoundHeader& header, Seconds now) {
+                             const Position& reached, Seconds now) {
   const Worker& failed = workers_[worker.value];
   emit(event::WorkerFailed{worker, failed.attempt, failure, failed.stats, output});
   change(worker, WorkerState::kFailed);
-  begin_recovery(failure.cause, header, now).catching_up.insert(worker);
+  begin_recovery(failure.cause, reached, now).catching_up.insert(worker);
 }
 
 void EventEmitter::on_confined_restart(const Checkpoint* from) {
@@ -82,8 +98,8 @@ void EventEmitter::on_confined_restart(const Checkpoint* from) {
 }
 
 void EventEmitter::on_rollback(const Checkpoint* from, const std::string& cause,
-                               const RoundHeader& header, Seconds now) {
-  begin_recovery(cause, header, now).summary.global = true;
+                               const Position& reached, Seconds now) {
+  begin_recovery(cause, reached, now).summary.global = true;
   recover_from(from);
 }
 
@@ -124,15 +140,15 @@ void EventEmitter::warn_once(const std::string& topic, std::string text) {
 }
 
 EventEmitter::Recovery& EventEmitter::begin_recovery(const std::string& cause,
-                                                     const RoundHeader& header, Seconds now) {
-  if (!recovery_) recovery_ = Recovery{{.cause = cause}, now, header};
+                                                     const Position& reached, Seconds now) {
+  if (!recovery_) recovery_ = Recovery{{.cause = cause}, now, reached};
   return *recovery_;
 }
 
 void EventEmitter::recover_from(const Checkpoint* from) {
   event::RecoveryEnded& summary = recovery_->summary;
   summary.checkpoint = from != nullptr ? std::optional(from->header.superstep) : std::nullopt;
-  const std::uint64_t target = recovery_->target.superstep;
+  const std::uint64_t target = recovery_->target.place.superstep;
   summary.replayed = target - std::min(target, summary.checkpoint.value_or(0));
 }
 

@@ -14,15 +14,19 @@ class EventEmitter {
  public:
   EventEmitter(std::uint32_t workers, RootActions& actions);
 
-  void on_started(Address address, const RoundHeader& header);
-  void on_released(const RoundHeader& header);
-  void on_arrived(WorkerId worker, const RoundHeader& header, const RoundSummary& summary);
-
+  void on_started(Address address, Place place);
+  /// An epoch begins here.
+  void on_began(Place place);
+  /// The run has moved on, perhaps by many supersteps.
+  void on_reached(Place from, Place to);
+  void on_progress(WorkerId worker, const Progress& progress);
+  void on_notes(WorkerId worker, const Position& position, const std::vector<std::string>& notes);
   void on_failed(WorkerId worker, const Failure& failure, const std::string& output,
-                 const RoundHeader& header, Seconds now);
+                 const Position& reached, Seconds now);
+
   /// Call these before the `on_started` of the new attempts. `from` is null for the input.
   void on_confined_restart(const Checkpoint* from);
-  void on_rollback(const Checkpoint* from, const std::string& cause, const RoundHeader& header,
+  void on_rollback(const Checkpoint* from, const std::string& cause, const Position& reached,
                    Seconds now);
   void on_dropped(WorkerId worker, const std::string& cause);
   void on_succeeded();
@@ -36,6 +40,9 @@ class EventEmitter {
     const Worker& one = workers_[worker.value];
     return {one.attempt, one.state, one.stats};
   }
+
+  /// The round at which the recovery under way ends; 0 if there is none.
+  Round recovery_target() const { return recovery_ ? recovery_->target.round : Round(); }
 
   /// Warns, unless there has been a warning on this topic.
   void warn_once(const std::string& topic, std::string text);
@@ -52,14 +59,12 @@ class EventEmitter {
   struct Recovery {
     event::RecoveryEnded summary;
     Seconds began;
-    RoundHeader target;  ///< Where the run was.
+    Position target;  ///< Where the run was.
     std::set<WorkerId> restarted;
     std::set<WorkerId> catching_up;
   };
 
-  Recovery& begin_recovery(const std::string& cause, const RoundHeader& header, Seconds now);
-  void emit_notes(WorkerId worker, const RoundHeader& header,
-                  const std::vector<std::string>& notes);
+  Recovery& begin_recovery(const std::string& cause, const Position& reached, Seconds now);
   void recover_from(const Checkpoint* from);
   void change(WorkerId worker, WorkerState state);
   void emit_state(WorkerId worker);

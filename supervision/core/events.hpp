@@ -56,7 +56,7 @@ struct WorkerChanged {
   WorkerState state = WorkerState::kLoading;
 };
 
-/// A superstep, or the writing of the output, has been released. It repeats after a rollback.
+/// A superstep, or the writing of the output, has begun. It repeats after a rollback.
 struct Released {
   Place place;
 };
@@ -76,7 +76,7 @@ struct WorkerFailed {
   WorkerId worker;
   Attempt attempt;
   Failure failure;
-  AttemptStats stats;  ///< As of its last arrival.
+  AttemptStats stats;  ///< As of its last progress report.
   std::string output;  ///< The end of what its process printed.
 };
 
@@ -112,14 +112,14 @@ struct Note {
   std::optional<WorkerId> worker;
 };
 
-/// Where one worker is, as of its last arrival.
+/// Where one worker is, as of its last progress report.
 struct WorkerProgress {
   Attempt attempt;
   WorkerState state = WorkerState::kLoading;
   AttemptStats stats;
 };
 
-/// Every worker's figures at one barrier, for the timeline. They grow rarer as the run goes on.
+/// Every worker's latest figures, for the timeline. They grow rarer as the run goes on.
 struct Timings {
   Place place;  ///< What comes next.
   std::vector<WorkerProgress> workers;
@@ -137,17 +137,23 @@ struct StatusSample {
   std::vector<Worker> workers;
 };
 
+/// The values that each gauge has had, on the first worker that sets it.
+struct Gauges {
+  std::map<std::string, GaugeSeries> series;
+};
+
 struct Warning {
   std::string text;
 };
 
 }  // namespace event
 
-using Event = std::variant<event::WorkerStarted, event::WorkerChanged, event::Released,
-                           event::CheckpointCommitted, event::WorkerFailed, event::WorkerRecovered,
-                           event::RecoveryEnded, event::WorkerDropped, event::WorkerFinished,
-                           event::Note, event::Warning, event::SnapshotPublished, event::NodeJoined,
-                           event::NodeLost, event::Traffic, event::Timings, event::StatusSample>;
+using Event =
+    std::variant<event::WorkerStarted, event::WorkerChanged, event::Released,
+                 event::CheckpointCommitted, event::WorkerFailed, event::WorkerRecovered,
+                 event::RecoveryEnded, event::WorkerDropped, event::WorkerFinished, event::Note,
+                 event::Warning, event::SnapshotPublished, event::NodeJoined, event::NodeLost,
+                 event::Traffic, event::Timings, event::StatusSample, event::Gauges>;
 
 /// What the workers wrote in a superstep whose barrier has passed.
 struct Snapshot {

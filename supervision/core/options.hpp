@@ -31,8 +31,10 @@ struct RecoveryOptions {
   std::uint32_t keep_checkpoints = 2;  ///< At least 1.
   /// A checkpoint is also due when one worker has logged this much since the last,
   std::uint64_t log_budget_bytes = std::uint64_t{1} << 30U;
-  /// or when the releases that the coordinator keeps for replay take this much memory.
+  /// or when the results of recorded calls, which the coordinator keeps, take this much memory.
   std::uint64_t history_budget_bytes = std::uint64_t{16} << 20U;
+  /// The memory for one worker's log. Without it, that follows the size of a checkpoint.
+  std::optional<std::uint64_t> log_memory_bytes;
   /// The run succeeds only once it has a checkpoint at the start of its last superstep,
   bool keep_final = false;
   /// which is probably this one.
@@ -50,7 +52,7 @@ struct RestartOptions {
   std::uint32_t budget() const { return max_restarts.value_or(kMaxRestartsWithoutProgress); }
 };
 
-/// How batches cross between processes of one host.
+/// How records cross between processes of one host.
 enum class Transport : std::uint8_t { kSharedMemory, kTls };
 
 struct ClusterOptions {

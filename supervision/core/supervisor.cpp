@@ -60,7 +60,8 @@ void Supervisor::on_exited(ProcessId process, Failure failure, const std::string
 
   const std::vector<WorkerId> workers = remaining_workers_of(process);
   if (!wanted && !workers.empty() && !coordinator_.ending()) {
-    if (!failure.culprit) failure.place = place_at(coordinator_.header());
+    coordinator_.reach(failure.reached);
+    if (!failure.culprit) failure.place = coordinator_.position().place;
     if (failure.culprit && coordinator_.attempt_of(*failure.culprit) == kDropped) {
       failure.culprit.reset();
     }
@@ -75,6 +76,7 @@ void Supervisor::on_worker_failed(Address address, const Failure& failure,
   const WorkerId worker = address.worker;
   if (coordinator_.ending() || !coordinator_.is_live(worker)) return;
   if (address.attempt != coordinator_.attempt_of(worker)) return;
+  coordinator_.reach(failure.reached);
   coordinator_.lose(worker, failure, output, now);
   decide_restart({worker}, failure, false, now);
   advance(now);
@@ -126,6 +128,7 @@ void Supervisor::decide_restart(const std::vector<WorkerId>& workers, const Fail
   if (coordinator_.ending()) return;
   const bool of_device = is_of_device(failure.kind);
   if (of_device && !record_device_failure(workers.front(), failure, now)) return;
+  policy_.on_progress(coordinator_.position().round);
   const RestartDecision decision = policy_.decide_restart(workers, failure, now);
   if (decision.kind == RestartDecision::Kind::kFail) {
     coordinator_.fail(explain(workers, failure, decision.reason));
@@ -159,7 +162,7 @@ bool Supervisor::record_device_failure(WorkerId worker, const Failure& failure, 
   }
   NodePool::Node& node = pool_.node_of(placement_.process_of(worker));
   const auto avoided =
-      node.devices.record_failure(worker, failure.kind, coordinator_.header().round, now);
+      node.devices.record_failure(worker, failure.kind, coordinator_.position().round, now);
   if (node.devices.usable().empty() && !options_.falls_back_to_cpu) {
     coordinator_.fail(explain({worker}, failure,
                               "The GPU keeps failing, and no other GPU of the same model is left. "
@@ -241,7 +244,7 @@ void Supervisor::advance(Seconds now) {
   if (restarts_pending_ && !coordinator_.ending()) restart_what_is_due(now);
   coordinator_.advance(now);
   if (coordinator_.ending()) return;
-  policy_.on_progress(coordinator_.header().round);
+  policy_.on_progress(coordinator_.position().round);
   announce();
 }
 

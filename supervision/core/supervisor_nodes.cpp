@@ -43,7 +43,7 @@ void Supervisor::on_node_lost(NodeId node, const std::string& cause, Seconds now
 void Supervisor::on_node_leaving(NodeId node, Seconds now) {
   const auto found = pool_.nodes().find(node);
   if (found == pool_.nodes().end() || found->second.notice) return;
-  found->second.notice = NodePool::Notice{now, coordinator_.header().round};
+  found->second.notice = NodePool::Notice{now, coordinator_.position().round};
   if (pool_.has_started() && !pool_.is_spare(node)) coordinator_.hurry_checkpoint();
   on_tick(now);
 }
@@ -97,7 +97,7 @@ void Supervisor::lose_node(NodeId node, const std::string& cause, Seconds now) {
   if (!pool_.nodes().contains(node) || coordinator_.ending()) return;
   const std::string name = pool_.nodes().at(node).name;
   actions_.emplace_back(Event(event::NodeLost{name, cause}));
-  const Place place = place_at(coordinator_.header());
+  const Place place = coordinator_.position().place;
   std::vector<WorkerId> lost;
   for (const ProcessId id : pool_.remove(node, place)) {
     Process& process = processes_[id.value];

@@ -28,7 +28,6 @@ constexpr std::size_t kMostFrames = 48;
 constexpr std::size_t kMostTraceBytes = 32'000;  // Less than a pipe usually holds.
 constexpr unsigned kSecondsBetweenChecks = 2;
 constexpr int kMostChecks = 15;
-constexpr int kMostPausesForLogs = 400;
 
 int crash_report_fd = -1;
 pid_t worker_pid = 0;  // A child that the job forks inherits the handlers, but must not report.
@@ -70,10 +69,6 @@ void check_reporter(int /*signal*/) {
   ::alarm(kSecondsBetweenChecks);
   const std::string trace = to_string(boost::stacktrace::stacktrace(kOwnFrames, kMostFrames));
   write_all(crash_report_fd, std::string_view(trace).substr(0, kMostTraceBytes));
-  constexpr timespec kPause{.tv_nsec = 5'000'000};
-  for (int pauses = 0; mailboxes_being_logged != 0 && pauses < kMostPausesForLogs; ++pauses) {
-    ::nanosleep(&kPause, nullptr);
-  }
 }
 
 void on_crash(int signal) {

@@ -5,6 +5,10 @@ using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("understudy::engine::wire");
 
 struct ProcessSetup {
+  struct Bytes {
+    present @0 :Bool;
+    value @1 :UInt64;
+  }
   struct Cluster {
     nodes @0 :UInt32;
     joinTimeout @1 :Float64;
@@ -51,4 +55,6 @@ struct ProcessSetup {
   deviceModel @34 :Data;
 
   wrap @35 :Data;
+  logFd @36 :Int32;
+  logMemoryBytes @37 :Bytes;
 }

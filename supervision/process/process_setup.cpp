@@ -26,6 +26,7 @@ void fields(M message, Ref<M, engine::ProcessSetup> setup) {
   WIRE_FIELD(ParentPid, setup.parent_pid);
   WIRE_FIELD(KeyFd, setup.key_fd);
   WIRE_FIELD(SharedStatusFd, setup.shared_status_fd);
+  WIRE_FIELD(LogFd, setup.log_fd);
   WIRE_FIELD(CrashFd, setup.crash_fd);
   WIRE_FIELD(Workers, setup.options.workers);
   WIRE_FIELD(Processes, setup.options.processes);
@@ -38,6 +39,7 @@ void fields(M message, Ref<M, engine::ProcessSetup> setup) {
   WIRE_FIELD(Wrap, setup.options.wrap);
   WIRE_FIELD(Cluster, setup.options.cluster);
   WIRE_FIELD(RecoveryMode, setup.options.recovery.mode);
+  WIRE_FIELD(LogMemoryBytes, setup.options.recovery.log_memory_bytes);
   WIRE_FIELD(Run, setup.run);
   WIRE_FIELD(RunFolder, setup.run_folder);
   WIRE_FIELD(LogFolder, setup.log_folder);

@@ -38,6 +38,7 @@ struct ProcessSetup {
   // Descriptors that the process inherits.
   int key_fd = -1;
   int shared_status_fd = -1;
+  int log_fd = -1;
   int crash_fd = -1;
 
   TreeOptions options;  ///< Those that only the root acts on are left at their defaults.

@@ -65,7 +65,7 @@ void Watchdog::describe(ProcessId process, node::Health& health) const {
   if (!state.started) return;
   for (WorkerId worker : state.workers) {
     health.workers.push_back({worker, state.silent.count(), shared_status_->bytes_of(process),
-                              shared_status_->place_of(worker).superstep});
+                              shared_status_->position_of(worker).place.superstep});
   }
 }
 
@@ -73,7 +73,9 @@ std::optional<Failure> Watchdog::check_work(WorkerId worker) {
   if (!options_.superstep_timeout) return std::nullopt;
   Work& work = work_[worker.value];
   const std::optional<SharedStatus::Call> call = shared_status_->call_of(worker);
-  work = {call, call && call == work.call ? work.busy + tick_ : Seconds(0)};
+  // Waiting in a collective is the fault of another worker, or of none.
+  const Seconds worked = shared_status_->is_waiting(worker) ? Seconds(0) : tick_;
+  work = {call, call && call == work.call ? work.busy + worked : Seconds(0)};
   if (work.busy < *options_.superstep_timeout) return std::nullopt;
   return Failure{FailureKind::kHung,
                  fmt::format("hung: still running after the --superstep-timeout of {} s",

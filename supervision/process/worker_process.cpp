@@ -84,6 +84,7 @@ int crash_pipe_fd = -1;
                 .files = &real_file_system(),
                 .shared_status = std::make_shared<SharedStatus>(shared_status_shape(setup),
                                                                 inherit(setup.shared_status_fd)),
+                .log = std::make_shared<HostLog>(setup.options.workers, inherit(setup.log_fd)),
                 .key = read_key(inherit(setup.key_fd)),
                 .on_end = [&](WorkerExecutors executors, std::optional<Failure> failure) {
                   if (failure && failure->kind == FailureKind::kLimitReached) {

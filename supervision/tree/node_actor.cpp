@@ -112,7 +112,11 @@ class NodeActor final : public Supervised {
   void reap(ProcessId id) {
     const Child child = std::move(children_.extract(id).mapped());
     const Failure end = child.process->reap();
-    tell(node::Exited{id, child.killed_for.value_or(end), child.process->output()});
+    Failure failure = child.killed_for.value_or(end);
+    for (const WorkerId worker : Placement(setup_.options).workers_of(id)) {
+      failure.reached = std::max(failure.reached, shared_status_->position_of(worker));
+    }
+    tell(node::Exited{id, std::move(failure), child.process->output()});
     if (shutting_down_ && children_.empty()) quit();
   }
 

@@ -36,6 +36,9 @@ class NodeSession {
   /// Waits for the end. If the root falls silent, the result is `kGivenUp`.
   node::Dismissal wait();
 
+  /// After a failed run, writes what this host's logs hold in memory to their folder, for `replay`.
+  void save_logs();
+
  private:
   class Implementation;
   std::unique_ptr<Implementation> implementation_;

@@ -1,5 +1,7 @@
 #include "supervision/tree/process_actor.hpp"
 
+#include <sched.h>
+
 #include <map>
 #include <optional>
 #include <utility>
@@ -9,20 +11,26 @@
 #include "base/invariant.hpp"
 #include "base/overloaded.hpp"
 #include "base/process/proc_files.hpp"
+#include "messages/transport/direct_connections.hpp"
 #include "messages/transport/links.hpp"
 #include "supervision/process/watchdog.hpp"
-#include "supervision/tree/status_batcher.hpp"
 
 namespace understudy::engine {
 namespace {
 
 using BeatAtom = caf::atom_constant<caf::atom("beat")>;
+using DialAtom = caf::atom_constant<caf::atom("dial")>;
 using CutAtom = caf::atom_constant<caf::atom("cut")>;
 
-// Bytes in flight to one mailbox from one sender. Over TLS they take buffer space. In shared memory
-// they take no extra space, and the credit only bounds the number of envelopes.
-constexpr std::uint64_t kTlsCreditBytes = std::uint64_t{4} << 20U;
-constexpr std::uint64_t kSharedCreditBytes = std::uint64_t{256} << 20U;
+constexpr std::size_t kMostDialledInProcess = 64;
+constexpr std::uint64_t kLeastLogMemory = std::uint64_t{32} << 20U;
+constexpr std::uint64_t kMostLogMemory = std::uint64_t{256} << 20U;
+
+bool has_core_for_each(std::uint32_t workers) {
+  cpu_set_t cores;
+  return ::sched_getaffinity(0, sizeof cores, &cores) != 0 ||
+         static_cast<std::uint32_t>(CPU_COUNT(&cores)) >= workers;
+}
 
 class ProcessActor final : public Supervised {
  public:
@@ -37,8 +45,8 @@ class ProcessActor final : public Supervised {
                options().heartbeat_timeout,
                {[this](ProcessId peer) { on_link(peer); },
                 [this](Envelope envelope) { on_envelope(std::move(envelope)); }, nullptr,
-                [this](const Endpoint& peer) { report_unreachable(peer); }}),
-        batcher_([this](WorkerStatuses statuses) { links_.send(parent(), std::move(statuses)); }) {
+                [this](const Endpoint& peer) { report_unreachable(peer); },
+                [this](std::shared_ptr<Session> session) { hand_over(std::move(session)); }}) {
     for (WorkerId worker : placement_.workers_of(process())) slots_[worker];
   }
 
@@ -55,6 +63,9 @@ class ProcessActor final : public Supervised {
         [this](caf::open_atom) { connect(); },
         [this](Outbound& out) {
           std::visit([&](auto& body) { route(std::move(body)); }, out.body);
+        },
+        [this](DialAtom, std::uint32_t worker, const std::string& label) {
+          links_.dial_labelled(placement_.process_of(WorkerId(worker)), label);
         },
         [this](BeatAtom) { beat(); }, [this](CutAtom) { links_.cut(); });
   }
@@ -82,21 +93,37 @@ class ProcessActor final : public Supervised {
   ProcessId process() const { return plan_.setup.process; }
   ProcessId parent() const { return plan_.setup.parent.process; }
 
-  std::shared_ptr<const WorkerContext> make_context() const {
+  WorkerOptions worker_options() const {
+    const RecoveryOptions& recovery = options().recovery;
+    const WorkerRange on_host = plan_.setup.neighbours;
     const bool shared = options().transport == Transport::kSharedMemory;
+    const std::uint64_t most = recovery.log_memory_bytes.value_or(
+        std::min(kMostLogMemory, plan_.log->budget_bytes() / on_host.size()));
+    return {.log = recovery.mode == RecoveryMode::kConfined,
+            .local = shared ? on_host : placement_.range_of(process()),
+            .least_log_memory = recovery.log_memory_bytes.value_or(std::min(kLeastLogMemory, most)),
+            .most_log_memory = most};
+  }
+
+  std::shared_ptr<const WorkerContext> make_context() const {
     WorkerContext context{
         .workers = options().workers,
         .services = plan_.services,
         .store = {plan_.files, plan_.setup.run_folder, plan_.setup.run, plan_.setup.log_folder},
-        .confined = options().recovery.mode == RecoveryMode::kConfined,
+        .options = worker_options(),
+        .log = plan_.log,
+        .spins = has_core_for_each(plan_.setup.neighbours.size()),
         .shared_status = plan_.shared_status,
         .faults = plan_.setup.faults,
         .parent_pid = plan_.setup.parent_pid,
         .parent_is_root = parent() == kRootProcess,
-        .cut_links = [handle = handle_] { handle->send(CutAtom::value); }};
+        .cut_links = [handle = handle_] { handle->send(CutAtom::value); },
+        .most_dialled = kMostDialledInProcess / slots_.size(),
+        .dial =
+            [handle = handle_](Address from, Address to) {
+              handle->send(DialAtom::value, to.worker.value, direct_label(from, to));
+            }};
     for (WorkerId worker; worker.value < context.workers; worker = worker.next()) {
-      context.maps_batches.push_back(shared && plan_.setup.neighbours.contains(worker) &&
-                                     !slots_.contains(worker));
       const std::optional<int> device = placement_.device_of(worker, options().devices);
       if (device && slots_.contains(worker)) context.devices[worker] = *device;
     }
@@ -118,7 +145,6 @@ class ProcessActor final : public Supervised {
 
   void beat() {
     plan_.shared_status->beat(process(), unmapped_bytes());
-    batcher_.flush();
     send_later(watchdog_tick(options()) / 2, BeatAtom::value);
   }
 
@@ -131,11 +157,20 @@ class ProcessActor final : public Supervised {
     }
   }
 
+  void hand_over(std::shared_ptr<Session> session) {
+    auto ends = parse_direct_label(session->label());
+    if (!ends) return;
+    auto& [own, peer] = *ends;
+    if (!slots_.contains(own.worker)) std::swap(own, peer);
+    const auto slot = slots_.find(own.worker);
+    if (slot == slots_.end() || !slot->second.actor || slot->second.executor->address() != own)
+      return;
+    slot->second.executor->on_connection(peer, std::move(session));
+  }
+
   void on_envelope(Envelope envelope) {
     std::visit(Overloaded{
                    [&](WorkerCommands& commands) {
-                     for (const WorkerCommand& command : commands.list)
-                       batcher_.on_command(command);
                      for (WorkerCommand& command : commands.list) admit(std::move(command));
                    },
                    [&](PeerMessage& peer_message) { admit(std::move(peer_message)); },
@@ -152,17 +187,16 @@ class ProcessActor final : public Supervised {
 
   void route(PeerMessage&& peer_message) {
     const ProcessId to = placement_.process_of(peer_message.to.worker);
-    to == process() ? admit(std::move(peer_message)) : links_.send(to, std::move(peer_message));
+    links_.send(to, std::move(peer_message));
   }
 
-  void route(WorkerStatus&& status) { batcher_.add(std::move(status)); }
+  void route(WorkerStatus&& status) { links_.send(parent(), WorkerStatuses{{std::move(status)}}); }
 
   void route(AttemptFailed&& failed) {
     Slot& slot = slots_.at(failed.address.worker);
     if (failed.address.attempt != slot.filter.attempt()) return;
     slot.failed = failed;
     slot.actor = nullptr;
-    batcher_.wait_for_nobody();
     links_.send(parent(), std::move(failed));
   }
 
@@ -181,12 +215,8 @@ class ProcessActor final : public Supervised {
   void start_attempt(Slot& slot, const WorkerCommand& start) {
     end_attempt(slot);
     slot.failed.reset();
-    slot.executor = std::make_shared<WorkerExecutor>(
-        context_, start.to, std::get<Start>(start.body).epoch, slot.executor);
-    const bool shared = options().transport == Transport::kSharedMemory && !options().cluster;
-    WorkerOptions own{context_->confined, shared ? kSharedCreditBytes : kTlsCreditBytes};
-    if (options().cluster) own.neighbours = plan_.setup.neighbours;
-    slot.actor = spawn_worker(*this, start, own, slot.executor);
+    slot.executor = std::make_shared<WorkerExecutor>(context_, start, slot.executor);
+    slot.actor = spawn_worker(*this, slot.executor, options().workers);
   }
 
   void end_attempt(Slot& slot) {
@@ -197,7 +227,6 @@ class ProcessActor final : public Supervised {
   ProcessPlan plan_;
   Placement placement_;
   Links links_;
-  StatusBatcher batcher_;
   std::shared_ptr<ActorHandle> handle_ = std::make_shared<ActorHandle>();
   std::shared_ptr<const WorkerContext> context_;
   std::map<WorkerId, Slot> slots_;

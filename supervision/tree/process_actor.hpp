@@ -19,6 +19,7 @@ struct ProcessPlan {
   JobServices services;
   FileSystem* files = nullptr;
   std::shared_ptr<SharedStatus> shared_status;
+  std::shared_ptr<HostLog> log;
   std::optional<Key> key;
   /// The root, where it is in this same process. Otherwise the parent is dialled, with that key.
   caf::actor root;

@@ -141,6 +141,7 @@ class RootActor final : public Supervised {
       setup_.key_fd = plan_.key_fd;
     }
     setup_.shared_status_fd = shared_status_->file().get();
+    setup_.log_fd = plan_.tree.log->file().get();
     node_ = spawn_node_supervisor(*this, setup_, shared_status_,
                                   std::exchange(plan_.on_processes_gone, nullptr));
     links_.attach(kOwnNode, node_);
@@ -174,6 +175,8 @@ class RootActor final : public Supervised {
       std::visit([&](auto& asked) { perform(std::move(asked)); }, action);
     }
     send_commands();
+    if (outcome_) return;
+    for (const Event& event : sampler_.take_due(now())) plan_.tree.notify(event);
   }
 
   /// To a node's own process, or to the node supervisor of the root's host.
@@ -207,14 +210,14 @@ class RootActor final : public Supervised {
   void perform(const Event& event) {
     if (!plan_.on_outcome) return;
     plan_.tree.notify(event);
-    if (sampler_.timings_due(event, now())) plan_.tree.notify(sampler_.timings());
+    sampler_.on_event(event);
   }
 
   void perform(Outcome&& outcome) {
     outcome_ = std::move(outcome);
-    plan_.tree.notify(sampler_.timings());
-    if (std::holds_alternative<Failed>(*outcome_) && plan_.tree.keep_starts) {
-      plan_.tree.keep_starts(supervisor_.coordinator().starts());
+    for (const Event& event : sampler_.take_last()) plan_.tree.notify(event);
+    if (std::holds_alternative<Failed>(*outcome_) && plan_.tree.keep_replay_point) {
+      plan_.tree.keep_replay_point(supervisor_.coordinator().replay_point());
     }
     perform(Event(event::Traffic{links_.traffic().messages, links_.traffic().bytes}));
     dispatch(&RootShutdown::on_outcome, *outcome_, !membership_.empty());
@@ -244,7 +247,7 @@ class RootActor final : public Supervised {
     };
     links_.attach(process, spawn_process_supervisor(
                                system(), {setup_, plan_.tree.services, plan_.tree.store.files,
-                                          shared_status_, std::nullopt,
+                                          shared_status_, plan_.tree.log, std::nullopt,
                                           caf::actor_cast<caf::actor>(this), std::move(on_end)}));
     router_.on_link(process);
     supervisor_.on_spawned(process, ::getpid(), now());

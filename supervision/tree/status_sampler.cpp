@@ -5,12 +5,13 @@
 namespace understudy::engine {
 namespace {
 
-// After the first few barriers, the gap between timings is a fraction of the elapsed time.
-constexpr std::size_t kFirstBarriers = 64;
+// After the first few, the gap between timings is a fraction of the elapsed time.
+constexpr std::size_t kFirstTimings = 64;
 constexpr std::size_t kFinestShare = 256;
 constexpr std::size_t kCoarsestShare = 4;
 constexpr std::size_t kShareTimesWorkers = 2048;
 constexpr Seconds kLeastGap{0.01};
+constexpr Seconds kLeastGaugeGap{1};
 
 }  // namespace
 
@@ -19,19 +20,49 @@ void StatusSampler::on_health(const node::Health& health, Seconds now) {
     heard_.at(worker.worker.value) = {worker, now};
 }
 
-bool StatusSampler::timings_due(const Event& event, Seconds now) {
-  if (const auto* released = std::get_if<event::Released>(&event)) {
-    const std::size_t share =
-        std::clamp(kShareTimesWorkers / heard_.size(), kCoarsestShare, kFinestShare);
-    const bool early = timings_ < std::min(kFirstBarriers, share);
-    const bool spaced = now - last_timings_ >= std::max(kLeastGap, now / share);
-    if (!early && !spaced && released->place.phase != Phase::kFinish) return false;
-  } else if (!std::holds_alternative<event::RecoveryEnded>(event)) {
-    return false;
+void StatusSampler::on_event(const Event& event) {
+  const auto* released = std::get_if<event::Released>(&event);
+  if (std::holds_alternative<event::RecoveryEnded>(event) ||
+      (released != nullptr && released->place.phase == Phase::kFinish)) {
+    need_ = Need::kNow;
   }
+}
+
+std::vector<Event> StatusSampler::take_due(Seconds now) {
+  // A long superstep moves on by its collectives.
+  const Position& position = coordinator_->position();
+  if (position.place.phase != Phase::kLoad &&
+      std::exchange(last_round_, position.round) != position.round) {
+    need_ = std::max(need_, Need::kIfSpaced);
+  }
+  const std::size_t share =
+      std::clamp(kShareTimesWorkers / heard_.size(), kCoarsestShare, kFinestShare);
+  const bool early = timings_ < std::min(kFirstTimings, share);
+  const bool spaced = now - last_timings_ >= std::max(kLeastGap, now / share);
+  const Need need = std::exchange(need_, Need::kNone);
+  if (need == Need::kNone || (need == Need::kIfSpaced && !early && !spaced)) return {};
   ++timings_;
   last_timings_ = now;
-  return true;
+  std::vector<Event> events{timings()};
+  if (now - last_gauges_ >= std::max(kLeastGaugeGap, now / kCoarsestShare)) {
+    last_gauges_ = now;
+    add_gauges(events);
+  }
+  return events;
+}
+
+std::vector<Event> StatusSampler::take_last() const {
+  std::vector<Event> events{timings()};
+  add_gauges(events);
+  return events;
+}
+
+void StatusSampler::add_gauges(std::vector<Event>& events) const {
+  event::Gauges gauges;
+  for (WorkerId worker; worker.value < heard_.size(); worker = worker.next()) {
+    gauges.series.merge(coordinator_->emitter().progress_of(worker).stats.gauges);
+  }
+  if (!gauges.series.empty()) events.emplace_back(std::move(gauges));
 }
 
 event::Timings StatusSampler::timings() const {

@@ -16,10 +16,13 @@ class StatusSampler {
 
   void on_health(const node::Health& health, Seconds now);
 
-  /// Whether the timeline needs the workers' figures after this event. Their count grows with the
-  /// logarithm of the run's time.
-  bool timings_due(const Event& event, Seconds now);
-  event::Timings timings() const;
+  void on_event(const Event& event);
+
+  /// The timings and gauges that the events so far call for. Their count grows with the logarithm
+  /// of the run's time.
+  std::vector<Event> take_due(Seconds now);
+  /// Both, at the end of the run.
+  std::vector<Event> take_last() const;
 
   event::StatusSample status_sample(Seconds now) const;
 
@@ -29,11 +32,18 @@ class StatusSampler {
     Seconds at;
   };
 
-  Place place() const { return place_at(coordinator_->header()); }
+  enum class Need : std::uint8_t { kNone, kIfSpaced, kNow };
+
+  Place place() const { return coordinator_->position().place; }
+  event::Timings timings() const;
+  void add_gauges(std::vector<Event>& events) const;
 
   const Coordinator* coordinator_;
   std::vector<std::optional<LastHealth>> heard_;
+  Need need_ = Need::kNone;
+  Round last_round_;
   Seconds last_timings_{0};
+  Seconds last_gauges_{0};
   std::uint64_t timings_ = 0;
 };
 

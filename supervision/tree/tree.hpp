@@ -16,7 +16,7 @@ class Tree {
   ~Tree();
 
   // Any thread may call these two, but not a signal handler.
-  /// Checkpoints at the next barrier, and then ends the run.
+  /// Checkpoints at the end of the superstep, and then ends the run.
   void stop();
   /// Ends the run at once.
   void abort();

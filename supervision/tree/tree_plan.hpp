@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "actors/faults/fault_spec.hpp"
+#include "actors/runtime/host_log.hpp"
 #include "actors/runtime/job_services.hpp"
 #include "messages/protocol/worker_messages.hpp"
 #include "messages/transport/tls.hpp"
@@ -29,6 +30,7 @@ struct TreePlan {
   TreeOptions options;
   /// Its folders exist. Worker processes reach them through the real file system.
   RunStore store;
+  std::shared_ptr<HostLog> log;         ///< For the workers on this host.
   Epoch epoch;                          ///< Already durable.
   std::vector<Checkpoint> checkpoints;  ///< To resume from; oldest first.
   std::vector<FaultSpec> faults;
@@ -47,11 +49,11 @@ struct TreePlan {
   /// Durably publishes a snapshot, on the same thread, and returns the events to report. Any
   /// exception ends the run.
   std::function<std::vector<Event>(const Snapshot&)> publish;
-  /// Called one event at a time, on the thread that serves barriers and heartbeats. It must neither
-  /// throw nor wait for a disk or a reader.
+  /// Called one event at a time, on the thread that serves the workers and heartbeats. It must
+  /// neither throw nor wait for a disk or a reader.
   std::function<void(const Event&)> notify;
-  /// If set, it is called likewise when the run has failed, with `Coordinator::starts`.
-  std::function<void(std::vector<WorkerCommand>)> keep_starts;
+  /// If set, it is called likewise when the run has failed, with `Coordinator::replay_point`.
+  std::function<void(std::optional<ReplayPoint>)> keep_replay_point;
 };
 
 }  // namespace understudy::engine

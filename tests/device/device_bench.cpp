@@ -46,7 +46,7 @@ DeviceBench::DeviceBench() {
 
 Ended DeviceBench::run_on(const std::string& device, const std::string& command,
                           const std::string& gpus) {
-  const std::set<std::string> own{"primitives", "views", "careless", "stay"};
+  const std::set<std::string> own{"primitives", "views", "together", "careless", "stay"};
   const bool bundled = !own.contains(command.substr(0, command.find(' ')));
   remove(folder / "out.tsv");
   return shell("export EMULATED_GPUS=" + gpus + " EMULATED_COPIES=copies; exec \"$DEVICE_" +

@@ -54,6 +54,13 @@ BOOST_AUTO_TEST_CASE(a_kernel_sees_the_graph_and_a_snapshot_writes_it) {
   BOOST_TEST((read_text(folder / "out.000002.tsv") == edges));
 }
 
+BOOST_AUTO_TEST_CASE(collectives_and_halos_work_on_arrays_on_the_device_and_survive_a_kill) {
+  const std::string job = "together graph.txt --workers 4";
+  const std::string expected = result_on("cpu", job);
+  BOOST_TEST((result_on("cuda", job) == expected));
+  BOOST_TEST((result_on("cuda", job + " --fault kill:1@2.collective-2") == expected));
+}
+
 BOOST_AUTO_TEST_CASE(exact_jobs_give_the_bytes_of_the_cpu) {
   folder.write("tiny.txt", "1 2 1\n");
   for (const std::string& job : {kBfs, kSssp, kWcc, kHeat, std::string("wcc tiny.txt"),

@@ -125,6 +125,36 @@ struct Views : understudy::GraphActor {
   void finish(Output& output) override { output.write(total); }
 };
 
+// Collectives on arrays that are on the device, in a graph job. Every number is whole.
+struct Together : understudy::GraphActor {
+  VertexState<std::int64_t> total{this, "total"};
+
+  void superstep(Step& step) override {
+    const Block<2> block(*this, {12, 13}, 1, {true, true});
+    const auto own = static_cast<std::int64_t>(own_vertices()) + step.number();
+    Array<std::int64_t> grid(block.cells());
+    Array<std::int64_t> sums(9000);
+    const auto g = grid.write();
+    const auto s = sums.write();
+    understudy::for_each_index(
+        grid.size(), UNDERSTUDY_KERNEL(std::int64_t at) { g[at] = own * at; });
+    understudy::for_each_index(
+        sums.size(), UNDERSTUDY_KERNEL(std::int64_t at) { s[at] = own + at; });
+    block.exchange_halo(step, g);
+    step.all_reduce(s);
+    step.broadcast(s.part(0, 5), workers() - 1);
+    std::int64_t heard = 0;
+    for (const std::int64_t cell : step.all_gather(grid.read()))
+      heard = (3 * heard + cell) % 99'991;
+    const auto t = total.write();
+    for_each_vertex(
+        UNDERSTUDY_KERNEL(Vertex v) { t[v] += heard + s[v % 9000] + g[block.at(-1, -1)]; });
+    if (step.number() == 3) step.halt();
+  }
+
+  void finish(Output& output) override { output.write(total); }
+};
+
 // What only a GPU refuses.
 struct Careless : understudy::Actor<> {
   Parameter<bool> reads_on_host{this, "reads-on-host", false, "Index a view outside a kernel"};
@@ -146,5 +176,5 @@ struct Stay : Careless {
 };
 
 int main(int argc, char** argv) {
-  return understudy::main<Primitives, Views, Careless, Stay>(argc, argv);
+  return understudy::main<Primitives, Views, Together, Careless, Stay>(argc, argv);
 }

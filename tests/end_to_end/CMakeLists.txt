@@ -21,7 +21,7 @@ target_compile_options(understudy_test_bench PRIVATE -O0)
 add_dependencies(understudy_test_bench understudy test_jobs edition1 edition2 edition3)
 understudy_own_code(understudy_test_bench)
 
-set(topics api benchmarking chaos damage generate graph_jobs inputs launch outputs recovery reference
+set(topics api benchmarking chaos collectives damage generate graph_jobs inputs launch outputs recovery reference
            registry replay resume reuse strangers supervision watching
            extending full_disk input_identity kept_runs misleading stalled_readers)
 list(TRANSFORM topics APPEND _test.cpp OUTPUT_VARIABLE sources)

@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(a_fault_that_never_struck_is_an_error) {
   expect_no_times(together + " --checkpoint-every 4 --fault kill:0@7 --fault kill:1@3.replay", 2,
                   "kill:1@3.replay never struck");
   // These two strike without any worker failing.
-  figures(together + " --processes 2 --fault cut:1@3+full:0@5");
+  figures(together + " --processes 2 --checkpoint-every 3 --fault cut:1@3+full:0@5");
   expect_no_times(together + " --fault cut:1@12", 2, "cut:1@12 never struck");
 }
 

@@ -60,7 +60,9 @@ class Chaos : public Bench {
 
   std::string choose_job() {
     const std::string steps = std::to_string(kSupersteps);
-    return one_of({"mixer --pause 1 --steps " + steps, "mixer --messages 2000 --steps " + steps,
+    return one_of({"mixer --pause 1 --steps " + steps, "mixer --messages 20000 --steps " + steps,
+                   "collector --pause 1 --steps " + steps,
+                   "collector --length 12000 --steps " + steps,
                    "pagerank graph.txt --iterations " + steps}) +
            " --workers " + std::to_string(workers_);
   }
@@ -71,6 +73,7 @@ class Chaos : public Bench {
     options += " --threads " + one_of({"1", "2"});
     options += " --checkpoint-every " + one_of({"2", "5", "13", "20ms", "auto", "1000"});
     options += " --keep-checkpoints " + one_of({"1", "2"});
+    options += one_of({"", "", " --log-memory 1K"});
     options += " --recovery " + one_of({"confined", "confined", "confined", "global"});
     return options + " --transport " + one_of({"shared-memory", "shared-memory", "tls"});
   }

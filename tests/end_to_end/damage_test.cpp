@@ -11,6 +11,9 @@ namespace {
 namespace fs = std::filesystem;
 
 const std::string kCommand = kMixer + " --processes 4 --run-dir run";
+// Its logs fill several segments, which go to disk at once.
+const std::string kSpilling = kMixer + " --messages 20000";
+const std::string kSpillingOptions = " --processes 4 --run-dir run --log-memory 1K";
 const std::string kInterruptedAfresh = " --fresh --checkpoint-every 2 --fault kill-root:0@9";
 const std::vector<std::string> kHarms{"truncate", "empty", "flip", "remove", "foreign"};
 
@@ -21,7 +24,9 @@ void overwrite(const fs::path& file, const std::string& bytes) {
 // What another run has stored under the nearest name.
 std::string foreign_bytes(const fs::path& file) {
   static Bench other;
-  if (!exists(other.folder / "run")) other.run(kCommand + " --messages 21" + kInterruptedAfresh);
+  if (!exists(other.folder / "run")) {
+    other.run(kMixer + " --messages 20001" + kSpillingOptions + kInterruptedAfresh);
+  }
   const auto files = other.files_in("run/" + file.parent_path().filename().string());
   for (const fs::path& candidate : files) {
     if (candidate.filename() == file.filename()) return read_text(candidate);
@@ -31,7 +36,6 @@ std::string foreign_bytes(const fs::path& file) {
 
 void harm(const fs::path& file, const std::string& how) {
   std::string bytes = read_text(file);
-  // Early in the file, since the end of a log may be space that is not in use.
   const std::size_t place = std::min<std::size_t>(bytes.size() / 2, 500);
   if (how == "truncate") resize_file(file, place);
   if (how == "empty") resize_file(file, 0);
@@ -64,7 +68,8 @@ struct Damage : Bench {
   /// Harms worker 1's files in a live run, and then kills it.
   Ended recover_with(const std::string& place, const std::string& interval,
                      const std::string& how) {
-    const auto running = start_held(kCommand + " --fresh --checkpoint-every " + interval, "9");
+    const auto running =
+        start_held(kSpilling + kSpillingOptions + " --fresh --checkpoint-every " + interval, "9");
     if (place == "checkpoints") {
       running->await_event({{"event", "checkpoint_committed"}, {"superstep", 8}});
     }
@@ -92,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_damaged_log_or_checkpoint_costs_a_rollback_and_a_warning)
     for (const auto& [place, interval] : {std::pair{"logs", "1000"}, {"checkpoints", "4"}}) {
       BOOST_TEST_INFO_SCOPE(how << " " << place);
       const Ended ended = recover_with(place, interval, how);
-      expect_right(ended, kMixer);
+      expect_right(ended, kSpilling);
       BOOST_TEST(ended.report.at("recoveries").at(0).at("kind") == "global");
       BOOST_TEST(!ended.report.at("warnings").empty());
       BOOST_TEST(!exists(folder / "run"));

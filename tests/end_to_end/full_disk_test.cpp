@@ -31,7 +31,8 @@ struct SmallDisk : Bench {
 BOOST_FIXTURE_TEST_SUITE(full_disk, SmallDisk)
 
 BOOST_AUTO_TEST_CASE(logs_make_room_for_the_result) {
-  const Ended ended = on_disk("40m", large("--checkpoint-every 1h") + " && cp disk/out.tsv .");
+  const Ended ended =
+      on_disk("40m", large("--checkpoint-every 1h --log-memory 4M") + " && cp disk/out.tsv .");
   BOOST_TEST((ended.status == 0 && ended.says("goes on without its log")), ended.messages);
   BOOST_TEST((output() == undisturbed(kBulky)));
 }

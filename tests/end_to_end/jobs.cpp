@@ -20,6 +20,7 @@
 #include <thread>
 
 #include "tests/end_to_end/api_jobs.hpp"
+#include "tests/end_to_end/collective_jobs.hpp"
 #include "understudy/actor.hpp"
 #include "understudy/main.hpp"
 
@@ -244,6 +245,7 @@ class Meter final : public Probed<int> {
 
 int main(int argc, char** argv) {
   if (::secure_getenv("ONLY_MIXER") != nullptr) return understudy::main<Mixer>(argc, argv);
-  return understudy::main<Mixer, Gambler, MonteCarlo, Meter, understudy::testing::Chatter,
-                          understudy::testing::Caller>(argc, argv);
+  using namespace understudy::testing;
+  return understudy::main<Mixer, Gambler, MonteCarlo, Meter, Chatter, Caller, Collector,
+                          Disagreeing, Averager, Scatterer, Halos>(argc, argv);
 }

@@ -210,7 +210,13 @@ BOOST_AUTO_TEST_CASE(damage_faults_go_down_the_ladder_with_a_warning) {
 BOOST_AUTO_TEST_CASE(a_full_disk_costs_a_warning_and_perhaps_a_rollback) {
   const Ended ended = expect_confined(kInPairs + " --checkpoint-every 3 --fault full:1@4", {});
   BOOST_TEST(ended.says("No space left"), ended.messages);
-  expect_rollback(kInPairs + " --checkpoint-every 3 --fault full:1@4 --fault kill:1@10");
+  const std::string faults = " --checkpoint-every 3 --fault full:1@4 --fault kill:1@10";
+  expect_confined(kInPairs + faults, {0, 1});
+  const std::string bulky = kMixer + " --messages 20000";
+  const Ended spilled = run(bulky + " --processes 2 --log-memory 1K" + faults);
+  expect_right(spilled, bulky);
+  BOOST_TEST(spilled.says("goes on without its log"), spilled.messages);
+  BOOST_TEST(spilled.report.at("recoveries").at(0).at("kind") == "global");
 }
 
 BOOST_AUTO_TEST_CASE(a_job_that_is_not_deterministic_ends_correctly_by_rollback) {
@@ -235,9 +241,8 @@ BOOST_AUTO_TEST_CASE(checkpoints_skip_the_states_that_have_not_changed) {
 }
 
 BOOST_AUTO_TEST_CASE(disk_use_does_not_grow_with_the_length_of_the_run) {
-  // Each worker reuses a few log segments of 4 MiB.
   constexpr std::uintmax_t kBound = 28'000'000;
-  const std::string job = "mixer --workers 2 --steps 400 --messages 6000";
+  const std::string job = "mixer --workers 2 --steps 400 --messages 6000 --log-memory 1K";
   for (const char* bound : {" --checkpoint-every 10", " --checkpoint-every 1h --log-budget 1M"}) {
     const auto running = start_held(job + bound, "finish", 2);
     std::uintmax_t bytes = 0;

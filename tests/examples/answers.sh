@@ -34,12 +34,37 @@ test_monte_carlo() {
 test_conjugate_gradients() {
   local matrix=examples/data/laplacian.mtx workers
   for workers in 3 14; do
-    recovers "$1" run "$matrix" --workers $workers --checkpoint-every 4 --fault kill:1@7
+    recovers "$1" run "$matrix" --workers $workers --fault kill:1@0.collective-7
     awk '{ sum += ($1 - NR * (13 - NR) / 2) ^ 2 } END { exit !(NR == 12 && sum < 1e-16) }' "$work/out"
   done
   "$1" check "$matrix" --processes 0 --workers 2
   sed 's/ 2$/ -2/' "$matrix" >"$work/negative.mtx"
   exits 2 "is not positive definite" "$1" run "$work/negative.mtx"
+}
+
+# Both waves of the first temperature are eigenvectors, so each step divides them by a known factor.
+test_implicit_heat() {
+  local workers
+  for workers in 2 8; do
+    recovers "$1" run --size 10 --steps 3 --workers $workers --checkpoint-every 1 \
+      --fault kill:1@2.collective-2.publish
+    awk 'function wave(at, peaks) { return sin(peaks * angle * (at + 1)) }
+         function decay(a, b, c) { return (7 - 2 * (cos(a * angle) + cos(b * angle) + cos(c * angle))) ^ -3 }
+         BEGIN { angle = atan2(0, -1) / 11 }
+         { hump = wave($1, 1) * wave($2, 1) * wave($3, 1) * decay(1, 1, 1)
+           ripple = wave($1, 2) * wave($2, 3) * wave($3, 4) * decay(2, 3, 4) / 2
+           sum += ($4 - hump - ripple) ^ 2 }
+         END { exit !(NR == 1000 && sum < 1e-16) }' "$work/out"
+  done
+  "$1" check --size 6 --steps 2 --processes 0
+}
+
+test_minibatch_training() {
+  "$1" run --workers 3 --epochs 5 -o "$work/calm" --report "$work/report"
+  awk '/"accuracy":/ { right = $2 + 0 } END { exit !(right > 0.95) }' "$work/report"
+  grep '"loss": 0' "$work/report"
+  recovers "$1" run --workers 3 --epochs 5 --checkpoint-every 2 --fault kill:2@3.collective-100
+  cmp "$work/calm" "$work/out"
 }
 
 test_from_code() {

@@ -12,25 +12,28 @@ using namespace engine;
 
 std::vector<std::vector<char>> samples() {
   const Address one{WorkerId(3), Attempt(2)};
-  const Release release{.header = {Round(11), Phase::kCompute, 9,
-                                   std::make_shared<std::vector<std::string>>(2, "sum")},
-                        .expected = {{WorkerId(1), 4}},
-                        .committed = Round(0),
-                        .digest = 5};
+  const RoundHeader header{Round(11), Phase::kCompute, 9,
+                           std::make_shared<std::vector<std::string>>(2, "sum")};
   const WorkerOutput output{{{"model", "file", 1, 2, 3, {"id"}, "i", 4}}, {{"x", 1}}, {{"n", 2}}};
+  const Payload bytes = Payload::copy_of(std::vector<std::byte>(9));
   const PeerMessage peer_message{Epoch(1), one, one, Round(2),
-                                 Delivery{6, {9, Payload::copy_of(std::vector<std::byte>(9))}}};
+                                 Delivery{0, 2, bytes, {3}, {{9, bytes}}}};
   const WorkerCommand command{one,
                               std::make_shared<AttemptTable>(AttemptTable{Attempt(1), kDropped}),
-                              Start{first_epoch(3), CheckpointFiles{"one"}, {release}}};
-  const WorkerStatus status{
-      one, Arrival{Round(4), {{WorkerId(0), 2}}, {true, "sum", 77, 5, 6, {"note"}, output}}};
+                              Start{.epoch = first_epoch(3),
+                                    .header = header,
+                                    .checkpoint = CheckpointFiles{"one"},
+                                    .recorded = {{Round(12), {"result"}}},
+                                    .pauses = {5, {7}},
+                                    .control = {.committed = Round(0)}}};
+  Progress progress;
+  progress.stats.gauges["loss"] = {2, 0.5, 1, {1, 0.5}};
+  const WorkerStatus status{one, Arrival{header, 77, true, 5, false, output, progress}};
   const node::Spawn spawn{
       .process = ProcessId(1), .devices = {0, 1}, .moved_at = Place{Phase::kCompute, 7}};
   return {encode(WorkerCommands{{command, command}}),
-          encode(WorkerStatuses{{status}}),
+          encode(WorkerStatuses{{status, {one, Journal{{}, {"note"}, {"result"}}}}}),
           encode(peer_message),
-          encode(SharedPeerMessage{peer_message, {}}),
           encode(Directory{{Endpoint{}}}),
           encode(NodeMessage(node::Join{"build", "name", 7})),
           encode(NodeMessage(spawn))};

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "actors/runtime/superstep_journal.hpp"
+#include "actors/job/round_journal.hpp"
 #include "kernels/threads.hpp"
 #include "tests/graph/load/loading_threads.hpp"
 #include "tests/support/kept_output.hpp"
@@ -39,9 +39,10 @@ class LocalWorkers {
     bool goes_on = false;
     for (const auto& job : jobs_) {
       Mail mail(sent_, job->worker(), next[job->worker()]);
-      engine::SuperstepJournal journal({});
+      engine::RoundJournal journal({}, engine::Round());
       Rows snapshot;
-      Step step = detail::StepAccess::make(number_, mail, journal, snapshot);
+      Step step =
+          detail::StepAccess::make(number_, job->worker(), mail, journal, nullptr, snapshot);
       set_aggregates(*job);
       for (auto* collective : members<detail::Collective>(*job)) collective->receive(mail);
       for (detail::Member* member : members(*job)) member->before_superstep(step);

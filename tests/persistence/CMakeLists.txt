@@ -1,6 +1,6 @@
 understudy_test(persistence
-  SOURCES checkpoint_test.cpp mailbox_log_test.cpp manifest_test.cpp memory_file_system.cpp
-          run_store_test.cpp version_1_test.cpp
+  SOURCES checkpoint_test.cpp manifest_test.cpp memory_file_system.cpp
+          run_store_test.cpp segment_files_test.cpp version_1_test.cpp
   LIBRARIES understudy_persistence rapidcheck Threads::Threads)
 target_compile_definitions(persistence_test
   PRIVATE UNDERSTUDY_VERSION_1_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/version_1")

@@ -8,8 +8,8 @@
 
 #include "base/files/descriptor.hpp"
 #include "persistence/load_notes.hpp"
-#include "persistence/mailbox_log.hpp"
 #include "persistence/manifest.hpp"
+#include "persistence/segment_files.hpp"
 #include "tests/persistence/states.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -22,7 +22,7 @@ struct RealRun {
   RealRun() { make_run_folders(store); }
 
   void store_one_of_each() const {
-    MailboxLog(store, kWorker, kEpoch, kFirst).append(Round(1), {});
+    SegmentFiles(store).write({kWorker, kEpoch, kFirst, Round(1)}, {});
     write_load_notes(store, kWorker, kEpoch, {});
     WorkerCheckpoints checkpoints(store, kWorker, kEpoch, kFirst);
     save(checkpoints, Round(1), {}, {{"constant", noise(9, 1)}});

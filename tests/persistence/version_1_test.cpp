@@ -1,9 +1,9 @@
 // Files of format version 1, which users have. They are never written anew.
 
-#include "persistence/kept_releases.hpp"
+#include "persistence/kept_replay.hpp"
 #include "persistence/load_notes.hpp"
-#include "persistence/mailbox_log.hpp"
 #include "persistence/manifest.hpp"
+#include "persistence/release_1_log.hpp"
 #include "tests/persistence/states.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -39,17 +39,17 @@ BOOST_AUTO_TEST_CASE(its_manifest_leads_to_its_checkpoint) {
 }
 
 BOOST_AUTO_TEST_CASE(what_a_replay_needs_reads_back) {
-  MailboxLog log(store, kWorker, kEpoch, kSecond);
+  const Release1Log log(store, kWorker, kEpoch);
   BOOST_CHECK(log.read(Round(5)) == mailbox_of(raw));
   BOOST_CHECK(log.read(Round(6)) == mailbox_of(compressed));
   BOOST_CHECK(read_load_notes(store, kWorker, kEpoch) == raw);
 
-  const KeptReleases kept = read_kept_releases(store).value();
+  const KeptReplay kept = read_kept_replay(store).value();
   BOOST_CHECK_EQUAL(kept.job_description, "description");
-  BOOST_CHECK(kept.starts.at(0).to.worker == kWorker);
-  const auto& start = std::get<Start>(kept.starts.at(0).body);
-  BOOST_CHECK(start.epoch == kEpoch && start.checkpoint.value().size() == 2);
-  BOOST_CHECK(start.releases.at(0).header.round == Round(4));
+  BOOST_CHECK(kept.point.epoch == kEpoch);
+  BOOST_CHECK_EQUAL(kept.point.workers.at(kWorker.value).checkpoint.size(), 2U);
+  BOOST_CHECK(kept.point.header.round == Round(4));
+  BOOST_CHECK(kept.release_1_rounds.at(0).header.round == Round(4));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -82,9 +82,9 @@ class Stream {
 
  private:
   RunReport report_;
-  Progress progress_{[this](const std::string& lines) { shown += lines; }, {}};
-  Progress quiet_progress_{[this](const std::string& lines) { shown_quietly += lines; },
-                           {.quiet = true}};
+  ProgressPrinter progress_{[this](const std::string& lines) { shown += lines; }, {}};
+  ProgressPrinter quiet_progress_{[this](const std::string& lines) { shown_quietly += lines; },
+                                  {.quiet = true}};
 };
 
 BOOST_FIXTURE_TEST_SUITE(reports, Stream)

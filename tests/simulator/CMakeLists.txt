@@ -2,12 +2,12 @@
 add_compile_options($<$<CONFIG:Debug>:-O1>)
 
 add_library(understudy_simulation STATIC
-  campaign.cpp describe.cpp faults.cpp model_job.cpp nodes.cpp referee.cpp referee_outcome.cpp root_shell.cpp
+  campaign.cpp describe.cpp faults.cpp job_thread.cpp model_job.cpp nodes.cpp referee.cpp referee_outcome.cpp root_shell.cpp
   schedule.cpp storage.cpp worker_shell.cpp world.cpp)
 target_link_libraries(understudy_simulation PUBLIC understudy_supervision PRIVATE fmt::fmt)
 understudy_own_code(understudy_simulation)
-# One of rules.cmake replaces its object.
-set_property(SOURCE storage.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+# Some of rules.cmake replace these objects.
+set_property(SOURCE worker_shell.cpp world.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(understudy_simulate_main OBJECT main.cpp)
 target_link_libraries(understudy_simulate_main PUBLIC understudy_simulation)
@@ -19,7 +19,7 @@ target_link_libraries(simulate PRIVATE understudy_simulate_main)
 set(schedules 50000)
 
 understudy_test(simulator
-  SOURCES cluster_test.cpp interval_test.cpp late_news_test.cpp restart_test.cpp scenario_test.cpp simulator_test.cpp
+  SOURCES cluster_test.cpp interval_test.cpp restart_test.cpp scenario_test.cpp simulator_test.cpp
   LIBRARIES understudy_simulation)
 target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedules}
   UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
@@ -27,11 +27,13 @@ target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedul
 # Only the state machines are relinked, and none of their shells, so that it is quick.
 set(machines messages/protocol/batch messages/protocol/failure
   actors/protocol/attempt_filter actors/protocol/incoming actors/protocol/outgoing actors/protocol/worker_protocol
+  actors/protocol/barrier actors/protocol/forwarded_heads actors/protocol/log_reader
+  actors/protocol/log_segments actors/protocol/log_writer actors/protocol/record
   supervision/core/checkpoint_tracker supervision/core/event_emitter supervision/core/coordinator
-  supervision/core/device_health supervision/core/node_pool supervision/core/release_history supervision/core/coordinator_recovery
+  supervision/core/device_health supervision/core/node_pool supervision/core/coordinator_pauses supervision/core/coordinator_recovery
   supervision/core/restart_policy supervision/core/root_shutdown supervision/core/supervisor supervision/core/supervisor_nodes)
 set(link $<TARGET_OBJECTS:understudy_simulate_main> $<TARGET_OBJECTS:understudy_simulation>
-         $<TARGET_FILE:fmt::fmt>)
+         $<TARGET_FILE:understudy_base> $<TARGET_FILE:fmt::fmt> -lxxhash)
 add_test(NAME simulator_catches_missing_rules
   COMMAND ${CMAKE_COMMAND} "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
           "-DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/patched" "-DCOMPILER=${CMAKE_CXX_COMPILER}"

@@ -1,6 +1,5 @@
 #include <boost/test/unit_test.hpp>
 
-#include "supervision/tree/status_batcher.hpp"
 #include "tests/simulator/world.hpp"
 
 namespace understudy::engine::simulation {
@@ -32,7 +31,7 @@ BOOST_AUTO_TEST_CASE(a_thousand_workers_on_64_nodes_lose_three_and_nobody_else_c
   schedule.options.recovery.interval = EverySupersteps{3};
   World world(schedule, {});
   const auto run_to = [&](std::uint64_t superstep) {
-    while (world.header().superstep < superstep) world.step();
+    while (world.position().place.superstep < superstep) world.step();
   };
   run_to(2);
   world.strike(Fault::kKillNode, WorkerId(500), {});
@@ -67,26 +66,17 @@ BOOST_AUTO_TEST_CASE(a_spare_takes_all_of_a_lost_node_and_survivors_take_a_share
   BOOST_TEST(pool.assignment(ProcessId(4)).neighbours.size() == 2U);
 }
 
-BOOST_AUTO_TEST_CASE(arrivals_leave_together_unless_a_worker_fails_or_takes_long) {
-  std::vector<std::size_t> sizes;
-  StatusBatcher batcher(
-      [&](const WorkerStatuses& statuses) { sizes.push_back(statuses.list.size()); });
-  const auto release_three = [&] {
-    for (const std::uint32_t worker : {0, 1, 2})
-      batcher.on_command({{WorkerId(worker)}, {}, Release{}});
+BOOST_AUTO_TEST_CASE(a_barrier_takes_one_message_for_each_worker_and_other_host) {
+  const auto messages_in = [](std::uint32_t supersteps) {
+    Schedule schedule{.options = cluster_of(32, 32, 4)};
+    schedule.job = {.workers = 32, .supersteps = supersteps, .pattern = JobShape::Pattern::kSilent};
+    World world(schedule, {});
+    while (!world.finished()) world.step();
+    return world.peer_messages();
   };
-  const auto arrive = [&](std::uint32_t worker) { batcher.add({{WorkerId(worker)}, Arrival{}}); };
-  release_three();
-  for (const std::uint32_t worker : {2, 0, 1}) arrive(worker);
-  release_three();
-  arrive(1);
-  batcher.flush();
-  for (const std::uint32_t worker : {0, 2}) arrive(worker);
-  release_three();
-  arrive(0);
-  batcher.wait_for_nobody();
-  arrive(1);
-  BOOST_TEST(sizes == (std::vector<std::size_t>{3, 1, 2, 1, 1}));
+  // Until a worker has once asked too early, it also sends requests.
+  BOOST_TEST(messages_in(30) - messages_in(20) <= 3 * 10 * 32 * 3U);
+  BOOST_TEST(messages_in(30) - messages_in(20) >= 10 * 32 * 3U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -19,10 +19,6 @@ string list(const Items& items, Name name) {
   return text;
 }
 
-string text_of(const BatchCounts& counts) {
-  return list(counts, [](auto entry) { return format("w{}:{}", entry.first.value, entry.second); });
-}
-
 string text_of(const std::vector<WorkerId>& workers) {
   return list(workers, [](WorkerId worker) { return format("w{}", worker.value); });
 }
@@ -34,54 +30,47 @@ string text_of(const RoundHeader& header) {
   return format("r{} ({})", header.round.value, what);
 }
 
-string text_of(const Release& release) {
-  return "Release " + text_of(release.header) +
-         when(!release.expected.empty(), ", expect " + text_of(release.expected)) +
-         when(release.checkpoint, ", checkpoint") + when(release.stop, ", stop") +
-         when(release.digest.has_value(), ", with digest");
-}
-
-string text_of(const Start& start) {
-  const Round first = start.releases.front().header.round;
-  const Round last = start.releases.back().header.round;
-  return format("Start epoch {}.{} from {}{}, {}", start.epoch.value >> 32U,
-                start.epoch.value & UINT32_MAX, start.checkpoint ? "checkpoint" : "input",
-                when(first < last, format(", replay r{}..r{}", first.value, last.value - 1)),
-                text_of(start.releases.back()));
+string text_of(const Control& control) {
+  return format("released r{}", control.released.value) + when(control.checkpoint, ", checkpoint") +
+         when(control.stop, ", stop") + when(control.pause, ", pause") +
+         format(", replay from r{}", control.replay_from.value);
 }
 
 string text_of(const WorkerCommand& command) {
-  const auto attempt_table = [&](AttemptTableChanged) {
-    WorkerId worker;
-    return "AttemptTableChanged " + list(*command.attempt_table, [&](Attempt attempt) {
-             return name_of({std::exchange(worker, worker.next()), attempt});
-           });
+  const Overloaded body{
+      [](const Start& start) {
+        return format("Start epoch {}.{} from {} at {}, {}", start.epoch.value >> 32U,
+                      start.epoch.value & UINT32_MAX, start.checkpoint ? "checkpoint" : "input",
+                      text_of(start.header), text_of(start.control));
+      },
+      [](const Control& control) { return "Control " + text_of(control); },
   };
-  return format(
-      "root -> {}  {}", name_of(command.to),
-      std::visit(Overloaded{attempt_table, [](const auto& body) { return text_of(body); }},
-                 command.body));
+  return format("root -> {}  {}", name_of(command.to), std::visit(body, command.body));
 }
 
 string text_of(const PeerMessage& peer_message) {
   const Overloaded body{
-      [](const Delivery& delivery) { return format("Delivery #{}", delivery.sequence); },
-      [](Receipt receipt) { return format("Receipt of {}", receipt.count); },
-      [](Request request) { return format("Request from #{}", request.count); },
+      [](const Delivery& delivery) {
+        return format("Delivery {} of {}", delivery.piece + 1, delivery.pieces);
+      },
+      [](Request request) { return format("Request from {}", request.first + 1); },
+      [](Pending) { return string("Pending"); },
       [](Gone) { return string("Gone"); },
   };
-  return format("{} -> {}  {}, mailbox r{}", name_of(peer_message.from), name_of(peer_message.to),
-                std::visit(body, peer_message.body), peer_message.mailbox.value);
+  return format("{} -> {}  {}, r{}", name_of(peer_message.from), name_of(peer_message.to),
+                std::visit(body, peer_message.body), peer_message.round.value);
 }
 
 string text_of(const WorkerStatus& status) {
   const Overloaded body{
-      [](const Arrival& arrival) {
-        return format("Arrival r{}", arrival.round.value) +
-               when(!arrival.sent.empty(), ", sent " + text_of(arrival.sent)) +
-               when(arrival.summary.halt, ", halt") +
-               when(arrival.log_error.has_value(), ", no log");
+      [](const Progress& progress) {
+        return format("Progress r{}{}", progress.position.round.value,
+                      when(progress.waiting, ", waiting"));
       },
+      [](const Journal& journal) { return format("Journal r{}", journal.position.round.value); },
+      [](const Arrival& arrival) { return "Arrival before " + text_of(arrival.next); },
+      [](const Finished&) { return string("Finished"); },
+      [](const LogFailed& failed) { return "LogFailed: " + failed.error.message; },
       [](const CheckpointWritten& written) {
         return format("CheckpointWritten r{}", written.round.value) +
                (written.error ? ": " + written.error->message : "");
@@ -138,6 +127,7 @@ string text_of(const std::vector<Checkpoint>& checkpoints) {
 }  // namespace
 
 string name_of(Address address) {
+  if (address.attempt == kAnyAttempt) return format("w{}.*", address.worker.value);
   return address.attempt == kDropped
              ? format("w{}.dropped", address.worker.value)
              : format("w{}.{}", address.worker.value, address.attempt.value);
@@ -156,12 +146,13 @@ string line_for(const Schedule& schedule) {
   constexpr std::array kModes{"confined", "global", "off"};
   return format(
       "seed {}: {} workers in {} processes; {} load rounds, {} supersteps{}{}; recovery {}, keep "
-      "{}, log budget {}, history budget {}; {} restarts, {} tolerated; credit {}",
+      "{}, log budget {}, history budget {}; {} restarts, {} tolerated; {} collectives, log memory "
+      "{}",
       schedule.seed, job.workers, schedule.options.processes, job.load_rounds, job.supersteps,
       when(!job.deterministic, ", not deterministic"), when(!job.reloads, ", no reload"),
       kModes.at(static_cast<std::size_t>(recovery.mode)), recovery.keep_checkpoints,
       recovery.log_budget_bytes, recovery.history_budget_bytes, restarts.budget(),
-      restarts.tolerated_workers, schedule.credit_bytes);
+      restarts.tolerated_workers, job.collectives.size(), schedule.log_memory);
 }
 
 string line_for(const RootAction& action) {
@@ -187,22 +178,22 @@ string line_for(const RootAction& action) {
 
 string line_for(Address worker, const WorkerAction& action) {
   const Overloaded text{
-      [](const task::Restore& restore) {
-        return format("Restore r{}{}", restore.round.value,
-                      when(!restore.checkpoint, " by reloading"));
+      [](const Spill& spill) {
+        return format("Spill a segment that ends in r{}", spill.name.last.value);
       },
-      [](const task::Compute& compute) {
-        return format(
-            "Compute r{}{}", compute.release.header.round.value,
-            compute.release.stop ? ", only to checkpoint" : when(compute.replay, ", a replay"));
-      },
-      [](const task::Log& log) { return format("Log r{}", log.round.value); },
-      [](task::ReadLog read_log) { return format("ReadLog r{}", read_log.round.value); },
-      [](task::TrimLog trim) { return format("TrimLog before r{}", trim.round.value); },
+      [](TrimLog trim) { return format("TrimLog before r{}", trim.round.value); },
       [](const auto&) { return string(); },
   };
-  const string line = std::visit(text, action);
-  return when(!line.empty(), format("{:14}{}", name_of(worker), line));
+  return line_for(worker, std::visit(text, action));
+}
+
+string line_for(Address worker, const Frame& frame) {
+  return line_for(worker, "Compute " + text_of(RoundHeader{frame.round, frame.header.phase,
+                                                           frame.header.superstep}));
+}
+
+string line_for(Address worker, const string& text) {
+  return when(!text.empty(), format("{:14}{}", name_of(worker), text));
 }
 
 }  // namespace understudy::engine::simulation

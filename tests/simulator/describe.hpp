@@ -19,5 +19,7 @@ std::string line_for(const Schedule& schedule);
 /// These are empty for messages, which have their own lines, and for routine events.
 std::string line_for(const RootAction& action);
 std::string line_for(Address worker, const WorkerAction& action);
+std::string line_for(Address worker, const Frame& frame);
+std::string line_for(Address worker, const std::string& text);
 
 }  // namespace understudy::engine::simulation

@@ -53,9 +53,6 @@ bool World::strike_worker(Fault fault, WorkerId victim, WorkerId other) {
         if (another && another->id != kRoot && !random_.one_in(3)) kill(*another, killed);
       }
       return true;
-    case Fault::kGiveUpForDead:
-      notice_exit(*process, {FailureKind::kFrozen, "no heartbeat"}, false);
-      return true;
     case Fault::kBreakLink: {
       const ProcessId end = placement_.process_of(other);
       return break_link(*process, end == process->id ? kRoot : end);
@@ -67,13 +64,7 @@ bool World::strike_worker(Fault fault, WorkerId victim, WorkerId other) {
 bool World::strike_storage(Fault fault, WorkerId victim) {
   const auto lasting = [&] { return random_.pick({3U, UINT32_MAX}); };
   switch (fault) {
-    case Fault::kLoseLog: {
-      const std::uint64_t newest = supervisor_->coordinator().header().round.value;
-      const Round first(schedule_.steady ? 0 : random_.below(newest + 1));
-      storage_.logs.lose(victim, first,
-                         !schedule_.steady && random_.one_in(2) ? first : Round(newest));
-      return true;
-    }
+    case Fault::kLoseLog: return lose_log(victim);
     case Fault::kLogError: log_errors_[victim.value] = 1; return true;
     case Fault::kLastingLogErrors: std::ranges::fill(log_errors_, lasting()); return true;
     case Fault::kCheckpointError: checkpoint_errors_[victim.value] = 1; return true;
@@ -83,6 +74,20 @@ bool World::strike_storage(Fault fault, WorkerId victim) {
       return storage_.checkpoints.damage(victim, !schedule_.steady && random_.one_in(3));
     default: return false;
   }
+}
+
+// Either all that it has published so far, or only what is on disk.
+bool World::lose_log(WorkerId victim) {
+  const Process* process = current_[placement_.process_of(victim)];
+  const Shell* shell = process != nullptr ? process->shells[victim.value] : nullptr;
+  if (shell == nullptr || !shell->protocol || shell->owner.epoch != referee_->epoch()) return false;
+  referee_->excuse(Excuse::kLostLog, shell->owner.epoch);
+  if (schedule_.steady || random_.one_in(2)) {
+    process->memory->heads[victim.value].lost_before = shell->protocol->round().value;
+  } else {
+    storage_.logs.trim(victim, shell->owner.epoch, Round(kNoRound));
+  }
+  return true;
 }
 
 bool World::strike_root(Fault fault) {
@@ -146,6 +151,7 @@ void World::kill(Process& process, Failure failure, bool wanted) {
 void World::fail(Shell& shell, FailureKind kind) {
   shell.ended = true;
   shell.failure = Failure{kind, "an exception", shell.place, shell.owner.worker};
+  shell.failure->reached = shell.progress.position;
   send(*shell.process, kRoot, FailureNotice{shell.address(), *shell.failure});
 }
 

@@ -11,9 +11,9 @@ namespace understudy::engine::simulation {
 namespace {
 
 /// In the order of `Excuse`.
-constexpr std::array kExcuseNames{"global mode", "loading",         "damaged checkpoint",
-                                  "lost log",    "replay differed", "cannot reload",
-                                  "over budget", "escalation",      "dropped worker"};
+constexpr std::array kExcuseNames{
+    "global mode",   "loading",     "damaged checkpoint", "lost log",       "replay differed",
+    "cannot reload", "over budget", "escalation",         "dropped worker", "mistake"};
 
 }  // namespace
 
@@ -24,6 +24,7 @@ Referee::Referee(const Schedule& schedule, const Storage& storage, const Coordin
       coordinator_(coordinator),
       reached_(reached),
       epoch_(epoch),
+      released_(coordinator.last_pause()),
       started_(schedule.job.workers) {}
 
 void Referee::on_failure(const std::vector<WorkerId>& workers, FailureKind kind,
@@ -36,24 +37,21 @@ void Referee::on_failure(const std::vector<WorkerId>& workers, FailureKind kind,
       escalating_.insert(workers.begin(), workers.end());
     }
   }
-  note_failure(workers, coordinator_.header());
+  note_failure(workers, coordinator_.last_pause().phase, coordinator_.last_pause().round);
 }
 
-void Referee::note_failure(const std::vector<WorkerId>& workers, const RoundHeader& header) {
+void Referee::note_failure(const std::vector<WorkerId>& workers, Phase phase, Round round) {
   down_.insert(workers.begin(), workers.end());
-  if (header.phase == Phase::kLoad && header.round > Round(0)) excuses_.insert(Excuse::kLoading);
+  if (phase == Phase::kLoad && round > Round(0)) excuses_.insert(Excuse::kLoading);
+  if (schedule_.job.mistake != JobShape::Mistake::kNone) excuses_.insert(Excuse::kMistake);
   if (schedule_.options.recovery.mode == RecoveryMode::kGlobal)
     excuses_.insert(Excuse::kGlobalMode);
 }
 
 void Referee::on_status(const WorkerStatus& status) {
-  const auto* arrival = std::get_if<Arrival>(&status.body);
-  const WorkerId worker = status.from.worker;
-  if (arrival == nullptr || !is_current({worker, epoch_, status.from.attempt})) return;
-  arrived_without_log_ = arrived_without_log_ || arrival->log_error;
-  if (!arrival->summary.digest) return;
-  const auto first = digests_.try_emplace({worker, arrival->round}, *arrival->summary.digest).first;
-  require(first->second == arrival->summary.digest, "a replay differed and nobody noticed");
+  check_history();
+  log_failed_ = log_failed_ || (std::holds_alternative<LogFailed>(status.body) &&
+                                is_current({status.from.worker, epoch_, status.from.attempt}));
 }
 
 void Referee::on_action(const RootAction& action) {
@@ -66,7 +64,7 @@ void Referee::on_action(const RootAction& action) {
   const Overloaded check{
       [&](const WorkerCommand& command) {
         if (const auto* start = std::get_if<Start>(&command.body)) on_start(command.to, *start);
-        if (const auto* release = std::get_if<Release>(&command.body)) on_release(*release);
+        if (const auto* control = std::get_if<Control>(&command.body)) on_control(*control);
       },
       [&](const action::Commit& commit) {
         require(!std::exchange(committing_, true), "two commits overlap");
@@ -78,7 +76,7 @@ void Referee::on_action(const RootAction& action) {
       [&](action::Wake) { reached_.insert("backoff"); },
       [&](const action::Spawn&) {},
       [&](const action::Dismiss&) {},
-      [&](const action::Publish&) {},
+      [&](const action::Publish& publish) { on_publish(publish.snapshot); },
       [&](const Event& event) { on_event(event); },
       [&](const Outcome& outcome) {
         ended_ = true;
@@ -92,11 +90,16 @@ void Referee::excuse(Excuse excuse, Epoch epoch) {
   if (epoch == epoch_) excuses_.insert(excuse);
 }
 
-void Referee::on_computed(Owner owner, Round round, std::optional<std::uint64_t> digest) {
-  const auto first = digests_.find({owner.worker, round});
-  if (first == digests_.end() || first->second == digest || !is_current(owner)) return;
-  require(!schedule_.job.deterministic, "a deterministic job's replay differed");
-  excuses_.insert(Excuse::kReplayDiffered);
+void Referee::on_superstep(Owner owner, const RoundHeader& header) const {
+  require(!is_current(owner) || !promises_checkpoint(header) || header.round <= released_.round,
+          "workers do not pause for a checkpoint at the interval");
+}
+
+void Referee::on_coin(Owner owner, Round round, bool coin) {
+  if (owner.epoch != epoch_) return;
+  if (coins_.try_emplace({owner.worker, round}, coin).first->second != coin) {
+    excuses_.insert(Excuse::kReplayDiffered);
+  }
 }
 
 void Referee::on_checkpoint_error(Epoch epoch, Round round) {
@@ -129,8 +132,7 @@ void Referee::on_start(Address address, const Start& start) {
   started = {address.worker, start.epoch, address.attempt};
   if (start.epoch != epoch_) on_rollback(start);
   escalating_.erase(address.worker);
-  const Round from = start.releases.front().header.round;
-  released_ = start.releases.back().header;
+  const Round from = start.header.round;
 
   const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
   const bool from_newest =
@@ -164,7 +166,7 @@ void Referee::on_rollback(const Start& start) {
   }
   const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
   if (!manifest.empty()) {
-    const bool newest = start.releases.front().header.round == manifest.back().header.round;
+    const bool newest = start.header.round == manifest.back().header.round;
     reached_.insert(newest             ? "rollback to the newest checkpoint"
                     : start.checkpoint ? "rollback to an older checkpoint"
                                        : "rollback past every checkpoint");
@@ -176,69 +178,78 @@ void Referee::on_rollback(const Start& start) {
       std::ranges::any_of(down_, [&](WorkerId worker) { return !coordinator_.is_live(worker); });
   excuses_.clear();
   if (again) excuses_.insert(Excuse::kGlobalMode);
+  if (schedule_.job.mistake != JobShape::Mistake::kNone && !down_.empty())
+    excuses_.insert(Excuse::kMistake);
   epoch_ = start.epoch;
   ++rollbacks_;
   rolled_back_ = rolled_back_ || !repeat;
-  digests_.clear();
+  coins_.clear();
+  released_ = start.header;
   open_checkpoint_.reset();
   stopping_at_.reset();
   warnings_before_epoch_ = warnings_.size();
 }
 
-void Referee::on_release(const Release& release) {
-  if (release.header.round <= released_.round) return;
-  const bool relay =
-      released_.phase == Phase::kCompute && released_.superstep == release.header.superstep;
-  released_ = release.header;
-  check_history();
+bool Referee::promises_checkpoint(const RoundHeader& header) const {
   const RecoveryOptions& recovery = schedule_.options.recovery;
-  if (relay || release.header.phase != Phase::kCompute || recovery.mode == RecoveryMode::kOff) {
-    require(!release.checkpoint, "a checkpoint is out of place");
+  const auto* every = std::get_if<EverySupersteps>(&recovery.interval);
+  return recovery.mode != RecoveryMode::kOff && header.phase == Phase::kCompute &&
+         every != nullptr && header.superstep > 0 && header.superstep % every->count == 0;
+}
+
+void Referee::on_control(const Control& control) {
+  if (control.released > coordinator_.last_pause().round) reached_.insert("a pause of only some");
+  if (coordinator_.last_pause().round <= released_.round) return;
+  released_ = coordinator_.last_pause();
+  if (released_.phase != Phase::kCompute || schedule_.options.recovery.mode == RecoveryMode::kOff) {
+    require(!control.checkpoint, "a checkpoint is out of place");
     return;
   }
-  const auto* every = std::get_if<EverySupersteps>(&recovery.interval);
-  const std::uint64_t superstep = release.header.superstep;
-  const bool promised = every != nullptr && superstep > 0 && superstep % every->count == 0;
-  require(release.checkpoint || !promised, "a checkpoint at the interval is left out");
-  require(release.checkpoint || !checkpoint_owed_, "an abandoned checkpoint is not made up for");
-  require(release.stop == (stops_ > 0), "a stop does not take effect at the next barrier");
-  if (!release.checkpoint) return;
+  require(control.checkpoint || !promises_checkpoint(released_),
+          "a checkpoint at the interval is left out");
+  require(control.checkpoint || !checkpoint_owed_, "an abandoned checkpoint is not made up for");
+  require(control.stop == (stops_ > 0), "a stop does not take effect at the next pause");
+  if (!control.checkpoint) return;
   require(!open_checkpoint_, "two checkpoints are open");
   open_checkpoint_ = released_.round;
   checkpoint_owed_ = false;
-  if (release.stop) stopping_at_ = superstep;
+  if (control.stop) stopping_at_ = released_.superstep;
 }
 
-// A checkpoint begins past the budget, the barrier waits for it past twice the budget, and each
-// failure may abandon one. A relay round puts each of these off.
-std::uint64_t Referee::allowance(std::uint64_t budget, std::uint64_t per_round) const {
-  return 2 * (budget + 1) + (2 + failures_) * per_round * (schedule_.job.relays ? 2 : 1);
+void Referee::on_publish(const Snapshot& snapshot) {
+  require(last_snapshot_ < snapshot.superstep, "a snapshot is published twice");
+  last_snapshot_ = snapshot.superstep;
+  reached_.insert("snapshot");
 }
 
-std::uint64_t Referee::most_logged_in_a_round() const {
-  std::uint64_t bytes = 0;
-  for (std::uint32_t sequence = 0; sequence < schedule_.job.most_batches; ++sequence) {
-    bytes += batch_bytes(sequence);
-  }
-  return bytes * (schedule_.job.workers - 1);
+// A checkpoint begins past the budget, the workers wait for it past twice the budget, and each
+// failure may abandon one. A request to pause takes effect a superstep later.
+std::uint64_t Referee::allowance(std::uint64_t budget, std::uint64_t per_superstep) const {
+  return 2 * (budget + 1) + (4 + 2 * std::uint64_t{failures_}) * per_superstep;
 }
 
 void Referee::check_history() const {
-  const ReleaseHistory& history = coordinator_.history();
+  constexpr std::uint64_t kEntryBytes = 120;
+  const std::uint64_t bytes = coordinator_.history().memory_bytes();
   const RecoveryOptions& recovery = schedule_.options.recovery;
-  const std::uint64_t workers = schedule_.job.workers;
-  const std::uint64_t largest_entry =
-      sizeof(ReleaseHistory::Entry) + workers * (112 + 48 * workers);
-  require(history.memory_bytes() <= allowance(recovery.history_budget_bytes, largest_entry),
+  const JobShape& job = schedule_.job;
+  require(bytes <= allowance(recovery.history_budget_bytes,
+                             kEntryBytes * job.workers * (1 + job.collectives.size())),
           "the history outgrows its budget");
-  require(recovery.mode == RecoveryMode::kConfined || history.entries().size() == 1,
+  require(recovery.mode == RecoveryMode::kConfined || bytes == 0,
           "a history is kept that nobody will replay");
 }
 
-void Referee::check_log(Owner owner) const {
-  if (!is_current(owner)) return;
-  require(storage_.logs.bytes_of(owner) <=
-              allowance(schedule_.options.recovery.log_budget_bytes, most_logged_in_a_round()),
+void Referee::check_log(const std::map<Round, std::uint64_t>& bytes_by_superstep,
+                        Round replay_from) const {
+  if (schedule_.options.recovery.mode != RecoveryMode::kConfined) return;
+  std::uint64_t kept = 0;
+  std::uint64_t most = 0;
+  for (const auto& [round, bytes] : bytes_by_superstep) {
+    kept += round >= replay_from ? bytes : 0;
+    most = std::max(most, bytes);
+  }
+  require(kept <= allowance(schedule_.options.recovery.log_budget_bytes, most),
           "a log outgrows its budget");
 }
 

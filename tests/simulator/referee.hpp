@@ -30,6 +30,7 @@ enum class Excuse : std::uint8_t {
   kOverBudget,
   kEscalation,
   kDroppedWorker,
+  kMistake,
 };
 
 /// One root, from its start to its outcome.
@@ -47,7 +48,8 @@ class Referee {
 
   /// What attempts and the root's thread met. An attempt of another epoch is ignored.
   void excuse(Excuse excuse, Epoch epoch);
-  void on_computed(Owner owner, Round round, std::optional<std::uint64_t> digest);
+  void on_superstep(Owner owner, const RoundHeader& header) const;
+  void on_coin(Owner owner, Round round, bool coin);
   void on_checkpoint_error(Epoch epoch, Round round);
   void on_pruned() { --prunes_pending_; }
 
@@ -56,19 +58,20 @@ class Referee {
   Epoch epoch() const { return epoch_; }
 
   /// Bounds on what is stored.
-  void check_log(Owner owner) const;
+  void check_log(const std::map<Round, std::uint64_t>& bytes_by_superstep, Round replay_from) const;
   void check_checkpoint_files(WorkerId worker) const;
 
  private:
   // referee.cpp: commands, and so confinement and checkpoints.
-  void note_failure(const std::vector<WorkerId>& workers, const RoundHeader& header);
+  void note_failure(const std::vector<WorkerId>& workers, Phase phase, Round round);
   void on_kill(ProcessId process);
   void on_start(Address address, const Start& start);
   void on_rollback(const Start& start);
-  void on_release(const Release& release);
+  void on_control(const Control& control);
+  void on_publish(const Snapshot& snapshot);
+  bool promises_checkpoint(const RoundHeader& header) const;
   void check_history() const;
-  std::uint64_t allowance(std::uint64_t budget, std::uint64_t per_round) const;
-  std::uint64_t most_logged_in_a_round() const;
+  std::uint64_t allowance(std::uint64_t budget, std::uint64_t per_superstep) const;
 
   // referee_outcome.cpp: what the user is told.
   void on_event(const Event& event);
@@ -90,15 +93,15 @@ class Referee {
   std::optional<Epoch> repeat_epoch_;  ///< and the epoch that it began.
   std::vector<Owner> started_;
   std::set<Excuse> excuses_;
-  /// What the root has accepted in this epoch.
-  std::map<std::pair<WorkerId, Round>, std::uint64_t> digests_;
+  std::map<std::pair<WorkerId, Round>, bool> coins_;  ///< As they first fell in this epoch.
+  std::optional<std::uint64_t> last_snapshot_;
 
   std::uint32_t failures_ = 0;
   std::uint32_t bugs_ = 0;
   std::uint32_t rollbacks_ = 0;
   std::uint32_t stops_ = 0;
   bool fatal_ = false;
-  bool arrived_without_log_ = false;
+  bool log_failed_ = false;
   std::set<WorkerId> down_;        ///< Failed, and not started again.
   std::set<WorkerId> escalating_;  ///< Those of them whose restart may take everyone back.
 

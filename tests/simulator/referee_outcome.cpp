@@ -23,7 +23,8 @@ void Referee::on_event(const Event& event) {
                 "a failure is reported for the wrong attempt");
         unrecovered_.insert(failed.worker);
         // The root may send a node away by its own decision, so it is asked which workers that hit.
-        if (failed.failure.kind == FailureKind::kNodeLost) note_failure({failed.worker}, released_);
+        if (failed.failure.kind == FailureKind::kNodeLost)
+          note_failure({failed.worker}, released_.phase, released_.round);
         if (!open_checkpoint_ || committing_) return;
         open_checkpoint_.reset();
         checkpoint_owed_ = true;
@@ -73,15 +74,23 @@ void Referee::on_succeeded(const Succeeded& succeeded) {
   require(!fatal_, "a fatal error is ignored");
   require(std::ranges::equal(succeeded.dropped, dropped_), "the wrong workers count as dropped");
   require(succeeded.outputs.size() + dropped_.size() == schedule_.job.workers, "a part is missing");
+  require(schedule_.job.mistake == JobShape::Mistake::kNone, "mismatched calls are not noticed");
   check_result(succeeded);
+  // A root that resumes may start after the last snapshot.
+  if (schedule_.job.snapshots && dropped_.empty() && epoch_ == first_epoch(1) &&
+      released_.superstep > 1) {
+    require(last_snapshot_ == (released_.superstep - 2) / 3 * 3 + 1, "a snapshot is not published");
+  }
+  if (storage_.logs.was_read()) reached_.insert("a replay from disk");
   require(restarted_.empty() && unrecovered_.empty(), "a recovery is never reported");
   for (WorkerId worker; worker.value < schedule_.job.workers; worker = worker.next()) {
     require(finished_.contains(worker) != dropped_.contains(worker),
             "the wrong workers are reported as finished");
   }
-  require(!arrived_without_log_ || warned("without its log"), "a missing log has no warning");
-  if (schedule_.options.recovery.keep_final && schedule_.job.deterministic && stops_ == 0 &&
-      !any_checkpoint_error_ && dropped_.empty() && !storage_.checkpoints.any_damage()) {
+  require(!log_failed_ || warned("without its log"), "a missing log has no warning");
+  if (schedule_.options.recovery.keep_final && schedule_.job.deterministic &&
+      !schedule_.job.records && stops_ == 0 && !any_checkpoint_error_ && dropped_.empty() &&
+      !storage_.checkpoints.any_damage()) {
     const std::vector<Checkpoint>& manifest = storage_.checkpoints.manifest();
     require(!manifest.empty() && manifest.back().header.superstep + 1 == released_.superstep,
             "the last superstep has no checkpoint");
@@ -128,6 +137,9 @@ void Referee::on_failed(const Failed& failed) {
   };
   if (failed.kind == FailureKind::kFatal && fatal_) {
     reached_.insert("failure: fatal error");
+  } else if (says("same collective calls") || says("Peers must name each other")) {
+    require(schedule_.job.mistake != JobShape::Mistake::kNone, "a job is blamed for a mismatch");
+    reached_.insert(says("Peers") ? "failure: peers differ" : "failure: calls differ");
   } else if (says("Recovery is off") && schedule_.options.recovery.mode == RecoveryMode::kOff) {
     reached_.insert("failure: recovery is off");
   } else if (says("no cure") && bugs_ >= 3) {

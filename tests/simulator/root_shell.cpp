@@ -112,10 +112,22 @@ World::Process& World::add_process(ProcessId id, NodeId node, WorkerRange neighb
                                          std::vector<Shell*>(workers)});
 }
 
+HostMemory& World::memory_of(NodeId node) {
+  constexpr std::size_t kSlotsOfAWorker = 160;
+  const JobShape& job = schedule_.job;
+  const std::size_t most_batches = std::size_t{std::min(job.workers, 12U)} * job.most_batches;
+  const std::size_t bytes =
+      round_up(5 * kCacheLine + most_batches * sizeof(BatchEntry), kCacheLine);
+  const std::size_t slots = kSlotsOfAWorker * std::min(job.workers, 16U);
+  return memories_.try_emplace({roots_, node}, job.workers, slots, bytes).first->second;
+}
+
 void World::spawn(const action::Spawn& wanted) {
   const ProcessId id = wanted.what.process;
   Process& process = add_process(id, wanted.node, wanted.what.neighbours);
   current_[id] = &process;
+  process.memory = &memory_of(wanted.node);
+  hosts_processes_[process.memory].push_back(&process);
   // The root does not know yet that the node is gone.
   process.alive = nodes_up_.contains(wanted.node);
   if (!process.alive) return;
@@ -155,6 +167,9 @@ void World::commit(action::Commit commit) {
 
 void World::notice_exit(Process& process, Failure failure, bool wanted) {
   if (std::exchange(process.exit_noticed, true)) return;
+  for (const Shell* shell : process.shells) {
+    if (shell != nullptr) failure.reached = std::max(failure.reached, shell->progress.position);
+  }
   agenda_.after(draw_delay(), [this, &process, failure = std::move(failure), wanted] {
     const ProcessId id = process.id;
     if (current_[id] != &process || !nodes_up_.contains(process.node)) return;

@@ -1,66 +1,128 @@
 # The protocol's rules, each with a patch that takes it out: see take_out_rules.cmake.
 
-# Getting the batches that a recovery needs.
-rule("A replaying worker retains what it produces" actors/protocol/worker_protocol.cpp
-  [[outgoing_.retain(round.next(), std::move(outbox), round == newest_);]]
-  [[outgoing_.retain(round.next(), round == newest_ ? outbox : Outbox(), round == newest_);]])
-rule("A restarted worker asks its peers" actors/protocol/incoming.cpp
-  [[resync_all_through_(resync_through)]] [[resync_all_through_(0)]])
-rule("Peers ask a restarted worker" actors/protocol/worker_protocol.cpp
-  [[incoming_.discard(peer);
-  resync(peer);]] [[incoming_.discard(peer);]])
-rule("A sender says when a batch is gone" actors/protocol/outgoing.cpp
-  [[nullptr) {
-    send_(peer, mailbox, Gone{});]] [[nullptr) {]])
-rule("Unsealed batches of earlier attempts are discarded" actors/protocol/worker_protocol.cpp
-  [[incoming_.discard(peer);]] "")
-rule("Senders retain a mailbox until it is logged everywhere" actors/protocol/worker_protocol.cpp
-  [[release.replay_from : newest_);]] [[release.replay_from : newest_.next());]])
+# Publishing.
+rule("A record is published only when it is whole" actors/protocol/log_writer.cpp
+  [[std::uint64_t Share::digest() const {]]
+  [[std::map<void*, std::string> late;
+std::uint64_t Share::digest() const {]]
+  [[std::ranges::copy(share.value, record + sizeof head);]]
+  [[late[this].assign((const char*)share.value.data(), share.value.size());
+  size_word(record) = size;]]
+  [[void LogWriter::publish() {]]
+  [[void LogWriter::publish() {
+  late[this].copy((char*)records_.segment->bytes + records_.used + sizeof(RecordHead), 99);]])
+rule("The word after a record is cleared first" actors/protocol/log_writer.cpp
+  [[size_word(record + size).store(0, std::memory_order_relaxed);]] "")
+rule("A new attempt continues after the last published record" actors/protocol/log_writer.cpp
+  [[next_ = std::max(next_, end.next);]] "")
+rule("A replay publishes nothing twice" actors/protocol/worker_protocol.cpp
+  [[if (is_logged()) return check_replay(share);]] ""
+  [[if (!is_logged()) {
+    writer_.publish();]] [[{
+    writer_.publish();]])
+rule("A new epoch begins a new log" actors/protocol/log_writer.cpp
+  [[head_->newest_segment = first.value;]] "")
+rule("A journal reaches the coordinator before its round is published" actors/protocol/worker_protocol.cpp
+  [[stage_ = Stage::kKeeping;]] "")
+rule("A restarted worker gets its recorded results back" supervision/core/coordinator_recovery.cpp
+  [[.recorded = history_.of(worker),
+                .pauses]] [[.pauses]])
 
-# Losing a host, and its logs with it.
-rule("Batches for other hosts are retained until a checkpoint" actors/protocol/worker_protocol.cpp
-  [[outgoing_.drop_before(newest_, *options_.neighbours);]] [[outgoing_.drop_before(newest_);]])
-rule("A replaying worker keeps everything for those that have moved with it" actors/protocol/worker_protocol.cpp
-  [[actions_.emplace_back(task::Restore{]]
-  [[if (retains_for_others()) outgoing_.drop_before(newest_);
-    actions_.emplace_back(task::Restore{]])
+# Reading in place.
+rule("The rounds that are being read are pinned" actors/protocol/log_segments.cpp
+  [[if (slot.last >= pinned.from) return true;]] "")
+rule("A superstep's mailbox is pinned" actors/protocol/worker_protocol.cpp
+  [[pins_.mailbox.store(in_use, std::memory_order_relaxed);]] "")
+rule("The inbox of a sync is pinned" actors/protocol/worker_protocol.cpp
+  [[pins_.inbox.store(in_use, std::memory_order_relaxed);]] "")
+rule("Nothing is freed while a reader is in another epoch" actors/protocol/log_segments.cpp
+  [[if (!pinned.all_in_epoch) return true;]] "")
+rule("A replay copies what it has not pinned" actors/protocol/log_reader.cpp
+  [[if (pinned) return Payload::view_of(bytes);]] [[return Payload::view_of(bytes);]])
+rule("A reader notices that its segment is reused" actors/protocol/log_reader.cpp
+  [[if (reused || size]] [[if (size]])
+rule("A dropped worker pins nothing" actors/protocol/log_segments.cpp
+  [[if (is_dropped_(reader)) continue;]] "")
+rule("Slices are skipped once their result is in the log" actors/protocol/worker_protocol.cpp
+  [[transient && round_.next() < writer_.next()]] [[false]])
+
+# The log on disk.
+rule("A superstep that outgrows the budget drops its log, and warns" actors/protocol/worker_protocol.cpp
+  [[send_status(LogFailed{{"superstep "]] [[(void)(LogFailed{{"superstep "]])
+rule("A segment stays until it is stored" actors/protocol/log_segments.cpp
+  [[if (segment.copy == Segment::Copy::kNone && is_needed_later(*segment.slot)) return false;]] "")
+rule("A segment stays while it is being written" actors/protocol/log_segments.cpp
+  [[ || segment.copy == Segment::Copy::kBeingWritten]] "")
+rule("A replay reads the stored segments" actors/protocol/log_reader.cpp
+  [[if (is_new) return Found::kNotYet;]] [[return is_new ? Found::kNotYet : Found::kGone;]])
+rule("Only the segments of this host's log are read" actors/protocol/log_reader.cpp
+  [[name.origin.value == head().origin && ]] "")
+rule("A lost record costs a rollback" actors/protocol/barrier.cpp
+  [[if (found == LogReader::Found::kGone) lose(sender);]] "")
+rule("A failed write brings a warning" supervision/core/coordinator.cpp
+  [[emitter_.warn_once("log",]] [[if (false) emitter_.warn_once("log",]])
+
+# Jobs that are not deterministic, or that call collectives wrongly.
+rule("A replay is compared with the log" actors/protocol/worker_protocol.cpp
+  [[} else if (logged != share.digest()) {]] [[} else if (false) {]])
+rule("Workers compare their views" actors/protocol/barrier.cpp
+  [[if (record.head().view != view_) {]] [[if (false) {]])
+rule("The balances of rounds among peers must cancel out" actors/protocol/barrier.cpp
+  [[if (all_balances != 0 && ]] [[if (false && ]])
+rule("The coordinator compares the views at a pause" supervision/core/coordinator_pauses.cpp
+  [[arrival.view != pause->view || ]] "")
+rule("Workers compare their calls" actors/protocol/barrier.cpp
+  [[} else if (record.head().call != wanted_.call) {]] [[} else if (false) {]])
+rule("Peers must name each other" actors/protocol/barrier.cpp
+  [[} else if (sender != self_ && names(]] [[} else if (false && names(]])
+rule("A long wait asks a peer on another host" actors/protocol/worker_protocol.cpp
+  [[if (stage_ == Stage::kGathering) barrier_.ask_again();]] "")
+rule("A mismatch after a recovery costs a rollback first" supervision/core/coordinator_recovery.cpp
+  [[} else if (restarted_in_epoch_ || dropped_in_epoch_) {]] [[} else if (false) {]])
+
+# Other hosts.
+rule("A new attempt asks for the records of other hosts" actors/protocol/incoming.cpp
+  [[(pushed && !known.asking)]] [[pushed]])
+rule("Peers ask a restarted worker" actors/protocol/worker_protocol.cpp
+  [[  incoming_.discard(peer);
+  incoming_.resync(peer);]] [[  incoming_.discard(peer);]])
+rule("The pieces of earlier attempts are discarded" actors/protocol/worker_protocol.cpp
+  [[incoming_.discard(peer);]] "")
+rule("Messages of earlier attempts are ignored" actors/protocol/worker_protocol.cpp
+  [[if (message.from.attempt != attempts_[peer.value]) return;]] "")
+rule("A sender says when a record is gone" actors/protocol/outgoing.cpp
+  [[send_({epoch_, self_, message.from, message.round, Gone{}});]] "")
+rule("An answer to an earlier request does not end the asking" actors/protocol/incoming.cpp
+  [[if (pending.token == known.token) known.asking = false;]] [[known.asking = false;]])
+rule("A requested record is sent when it is published" actors/protocol/worker_protocol.cpp
+  [[request.subscribes ? Round(kNoRound) : message.round.next()]]
+  [[request.subscribes ? Round(kNoRound) : Round()]])
+rule("A worker asks for a head that has been overwritten" actors/protocol/forwarded_heads.cpp
+  [[posted.state = State::kOverwritten;]] "")
+rule("A worker does not wait for a dropped forwarder" actors/protocol/barrier.cpp
+  [[ && !is_dropped(forwarder)]] "")
 rule("Workers that are spread over the survivors are neighbours no more" supervision/core/node_pool.cpp
   [[if (!together) assignment.neighbours = placement_.range_of(process);]] "")
-rule("Workers leave a host only all together" supervision/core/node_pool.cpp
-  [[placement_.at_home_with(process)};]] [[{WorkerId(0), WorkerId(options_.workers)}};]])
 
-# Releases and digests.
-rule("The coordinator keeps the releases" supervision/core/coordinator.cpp
-  [[if (loading || options_.mode != RecoveryMode::kConfined) history_]] [[history_]])
-rule("A restarted worker is handed its digests" supervision/core/coordinator.cpp
-  [[.digest = entry.digests[worker.value],]] "")
-rule("Replayed batches leave only after their digest has matched" actors/protocol/worker_protocol.cpp
-  [[give_up(Reason::kNotDeterministic,]]
-  [[outbox.erase(self_.worker);
-    outgoing_.retain(round.next(), std::move(outbox), round == newest_);
-    give_up(Reason::kNotDeterministic,]])
+# Pauses.
+rule("A request for a pause goes into the record" actors/protocol/worker_protocol.cpp
+  [[ && wants_pause();]] [[ && false;]])
+rule("Workers pause at the interval" actors/protocol/worker_protocol.cpp
+  [[(plan_.every != 0 && header_.superstep % plan_.every == 0)]] [[false]])
+rule("Workers that paused alone are released" supervision/core/coordinator_pauses.cpp
+  [[released_ = std::max(released_, worker.arrival->next.round);]] "")
 rule("A failure cancels the arrival" supervision/core/coordinator_recovery.cpp
-  [[if (lost.arrival) ++awaited_;
-  lost.arrival.reset();]] ""
-  [[workers_[worker.value] = {Status::kLive, start_for(worker)};]]
-  [[workers_[worker.value].status = Status::kLive;
-    workers_[worker.value].start = start_for(worker);]])
-rule("A failure does not cancel the digest" supervision/core/coordinator_recovery.cpp
-  [[lost.arrival.reset();]] [[lost.arrival.reset(); history_.record(worker, {});]])
-rule("A rollback forgets the digests" supervision/core/coordinator_recovery.cpp
-  [[history_.clear();]] [[const ReleaseHistory old = std::exchange(history_, {});]]
-  [[awaited_ = 0;]]
-  [[awaited_ = 0;
-  for (const ReleaseHistory::Entry& entry : old.entries()) {
-    for (WorkerId worker; entry.header.round == base_ && worker.value < workers_.size(); ++worker.value) {
-      history_.record(worker, {.summary = {.digest = entry.digests[worker.value]}});
-    }
-  }]])
+  [[lost.arrival.reset();]] ""
+  [[workers_[worker.value] = {Status::kLive};]]
+  [[workers_[worker.value] = {.status = Status::kLive, .arrival = workers_[worker.value].arrival};]])
+rule("A snapshot is published once" supervision/core/coordinator_pauses.cpp
+  [[if (superstep < next_snapshot_) return;
+  next_snapshot_ = superstep + 1;]] "")
 
 # Checkpoints.
-rule("One checkpoint is open at a time" supervision/core/coordinator.cpp
-  [[if (tracker_.open()) {]] [[if (tracker_.committing()) {]]
-  [[checkpoint && !tracker_.open());]] [[checkpoint && !tracker_.committing());]])
+rule("One checkpoint is open at a time" supervision/core/coordinator_pauses.cpp
+  [[if (tracker_.open() && waits_for]] [[if (tracker_.committing() && waits_for]]
+  [[due && !tracker_.open());]] [[due && !tracker_.committing());]])
 rule("A failure abandons the open checkpoint" supervision/core/coordinator_recovery.cpp
   [[tracker_.abandon();
   emitter_.on_failed]] [[emitter_.on_failed]])
@@ -70,53 +132,44 @@ rule("A recovery waits for the commit under way" supervision/core/coordinator.cp
   [[if (!ending() && !tracker_.committing()) recover(now);]] [[if (!ending()) recover(now);]])
 rule("A damaged checkpoint is passed over" supervision/core/coordinator_recovery.cpp
   [[tracker_.discard_newest();]] "")
-rule("Pruning spares what is committed" supervision/core/coordinator.cpp
+rule("Pruning spares what is committed" supervision/core/coordinator_pauses.cpp
   [[action::Prune{tracker_.committed(),]] [[action::Prune{{},]])
-
-# Logs. Their reader is modelled, so the second patch is to the model.
-rule("A worker arrives only once its mailbox is logged" actors/protocol/worker_protocol.cpp
-  [[|| running_.logging) return;]] [[) return;]])
-rule("A log is the union of the attempts' files" tests/simulator/storage.cpp
-  [[entry.owner.attempt < reader.attempt]] [[entry.owner.attempt.next() == reader.attempt]])
-rule("What peers supply is logged too" actors/protocol/worker_protocol.cpp
-  [[if (!logged && expects_peers(release))]]
-  [[if (!logged && expects_peers(release) && last_log_read_ != round)]])
-rule("A worker that cannot log arrives without its log" actors/protocol/worker_protocol.cpp
-  [[running_.logging = false;]] [[running_.logging = error.has_value();]])
-rule("A missing log brings a warning" supervision/core/coordinator.cpp
-  [[if (arrival.log_error)]] [[if (false)]])
+rule("A failure does not cost the final checkpoint" supervision/core/coordinator_recovery.cpp
+  [[repeated_for_final_ = false;]] "")
 
 # Links.
 rule("Peer messages for a later attempt or epoch are held" actors/protocol/attempt_filter.cpp
   [[else if (to > attempt_)
       held_]] [[else if (to > attempt_ && item.index() == 0)
       held_]])
-rule("Repeated batches are dropped" actors/protocol/incoming.cpp
-  [[if (delivery.sequence < stream.batches.size()) return;]]
-  [[if (delivery.sequence < stream.batches.size()) delivery.sequence = stream.batches.size();]])
-rule("Batches are asked for again after a broken link" actors/protocol/worker_protocol.cpp
-  [[resync(peer);
-  advance();]] [[advance();]])
-rule("Statuses are repeated after a broken link" actors/protocol/worker_protocol.cpp
-  [[for (const auto& [kind, send_status] : last_statuses_) actions_.emplace_back(send_status);]] "")
+rule("Records are asked for again after a broken link" tests/simulator/world.cpp
+  [[protocol.on_peer_link(peer);]] "{}")
+rule("Statuses are repeated after a broken link" tests/simulator/worker_shell.cpp
+  [[shell.repeater.remember(status);]] "")
+rule("Commands are repeated after a broken link" supervision/core/coordinator.cpp
+  [[    actions_->emplace_back(*start);
+  }
+  send_control(worker);]]
+  [[    actions_->emplace_back(*start);
+  }]])
 
 # Bounds.
-rule("Batches wait for credit" actors/protocol/outgoing.cpp
-  [[ && stream.in_flight_bytes < credit_bytes_]] "")
-rule("Senders drop what is logged everywhere" actors/protocol/worker_protocol.cpp
-  [[outgoing_.drop_before(retains_for_others() ? release.replay_from : newest_);]] "")
-rule("Logs are trimmed" actors/protocol/worker_protocol.cpp
-  [[logging.emplace_back(task::TrimLog{release.replay_from});]] "")
-rule("While checkpoints fail, the oldest is dropped" supervision/core/coordinator.cpp
+rule("A record travels a window at a time" actors/protocol/outgoing.cpp
+  [[ && piece - request.first < request.count]] "")
+rule("Segments go to disk beyond the log's memory" actors/protocol/worker_protocol.cpp
+  [[stage_ = grown ?]] [[stage_ = false ?]])
+rule("Segments before a checkpoint are freed" actors/protocol/worker_protocol.cpp
+  [[actions_.emplace_back(TrimLog{control.replay_from});]] "")
+rule("Without a log, segments are freed at each barrier" actors/protocol/worker_protocol.cpp
+  [[if (!options_.log && wanted_.with_everyone) writer_.segments().keep_from(round_);]] "")
+rule("While checkpoints fail, the oldest is dropped" supervision/core/coordinator_pauses.cpp
   [[if (!over_budget(1)) return;]] [[return;]])
-rule("Over budget, the release waits for the checkpoint" supervision/core/coordinator.cpp
+rule("Over budget, the release waits for the checkpoint" supervision/core/coordinator_pauses.cpp
   [[ || over_budget(2)]] "")
-rule("Checkpoint files are pruned" supervision/core/coordinator.cpp
+rule("Checkpoint files are pruned" supervision/core/coordinator_pauses.cpp
   [[tracker_.take_garbage()]] [[false]])
-
-# Keeping a checkpoint of the last superstep.
-rule("A failure does not cost the final checkpoint" supervision/core/coordinator_recovery.cpp
-  [[repeated_for_final_ = false;]] "")
+rule("Recorded results past their budget bring a checkpoint" supervision/core/coordinator_pauses.cpp
+  [[history_.memory_bytes() / factor > options_.history_budget_bytes]] [[false]])
 
 # Shutting the root down.
 rule("Nodes hear of a success only once the output is published" supervision/core/root_shutdown.cpp

@@ -30,8 +30,11 @@ void apply(Schedule& schedule, const std::string& name, std::uint32_t value) {
     schedule.job.most_batches = value;
   } else if (name == "deterministic") {
     schedule.job.deterministic = value != 0;
-  } else if (name == "credit") {
-    schedule.credit_bytes = value;
+  } else if (name == "window") {
+    schedule.options.transport = Transport::kTls;
+    schedule.window = {1, value};
+  } else if (name == "collectives") {
+    schedule.job.collectives.assign(value, JobShape::Collective::kSync);
   } else {
     BOOST_TEST_REQUIRE(name == "checkpoint-every");
     schedule.options.recovery.interval = EverySupersteps{value};

@@ -20,9 +20,14 @@ JobShape draw_job(Random& random) {
   job.most_batches = random.pick({1U, 1U, 2U, job.workers > 3 ? 2U : 5U});
   job.aggregates = !random.one_in(3);
   job.halts_early = random.one_in(3);
-  job.relays = job.supersteps < 16 && random.one_in(5);
+  job.snapshots = random.one_in(6);
+  const std::uint32_t collectives = job.supersteps > 7 ? 0 : random.pick({0U, 0U, 0U, 1U, 2U, 3U});
+  while (job.collectives.size() < collectives) {
+    job.collectives.push_back(static_cast<JobShape::Collective>(random.below(3)));
+  }
   job.reloads = !random.one_in(8);
   job.deterministic = !random.one_in(4);
+  job.records = job.deterministic && random.one_in(6);
   return job;
 }
 
@@ -33,7 +38,7 @@ RecoveryOptions draw_recovery(Random& random) {
   if (!random.one_in(4)) recovery.interval = EverySupersteps{random.between(1, 4)};
   if (random.one_in(6)) recovery.interval = Seconds(0.001 * random.below(30));
   recovery.keep_checkpoints = random.between(1, 3);
-  if (random.one_in(5)) recovery.log_budget_bytes = random.below(400);
+  if (random.one_in(5)) recovery.log_budget_bytes = random.below(1000);
   if (random.one_in(8)) recovery.history_budget_bytes = random.below(3000);
   recovery.keep_final = recovery.mode != RecoveryMode::kOff && random.one_in(8);
   return recovery;
@@ -43,6 +48,7 @@ TreeOptions draw_options(Random& random, std::uint32_t workers) {
   TreeOptions options;
   options.workers = workers;
   options.processes = random.one_in(2) ? workers : random.below(workers + 1);
+  if (random.one_in(4)) options.transport = Transport::kTls;
   options.recovery = draw_recovery(random);
   if (random.one_in(8)) options.restarts.max_restarts = random.below(3);
   if (random.one_in(4)) options.restarts.window = Seconds(0.02);
@@ -58,13 +64,17 @@ Fault draw_fault(Random& random) {
   return fault == Fault::kThrowFatal && !random.one_in(4) ? Fault::kDamageCheckpoint : fault;
 }
 
+std::uint32_t rounds_of(const JobShape& job) {
+  return job.load_rounds + job.supersteps * static_cast<std::uint32_t>(1 + job.collectives.size());
+}
+
 /// Faults tend to come in bursts, so that they meet each other's recoveries.
 std::vector<PlannedFault> draw_faults(Random& random, const JobShape& job) {
   const std::uint32_t receivers = job.pattern == Pattern::kSilent  ? 0
                                   : job.pattern == Pattern::kDense ? job.workers
                                                                    : 1;
-  const std::uint32_t points_a_round = job.workers * (10 + 2 * receivers * job.most_batches);
-  const std::uint32_t points = points_a_round * (job.load_rounds + job.supersteps + 2);
+  const std::uint32_t points_a_round = job.workers * (6 + receivers);
+  const std::uint32_t points = points_a_round * (rounds_of(job) + 3);
   std::vector<PlannedFault> faults(random.pick({1U, 2U, 3U, 4U, 5U, random.below(12)}));
   std::uint64_t point = random.below(points);
   for (PlannedFault& planned : faults) {
@@ -77,8 +87,7 @@ std::vector<PlannedFault> draw_faults(Random& random, const JobShape& job) {
 }
 
 Bug draw_bug(Random& random, const JobShape& job) {
-  return {WorkerId(random.below(job.workers)),
-          Round(random.below(job.load_rounds + job.supersteps + 1)),
+  return {WorkerId(random.below(job.workers)), Round(random.below(rounds_of(job) + 1)),
           random.pick({FailureKind::kException, FailureKind::kCrashed, FailureKind::kTransient}),
           random.pick({1U, 2U, 2U, 3U, UINT32_MAX})};
 }
@@ -93,12 +102,20 @@ void focus(Schedule& schedule, Random& random) {
   }
   schedule.faults.push_back({0, companion});
   schedule.laggard = WorkerId(random.below(schedule.job.workers));
-  schedule.credit_bytes = random.pick({1, 200});
-  schedule.job.deterministic = random.one_in(2);
+  schedule.window = {1, random.between(1, 2)};
+  schedule.job.deterministic = schedule.job.records || random.one_in(2);
   if (random.one_in(2)) {
     schedule.options.restarts.max_restarts = 1;
     schedule.options.restarts.tolerated_workers = schedule.job.workers - 1;
   }
+}
+
+void add_mistake(JobShape& job, Random& random) {
+  if (job.workers < 2 || job.supersteps < 2 || job.collectives.empty()) return;
+  job.halts_early = false;
+  const bool among_peers = job.collectives.front() == JobShape::Collective::kSyncPeers;
+  job.mistake = among_peers && !random.one_in(3) ? JobShape::Mistake::kNoPeers
+                                                 : JobShape::Mistake::kOtherCall;
 }
 
 /// Spreads the processes over nodes, and turns some of the faults against whole nodes.
@@ -128,15 +145,24 @@ Schedule draw_schedule(std::uint64_t seed) {
   Random random(seed);
   Schedule schedule{.seed = seed, .job = draw_job(random), .steady = false};
   schedule.options = draw_options(random, schedule.job.workers);
-  schedule.credit_bytes = random.pick<std::uint64_t>({1, 200, 450, 700, kUnlimitedCredit});
+  schedule.window = {random.pick<std::uint64_t>({1, 100, 1000}), random.between(1, 4)};
+  schedule.log_memory = random.pick<std::uint64_t>({0, 0, 1500, schedule.log_memory});
+  schedule.rounds_among_peers = random.pick<std::uint64_t>({3, schedule.rounds_among_peers});
   schedule.slow_one_in = random.pick({0U, 4U, 12U, 50U});
   schedule.repeat_one_in = random.pick({0U, 0U, 5U, 30U});
+  schedule.loses_records = random.one_in(10);
+  schedule.errs_after_replay = schedule.job.workers > 1 && random.one_in(10);
   schedule.faults = draw_faults(random, schedule.job);
   if (random.one_in(4)) focus(schedule, random);
-  if (schedule.options.processes > 0 && random.one_in(3)) make_cluster(schedule, random);
+  if (schedule.options.processes > 0 && random.one_in(2)) make_cluster(schedule, random);
   const bool tolerant = schedule.options.restarts.tolerated_workers > 0;
   // Only the aggregates tell the survivors how far a dropped worker came.
-  if (tolerant) schedule.job.aggregates = true;
+  if (tolerant) {
+    schedule.job.aggregates = true;
+    std::ranges::fill(schedule.job.collectives, JobShape::Collective::kSync);
+  } else if (random.one_in(30)) {
+    add_mistake(schedule.job, random);
+  }
   if (random.one_in(tolerant ? 2 : 8)) schedule.bug = draw_bug(random, schedule.job);
   return schedule;
 }

@@ -7,19 +7,17 @@
 #include <string_view>
 #include <vector>
 
+#include "actors/protocol/outgoing.hpp"
 #include "supervision/core/options.hpp"
 #include "tests/simulator/model_job.hpp"
 
 namespace understudy::engine::simulation {
-
-inline constexpr std::uint64_t kUnlimitedCredit = UINT64_MAX;
 
 enum class Fault : std::uint8_t {
   kKill,
   kKillSeveral,
   kThrow,
   kThrowFatal,
-  kGiveUpForDead,  ///< The root is told that a process has ended, but it runs on.
   kBreakLink,
   kLoseLog,
   kLogError,
@@ -38,12 +36,11 @@ enum class Fault : std::uint8_t {
 };
 
 /// In the order of `Fault`.
-inline constexpr std::array<std::string_view, 20> kFaultNames{
+inline constexpr std::array<std::string_view, 19> kFaultNames{
     "kill",
     "kill-several",
     "throw",
     "throw-fatal",
-    "give-up-for-dead",
     "break-link",
     "lose-log",
     "log-error",
@@ -80,10 +77,16 @@ struct Schedule {
   JobShape job;
   TreeOptions options;
   std::uint32_t spares = 0;
-  std::uint64_t credit_bytes = kUnlimitedCredit;
+  Window window;
+  std::uint64_t log_memory = 1'000'000;
+  std::uint64_t rounds_among_peers = 1024;
 
   bool steady = true;  ///< Everything takes the same time, so nothing overtakes.
   std::uint32_t slow_one_in = 0;
+  /// Records that are sent unasked may be lost without a word, as on a direct connection.
+  bool loses_records = false;
+  /// Once, a worker that has replayed makes a wrong call, as if it had forgotten some state.
+  bool errs_after_replay = false;
   std::uint32_t repeat_one_in = 0;
   std::optional<WorkerId> laggard;   ///< Half of the commands to it are very late.
   std::vector<PlannedFault> faults;  ///< The latest first.

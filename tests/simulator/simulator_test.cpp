@@ -12,8 +12,10 @@ std::vector<std::string> all_that_must_be_reached() {
   std::vector<std::string> names{
       "kill while connecting", "kill between two actions", "kill-root while committing",
       "failed log write", "failed checkpoint write", "failed commit", "log write by the dead",
-      "checkpoint write by the dead", "abandoned checkpoint", "held letters", "backoff",
-      "escalation to the process",
+      "checkpoint write by the dead", "abandoned checkpoint", "held messages", "backoff",
+      "escalation to the process", "a record of several windows", "a record is forwarded",
+      "a record is lost unnoticed", "a recorded call is replayed", "a replay skips slices",
+      "a replay from disk", "a wait for the disk", "a pause of only some", "snapshot",
       // The ladder.
       "confined recovery from a checkpoint", "confined recovery from the input",
       "confined recovery of several workers", "rollback to the newest checkpoint",
@@ -26,11 +28,12 @@ std::vector<std::string> all_that_must_be_reached() {
       // Outcomes.
       "final checkpoint", "success", "partial success", "stop at a checkpoint",
       "failure: fatal error", "failure: recovery is off", "failure: third strike",
-      "failure: budget spent"};
+      "failure: budget spent", "failure: calls differ", "failure: peers differ"};
   names.insert(names.end(), kFaultNames.begin(), kFaultNames.end());
   for (const std::string fault : {"kill while ", "throw while ", "node lost while "}) {
-    for (const char* moment : {"loading", "restoring", "replaying", "computing", "logging",
-                               "in the barrier", "checkpointing", "committing", "finishing"}) {
+    for (const char* moment :
+         {"loading", "restoring", "replaying", "computing", "logging", "publishing",
+          "in the barrier", "paused", "checkpointing", "committing", "finishing"}) {
       names.push_back(fault + moment);
     }
   }

@@ -18,59 +18,26 @@ std::vector<std::size_t> files_in(const Checkpoint& checkpoint) {
 
 }  // namespace
 
-std::uint64_t Logs::append(Owner owner, Round round, std::optional<Mailbox> mailbox) {
-  std::uint64_t bytes = 0;
-  if (mailbox) {
-    for (const auto& [sender, batches] : *mailbox) {
-      for (const Batch& batch : batches) bytes += batch.payload.size();
-    }
+std::vector<SegmentName> Logs::list(WorkerId worker, Epoch epoch) {
+  std::vector<SegmentName> names;
+  for (auto at = segments_.lower_bound({worker, epoch});
+       at != segments_.lower_bound({worker, epoch.next()}); ++at) {
+    names.push_back(at->first);
   }
-  entries_.push_back({owner, round, std::move(mailbox), bytes});
-  return bytes;
+  return names;
 }
 
-bool Logs::is_copy(const Entry& entry, Owner reader, Round round) {
-  return entry.owner.node == reader.node && entry.owner.worker == reader.worker &&
-         entry.owner.epoch == reader.epoch && entry.owner.attempt < reader.attempt &&
-         entry.round == round;
+std::optional<Payload> Logs::read(const SegmentName& name) {
+  const auto found = segments_.find(name);
+  was_read_ = true;
+  return found == segments_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<Mailbox> Logs::read(Owner owner, Round round) const {
-  for (const Entry& entry : entries_) {
-    if (is_copy(entry, owner, round) && entry.mailbox) return entry.mailbox;
-  }
-  return std::nullopt;
-}
-
-void Logs::trim(Owner owner, Round round) {
-  std::erase_if(entries_, [&](const Entry& entry) {
-    if (entry.owner.worker != owner.worker) return false;
-    if (entry.owner.epoch != owner.epoch) return entry.owner.epoch < owner.epoch;
-    return entry.owner.attempt <= owner.attempt && entry.round < round;
+void Logs::trim(WorkerId worker, Epoch epoch, Round round) {
+  std::erase_if(segments_, [&](const auto& entry) {
+    const SegmentName& name = entry.first;
+    return name.worker == worker && std::pair(name.epoch, name.last) < std::pair(epoch, round);
   });
-}
-
-void Logs::lose(WorkerId worker, Round first, Round last) {
-  for (Entry& entry : entries_) {
-    if (entry.owner.worker == worker && first <= entry.round && entry.round <= last) {
-      entry.mailbox.reset();
-    }
-  }
-}
-
-bool Logs::spoiled(Owner owner, Round round) const {
-  return std::ranges::any_of(
-      entries_, [&](const Entry& entry) { return is_copy(entry, owner, round) && !entry.mailbox; });
-}
-
-std::uint64_t Logs::bytes_of(Owner owner) const {
-  std::uint64_t bytes = 0;
-  for (const Entry& entry : entries_) {
-    const bool own = entry.owner.worker == owner.worker && entry.owner.epoch == owner.epoch &&
-                     entry.owner.attempt == owner.attempt;
-    bytes += own ? entry.bytes : 0;
-  }
-  return bytes;
 }
 
 CheckpointFiles Checkpoints::write(Owner owner, Round round, CapturedState captured,

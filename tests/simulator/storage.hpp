@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "messages/protocol/segment_store.hpp"
 #include "supervision/core/actions.hpp"
 #include "tests/simulator/model_job.hpp"
 
@@ -17,35 +18,24 @@ struct Owner {
   WorkerId worker;
   Epoch epoch;
   Attempt attempt;
-  NodeId node;  ///< A log can be read only there.
 };
 
-class Logs {
+/// All hosts share it, so a worker that has moved finds the segments of its old log there.
+class Logs final : public SegmentStore {
  public:
-  /// Returns the bytes stored. Without a mailbox it records that the write failed.
-  std::uint64_t append(Owner owner, Round round, std::optional<Mailbox> mailbox);
-  std::optional<Mailbox> read(Owner owner, Round round) const;
-  void trim(Owner owner, Round round);
+  void write(const SegmentName& name, std::span<const std::byte> bytes) override {
+    segments_[name] = Payload::copy_of(bytes);
+  }
+  std::vector<SegmentName> list(WorkerId worker, Epoch epoch) override;
+  std::optional<Payload> read(const SegmentName& name) override;
+  void trim(WorkerId worker, Epoch epoch, Round round) override;
 
-  /// Loses one worker's mailboxes from `first` to `last`.
-  void lose(WorkerId worker, Round first, Round last);
-  void clear() { entries_.clear(); }
-
-  /// Whether a fault kept the mailbox out of the log, or took it out.
-  bool spoiled(Owner owner, Round round) const;
-  std::uint64_t bytes_of(Owner owner) const;
+  void clear() { segments_.clear(); }
+  bool was_read() const { return was_read_; }
 
  private:
-  struct Entry {
-    Owner owner;
-    Round round;
-    std::optional<Mailbox> mailbox;
-    std::uint64_t bytes = 0;
-  };
-
-  static bool is_copy(const Entry& entry, Owner reader, Round round);
-
-  std::vector<Entry> entries_;
+  std::map<SegmentName, Payload> segments_;
+  bool was_read_ = false;
 };
 
 struct CapturedState {

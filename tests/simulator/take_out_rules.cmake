@@ -14,7 +14,7 @@ foreach(machine IN LISTS MACHINES)
   cmake_path(GET machine FILENAME name)
   execute_process(COMMAND "${COMPILER}" ${flags} -O1 -c "${SOURCE_DIR}/${machine}.cpp" -o ${name}.cpp.o
                   WORKING_DIRECTORY "${WORK_DIR}" COMMAND_ERROR_IS_FATAL ANY)
-  list(APPEND LINK "${WORK_DIR}/${name}.cpp.o")
+  list(PREPEND LINK "${WORK_DIR}/${name}.cpp.o")
 endforeach()
 
 # rule(NAME FILE OLD NEW [OLD NEW]...): each OLD must occur exactly once in FILE.

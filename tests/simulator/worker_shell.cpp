@@ -1,170 +1,155 @@
-// The shell around one attempt's protocol: its job, log and checkpoint threads.
+// The shell around one attempt's protocol: its actor, and its log and checkpoint threads.
 
 #include <algorithm>
 
-#include "actors/protocol/credit.hpp"
 #include "tests/simulator/describe.hpp"
 #include "tests/simulator/violation.hpp"
 #include "tests/simulator/world.hpp"
 
 namespace understudy::engine::simulation {
-namespace {
 
-using Reason = RollbackNeeded::Reason;
-
-const char* doing_in(const task::Compute& compute) {
-  if (compute.replay) return "replaying";
-  const Phase phase = compute.release.header.phase;
-  return phase == Phase::kLoad ? "loading" : phase == Phase::kFinish ? "finishing" : "computing";
-}
-
-}  // namespace
-
-World::Shell::Shell(const WorkerCommand& start, WorkerOptions options, Process& home)
-    : owner{start.to.worker, std::get<Start>(start.body).epoch, start.to.attempt, home.node},
+World::Shell::Shell(const WorkerCommand& command, Process& home)
+    : owner{command.to.worker, std::get<Start>(command.body).epoch, command.to.attempt},
       process(&home),
-      protocol(start, options),
-      rejoins_at(std::get<Start>(start.body).releases.back().header.round),
-      next_round(std::get<Start>(start.body).releases.front().header.round) {}
+      start_command(command),
+      place(place_at(start().header)) {}
+
+WorkerOptions World::options_in(const Process& process) const {
+  return {.log = schedule_.options.recovery.mode == RecoveryMode::kConfined,
+          .local = schedule_.options.transport == Transport::kTls ? placement_.range_of(process.id)
+                                                                  : process.neighbours,
+          .window = schedule_.window,
+          .least_log_memory = schedule_.log_memory,
+          .most_log_memory = schedule_.log_memory,
+          .rounds_among_peers = schedule_.rounds_among_peers};
+}
 
 void World::admit(Process& process, WorkerId worker, AttemptFilter::Item item) {
   AttemptFilter& filter = process.filters[worker.value];
   Shell*& shell = process.shells[worker.value];
   for (AttemptFilter::Item& passed : filter.admit(std::move(item))) {
-    const auto* command = std::get_if<WorkerCommand>(&passed);
+    auto* command = std::get_if<WorkerCommand>(&passed);
     if (command != nullptr && std::holds_alternative<Start>(command->body)) {
-      if (shell != nullptr) shell->ended = true;
-      const bool log = schedule_.options.recovery.mode == RecoveryMode::kConfined;
-      WorkerOptions options{log, schedule_.credit_bytes};
-      if (schedule_.options.cluster) options.neighbours = process.neighbours;
-      shell = &shells_.emplace_back(*command, options, process);
-    } else if (shell->ended || !process.alive) {
+      shell = &start_attempt(process, *command, shell);
+    } else if (!shell->runs()) {
       continue;
     } else if (command != nullptr) {
-      shell->protocol.on_command(*command);
+      post(*shell, [sent = std::move(*command)](WorkerProtocol& to) { to.on_command(sent); });
     } else {
-      hand_over(*shell, std::move(std::get<PeerMessage>(passed)));
+      hand_over(*shell, std::get<PeerMessage>(passed));
     }
-    serve(*shell);
   }
   if (filter.held() == 0) return;
-  reached_.insert("held letters");
-  require(shell == nullptr || !referee_->is_current(shell->owner), "letters are held for nobody");
+  reached_.insert("held messages");
+  require(shell == nullptr || !referee_->is_current(shell->owner), "messages are held for nobody");
 }
 
-void World::hand_over(Shell& shell, PeerMessage peer_message) {
-  const auto* receipt = std::get_if<Receipt>(&peer_message.body);
-  const auto* request = std::get_if<Request>(&peer_message.body);
-  if (receipt != nullptr || request != nullptr) {
-    std::uint32_t& count = shell.acknowledged[{peer_message.from, peer_message.mailbox}];
-    count = std::max(count, receipt != nullptr ? receipt->count : request->count);
+// The job begins once the threads of the last attempt have ended.
+World::Shell& World::start_attempt(Process& process, const WorkerCommand& start, Shell* last) {
+  Shell& shell = shells_.emplace_back(start, process);
+  if (last != nullptr) {
+    last->ended = true;
+    shell.job_thread = std::max({last->job_thread, last->log_thread, last->checkpoint_thread});
   }
-  shell.protocol.on_peer_message(std::move(peer_message));
+  shell.outgoing.emplace(
+      *process.memory, storage_.logs, shell.address(), shell.owner.epoch, schedule_.window,
+      [this, &shell](PeerMessage answer) { send_answer(shell, std::move(answer)); });
+  on_job_thread(shell, &World::begin_job);
+  return shell;
 }
 
-/// Hands a thread's answer to the protocol, unless a fault comes between the work and the answer.
-template <class Answer>
-void World::answer(Shell& shell, Answer tell) {
-  point(&shell);
-  if (shell.ended || !shell.process->alive) return;
-  tell(shell.protocol);
-  serve(shell);
+// The log's thread may be held up between finding that a record is not published and saying so.
+void World::send_answer(Shell& shell, PeerMessage answer) {
+  if (schedule_.steady || !std::holds_alternative<Pending>(answer.body))
+    return perform(shell, std::move(answer));
+  agenda_.after(random_.one_in(3) ? 30 * draw_delay() : 0, [this, &shell, answer] {
+    if (shell.runs()) perform(shell, answer);
+  });
+}
+
+void World::hand_over(Shell& shell, const PeerMessage& message) {
+  post(shell, [message](WorkerProtocol& protocol) { protocol.on_peer_message(message); });
+  if (!std::holds_alternative<Request>(message.body)) return;
+  run_on(shell.log_thread, *shell.process, [&shell, message] {
+    if (shell.runs()) shell.outgoing->answer(message);
+  });
+}
+
+void World::post(Shell& shell, std::function<void(WorkerProtocol&)> event) {
+  shell.inbox.push_back(std::move(event));
+  wake(shell);
 }
 
 void World::serve(Shell& shell) {
-  const std::uint64_t since_checkpoint =
-      schedule_.options.cluster
-          ? shell.next_round.value - std::min(shell.next_round, shell.replay_from).value
-          : 0;
-  require(shell.protocol.outgoing().retained_mailboxes() <= 2 + since_checkpoint,
-          "retained batches pile up");
-  require(shell.protocol.incoming().unsealed_mailboxes() <= 3, "unsealed mailboxes pile up");
-  for (WorkerAction& action : shell.protocol.take_actions()) {
+  for (WorkerAction& action : shell.protocol->take_actions()) {
     point(&shell);
-    if (shell.ended || !shell.process->alive) return;
+    if (!shell.runs()) return;
     if (trace_.print) say(line_for(shell.address(), action));
     std::visit([&](auto& body) { perform(shell, std::move(body)); }, action);
   }
 }
 
-void World::perform(Shell& shell, PeerMessage peer_message) {
-  if (const auto* delivery = std::get_if<Delivery>(&peer_message.body);
-      delivery && delivery->sequence > 0) {
-    const auto found = shell.acknowledged.find({peer_message.to, peer_message.mailbox});
-    std::uint64_t in_flight_bytes = 0;
-    for (std::uint32_t earlier = found == shell.acknowledged.end() ? 0 : found->second;
-         earlier < delivery->sequence; ++earlier) {
-      in_flight_bytes += credit_for({}) + batch_bytes(earlier);
+void World::perform(Shell& shell, PeerMessage message) {
+  const ProcessId to = placement_.process_of(message.to.worker);
+  if (const auto* delivery = std::get_if<Delivery>(&message.body)) {
+    require(message.to.attempt != kAnyAttempt || delivery->piece < schedule_.window.pieces,
+            "more than a window is sent unasked");
+    if (delivery->piece >= schedule_.window.pieces) reached_.insert("a record of several windows");
+    if (schedule_.loses_records && message.to.attempt == kAnyAttempt && random_.one_in(20)) {
+      reached_.insert("a record is lost unnoticed");
+      return;
     }
-    require(in_flight_bytes < schedule_.credit_bytes, "a batch leaves without credit");
+  } else if (const auto* request = std::get_if<Request>(&message.body)) {
+    require(request->count <= schedule_.window.pieces, "more than a window is asked for");
   }
-  const ProcessId to = placement_.process_of(peer_message.to.worker);
-  send(*shell.process, to, std::move(peer_message));
+  ++peer_messages_;
+  send(*shell.process, to, std::move(message));
 }
 
 void World::perform(Shell& shell, WorkerStatus status) {
-  if (std::holds_alternative<Arrival>(status.body)) shell.doing = "in the barrier";
+  if (!shell.runs()) return;
+  if (std::holds_alternative<LogFailed>(status.body))
+    referee_->excuse(Excuse::kLostLog, shell.owner.epoch);
+  shell.repeater.remember(status);
   send(*shell.process, kRoot, std::move(status));
 }
 
-void World::perform(Shell& shell, task::Restore restore) {
-  shell.doing = "restoring";
-  run_on(shell.job_thread, *shell.process, [this, &shell, restore = std::move(restore)] {
-    if (!restore.checkpoint) return reload(shell);
-    std::optional<CapturedState> captured = storage_.checkpoints.read(*restore.checkpoint);
-    if (!captured) {
-      require(storage_.checkpoints.any_damage() || !referee_->is_current(shell.owner),
-              "a checkpoint was pruned under a worker that restores it");
-      referee_->excuse(Excuse::kDamagedCheckpoint, shell.owner.epoch);
-      return answer(shell, [](WorkerProtocol& protocol) {
-        protocol.give_up(Reason::kCheckpointDamaged, "wrong checksum");
-      });
+void World::perform(Shell& shell, Spill spill) {
+  ++shell.log_writes;
+  run_on(shell.log_thread, *shell.process, [this, &shell, spill] {
+    --shell.log_writes;
+    if (fails(log_errors_[shell.owner.worker.value])) {
+      reached_.insert("failed log write");
+      referee_->excuse(Excuse::kLostLog, shell.owner.epoch);
+      perform(shell, WorkerStatus{shell.address(), LogFailed{{"disk full"}}});
+    } else {
+      storage_.logs.write(spill.name, spill.bytes);
     }
-    shell.state = captured->state;
-    shell.known_checkpoints[restore.round] = *restore.checkpoint;
-    answer(shell,
-           [&](WorkerProtocol& protocol) { protocol.on_restored(std::move(captured->mailbox)); });
+    if (!referee_->is_current(shell.owner)) reached_.insert("log write by the dead");
+    point(&shell);
+    post(shell, [serial = spill.serial](WorkerProtocol& protocol) { protocol.on_spilled(serial); });
   });
 }
 
-void World::reload(Shell& shell) {
-  if (!schedule_.job.reloads) {
-    referee_->excuse(Excuse::kCannotReload, shell.owner.epoch);
-    answer(shell, [](WorkerProtocol& protocol) {
-      protocol.give_up(Reason::kCannotReload, "the job cannot load alone");
-    });
-    return;
-  }
-  require(shell.next_round == Round(schedule_.job.load_rounds), "a reload is not of superstep 0");
-  shell.state = storage_.loaded.at({shell.owner.epoch, shell.owner.worker});
-  answer(shell, [](WorkerProtocol& protocol) { protocol.on_restored({}); });
+void World::perform(Shell& shell, TrimLog trim) {
+  run_on(shell.log_thread, *shell.process, [this, &shell, trim] {
+    storage_.logs.trim(shell.owner.worker, shell.owner.epoch, trim.round);
+  });
 }
 
-void World::perform(Shell& shell, task::Compute compute) {
-  const RoundHeader& header = compute.release.header;
-  require(std::exchange(shell.next_round, header.round.next()) == header.round,
-          "an attempt skips a round or computes it twice");
-  require(compute.replay == (header.round < shell.rejoins_at), "a replay is mistaken for new work");
-  shell.replay_from = compute.release.replay_from;
-  shell.place = {header.phase, header.superstep};
-  shell.doing = doing_in(compute);
-  if (compute.release.checkpoint) {
-    run_on(shell.job_thread, *shell.process, [this, &shell, compute] { capture(shell, compute); });
-  }
-  if (compute.release.stop) return;
-  run_on(shell.job_thread, *shell.process,
-         [this, &shell, compute = std::move(compute)] { run_job(shell, compute); });
-}
-
-void World::capture(Shell& shell, const task::Compute& compute) {
+void World::capture(Shell& shell) {
   std::optional<std::string> shared;
-  const auto base = shell.known_checkpoints.find(compute.release.committed.value_or(Round(0)));
+  const auto base =
+      shell.known_checkpoints.find(shell.protocol->control().committed.value_or(Round(0)));
   if (base != shell.known_checkpoints.end()) {
     shared = random_.one_in(2) ? base->second.front() : base->second.back();
   }
+  CapturedState captured{shell.state, shell.frame.mailbox};
+  for (auto& [sender, batches] : captured.mailbox) {
+    for (Batch& batch : batches) batch.payload = Payload::copy_of(batch.payload.bytes());
+  }
   ++shell.checkpoint_writes;
-  const auto write = [this, &shell, shared, round = compute.release.header.round,
-                      captured = CapturedState{shell.state, compute.mailbox}] {
+  const auto write = [this, &shell, shared, round = shell.frame.round, captured] {
     --shell.checkpoint_writes;
     CheckpointWritten written{.round = round, .bytes = 1000, .seconds = 0.001};
     if (fails(checkpoint_errors_[shell.owner.worker.value])) {
@@ -177,64 +162,27 @@ void World::capture(Shell& shell, const task::Compute& compute) {
       referee_->check_checkpoint_files(shell.owner.worker);
       if (!referee_->is_current(shell.owner)) reached_.insert("checkpoint write by the dead");
     }
-    answer(shell, [&](WorkerProtocol& protocol) { protocol.on_checkpoint_written(written); });
+    point(&shell);
+    perform(shell, WorkerStatus{shell.address(), written});
   };
   run_on(shell.checkpoint_thread, *shell.process, write);
 }
 
-void World::run_job(Shell& shell, const task::Compute& compute) {
-  const RoundHeader& header = compute.release.header;
-  if (meets_bug(shell, header.round)) return;
-  const bool coin =
-      !schedule_.job.deterministic && header.phase == Phase::kCompute && random_.one_in(3);
-  RoundResult result =
-      run_round(schedule_.job, shell.owner.worker, shell.state, header, compute.mailbox, coin);
-  RoundSummary& summary = result.summary;
-  if (header.phase == Phase::kLoad || schedule_.options.recovery.mode != RecoveryMode::kConfined) {
-    summary.digest.reset();
-  }
-  if (header.phase == Phase::kLoad && summary.halt) {
-    storage_.loaded[{shell.owner.epoch, shell.owner.worker}] = shell.state;
-  } else if (header.phase == Phase::kFinish) {
-    summary.output.parts = {{.file = std::to_string(storage_.parts.size())}};
-    storage_.parts.push_back(shell.state);
-  }
-  referee_->on_computed(shell.owner, header.round, summary.digest);
-  answer(shell, [&](WorkerProtocol& protocol) {
-    protocol.on_computed(std::move(result.outbox), std::move(summary));
-  });
+Progress World::sample(Shell& shell) {
+  shell.unreported = false;
+  ++shell.progress.serial;
+  return shell.progress;
 }
 
-void World::perform(Shell& shell, task::Log log) {
-  ++shell.log_writes;
-  run_on(shell.log_thread, *shell.process, [this, &shell, log = std::move(log)]() mutable {
-    --shell.log_writes;
-    const bool failed = fails(log_errors_[shell.owner.worker.value]);
-    const std::uint64_t bytes = storage_.logs.append(
-        shell.owner, log.round, failed ? std::nullopt : std::optional(std::move(log.mailbox)));
-    referee_->check_log(shell.owner);
-    if (failed) reached_.insert("failed log write");
-    if (!referee_->is_current(shell.owner)) reached_.insert("log write by the dead");
-    answer(shell, [&](WorkerProtocol& protocol) {
-      protocol.on_logged(bytes, failed ? std::optional(Error{"disk full"}) : std::nullopt);
-    });
+// As the actor's timer does.
+void World::report_later(Shell& shell) {
+  constexpr Microseconds kSteadyGap = 1'000'000;
+  shell.unreported = true;
+  if (std::exchange(shell.report_due, true)) return;
+  agenda_.after(schedule_.steady ? kSteadyGap : 12 * draw_delay(), [this, &shell] {
+    shell.report_due = false;
+    if (shell.unreported) perform(shell, WorkerStatus{shell.address(), sample(shell)});
   });
-}
-
-void World::perform(Shell& shell, task::ReadLog read_log) {
-  run_on(shell.log_thread, *shell.process, [this, &shell, round = read_log.round] {
-    std::optional<Mailbox> mailbox = storage_.logs.read(shell.owner, round);
-    // The senders must still have the newest mailbox, so its loss excuses nothing.
-    if (!mailbox && round < shell.rejoins_at && storage_.logs.spoiled(shell.owner, round)) {
-      referee_->excuse(Excuse::kLostLog, shell.owner.epoch);
-    }
-    answer(shell, [&](WorkerProtocol& protocol) { protocol.on_log_read(std::move(mailbox)); });
-  });
-}
-
-void World::perform(Shell& shell, task::TrimLog trim) {
-  run_on(shell.log_thread, *shell.process,
-         [this, &shell, trim] { storage_.logs.trim(shell.owner, trim.round); });
 }
 
 }  // namespace understudy::engine::simulation

@@ -115,16 +115,17 @@ void World::on_link_up(Process& process, Process& other) {
       send(process, kRoot, FailureNotice{shell->address(), *shell->failure});
     }
     if (shell->ended) continue;
-    if (trace_.print) {
+    if (trace_.print && shell->protocol) {
       say(name_of(shell->address()) + "          its link to " +
           (other.id == kRoot ? "the root" : name_of(other.id)) + " is up");
     }
     if (other.id == kRoot) {
-      shell->protocol.on_coordinator_link();
-    } else {
-      for (WorkerId peer : placement_.workers_of(other.id)) shell->protocol.on_peer_link(peer);
+      for (const auto& [kind, status] : shell->repeater.statuses()) send(process, kRoot, status);
+      continue;
     }
-    serve(*shell);
+    post(*shell, [peers = placement_.workers_of(other.id)](WorkerProtocol& protocol) {
+      for (const WorkerId peer : peers) protocol.on_peer_link(peer);
+    });
   }
 }
 

@@ -13,9 +13,11 @@
 #include <vector>
 
 #include "actors/protocol/attempt_filter.hpp"
+#include "actors/protocol/status_repeater.hpp"
 #include "actors/protocol/worker_protocol.hpp"
 #include "supervision/core/supervisor.hpp"
 #include "tests/simulator/agenda.hpp"
+#include "tests/simulator/host_memory.hpp"
 #include "tests/simulator/message.hpp"
 #include "tests/simulator/random.hpp"
 #include "tests/simulator/referee.hpp"
@@ -38,9 +40,10 @@ class World {
   /// Whether the run has succeeded or failed. One that is stopped or killed is resumed.
   bool finished() const { return finished_; }
   const Reached& reached() const { return reached_; }
-  RoundHeader header() const {
-    return supervisor_ ? supervisor_->coordinator().header() : RoundHeader();
+  Position position() const {
+    return supervisor_ ? supervisor_->coordinator().position() : Position();
   }
+  std::uint64_t peer_messages() const { return peer_messages_; }
 
   /// A link breaks between the two workers, or to the root if they share a process.
   void strike(Fault fault, WorkerId victim, WorkerId other);
@@ -67,6 +70,7 @@ class World {
     ByProcess<Link> links;               ///< By the other end.
     std::vector<AttemptFilter> filters;  ///< By worker, as is the next.
     std::vector<Shell*> shells;
+    HostMemory* memory = nullptr;
     bool alive = true;
     bool exit_noticed = false;
   };
@@ -80,32 +84,52 @@ class World {
   /// The time until which it is busy.
   using Thread = Microseconds;
 
-  /// One attempt. Its threads run on after it has failed or been replaced.
+  using JobStep = void (World::*)(Shell&);
+
+  /// One attempt. Its log and checkpoint threads run on after it has failed or been replaced.
   struct Shell {
-    Shell(const WorkerCommand& start, WorkerOptions options, Process& home);
+    Shell(const WorkerCommand& command, Process& home);
+
     Address address() const { return {owner.worker, owner.attempt}; }
+    const Start& start() const { return std::get<Start>(start_command.body); }
+    bool runs() const { return !ended && process->alive; }
 
     Owner owner;
     Process* process;
-    WorkerProtocol protocol;
-    Round rejoins_at;
-    Round next_round;
-    Round replay_from = next_round;
+    WorkerCommand start_command;
     bool ended = false;
     std::optional<Failure> failure;
-
-    JobState state;
-    Thread job_thread = 0;
-    Thread log_thread = 0;
-    Thread checkpoint_thread = 0;
-    std::map<Round, CheckpointFiles> known_checkpoints;
-
     Place place;
     const char* doing = "loading";
+
+    // The actor.
+    StatusRepeater repeater;
+    Progress progress;
+    bool unreported = false;
+    bool report_due = false;
+
+    // The job's thread.
+    Thread job_thread = 0;
+    std::optional<WorkerProtocol> protocol;
+    std::vector<std::function<void(WorkerProtocol&)>> inbox;
+    JobStep resume = nullptr;  ///< Set while it sleeps.
+    WorkerId listens_to;
+    bool timer_set = false;
+    JobState state;
+    Frame frame;
+    ModelShare made;
+    bool asked_to_pause = false;
+    /// By `Share::Use`: the segments that it reads in place, with their serials.
+    std::array<std::vector<std::pair<const Slot*, std::uint64_t>>, 3> reads;
+    std::map<Round, std::uint64_t> sent_bytes;  ///< By the first round of each superstep.
+
+    Thread log_thread = 0;
+    std::optional<Outgoing> outgoing;
     std::uint32_t log_writes = 0;
+
+    Thread checkpoint_thread = 0;
+    std::map<Round, CheckpointFiles> known_checkpoints;
     std::uint32_t checkpoint_writes = 0;
-    /// The most batches that a receiver has acknowledged, by mailbox.
-    std::map<std::pair<Address, Round>, std::uint32_t> acknowledged;
   };
 
   // world.cpp: time and links.
@@ -126,6 +150,7 @@ class World {
   void serve_root();
   void perform(RootAction action);
   Process& add_process(ProcessId id, NodeId node, WorkerRange neighbours);
+  HostMemory& memory_of(NodeId node);
   void spawn(const action::Spawn& wanted);
   void commit(action::Commit commit);
   void notice_exit(Process& process, Failure failure, bool wanted);
@@ -143,27 +168,47 @@ class World {
   void give_up(NodeId node);
 
   // worker_shell.cpp
+  WorkerOptions options_in(const Process& process) const;
   void admit(Process& process, WorkerId worker, AttemptFilter::Item item);
-  void hand_over(Shell& shell, PeerMessage peer_message);
-  template <class Answer>
-  void answer(Shell& shell, Answer tell);
+  Shell& start_attempt(Process& process, const WorkerCommand& start, Shell* last);
+  void send_answer(Shell& shell, PeerMessage answer);
+  void hand_over(Shell& shell, const PeerMessage& message);
+  void post(Shell& shell, std::function<void(WorkerProtocol&)> event);
   void serve(Shell& shell);
-  void perform(Shell& shell, PeerMessage peer_message);
+  void perform(Shell& shell, PeerMessage message);
   void perform(Shell& shell, WorkerStatus status);
-  void perform(Shell& shell, task::Restore restore);
-  void perform(Shell& shell, task::Compute compute);
-  void perform(Shell& shell, task::Log log);
-  void perform(Shell& shell, task::ReadLog read_log);
-  void perform(Shell& shell, task::TrimLog trim);
-  void reload(Shell& shell);
-  void capture(Shell& shell, const task::Compute& compute);
-  void run_job(Shell& shell, const task::Compute& compute);
+  void perform(Shell& shell, Spill spill);
+  void perform(Shell& shell, TrimLog trim);
+  void capture(Shell& shell);
+  static Progress sample(Shell& shell);
+  void report_later(Shell& shell);
+
+  // job_thread.cpp
+  void on_job_thread(Shell& shell, JobStep next);
+  void begin_job(Shell& shell);
+  void restore(Shell& shell);
+  void begin_round(Shell& shell);
+  void begin_superstep(Shell& shell);
+  bool toss_coin(Shell& shell, std::optional<Journal>& journal);
+  void compute(Shell& shell);
+  void write_record(Shell& shell);
+  void publish_record(Shell& shell);
+  void leave_barrier(Shell& shell);
+  static void deliver_events(Shell& shell);
+  void settle(Shell& shell, JobStep next);
+  void notice_long_wait(Shell& shell);
+  void wake(Shell& shell);
+  void ring(const Shell& ringer);
+  static void watch_reads(Shell& shell, Share::Use use, const Mailbox& mailbox);
+  static void check_reads(const Shell& shell);
+  void check_bounds(const Shell& shell);
 
   // faults.cpp
   /// A planned fault may strike here, and prefers the worker that is acting.
   void point(const Shell* acting = nullptr);
   bool strike_worker(Fault fault, WorkerId victim, WorkerId other);
   bool strike_storage(Fault fault, WorkerId victim);
+  bool lose_log(WorkerId victim);
   bool strike_root(Fault fault);
   bool meets_bug(Shell& shell, Round round);
   void note_moment(const std::string& fault, const Shell* shell);
@@ -183,6 +228,11 @@ class World {
   std::uint64_t points_ = 0;
   bool finished_ = false;
 
+  std::uint64_t peer_messages_ = 0;
+
+  /// By the number of the root, and by node.
+  std::map<std::pair<std::uint64_t, NodeId>, HostMemory> memories_;
+  std::map<const HostMemory*, std::vector<Process*>> hosts_processes_;
   std::list<Process> processes_;
   std::list<Link> links_;
   std::list<Shell> shells_;

@@ -1,9 +1,9 @@
-// Sums one large array over all workers, again and again. Like an MPI benchmark, it times itself
-// from the end of a first sum, which only pays for fresh memory.
+// Sums an array over all workers, again and again in one superstep. Like an MPI benchmark, it times
+// itself from the end of the first sums, which pay for fresh memory.
 #pragma once
 
 #include <chrono>
-#include <numeric>
+#include <span>
 #include <vector>
 
 #include "understudy/actor.hpp"
@@ -15,33 +15,25 @@ struct AllReduce : Actor<> {
   static constexpr const char* kSummary = "Sums an array of doubles over all workers";
   Parameter<long> doubles{this, "doubles", 32L << 20, "Length of the array", {1}};
   Parameter<int> rounds{this, "rounds", 4, "Timed sums", {1}};
-  State<double> started{this, "started"}, ended{this, "ended"};
-  ArraySum<double> total{this, "total"};
-  std::vector<double> own;
+  State<double> seconds{this, "seconds"};
 
-  void prepare() override {
-    own.resize(*doubles);
-    std::iota(own.begin(), own.end(), static_cast<double>(worker()));
-  }
-
+  // Only the ends of the array start anew, which takes no time.
   void superstep(Step& step) override {
-    if (step.number() == 1) *started = step.record([] { return now(); });
-    if (step.number() <= *rounds) return total.add(own);
-    *ended = step.record([] { return now(); });
-    check();
+    std::vector<double> values(*doubles, 1.0 / 3 + worker());
+    const auto sum = [&](int times) {
+      for (int round = 0; round < times; ++round) {
+        values.front() = values.back() = worker();
+        step.all_reduce(std::span(values));
+      }
+      return step.record([] { return now(); });
+    };
+    const double started = sum(1 + *rounds / 10);
+    *seconds = (sum(*rounds) - started) / *rounds;
+    if (values.back() != workers() * (workers() - 1) / 2.0) throw FatalError("the sum is wrong");
     step.halt();
   }
 
-  void finish(Output& output) override { output.result("seconds", (*ended - *started) / *rounds); }
-
-  void check() const {
-    const double offset = workers() * (workers() - 1) / 2.0;
-    bool right = (*total).size() == own.size();
-    for (std::size_t at = 0; right && at < own.size(); ++at) {
-      right = (*total)[at] == static_cast<double>(at) * workers() + offset;
-    }
-    if (!right) throw FatalError("the sum is wrong");
-  }
+  void finish(Output& output) override { output.result("seconds", *seconds); }
 
   static double now() {
     const auto time = std::chrono::steady_clock::now().time_since_epoch();

@@ -4,8 +4,12 @@
 #include "benchmarks/suite/jobs/all_reduce.hpp"
 #include "benchmarks/suite/jobs/empty.hpp"
 #include "benchmarks/suite/jobs/flood.hpp"
+#include "benchmarks/suite/jobs/idle.hpp"
+#include "benchmarks/suite/jobs/solver.hpp"
+#include "benchmarks/suite/jobs/training.hpp"
 
 int main(int argc, char** argv) {
   using namespace understudy::benchmarks;
-  return understudy::main<Empty, AllReduce, Flood>(argc, argv);
+  return understudy::main<Empty, AllReduce, Flood, Idle, Solver, StepwiseSolver, Training>(argc,
+                                                                                           argv);
 }

@@ -31,23 +31,24 @@ std::string missing_mpi(const Suite& suite) {
 }
 
 // Naming the transports also spares mpirun its search for faster networks.
-Reading run_mpi(const Suite& suite, MpiLink link, const Words& command) {
-  const std::string ranks = std::to_string(suite.runner.cores());
+Reading run_mpi(const Suite& suite, MpiLayout layout, const Words& command) {
+  const std::string ranks = std::to_string(layout.ranks > 0 ? layout.ranks : suite.runner.cores());
   const Words start{MPIRUN, "--allow-run-as-root", "--oversubscribe", "--use-hwthread-cpus", "-n",
                     ranks};
   const Words transport{"--mca", "pml", "ob1",
-                        "--mca", "btl", link == MpiLink::kTcp ? "self,tcp" : "self,vader"};
+                        "--mca", "btl", layout.link == MpiLink::kTcp ? "self,tcp" : "self,vader"};
   const Words loopback{"--mca", "btl_tcp_if_include", "lo", "--mca", "oob_tcp_if_include", "lo"};
   return suite.runner.program(start + transport + loopback + command);
 }
 
-Contender mpi_allreduce(const Suite& suite, MpiLink link, long doubles, int rounds,
+Contender mpi_allreduce(const Suite& suite, MpiLayout layout, long doubles, int rounds,
                         const std::string& figure, double scale) {
   const auto run = [=, &suite] {
-    run_mpi(suite, link, {MPI_PEER, std::to_string(doubles), std::to_string(rounds)});
+    run_mpi(suite, layout,
+            {MPI_PEER, "allreduce", std::to_string(doubles), std::to_string(rounds)});
     return Reading{{figure, scale * suite.runner.printed("seconds:")[0]}};
   };
-  return {link == MpiLink::kTcp ? kMpiOverTcp : kMpiInMemory, run, missing_mpi(suite)};
+  return {layout.link == MpiLink::kTcp ? kMpiOverTcp : kMpiInMemory, run, missing_mpi(suite)};
 }
 
 }  // namespace understudy::benchmarks

@@ -15,14 +15,19 @@ Reading run_python(const Suite& suite, const std::string& script, const Words& a
 
 enum class MpiLink : bool { kSharedMemory, kTcp };
 
+struct MpiLayout {
+  MpiLink link = MpiLink::kSharedMemory;
+  int ranks = 0;  ///< 0: one for each core.
+};
+
 /// Why Open MPI cannot take part, or "" if it can.
 std::string missing_mpi(const Suite& suite);
 
-/// Runs a rank of `command` for each core, on this host alone.
-Reading run_mpi(const Suite& suite, MpiLink link, const Words& command);
+/// Runs `command` on this host alone.
+Reading run_mpi(const Suite& suite, MpiLayout layout, const Words& command);
 
 /// Gives `figure`: the seconds of one allreduce, times `scale`.
-Contender mpi_allreduce(const Suite& suite, MpiLink link, long doubles, int rounds,
+Contender mpi_allreduce(const Suite& suite, MpiLayout layout, long doubles, int rounds,
                         const std::string& figure, double scale);
 
 inline constexpr const char* kMpiOverTcp = "Open MPI over TCP";

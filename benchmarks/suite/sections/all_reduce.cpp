@@ -19,13 +19,14 @@ void measure_all_reduce(Suite& suite) {
         return Reading{
             {kTime, suite.runner.understudy({job, options, SMALL_JOBS}).at("/result/seconds")}};
       },
-      {mpi_allreduce(suite, MpiLink::kTcp, doubles, kRounds, kTime, 1),
-       mpi_allreduce(suite, MpiLink::kSharedMemory, doubles, kRounds, kTime, 1)});
+      {mpi_allreduce(suite, {MpiLink::kTcp}, doubles, kRounds, kTime, 1),
+       mpi_allreduce(suite, {MpiLink::kSharedMemory}, doubles, kRounds, kTime, 1)});
   const char* mpi =
       times.ratio(kMpiOverTcp, kMpiInMemory, kTime).value < 1 ? kMpiOverTcp : kMpiInMemory;
   suite.scores.score("all-reduce: understudy --recovery off / Open MPI",
-                     times.ratio(kBare, mpi, kTime), at_most(2));
-  suite.scores.score("all-reduce: understudy / Open MPI", times.ratio(kTolerant, mpi, kTime));
+                     times.ratio(kBare, mpi, kTime));
+  suite.scores.score("all-reduce: understudy / Open MPI", times.ratio(kTolerant, mpi, kTime),
+                     at_most(1.5));
 }
 
 }  // namespace understudy::benchmarks

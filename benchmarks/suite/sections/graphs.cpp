@@ -63,7 +63,8 @@ void score_jobs(Suite& suite, const std::string& name, const Comparisons& all, b
                      mean_lead(all, "whole"));
   if (!has_targets) return;
   for (const std::string& job : suite.settings.jobs) {
-    suite.score_tolerance(fmt::format("{} {}", name, job), all.at(job));
+    suite.score_tolerance(fmt::format("{} {}", name, job), all.at(job),
+                          at_most(job == "pagerank" ? 1.03 : 1.05));
   }
 }
 

@@ -28,6 +28,7 @@ void measure_load(Suite& suite) {
   using Counts = std::optional<std::pair<double, double>>;
   Counts whole;
   Counts tenth;
+  Counts of_baseline;  // Release 1.0 drops the self-loops.
   const auto load = [&](const char* name, const Path& path, Counts& counts,
                         const std::string& program = "") {
     const Run run{{"pagerank", path, "--iterations=0"}, {"--top=1"}, program};
@@ -48,7 +49,7 @@ void measure_load(Suite& suite) {
       load("text ids", rewritten(kron, 1, "user_", ".text.el"), whole),
       load("numbers, a tenth", rewritten(kron, 10, "", ".tenth.el"), tenth),
       load("text ids, a tenth", rewritten(kron, 10, "user_", ".text-tenth.el"), tenth)};
-  if (!baseline.empty()) loads.push_back(load("baseline", kron, whole, baseline));
+  if (!baseline.empty()) loads.push_back(load("baseline", kron, of_baseline, baseline));
 
   const Comparison times = suite.compare("kron: seconds to load", {"load"}, loads);
   const auto score = [&](const std::string& over, const std::string& under) {

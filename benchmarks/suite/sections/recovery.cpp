@@ -1,8 +1,8 @@
 // What a killed worker costs PageRank.
 //
 // CPU time: one of 8 single-worker processes is killed 15 supersteps after a checkpoint. The CPU
-// clocks of the root and all worker processes are read at the failure, and again when the next new
-// superstep is released. A difference of whole runs would drown a confined recovery in their noise.
+// clocks of the root and all worker processes are read at the failure, and again when the recovery
+// has ended. A difference of whole runs would drown a confined recovery in their noise.
 //
 // Delay: a worker is killed halfway through the usual run, which is then compared with a calm one.
 #include <fmt/core.h>
@@ -55,8 +55,7 @@ class RecoveryClock {
     } else if (stage_ == Stage::kCalm && kind == "worker_failed") {
       stage_ = Stage::kRecovering;
       for (auto& [process, seconds] : at_failure_) seconds = cpu_seconds(process);
-    } else if (stage_ == Stage::kRecovering && kind == "superstep" &&
-               event.at("superstep") > kKillAt) {
+    } else if (stage_ == Stage::kRecovering && kind == "recovery_ended") {
       stage_ = Stage::kRecovered;
       for (const auto& [process, before] : at_failure_) {
         seconds_ += std::max(cpu_seconds(process) - before, 0.0);

@@ -11,7 +11,7 @@ void measure_startup(Suite& suite) {
   Graph& graph = suite.inputs.ten_edges();
   const auto mpirun = [&](const char* name, const char* program) {
     return Contender{
-        name, [&suite, program] { return run_mpi(suite, MpiLink::kSharedMemory, {program}); },
+        name, [&suite, program] { return run_mpi(suite, {MpiLink::kSharedMemory}, {program}); },
         missing_mpi(suite)};
   };
   // These runs are so short that they can afford more turns, and need them.

@@ -1,6 +1,7 @@
 // The untyped batches that carry every message of a job.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -33,6 +34,13 @@ class BatchIo {
   /// Starts a batch to worker `to`, or to `kEveryone` (the sender too; all share one copy). It
   /// leaves when the superstep ends. Receivers on this host read these very bytes, with no copy.
   virtual Draft draft(std::uint32_t channel, int to, std::size_t bytes) = 0;
+
+  /// The same, filled with a copy of `bytes`.
+  virtual Draft draft_copy(std::uint32_t channel, int to, std::span<const std::byte> bytes) {
+    const Draft made = draft(channel, to, bytes.size());
+    std::copy(bytes.begin(), bytes.end(), made.bytes.begin());
+    return made;
+  }
 
   /// Cuts a draft to its first `bytes` bytes. They may move, so fill them first.
   virtual void shorten(std::size_t index, std::size_t bytes) = 0;

@@ -24,6 +24,9 @@ class ChannelBase : public Member {
 
   std::uint32_t channel() const { return channel_; }
 
+  /// Whether `Step::sync` delivers its batches. If so, it completes its drafts.
+  virtual bool flush_for_sync() { return false; }
+
  private:
   std::uint32_t channel_;
 };
@@ -35,9 +38,9 @@ class Collective : public ChannelBase {
 
   /// Before every superstep, and before the job's `finish`.
   virtual void receive(const BatchIo& batch_io) = 0;
-  /// After a superstep. If it returns true, what it has sent comes back in a round of its own.
-  virtual bool scatter(BatchIo& /*batch_io*/) { return false; }
-  /// After `scatter`: in that extra round if any collective has asked for one.
+  /// After a superstep. If it returns true, its drafts are delivered in a round of their own.
+  virtual bool scatters() const { return false; }
+  /// After a superstep, and after that extra round if any collective has asked for one.
   virtual void send(BatchIo& batch_io, bool relayed) = 0;
 
  protected:
@@ -49,7 +52,7 @@ class Collective : public ChannelBase {
   void send_bytes(BatchIo& batch_io, int to, std::span<const std::byte> bytes) const {
     while (!bytes.empty()) {
       const std::size_t size = std::min(bytes.size(), BatchIo::kMaxBatchBytes);
-      std::memcpy(batch_io.draft(channel(), to, size).bytes.data(), bytes.data(), size);
+      batch_io.draft_copy(channel(), to, bytes.first(size));
       bytes = bytes.subspan(size);
     }
   }
@@ -116,7 +119,7 @@ class Inbox {
 };
 
 /// Packs messages into batches, straight in the memory that their receivers will read.
-template <class Message>
+template <class Message, bool kFollowsSync = false>
 class Channel final : public ChannelBase {
   static_assert(std::is_trivially_copyable_v<Message> && !std::is_pointer_v<Message>,
                 "a message must be trivially copyable: no pointers, strings or vectors");
@@ -165,7 +168,7 @@ class Channel final : public ChannelBase {
   // Most workers hear little from most others, so the first batch is small, and each further one
   // is only so many times as large as the last.
   static constexpr std::size_t kFirstBatchBytes = 2048;
-  static constexpr std::size_t kGrowth = 8;
+  static constexpr std::size_t kGrowth = 2;
 
   TypeTag stored_type() const override { return tagged<Message>("channel"); }
   std::size_t value_bytes() const override { return sizeof(Message); }
@@ -173,6 +176,13 @@ class Channel final : public ChannelBase {
   void before_superstep(Step& step) override {
     batch_io_ = &StepAccess::batch_io(step);
     open_.assign(job().workers(), Open{});
+  }
+
+  bool flush_for_sync() override {
+    if constexpr (kFollowsSync) {
+      for (Open& open : open_) close(open);
+    }
+    return kFollowsSync;
   }
 
   void after_superstep(Step& /*step*/) override {

@@ -3,8 +3,10 @@
 
 #include "understudy/aggregate.hpp"
 #include "understudy/array_aggregate.hpp"
+#include "understudy/block.hpp"
 #include "understudy/counter.hpp"
 #include "understudy/gather.hpp"
+#include "understudy/gauge.hpp"
 #include "understudy/job.hpp"
 #include "understudy/launch.hpp"
 #include "understudy/parameter.hpp"
@@ -52,6 +54,9 @@ struct Names {
   template <class T>
   using Gather = understudy::Gather<T>;
   using Counter = understudy::Counter;
+  using Gauge = understudy::Gauge;
+  template <std::size_t N>
+  using Block = understudy::Block<N>;
   using Random = understudy::Random;
 };
 

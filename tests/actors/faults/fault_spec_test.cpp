@@ -16,14 +16,17 @@ BOOST_AUTO_TEST_CASE(a_fault_names_its_kind_worker_and_moment) {
 
 BOOST_AUTO_TEST_CASE(a_fault_reads_back_from_its_text) {
   for (const char* text : {"kill:1@7", "freeze:0@load", "crash:2@finish", "kill-root:0@0",
-                           "throw:3@4.replay", "full:1@9.checkpoint"}) {
+                           "throw:3@4.replay", "full:1@9.checkpoint", "kill:1@2.publish",
+                           "kill:1@2.collective-0", "throw:1@2.collective-31.publish"}) {
     BOOST_TEST(to_string(parse_fault(text)) == text);
   }
 }
 
 BOOST_AUTO_TEST_CASE(a_malformed_fault_is_refused) {
-  for (const char* text : {"", "kill", "kill:1", "kill@1:2", "maim:1@2", "kill:-1@2", "kill:x@2",
-                           "kill:1@", "kill:1@2x", "kill:1@2.soon", "kill:1@load.replay"}) {
+  for (const char* text :
+       {"", "kill", "kill:1", "kill@1:2", "maim:1@2", "kill:-1@2", "kill:x@2", "kill:1@",
+        "kill:1@2x", "kill:1@2.soon", "kill:1@load.replay", "kill:1@2.collective-",
+        "kill:1@2.collective-1.replay", "kill:1@load.collective-0"}) {
     BOOST_CHECK_THROW(parse_fault(text), understudy::InputError);
   }
 }

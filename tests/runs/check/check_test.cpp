@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(a_forgotten_member_is_named_by_superstep_and_worker) {
 }
 
 BOOST_AUTO_TEST_CASE(a_rollback_does_not_hide_a_replay_that_differs) {
-  const RunResult hidden = run<ForgetsWhatItSends>({"--checkpoint-every=2", "--fault=throw:0@3"});
+  const RunResult hidden = run<ForgetsWhatItSends>({"--checkpoint-every=2", "--fault=throw:1@3"});
   BOOST_TEST(hidden.ok());
   BOOST_TEST(hidden.recoveries.at(0).global);
   expect(check<ForgetsWhatItSends>(), Verdict::kDiffersAfterCrash, 1, 0, "other messages");

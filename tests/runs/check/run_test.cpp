@@ -65,15 +65,16 @@ BOOST_AUTO_TEST_CASE(a_named_file_gets_the_output) {
 }
 
 BOOST_AUTO_TEST_CASE(recoveries_and_warnings_are_returned) {
-  const RunResult result =
-      run<Ring>({"--workers=3", "--checkpoint-every=2", "--fault=throw:1@3", "--fault=full:2@3"});
+  const RunResult result = run<Ring>({"--workers=3", "--checkpoint-every=2", "--fault=throw:1@3"});
   BOOST_TEST(result.output == kRingOfThree);
   BOOST_TEST_REQUIRE(result.recoveries.size() == 1U);
   BOOST_TEST(result.recoveries[0].workers == std::vector{1});
   BOOST_TEST(result.recoveries[0].checkpoint.value_or(-1) == 2);
   BOOST_TEST(!result.recoveries[0].global);
-  BOOST_TEST_REQUIRE(!result.warnings.empty());
-  BOOST_TEST(has(result.warnings[0], "No space left"), result.warnings[0]);
+  const RunResult full = run<Ring>({"--workers=3", "--checkpoint-every=1", "--fault=full:2@0"});
+  BOOST_TEST(full.output == kRingOfThree);
+  BOOST_TEST_REQUIRE(!full.warnings.empty());
+  BOOST_TEST(has(full.warnings[0], "No space left"), full.warnings[0]);
 }
 
 BOOST_AUTO_TEST_CASE(every_failure_is_in_the_result) {

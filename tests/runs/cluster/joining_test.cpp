@@ -204,8 +204,7 @@ BOOST_AUTO_TEST_CASE(the_messages_of_the_root_go_by_nodes_and_not_by_workers) {
     BOOST_TEST(ended.status == 0, ended.messages);
     return ended.report.at("root_traffic").at("messages");
   };
-  // A release to each node and an arrival from each make 6, against 72 for as many workers. A few
-  // times a second, a node sends the arrivals that it has so far.
+  // A barrier costs none. Ten times a second, each node sends the progress of all its workers.
   BOOST_TEST((messages(110) - messages(10)) / 100 < 18);
 }
 

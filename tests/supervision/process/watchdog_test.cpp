@@ -20,6 +20,7 @@ struct Watched {
                 .heartbeat_timeout = heartbeat,
                 .superstep_timeout = superstep_timeout} {
     watchdog.watch(kProcess);
+    shared_status.set_position(kWorker, {.place = kPlace});
   }
 
   /// Ticks for an hour of the watchdog's time, or until it finds a failure.
@@ -66,13 +67,13 @@ BOOST_AUTO_TEST_CASE(a_process_has_time_to_start_however_short_the_timeout) {
 
 BOOST_AUTO_TEST_CASE(a_superstep_of_an_hour_is_no_fault_without_a_timeout) {
   Watched watched(std::nullopt);
-  watched.shared_status.enter(kWorker, kPlace);
+  watched.shared_status.enter(kWorker);
   BOOST_TEST(!watched.run([&] { watched.shared_status.beat(kProcess); }).has_value());
 }
 
 BOOST_AUTO_TEST_CASE(job_code_past_the_timeout_is_blamed_with_its_place) {
   Watched watched;
-  watched.shared_status.enter(kWorker, kPlace);
+  watched.shared_status.enter(kWorker);
   const Failure failure = watched.run([&] { watched.shared_status.beat(kProcess); }).value();
   BOOST_TEST((failure.kind == FailureKind::kHung && failure.culprit == kWorker &&
               failure.place == kPlace));
@@ -85,16 +86,27 @@ BOOST_AUTO_TEST_CASE(many_short_calls_and_a_long_wait_are_no_hang) {
                   .run([&] {
                     watched.shared_status.beat(kProcess);
                     watched.shared_status.leave(kWorker);
-                    watched.shared_status.enter(kWorker, kPlace);
+                    watched.shared_status.enter(kWorker);
                   })
                   .has_value());
   watched.shared_status.leave(kWorker);
   BOOST_TEST(!watched.run([&] { watched.shared_status.beat(kProcess); }).has_value());
 }
 
+BOOST_AUTO_TEST_CASE(a_wait_in_a_collective_does_not_count_towards_the_timeout) {
+  Watched watched;
+  const auto beat = [&] { watched.shared_status.beat(kProcess); };
+  watched.shared_status.enter(kWorker);
+  watched.shared_status.set_waiting(kWorker, true);
+  BOOST_TEST(!watched.run(beat).has_value());
+  watched.shared_status.set_waiting(kWorker, false);
+  BOOST_TEST((watched.run(beat).value().kind == FailureKind::kHung));
+  BOOST_TEST((watched.elapsed > Seconds(9)));
+}
+
 BOOST_AUTO_TEST_CASE(a_new_process_is_not_blamed_for_the_call_in_which_the_last_one_died) {
   Watched watched;
-  watched.shared_status.enter(kWorker, kPlace);
+  watched.shared_status.enter(kWorker);
   watched.watchdog.watch(kProcess);
   BOOST_TEST(!watched.run([&] { watched.shared_status.beat(kProcess); }).has_value());
 }
