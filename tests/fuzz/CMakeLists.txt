@@ -40,8 +40,8 @@ if(UNDERSTUDY_FUZZ)
     LIBRARIES understudy_base CapnProto::capnp)
   understudy_fuzzed(stored
     SOURCES persistence/checkpoint.cpp persistence/checkpoint_file.cpp persistence/frame_reader.cpp
-            persistence/frame_writer.cpp persistence/log_reader.cpp persistence/log_writer.cpp
-            persistence/mailbox_log.cpp persistence/run_store.cpp persistence/stored_name.cpp
+            persistence/frame_writer.cpp
+            persistence/run_store.cpp persistence/segment_files.cpp persistence/stored_name.cpp
             persistence/stored_records.cpp tests/persistence/memory_file_system.cpp
     LIBRARIES fuzzed_wire PkgConfig::lz4 fmt::fmt)
   get_target_property(formats understudy_formats SOURCES)
