@@ -2,7 +2,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # tests/examples checks their answers.
 foreach(name first_job word_count monte_carlo conjugate_gradients from_code
-             vertex_pagerank shortest_paths k_core own_kernel implicit_heat minibatch_training)
+             vertex_pagerank shortest_paths k_core hierarchy own_kernel implicit_heat minibatch_training)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE Understudy::understudy)
   understudy_own_code(${name})

@@ -71,13 +71,37 @@ Table Input::table(std::string_view label, Part part) const {
   return std::move(table.data);
 }
 
+template <class T>
+TableRows<T> Input::rows(const RowOptions& options, Part part) const {
+  const engine::Content content(source_of(*this, job()));
+  const auto [index, count] = part_and_parts(job(), part);
+  engine::Described<TableRows<T>> table = engine::read_rows<T>(content, options, index, count);
+  note_ = content.note(rows_and_columns(table.data.shape),
+                       table.form + (table.data.is_sparse() ? ", kept sparse" : ""));
+  return std::move(table.data);
+}
+
+template TableRows<double> Input::rows(const RowOptions&, Part) const;
+template TableRows<float> Input::rows(const RowOptions&, Part) const;
+
+SavedTable Input::saved_table() const {
+  engine::Source source = source_of(*this, job());
+  source.options = {};
+  return engine::read_saved_table(engine::Content(std::move(source)));
+}
+
 std::optional<std::vector<std::string>> row_ids(const Job& job, const Input& input,
                                                 std::string_view label, Input::Part part) {
+  return row_ids(job, input, RowOptions{std::string(label)}, part);
+}
+
+std::optional<std::vector<std::string>> row_ids(const Job& job, const Input& input,
+                                                const RowOptions& options, Input::Part part) {
   engine::Source source = engine::make_source(input.path(), input.setup());
   if (source.options.id.value_or("").empty()) return std::nullopt;
   source.bad_list.clear();
   const auto [index, count] = part_and_parts(job, part);
-  return engine::read_row_ids(engine::Content(std::move(source)), label, index, count);
+  return engine::read_row_ids(engine::Content(std::move(source)), options, index, count);
 }
 
 SparseMatrix Input::sparse_matrix(Part part) const {

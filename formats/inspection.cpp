@@ -69,16 +69,20 @@ std::string show_graph(const Source& source, std::optional<std::string_view> byt
 }
 
 std::string show_table(const Content& content, std::string_view label) {
-  const auto [table, form] = read_table(content, label, 0, 1);
+  const auto [table, form] = read_rows<double>(content, {std::string(label)}, 0, 1);
   const std::size_t columns = std::min(table.shape.columns, kColumnsShown);
   std::vector<Cells> rows(1 + std::min(table.shape.rows, kRowsShown));
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (!table.labels.empty())
       rows[row].push_back(row == 0 ? "label" : excerpt(table.labels[row - 1]));
+    const std::size_t first = rows[row].size();
     for (std::size_t column = 0; column < columns; ++column) {
-      rows[row].push_back(
-          row == 0 ? excerpt(table.names[column])
-                   : fmt::to_string(table.values[(row - 1) * table.shape.columns + column]));
+      rows[row].push_back(row == 0 ? excerpt(table.name(column)) : "0");
+    }
+    for (std::size_t at = 0; row != 0 && at < table.read()[row - 1].size(); ++at) {
+      const auto cells = table.read()[row - 1];
+      if (cells.column(at) < columns)
+        rows[row][first + cells.column(at)] = fmt::to_string(cells.value(at));
     }
     if (columns < table.shape.columns) rows[row].emplace_back("...");
   }

@@ -51,6 +51,15 @@ struct ReadOptions {
   /// A table's column of row ids. It is empty if the user says that there is none.
   std::optional<std::string> id;
 
+  /// A column that a graph job reads beside the ends and the weight.
+  struct Further {
+    std::string column;  ///< Its name, or its number from 1.
+    std::string option;  ///< The job's option that chooses it, without the dashes.
+  };
+  std::vector<Further> further;
+  /// Whether each edge is to have the offset of its record in place of a weight.
+  bool wants_offsets = false;
+
   bool bipartite = false;
   bool directed = false;  ///< Whatever the file says.
   bool ignore_edge_count = false;

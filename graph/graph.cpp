@@ -3,6 +3,8 @@
 #include <numeric>
 #include <utility>
 
+#include "formats/text/text_lines.hpp"
+#include "graph/load/edge_columns.hpp"
 #include "graph/stored_field.hpp"
 #include "understudy/detail/vertex_graph.hpp"
 
@@ -41,11 +43,44 @@ GraphOptions Graph::options(const GraphNeeds& needs) const {
   return options;
 }
 
-void Graph::set_partition(Partition partition) {
-  partition_ = std::move(partition);
+void Graph::build(const GraphNeeds& needs,
+                  const std::function<Partition(const GraphOptions&)>& load) {
+  GraphOptions reading = options(needs);
+  const std::vector<EdgeColumn*> columns = detail::JobAccess::all<EdgeColumn>(job());
+  for (const EdgeColumn* column : columns) {
+    reading.further.push_back({*column->column_, column->column_.name()});
+  }
+  partition_ = load(reading);
+  ghost_lists_ = {};
   pull_layout_.reset();
   device_layout_.reset();
   out_weight_sums_.reset();
+  if (columns.empty()) return;
+
+  reading.wants_offsets = true;
+  std::vector<EdgeValues> values = read_edge_columns(reading, partition_, load(reading));
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    columns[at]->in_.set(std::move(values[at].in));
+    columns[at]->out_.set(std::move(values[at].out));
+  }
+}
+
+std::int64_t Graph::first_id_from(std::string_view text) const {
+  const detail::IdTexts texts = partition_.texts();
+  const auto id_at = [&](const std::uint64_t& offset) {
+    return detail::IdTexts::kFirst + (&offset - texts.offsets.data());
+  };
+  const auto is_before = [&](const std::uint64_t& offset) {
+    return texts.of(id_at(offset)) < text;
+  };
+  return id_at(*std::partition_point(texts.offsets.begin(), texts.offsets.end() - 1, is_before));
+}
+
+std::optional<std::int64_t> Graph::find_id(std::string_view text) const {
+  const detail::IdTexts texts = partition_.texts();
+  if (texts.empty()) return parse_id(text);
+  const std::int64_t id = first_id_from(text);
+  return texts.has(id) && texts.of(id) == text ? std::optional(id) : std::nullopt;
 }
 
 const PullLayout& Graph::pull_layout() {

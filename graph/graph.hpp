@@ -1,6 +1,7 @@
 // The implementation of a GraphActor: its input, its options, and its partition as declared state.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -19,10 +20,16 @@ class Graph final : public detail::Member {
 
   static Graph* of(GraphActor* job) { return job->graph_.get(); }
 
-  GraphOptions options(const GraphNeeds& needs) const;
+  /// Sets the partition and the job's edge columns. `load` reads the input as its options say.
+  void build(const GraphNeeds& needs, const std::function<Partition(const GraphOptions&)>& load);
 
   const Partition& partition() const { return partition_; }
-  void set_partition(Partition partition);
+  detail::GhostLists& ghost_lists() { return ghost_lists_; }
+
+  /// See `GraphActor::find_id`.
+  std::optional<std::int64_t> find_id(std::string_view text) const;
+  /// If ids are text: the first whose text is not before `text`, or one past the last.
+  std::int64_t first_id_from(std::string_view text) const;
 
   /// Each is built when it is first asked for.
   const PullLayout& pull_layout();
@@ -30,6 +37,7 @@ class Graph final : public detail::Member {
   const Array<double>& out_weight_sums();
 
  private:
+  GraphOptions options(const GraphNeeds& needs) const;
   void before_superstep(Step& step) override;
   void before_finish(Output& output) override;
 
@@ -39,6 +47,7 @@ class Graph final : public detail::Member {
 
   Partition partition_;
   std::vector<std::unique_ptr<detail::StateBase>> states_;
+  detail::GhostLists ghost_lists_;
   std::optional<PullLayout> pull_layout_;
   std::optional<DeviceLayout> device_layout_;
   std::optional<Array<double>> out_weight_sums_;

@@ -1,9 +1,10 @@
 // One worker's part of a graph.
 //
 // A vertex has three numbers. Its id is the user's. Its index is its place among all the ids in
-// order, and each worker owns a range of indices. Its source number is its place among the vertices
-// that one worker knows: its own, and those of other workers that its edges name. Source numbers
-// ascend with the indices, and those of its own vertices are consecutive.
+// order, and each worker owns a range of indices. Its source number, which jobs know as its `Slot`,
+// is its place among the vertices that one worker knows: its own, and those of other workers that
+// its edges name. Source numbers ascend with the indices, and those of its own vertices are
+// consecutive.
 #pragma once
 
 #include <algorithm>

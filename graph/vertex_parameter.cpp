@@ -3,53 +3,85 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/text/text_lines.hpp"
+#include "formats/text/records.hpp"
 #include "graph/graph.hpp"
 
 namespace understudy {
+namespace {
 
-VertexParameter::VertexParameter(GraphActor* job, const std::string& name, std::string help)
-    : Member(job, "<vertex " + name + ">"),
-      graph_(engine::Graph::of(job)),
-      text_(job, name, std::nullopt, std::move(help)) {}
-
-const std::string& VertexParameter::text() const {
-  if (!*text_) throw InputError("the job needs --" + text_.name() + " with the id of a vertex");
-  return **text_;
+std::int64_t id_in_option(const engine::Graph& graph, const std::string& option,
+                          const std::string& text) {
+  if (const std::optional<std::int64_t> id = graph.find_id(text)) return *id;
+  const std::string lead =
+      "--" + option + " " + engine::quoted_excerpt(text) + " is not in the graph, whose ids are ";
+  const detail::IdTexts texts = graph.partition().texts();
+  if (texts.empty()) throw InputError(lead + "plain whole numbers");
+  const std::int64_t near = graph.first_id_from(text);
+  throw InputError(lead + "text such as " +
+                   engine::quoted_excerpt(texts.of(texts.has(near) ? near : near - 1)));
 }
 
-std::int64_t VertexParameter::find_id() const {
-  const engine::Partition& partition = graph_->partition();
-  const detail::IdTexts texts = partition.texts();
-  const std::string given = "--" + text_.name() + " " + engine::quoted_excerpt(text());
-  if (texts.empty()) {
-    if (const std::optional<std::int64_t> number = engine::parse_id(text())) return *number;
-    throw InputError(given + " is not in the graph, whose ids are plain whole numbers");
-  }
-  const auto id_at = [&](const std::uint64_t& offset) {
-    return detail::IdTexts::kFirst + (&offset - texts.offsets.data());
-  };
-  const auto is_before = [&](const std::uint64_t& offset) {
-    return texts.of(id_at(offset)) < text();
-  };
-  const std::int64_t id =
-      id_at(*std::partition_point(texts.offsets.begin(), texts.offsets.end() - 1, is_before));
-  if (texts.has(id) && texts.of(id) == text()) return id;
-  throw InputError(given + " is not in the graph, whose ids are text such as " +
-                   engine::quoted_excerpt(texts.of(texts.has(id) ? id : id - 1)));
+// Only the worker that should have the vertex can tell that it is missing.
+std::optional<Vertex> own_vertex(const engine::Partition& partition, int worker,
+                                 const std::string& option, std::int64_t id) {
+  if (partition.owner_of_id(id) != worker) return std::nullopt;
+  if (const std::optional<Vertex> vertex = partition.find(id)) return vertex;
+  throw InputError("--" + option + " " + partition.id_text(id) + " is not in the graph");
+}
+
+}  // namespace
+
+VertexParameter::VertexParameter(GraphActor* job, const std::string& name, std::string help,
+                                 Need need)
+    : Member(job, "<vertex " + name + ">"),
+      graph_(engine::Graph::of(job)),
+      text_(job, name, std::nullopt, std::move(help)),
+      need_(need) {}
+
+void VertexParameter::check_given() const {
+  if (given() || need_ == kOptional) return;
+  throw InputError("the job needs --" + text_.name() + " with the id of a vertex");
 }
 
 std::optional<Vertex> VertexParameter::own() const {
-  const engine::Partition& partition = graph_->partition();
-  const std::int64_t id = find_id();
-  if (partition.owner_of_id(id) != job().worker()) return std::nullopt;
-  if (const std::optional<Vertex> vertex = partition.find(id)) return vertex;
-  throw InputError("--" + text_.name() + " " + text() + " is not in the graph");
+  check_given();
+  if (!given()) return std::nullopt;
+  return own_vertex(graph_->partition(), job().worker(), text_.name(),
+                    id_in_option(*graph_, text_.name(), **text_));
 }
 
 void VertexParameter::before_prepare() {
   own();
-  id_ = find_id();
+  if (given()) id_ = id_in_option(*graph_, text_.name(), **text_);
+}
+
+VertexListParameter::VertexListParameter(GraphActor* job, const std::string& name, std::string help)
+    : Member(job, "<vertices " + name + ">"),
+      graph_(engine::Graph::of(job)),
+      text_(job, name, std::nullopt, std::move(help)) {}
+
+std::vector<std::int64_t> VertexListParameter::ids() const {
+  if (!given()) return {};
+  std::vector<std::int64_t> ids;
+  const engine::Syntax syntax{.comment_marks = ""};
+  for (engine::Records list(**text_, syntax); list.next();) {
+    for (const engine::Field& field : list.fields()) {
+      ids.push_back(id_in_option(*graph_, text_.name(), field.value()));
+    }
+  }
+  if (ids.empty()) throw InputError("--" + text_.name() + " needs ids, separated by commas");
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
+}
+
+std::vector<Vertex> VertexListParameter::own() const {
+  std::vector<Vertex> vertices;
+  for (const std::int64_t id : ids()) {
+    const auto vertex = own_vertex(graph_->partition(), job().worker(), text_.name(), id);
+    if (vertex) vertices.push_back(*vertex);
+  }
+  return vertices;
 }
 
 }  // namespace understudy

@@ -3,18 +3,21 @@
 // far, and k-means++ chooses the centres among them.
 #pragma once
 #include <algorithm>
-#include <numeric>
 
+#include "kmeans_model.hpp"
+#include "moments.hpp"
+#include "sparse_centres.hpp"
 #include "understudy/actor.hpp"
 #include "understudy/clustering.hpp"
-#include "understudy/row_ids.hpp"
 
 struct KMeans : understudy::Actor<> {
   static constexpr const char* kSummary = "Groups the rows of a table around K centres";
   Input input{this, "table", "A CSV, TSV or LIBSVM table"};
+  Input saved{this, "model", "Assign the rows to the centres of this model", Input::kOptional};
   NamedOutput model{this, "model", "The centres, one per row"};
   Parameter<int> clusters{this, "clusters", 8, "Number of clusters", {1}};
   Parameter<std::string> label{this, "label", "", "A column to leave out, by name or number"};
+  Parameter<bool> standardize{this, "standardize", false, "Give every feature the variance 1"};
   Parameter<std::optional<int>> restarts{
       this, "restarts", {}, "Starts to try (default: 2 to 50, by table size)", {1}};
   Parameter<int> iterations{this, "iterations", 300, "Most rounds per start", {0}, kChangeable};
@@ -24,8 +27,11 @@ struct KMeans : understudy::Actor<> {
 
   enum Phase { kBegin, kWeigh, kSample, kMove, kRefill };
   static constexpr int kSamplePasses = 3;
-  Constant<Shape> shape{this, "shape"};
-  Constant<Array<double>> points{this, "points"};
+  Features points{this, "points"};
+  const Constant<Shape>& shape = points.shape;
+  Constant<std::vector<double>> scale{this, "scale",
+                                      understudy::kMayBeNew};  // The points' divisors.
+  State<std::vector<std::string>> model_names{this, "model_names"};
   State<Phase> phase{this, "phase", kBegin};
   State<int> starts{this, "starts"}, round{this, "round"}, best_rounds{this, "best_rounds"};
   State<std::size_t> empty{this, "empty"};
@@ -39,21 +45,24 @@ struct KMeans : understudy::Actor<> {
 
   bool accepts_top() const override { return false; }
 
-  void load(Loading& /*loading*/) override {
-    Table table = input.table(*label);
-    if (table.shape.total_rows < k()) {
-      throw understudy::InputError(input.path() + ": more clusters (" + std::to_string(k()) +
-                                   ") than rows (" + std::to_string(table.shape.total_rows) +
-                                   "); lower --clusters");
-    }
-    shape.set(table.shape);
-    points.set(std::move(table.values));
-    distance.resize(shape->rows);
+  void load(Loading& loading) override {
+    if (saved.given()) return load_with_model(loading);
+    Agreement agreement(loading);
+    read_points(agreement);
+    agreement.keep();
+  }
+  bool reload(Reloading& reloading) override {
+    Agreement agreement(reloading.kept(worker()));
+    read_points(agreement);
+    return true;
   }
   void prepare() override { nearest.resize(shape->rows); }
 
   void superstep(Step& step) override {
-    if (*phase == kBegin) {
+    if (saved.given()) {
+      *best_inertia = checked(step.all_reduce(assign_to(*best).back()));
+      step.halt();
+    } else if (*phase == kBegin) {
       begin();
     } else if (*phase == kWeigh) {
       for (const auto& [far, row] : *offered)
@@ -71,18 +80,55 @@ struct KMeans : understudy::Actor<> {
   }
 
   void finish(Output& output) override {
-    understudy::assign_to_centres(points->read(), *best, shape->columns, nearest.write(),
-                                  distance.write());
-    if (const auto ids = understudy::row_ids(*this, input, *label)) {
-      output.write({{"id", *ids}, {"cluster", nearest}});
-    } else {
-      std::vector<std::int64_t> rows(shape->rows);
-      std::iota(rows.begin(), rows.end(), shape->first_row + 1);
-      output.write({{"row", rows}, {"cluster", nearest}});
-    }
-    if (worker() == 0) output.to(model).write_array(*best, shape->columns);
+    assign_to(*best);
+    write_by_row(output, *this, input, {*label, {}, *model_names}, *shape, {{"cluster", nearest}});
     output.result("inertia", *best_inertia);
+    if (saved.given() && worker() == 0) KMeansModel::copy(saved, output.to(model));
+    if (saved.given()) return;
+    if (worker() == 0) KMeansModel::write(output.to(model), points, *best, *scale);
     output.result("iterations", *best_rounds);
+  }
+
+  // Distances do not depend on the origin, so --standardize only scales, and zeros stay zeros.
+  void read_points(Agreement& agreement) {
+    DoubleRows rows = input.rows({*label});
+    if (rows.shape.total_rows < k()) {
+      throw understudy::InputError(input.path() + ": more clusters (" + std::to_string(k()) +
+                                   ") than rows (" + std::to_string(rows.shape.total_rows) +
+                                   "); lower --clusters");
+    }
+    std::vector<std::uint32_t> used = drop_unused_columns(rows, agreement);
+    std::vector<double> divisors;
+    if (*standardize) {
+      auto x = rows.read();
+      if (x.is_sparse()) x.width = used.size();
+      divisors = find_moments(x, rows.shape, [&](std::vector<double>& sums) {
+                   sums = agreement.agree(
+                       sums, [](std::vector<double>& total, const std::vector<double>& next) {
+                         total.resize(next.size());
+                         for (std::size_t at = 0; at < next.size(); ++at) total[at] += next[at];
+                       });
+                 }).variance;
+      for (double& divisor : divisors) divisor = divisor > 0 ? std::sqrt(checked(divisor)) : 1;
+    }
+    set_points(std::move(rows), std::move(used), std::move(divisors));
+  }
+
+  void load_with_model(Loading& loading) {
+    KMeansModel fitted(saved);
+    set_points(FeatureMatch(input, saved, fitted.names, fitted.features).read(*label, loading), {},
+               std::move(fitted.scale));
+    *best = std::move(fitted.centres);
+    *model_names = std::move(fitted.names);
+  }
+
+  void set_points(DoubleRows rows, std::vector<std::uint32_t> used, std::vector<double> divisors) {
+    for (std::size_t at = 0; !divisors.empty() && at < rows.values.size(); ++at) {
+      rows.values[at] /= divisors[rows.is_sparse() ? rows.columns[at] : at % divisors.size()];
+    }
+    points.set(std::move(rows), std::move(used));
+    scale.set(std::move(divisors));
+    distance.resize(shape->rows);
   }
 
   void begin() {
@@ -137,14 +183,20 @@ struct KMeans : understudy::Actor<> {
     return true;
   }
 
+  std::vector<double> assign_to(const std::vector<double>& places) {
+    if (points.is_sparse()) return assign_sparse_points(points, places, nearest, distance);
+    return understudy::assign_to_centres(points.values->read(), places, shape->columns,
+                                         nearest.write(), distance.write());
+  }
   void assign(Phase next) {
-    totals.add(understudy::assign_to_centres(points->read(), *centres, shape->columns,
-                                             nearest.write(), distance.write()));
+    totals.add(assign_to(*centres));
     *phase = next;
   }
   void offer(std::size_t row) {
-    const double* first = &(*points)[row * shape->columns];
-    offered.add({distances()[row], {first, first + shape->columns}});
+    const auto cells = points.on_host()[row];
+    std::vector<double> point(shape->columns);
+    for (std::size_t at = 0; at < cells.size(); ++at) point[cells.column(at)] = cells.value(at);
+    offered.add({distances()[row], std::move(point)});
   }
   std::vector<double> cluster_sizes() const {
     std::vector<double> sizes;
@@ -152,8 +204,9 @@ struct KMeans : understudy::Actor<> {
       sizes.push_back((*totals)[at]);
     return sizes;
   }
-  double inertia() const {
-    if (std::isfinite((*totals).back())) return (*totals).back();
+  double inertia() const { return checked((*totals).back()); }
+  double checked(double squares) const {
+    if (std::isfinite(squares)) return squares;
     throw understudy::InputError(input.path() +
                                  ": the squared distances overflow; scale the values down");
   }

@@ -11,7 +11,7 @@ struct Lcc : understudy::GraphActor {
 
   Needs needs() const override { return {.in_edges = true, .out_edges = true}; }
   void superstep(Step& step) override {
-    if (!triangles.count()) return;
+    triangles.count();
     const auto links = triangles.links();
     const auto neighbours = triangles.neighbours();
     const auto c = clustering.write();

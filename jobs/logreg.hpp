@@ -1,15 +1,20 @@
 // Logistic regression: the minimum of mean log-loss + l2 / 2 * |w|^2, by L-BFGS with one pass over
-// the rows in each superstep. It always searches over centred and scaled features, which takes far
-// fewer steps; --standardize decides only which weights are penalised and written.
+// the rows in each superstep. More than two classes are fitted together, by the softmax. It always
+// searches over centred and scaled features, which takes far fewer steps; --standardize decides
+// only which weights are penalised and written.
 #pragma once
 #include <algorithm>
+#include <cstring>
 
+#include "logistic_pass.hpp"
+#include "logreg_model.hpp"
+#include "moments.hpp"
 #include "understudy/actor.hpp"
-#include "understudy/fitting.hpp"
 
 struct LogReg : understudy::Actor<> {
-  static constexpr const char* kSummary = "Fits a logistic regression to a table of two classes";
+  static constexpr const char* kSummary = "Fits a logistic regression to a table of classes";
   Input input{this, "table", "A CSV, TSV or LIBSVM table"};
+  Input saved{this, "model", "Predict the classes of the rows with this model", Input::kOptional};
   NamedOutput model{this, "model", "Each feature's mean, scale and coefficient"};
   Parameter<std::string> label{this, "label", "", "The column of classes, by name or number"};
   Parameter<double> l2{this, "l2", 0.01, "Strength of the L2 penalty", {0, 1e100}};
@@ -19,176 +24,223 @@ struct LogReg : understudy::Actor<> {
   Parameter<double> tolerance{this,   "tolerance", 1e-9, "Gradient at which to stop",
                               {0, 1}, kChangeable};
 
-  Constant<Shape> shape{this, "shape"};
-  Constant<Array<double>> values{this, "values"};
-  Constant<std::vector<std::string>> names{this, "names"};
+  Features features{this, "values"};
+  const Constant<Shape>& shape = features.shape;
   Constant<std::vector<std::string>> own_classes{this, "own_classes"};  // In the order of the rows.
-  Constant<Array<std::uint8_t>> class_of{this, "class_of"};             // Among those.
-  State<std::string> positive{this, "positive"};
+  // Each row's place among those, in one byte if they are at most 256, and else in four.
+  Constant<Array<std::uint8_t>> class_of{this, "class_of"};
+  State<std::string> positive{this, "positive"};  // The last of `all_classes`.
+  State<std::vector<std::string>> all_classes{this, "all_classes"};
   ArrayState<double> mean{this, "mean"}, scale{this, "scale"};
-  State<understudy::Minimizer> search{this, "search"};  // The scaled weights, then the intercept.
+  State<understudy::Minimizer> search{this,
+                                      "search"};  // Each output's scaled weights and intercept.
+  // Without a penalty: the objective and the weights when the gradient first became small.
+  State<std::pair<double, std::vector<double>>> near_end{this, "near_end"};
   State<double> accuracy{this, "accuracy"};
+  State<bool> separable{this, "separable"};
   Gauge objective_gauge{this, "objective"};
   Gather<std::string> classes{this, "classes"};
   ArraySum<double> totals{this, "totals"};
+  Predictions predictions{this};
+  std::optional<LogisticPass> pass;
+  Array<std::uint32_t> right;  // Each row's place among `all_classes`.
 
   bool accepts_top() const override { return false; }
 
-  void load(Loading& /*loading*/) override {
-    Table table = input.table(*label);
-    if (table.labels.size() != table.shape.rows) refuse("name the column of classes with --label");
-    std::vector<std::string> found;  // Three are enough to refuse the table.
-    Array<std::uint8_t> codes(table.shape.rows);
-    for (std::size_t row = 0; row < codes.size() && found.size() < 3; ++row) {
-      codes[row] =
-          static_cast<std::uint8_t>(std::ranges::find(found, table.labels[row]) - found.begin());
-      if (codes[row] == found.size()) found.push_back(table.labels[row]);
+  void load(Loading& loading) override {
+    if (saved.given()) return predictions.load(loading, input, saved, *label);
+    Agreement agreement(loading);
+    read_rows(agreement);
+    agreement.keep();
+  }
+  bool reload(Reloading& reloading) override {
+    Agreement agreement(reloading.kept(worker()));
+    read_rows(agreement);
+    return true;
+  }
+
+  void prepare() override {
+    pass.emplace(features);
+    if (all_classes->empty() && !positive->empty()) {  // A checkpoint of release 1.0.
+      *all_classes = {"", *positive};
+      for (const std::string& name : *own_classes) (*all_classes)[name == *positive ? 1 : 0] = name;
     }
-    shape.set(table.shape);
-    values.set(std::move(table.values));
-    names.set(std::move(table.names));
-    own_classes.set(std::move(found));
-    class_of.set(std::move(codes));
-    mean.resize(shape->columns);
-    scale.resize(shape->columns);
+    if (!all_classes->empty()) number_rows();
   }
 
   void superstep(Step& step) override {
+    if (saved.given()) {
+      predictions.score(step);
+      return step.halt();
+    }
     if (step.number() == 0) {
       for (const std::string& name : *own_classes) classes.add(name);
       return;
     }
-    if (step.number() == 1) return choose_positive();
+    if (step.number() == 1) return list_classes();
     if (step.number() == 2) {
       choose_scales(step);
-    } else if (!advance()) {
-      return step.halt();
-    } else if (step.number() - 2 >= *iterations) {
-      if (worker() == 0) step.log("stopped by --iterations before the optimum was reached");
+    } else if (const bool more = advance(); !more || step.number() - 2 >= *iterations) {
+      if (more && worker() == 0) step.log("stopped by --iterations before the optimum was reached");
+      if (*l2 == 0) warn_if_separable(step);
       return step.halt();
     }
-    add_losses();
+    totals.add(losses_at(search->point()));
   }
 
   void finish(Output& output) override {
-    if (worker() != 0) return;
-    const std::vector<double>& best = search->best();
-    double intercept = best.back();
-    for (std::size_t j = 0; j < shape->columns && !*standardize; ++j)
-      intercept -= best[j] / scale[j] * mean[j];
-    const auto write = [&](const std::string& name, double centre, double unit, double weight) {
-      output.write_row({"feature", "coefficient"}, name, weight);
-      output.to(model).write_row({"feature", "mean", "scale", "coefficient"}, name, centre, unit,
-                                 weight);
-    };
-    write("(intercept)", 0, 1, intercept);
-    for (std::size_t j = 0; j < shape->columns; ++j) {
-      write((*names)[j], *standardize ? mean[j] : 0, *standardize ? scale[j] : 1,
-            best[j] * to_weight(j));
+    if (saved.given()) {
+      if (worker() == 0 && output.to(model).wanted()) LogisticModel(saved).write(output.to(model));
+      return predictions.write(output, input, *label);
     }
+    if (worker() != 0) return;
+    for (std::size_t k = 0; k < outputs(); ++k) write_output(output, k);
     output.result("objective", search->value());
     output.result("accuracy", *accuracy);
+    output.result("classes", static_cast<double>(all_classes->size()));
+    if (*l2 == 0) output.result("separable", *separable ? 1 : 0);
   }
 
-  // The greater of the two classes: by value if they are numbers, else by their bytes.
-  void choose_positive() {
+  void read_rows(Agreement& agreement) {
+    DoubleRows rows = input.rows({*label});
+    if (rows.labels.size() != rows.shape.rows) refuse("name the column of classes with --label");
     std::vector<std::string> found;
-    for (const std::string& name : *classes) {
-      if (found.size() < 3 && std::ranges::count(found, name) == 0) found.push_back(name);
+    std::map<std::string, std::uint32_t> places;
+    for (const std::string& name : rows.labels) {
+      if (places.try_emplace(name, found.size()).second) found.push_back(name);
     }
-    if (std::ranges::count(found, "") != 0) refuse("a row has an empty label");
-    if (found.size() == 1)
-      refuse("logreg needs two classes, but every label is '" + found[0] + "'");
-    if (found.size() > 2) {
-      refuse("logreg needs two classes, but the labels include '" + found[0] + "', '" + found[1] +
-             "' and '" + found[2] + "'");
-    }
-    *positive = std::ranges::max(found, {}, [](const std::string& name) {
-      double number = 0;
-      std::from_chars(name.data(), name.data() + name.size(), number);
-      return std::pair(std::isfinite(number) ? number : 0, name);
-    });
+    const std::size_t bytes = found.size() <= 256 ? 1 : 4;
+    Array<std::uint8_t> codes(rows.shape.rows * bytes);
+    for (std::size_t row = 0; row < rows.shape.rows; ++row)
+      std::memcpy(&codes[row * bytes], &places[rows.labels[row]], bytes);
+    own_classes.set(std::move(found));
+    class_of.set(std::move(codes));
+    std::vector<std::uint32_t> used = drop_unused_columns(rows, agreement);
+    features.set(std::move(rows), std::move(used));
+    mean.resize(shape->columns);
+    scale.resize(shape->columns);
   }
 
-  // The features' average distances from `mean`, and then the averages of their squares.
-  std::vector<double> moments(Step& step) const {
-    const auto x = values->read();
-    const auto centre = mean.read();
-    const std::size_t d = shape->columns;
-    std::vector<double> all = understudy::sum_arrays(
-        shape->rows, 2 * d, UNDERSTUDY_KERNEL(std::size_t row, View<double> sums) {
-          for (std::size_t j = 0; j < d; ++j) {
-            const double gap = x[row * d + j] - centre[j];
-            sums[j] += gap;
-            sums[d + j] += gap * gap;
-          }
-        });
-    step.all_reduce(std::span(all));
-    for (double& sum : all) sum /= static_cast<double>(shape->total_rows);
-    return all;
+  void list_classes() {
+    *all_classes = in_order_of_classes({classes->begin(), classes->end()});
+    const std::size_t count = all_classes->size();
+    if (std::ranges::count(*all_classes, "") != 0) refuse("a row has an empty label");
+    if (count == 1)
+      refuse("logreg needs two classes or more, but every label is '" + all_classes->front() + "'");
+    if (count > 100 && 2 * count > shape->total_rows) {
+      refuse("its " + std::to_string(shape->total_rows) + " rows have " + std::to_string(count) +
+             " different labels, which look like ids or measurements, and not like classes");
+    }
+    *positive = all_classes->back();
+    number_rows();
+  }
+
+  void number_rows() {
+    std::map<std::string, std::uint32_t> places;
+    for (const std::string& name : *all_classes) places.try_emplace(name, places.size());
+    std::vector<std::uint32_t> place_of_own;
+    for (const std::string& name : *own_classes) place_of_own.push_back(places.at(name));
+    right.resize(shape->rows);
+    for (std::size_t row = 0, bytes = own_classes->size() <= 256 ? 1 : 4; row < shape->rows;
+         ++row) {
+      std::uint32_t code = 0;
+      std::memcpy(&code, &(*class_of)[row * bytes], bytes);
+      right[row] = place_of_own[code];
+    }
   }
 
   void choose_scales(Step& step) {
-    std::ranges::fill(mean, 0);
-    const std::vector<double> about_zero = moments(step);
-    std::copy_n(about_zero.begin(), shape->columns, mean.begin());
-    const std::vector<double> about_mean = moments(step);
+    const Moments moments =
+        find_moments(features.is_sparse() ? features.on_host() : features.read(), *shape,
+                     [&](std::vector<double>& sums) { step.all_reduce(std::span(sums)); });
     for (std::size_t j = 0; j < shape->columns; ++j) {
-      const double square = about_mean[shape->columns + j];
-      if (!std::isfinite(square))
-        refuse("the squares of feature '" + (*names)[j] + "' overflow; scale it down");
-      // The second pass fixes the rounding of the first, which would give a constant a spread.
-      mean[j] += about_mean[j];
-      const double variance = square - about_mean[j] * about_mean[j];
-      const bool constant = variance <= 1e-9 * square;
-      scale[j] = constant ? 1 : std::sqrt(*standardize ? variance : variance + 4 * *l2);
+      const double variance = moments.variance[j];
+      if (variance == HUGE_VAL)
+        refuse("the squares of feature '" + (*features.names)[j] + "' overflow; scale it down");
+      mean[j] = moments.mean[j];
+      scale[j] = variance == 0 ? 1 : std::sqrt(*standardize ? variance : variance + 4 * *l2);
     }
-    *search = understudy::Minimizer(shape->columns + 1);
+    *search = understudy::Minimizer(outputs() * (shape->columns + 1));
   }
 
-  // The gradient by the unscaled weights and the intercept, then the loss and the rows that are
-  // right.
-  void add_losses() {
-    const std::size_t d = shape->columns;
-    Array<double> weights(search->point());
-    for (std::size_t j = 0; j < d; ++j) weights[j] /= scale[j];
-    const auto x = values->read(), centre = mean.read(), w = weights.read();
-    const auto code = class_of->read();
-    const auto yes = std::ranges::find(*own_classes, *positive) - own_classes->begin();
-    totals.add(understudy::sum_arrays(
-        shape->rows, d + 3, UNDERSTUDY_KERNEL(std::size_t row, View<double> sums) {
-          const auto feature = [&](std::size_t j) { return x[row * d + j] - centre[j]; };
-          const double score =
-              w[d] + understudy::sum_terms(d, [&](std::size_t j) { return feature(j) * w[j]; });
-          const double sign = code[row] == yes ? 1 : -1;
-          const understudy::Loss loss = understudy::logistic_loss(sign * score);
-          for (std::size_t j = 0; j < d; ++j) sums[j] += sign * loss.slope * feature(j);
-          sums[d] += sign * loss.slope;
-          sums[d + 1] += loss.value;
-          sums[d + 2] += (score > 0) == (sign > 0) ? 1 : 0;
-        }));
+  std::vector<double> losses_at(const std::vector<double>& point) {
+    Array<double> weights(point);
+    const double* const unit = std::as_const(scale).data();
+    for (double* own = weights.begin(); own != weights.end(); own += shape->columns + 1) {
+      for (std::size_t j = 0; j < shape->columns; ++j) own[j] /= unit[j];
+    }
+    return pass->run(std::move(weights), mean, right);
   }
 
   bool advance() {
     const std::size_t d = shape->columns;
     const std::vector<double> tried = search->point();
-    std::vector<double> gradient(d + 1, average(d));
-    double objective = average(d + 1);
-    for (std::size_t j = 0; j < d; ++j) {
-      const double weight = tried[j] * to_weight(j);
-      objective += *l2 / 2 * weight * weight;
-      gradient[j] = average(j) / scale[j] + *l2 * weight * to_weight(j);
+    const double* const unit = std::as_const(scale).data();
+    std::vector<double> gradient(tried.size());
+    double squares = 0;
+    for (std::size_t first = 0; first < tried.size(); first += d + 1) {
+      for (std::size_t j = 0; j < d; ++j) {
+        const double to_weight = *standardize ? 1 : 1 / unit[j];
+        const double weight = tried[first + j] * to_weight;
+        squares += weight * weight;
+        gradient[first + j] = average(first + j) / unit[j] + *l2 * weight * to_weight;
+      }
+      gradient[first + d] = average(first + d);
     }
+    const double objective = average(tried.size()) + *l2 / 2 * squares;
     const bool more = search->advance(objective, gradient, *tolerance);
     objective_gauge.set(search->value());
-    if (search->best() == tried) *accuracy = average(d + 2);
+    if (search->best() != tried) return more;
+    *accuracy = average(tried.size() + 1);
+    const auto is_small = [](double slope) { return std::abs(slope) < 1e-5; };
+    if (*l2 == 0 && near_end->second.empty() && std::ranges::all_of(gradient, is_small))
+      *near_end = {objective, tried};
     return more;
   }
 
+  // Where some classes can be separated, the weights still grow after the gradient has become
+  // small. Going as far again then costs nothing, whereas beyond an optimum the loss would rise.
+  void warn_if_separable(Step& step) {
+    std::vector<double> beyond = search->best();
+    double growth = 0;
+    for (std::size_t at = 0; at < near_end->second.size(); ++at) {
+      growth = std::max(growth, std::abs(beyond[at] - near_end->second[at]));
+      beyond[at] += beyond[at] - near_end->second[at];
+    }
+    const double loss =
+        step.all_reduce(losses_at(beyond)[beyond.size()]) / static_cast<double>(shape->total_rows);
+    *separable = *accuracy == 1 || (growth > 0.01 && loss - search->value() <
+                                                         0.2 * (near_end->first - search->value()));
+    if (!*separable || worker() != 0) return;
+    step.log(
+        "warning: the features separate some classes perfectly, so there is no optimum and the "
+        "coefficients grow without limit; give --l2 a value above 0");
+  }
+
+  void write_output(Output& output, std::size_t k) {
+    const double* const best = &search->best()[k * (shape->columns + 1)];
+    const auto write = [&](const std::string& name, const LogisticModel::Term& term) {
+      if (outputs() == 1) output.write_row({"feature", "coefficient"}, name, term.coefficient);
+      if (outputs() > 1)
+        output.write_row({"feature", "coefficient", "class"}, name, term.coefficient,
+                         (*all_classes)[k]);
+      LogisticModel::write_term(output.to(model), name, term, *all_classes, k);
+    };
+    double intercept = best[shape->columns];
+    for (std::size_t j = 0; j < shape->columns && !*standardize; ++j)
+      intercept -= best[j] / scale[j] * mean[j];
+    write(kIntercept, {0, 1, intercept});
+    features.for_each_column([&](const std::string& name, std::optional<std::size_t> j) {
+      if (!j) return write(name, {});
+      *standardize ? write(name, {mean[*j], scale[*j], best[*j]})
+                   : write(name, {0, 1, best[*j] * (1 / scale[*j])});
+    });
+  }
+
+  std::size_t outputs() const { return all_classes->size() == 2 ? 1 : all_classes->size(); }
   double average(std::size_t at) const {
     return (*totals)[at] / static_cast<double>(shape->total_rows);
   }
-  double to_weight(std::size_t j) const { return *standardize ? 1 : 1 / scale[j]; }
   [[noreturn]] void refuse(const std::string& cause) const {
     throw understudy::InputError(input.path() + ": " + cause);
   }

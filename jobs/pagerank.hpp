@@ -1,5 +1,7 @@
+// PageRank by power iteration. A walk restarts at any vertex or, with --seeds, at one of those.
 #pragma once
 #include "understudy/graph_actor.hpp"
+
 struct PageRank : understudy::GraphActor {
   static constexpr const char* kSummary = "Ranks the vertices of a graph by the links to them";
   Parameter<std::optional<int>> iterations{this, "iterations", {}, "Exact number of rounds",
@@ -8,9 +10,13 @@ struct PageRank : understudy::GraphActor {
                               {0, 1}, kChangeable};
   Parameter<double> damping{this, "damping", 0.85, "Chance of following an edge", {0, 0.999}};
   Parameter<bool> weighted{this, "weighted", false, "Follow edges in proportion to their weights"};
+  VertexListParameter seeds{this, "seeds", "Personalise: restart only at these vertices, as A,B"};
   VertexState<double> rank{this, "rank"};
   Published<double> share{this, "share"};
   Sum<double> dangling{this, "dangling"}, change{this, "change"};
+  Array<std::uint8_t> is_seed;  // Empty if every vertex is one.
+  double starts = 0;
+
   Needs needs() const override {
     return {.out_edges = *weighted,
             .weights = *weighted,
@@ -20,14 +26,20 @@ struct PageRank : understudy::GraphActor {
   void before_run(Launch& launch) override {
     launch.expect_supersteps(iterations->value_or(-1) + 1L);
   }
+  void prepare() override {
+    starts = static_cast<double>(seeds.given() ? seeds.ids().size() : total_vertices());
+    is_seed.resize(seeds.given() ? own_vertices() : 0);
+    for (const Vertex v : seeds.own()) is_seed[v] = 1;
+  }
   void superstep(Step& step) override {
     const double d = step.number() == 0 ? 0 : *damping;  // Superstep 0 spreads the rank evenly.
-    const double base = (1 - d + d * *dangling) / static_cast<double>(total_vertices());
+    const double base = (1 - d + d * *dangling) / starts;
     const auto incoming = share.incoming_sums();
     const auto r = rank.write();
+    const auto seed = is_seed.read();
     change.add(sum_over_vertices(UNDERSTUDY_KERNEL(Vertex v) {
       const double old = r[v];
-      return std::abs((r[v] = base + d * incoming[v]) - old);
+      return std::abs((r[v] = (seed.size() == 0 ? base : base * seed[v]) + d * incoming[v]) - old);
     }));
     const bool settled = !*iterations && step.number() > 0 && *change <= *tolerance;
     if (settled || step.number() >= iterations->value_or(100'000)) return step.halt();

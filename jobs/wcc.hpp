@@ -9,7 +9,8 @@ struct Wcc : understudy::GraphActor {
 
   Needs needs() const override { return {.undirected = true, .out_edges = true}; }
   void superstep(Step& step) override {
-    if (component.find()) step.halt();
+    component.find();
+    step.halt();
   }
   void finish(Output& output) override { output.write(component); }
 };

@@ -1,5 +1,5 @@
 understudy_folder(kernels
-  SOURCES device.cpp pages.cpp pull_layout.cpp pull_sum.cpp radix_sort.cpp threads.cpp
+  SOURCES device.cpp host_loops.cpp pages.cpp pull_layout.cpp pull_sum.cpp radix_sort.cpp threads.cpp
           centre_screen.cpp choose_centres.cpp minimizer.cpp nearest_centres.cpp
   PRIVATE PkgConfig::hwy TBB::tbb)
 # Highway includes a file again for each instruction set.
@@ -7,7 +7,7 @@ set_property(SOURCE nearest_centres.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The tests build the same sources against an emulated GPU.
 set(host_code cuda/backend.cpp cuda/status.cpp cuda/stream.cpp)
-set(device_code cuda/algorithms.cu cuda/centres.cu cuda/components.cu cuda/pull.cu cuda/values.cu)
+set(device_code cuda/algorithms.cu cuda/centres.cu cuda/pull.cu cuda/values.cu)
 set(UNDERSTUDY_CUDA_SOURCES ${host_code} ${device_code})
 list(TRANSFORM UNDERSTUDY_CUDA_SOURCES PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 set(UNDERSTUDY_CUDA_SOURCES "${UNDERSTUDY_CUDA_SOURCES}" PARENT_SCOPE)

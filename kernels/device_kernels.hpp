@@ -10,7 +10,6 @@
 #include "kernels/bucket_key.hpp"
 #include "kernels/device.hpp"
 #include "understudy/detail/device_edges.hpp"
-#include "understudy/detail/type_tag.hpp"
 
 namespace understudy::engine {
 
@@ -91,43 +90,6 @@ class ValueKernels {
   ~ValueKernels() = default;
 };
 
-/// The ids of two vertices in one component.
-struct ComponentLink {
-  std::int64_t low;
-  std::int64_t high;
-
-  friend detail::TypeTag type_tag(detail::TypeOf<ComponentLink>) {
-    return detail::tagged<>("component_link");
-  }
-};
-
-/// The kernels of `Components`. `roots` and `ids` go by source number, and each call leaves every
-/// root the least member of its set.
-class ComponentKernels {
- public:
-  /// Joins each own vertex to the ends of its first `edges` edges.
-  virtual void join_first(const DeviceGraph& graph, View<std::uint32_t> roots,
-                          std::uint32_t edges) const = 0;
-  /// Joins each own vertex whose root is not `giant` to the ends of all its edges.
-  virtual void join_rest(const DeviceGraph& graph, View<std::uint32_t> roots,
-                         std::uint32_t giant) const = 0;
-  /// The ghosts that share a root with an own vertex, with that root's id.
-  virtual GhostValues<std::int64_t> joined_ghosts(const DeviceGraph& graph,
-                                                  View<const std::uint32_t> roots,
-                                                  View<const std::int64_t> ids) const = 0;
-  /// Pairs each value with the id of its vertex's root. Most pairs that add nothing are left out.
-  virtual std::vector<ComponentLink> links(View<const std::uint32_t> own_roots,
-                                           View<const std::int64_t> ids,
-                                           const Updates<std::int64_t>& theirs) const = 0;
-  /// Labels each vertex with its root's id, or the `low` of the link whose `high` that is. The
-  /// links ascend by `high`.
-  virtual void label(View<const std::uint32_t> own_roots, View<const std::int64_t> ids,
-                     std::span<const ComponentLink> links, View<std::int64_t> labels) const = 0;
-
- protected:
-  ~ComponentKernels() = default;
-};
-
 class DeviceKernels {
  public:
   template <class T>
@@ -149,7 +111,6 @@ class DeviceKernels {
   /// Launches a kernel that aborts, which ruins the context.
   void (*trap)();
 
-  const ComponentKernels* components;
   std::tuple<const ValueKernels<double>*, const ValueKernels<float>*,
              const ValueKernels<std::int64_t>*, const ValueKernels<std::int32_t>*>
       by_type;

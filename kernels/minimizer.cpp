@@ -6,13 +6,19 @@
 namespace understudy {
 namespace {
 
-// An evaluation is a pass over the data and a barrier, so a long memory is cheap beside it.
-constexpr std::size_t kMemory = 40;
+// An evaluation is a pass over the data and a barrier, so a long memory is cheap beside it, unless
+// there are very many dimensions.
+constexpr std::size_t kLongestMemory = 40;
+constexpr std::size_t kShortestMemory = 6;
+constexpr std::size_t kRememberedNumbers = std::size_t{1} << 18U;
 constexpr double kSufficientDecrease = 1e-4;
 constexpr double kLeastStep = 1e-12;
-// Near the minimum the values differ by less than their rounding, and only the gradient still
-// tells.
-constexpr double kRounding = 1e-14;
+// Near the minimum the values differ by less than their rounding, which grows with the number of
+// their terms. A step is then judged by the slope at its end (Hager and Zhang, 2005).
+constexpr double kRounding = 1e-10;
+constexpr double kMostSlopeUphill = 0.8;
+// A step that promises less than this share of the value follows the gradient's own rounding.
+constexpr double kLeastDescent = 1e-30;
 
 double dot(std::span<const double> a, std::span<const double> b) {
   return sum_terms(a.size(), [&](std::size_t at) { return a[at] * b[at]; });
@@ -35,15 +41,18 @@ bool Minimizer::advance(double value, std::span<const double> gradient, double t
     throw FatalError("a Minimizer needs a gradient as long as its point");
   }
   if (!best_.empty()) {
-    const double wanted = value_ + kSufficientDecrease * step_ * dot(gradient_, direction_);
-    if (!(value <= wanted + kRounding * std::abs(value_))) return step_back(value);
-    if (trial_ == best_) return false;
+    const double slope = dot(gradient_, direction_);
+    const bool is_good = std::abs(value - value_) <= kRounding * std::abs(value_)
+                             ? dot(gradient, direction_) <= -kMostSlopeUphill * slope
+                             : value <= value_ + kSufficientDecrease * step_ * slope;
+    if (!is_good) return step_back(value);
+    if (trial_ == best_ || -slope < kLeastDescent * std::abs(value_)) return false;
     remember(gradient);
   }
   best_ = trial_;
   value_ = value;
   gradient_.assign(gradient.begin(), gradient.end());
-  if (std::ranges::all_of(gradient, [&](double slope) { return std::abs(slope) <= tolerance; })) {
+  if (std::ranges::all_of(gradient, [&](double part) { return std::abs(part) <= tolerance; })) {
     return false;
   }
   choose_direction();
@@ -66,7 +75,9 @@ void Minimizer::remember(std::span<const double> gradient) {
   std::vector<double> move = difference(trial_, best_);
   std::vector<double> change = difference(gradient, gradient_);
   if (!(dot(move, change) > 0 && dot(change, change) > 0)) return;  // It could lead uphill.
-  if (moves_.size() == kMemory) {
+  const std::size_t memory =
+      std::clamp(kRememberedNumbers / move.size(), kShortestMemory, kLongestMemory);
+  while (moves_.size() >= memory) {
     moves_.erase(moves_.begin());
     changes_.erase(changes_.begin());
   }

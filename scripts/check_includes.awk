@@ -23,6 +23,9 @@ BEGIN {
   only["supervision/core"] = "supervision/core messages/protocol base"
   only["actors/protocol"] = "actors/protocol messages/protocol base"
 
+  # Like a user's code, the library's algorithms include only the public API.
+  only["graph/algorithms"] = "graph/algorithms"
+
   # All files of these folders are in sub-folders.
   divided = "messages actors supervision runs"
 }
@@ -59,6 +62,8 @@ FNR == 1 {
 
   if (header ~ /(^|\/)\.\.?\//) {
     refuse("name " header " by its path from the top folder")
+  } else if (header ~ /^understudy\/detail\// && is_among(subfolder, "jobs graph/algorithms include/understudy/algorithms")) {
+    refuse(subfolder "/ may use only the public API, not " header)
   } else if (target == "understudy" || (!quoted && is_standard(header))) {
     next
   } else if (folder == "include") {

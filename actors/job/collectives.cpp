@@ -13,6 +13,7 @@
 #include <array>
 #include <cstring>
 
+#include "actors/job/batch_bundles.hpp"
 #include "base/checksum.hpp"
 #include "base/streaming_copy.hpp"
 #include "understudy/errors.hpp"
@@ -44,6 +45,12 @@ std::span<std::byte> part_of(std::span<std::byte> bytes, std::size_t first, std:
 
 std::size_t whole_values(const Call& call, std::size_t bytes) {
   return std::max<std::size_t>(bytes / call.value_bytes, 1) * call.value_bytes;
+}
+
+std::uint64_t number_in(const Record& record) {
+  std::uint64_t number = 0;
+  std::memcpy(&number, record.value().data(), sizeof number);
+  return number;
 }
 
 void require_live_source(const Call& call, const Gathered& gathered) {
@@ -154,7 +161,6 @@ void Collectives::gather(const Call& call, std::span<const std::byte> own, const
   rounds_->begin_collective();
   const bool is_broadcast = call.kind == Call::Kind::kBroadcast;
   if (is_broadcast) require_source(call);
-  if (is_broadcast && call.number != team_.self.value) own = {};
   batches_.clear();
   if (own.size() > kMostValueBytes) add_batches(BatchEntry::kEveryone, std::exchange(own, {}));
   const Gathered& gathered = rounds_->pass({.call = call, .value = own, .batches = batches_});
@@ -189,8 +195,7 @@ void Collectives::broadcast(const Call& call, std::span<std::byte> values) {
         {.call = call, .value = std::as_bytes(std::span(length)), .batches = batches_});
     require_live_source(call, gathered);
     for (std::size_t at = 0; at < gathered.records.size(); ++at) {
-      std::uint64_t other = 0;
-      std::memcpy(&other, gathered.records[at].value().data(), sizeof other);
+      const std::uint64_t other = number_in(gathered.records[at]);
       if (other == length[0]) continue;
       throw FatalError(fmt::format(
           "worker {} called broadcast on {} values, but worker {} called it on {} values",
@@ -201,6 +206,42 @@ void Collectives::broadcast(const Call& call, std::span<std::byte> values) {
     for (const Batch& batch : gathered.mailbox[source])
       next = std::ranges::copy(batch.payload.bytes(), next).out;
   }
+}
+
+std::uint64_t Collectives::all_to_all(const Call& call,
+                                      std::span<const std::span<const std::byte>> parts,
+                                      std::uint64_t count, const Receiver& take) {
+  rounds_->begin_collective();
+  if (parts.size() != team_.workers) {
+    throw FatalError(fmt::format("all_to_all needs a part for each of the {} workers, not {} parts",
+                                 team_.workers, parts.size()));
+  }
+  batches_.clear();
+  const std::size_t piece = whole_values(call, kBatchBytes);
+  for (std::uint32_t to = 0; to < team_.workers; ++to) {
+    for (std::size_t done = 0; to != team_.self.value && done < parts[to].size(); done += piece) {
+      add_batches(to, parts[to].subspan(done, std::min(piece, parts[to].size() - done)));
+    }
+  }
+  bundle_if_many(batches_, *rounds_);
+  Gathered& gathered = rounds_->pass(
+      {.call = call, .value = std::as_bytes(std::span(&count, 1)), .batches = batches_});
+
+  std::uint64_t total = 0;
+  for (std::size_t at = 0; at < gathered.senders.size(); ++at) {
+    const WorkerId sender = gathered.senders[at];
+    total += number_in(gathered.records[at]);
+    if (sender == team_.self && !parts[sender.value].empty()) {
+      take(static_cast<int>(sender.value), parts[sender.value]);
+    }
+    const auto found = gathered.mailbox.find(sender);
+    if (found == gathered.mailbox.end()) continue;
+    unbundle(found->second);
+    for (const Batch& batch : found->second) {
+      take(static_cast<int>(sender.value), batch.payload.bytes());
+    }
+  }
+  return total;
 }
 
 void Collectives::require_source(const Call& call) const {

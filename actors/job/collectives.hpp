@@ -30,6 +30,8 @@ class Collectives final : public detail::Communicator {
                   detail::Reduction reduction) override;
   void gather(const Call& call, std::span<const std::byte> own, const Receiver& take) override;
   void broadcast(const Call& call, std::span<std::byte> values) override;
+  std::uint64_t all_to_all(const Call& call, std::span<const std::span<const std::byte>> parts,
+                           std::uint64_t count, const Receiver& take) override;
   void sync(std::optional<std::span<const int>> peers) override;
   void trade(const Call& call, std::span<const Transfer> sends,
              std::span<const Transfer> receives) override;

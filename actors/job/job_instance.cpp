@@ -155,7 +155,7 @@ void JobInstance::restore(const std::function<Mailbox(const WorkerCheckpoints::S
   });
   buffers_.deliver(nullptr, Share::Use::kWholeSuperstep, std::move(mailbox));
   for (detail::StateBase* state : missing) {
-    if (state->is_constant())
+    if (!state->may_be_new())
       throw FatalError("the checkpoint lacks the state '" + state->name() + "'");
     state->start_at_initial_value();
   }
@@ -165,7 +165,8 @@ void JobInstance::restore(const std::function<Mailbox(const WorkerCheckpoints::S
 Share JobInstance::superstep(const RoundHeader& header, Output& snapshot) {
   begin_round(header);
   Step step = detail::StepAccess::make(static_cast<std::int64_t>(header.superstep), job_->worker(),
-                                       buffers_, rounds_->journal(), &communicator_, snapshot);
+                                       job_->workers(), buffers_, rounds_->journal(),
+                                       &communicator_, snapshot);
   on_device(gpu_, [&] {
     for (detail::Member* member : JobAccess::members(*job_)) member->before_superstep(step);
     watching_inputs([&] { job_->superstep(step); });

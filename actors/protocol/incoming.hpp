@@ -42,8 +42,6 @@ class Incoming {
   /// Later deliveries of the rounds before this one are ignored.
   void drop_before(Round round);
 
-  std::size_t gathered_rounds() const { return gathered_.size(); }
-
  private:
   struct Pieces {
     std::map<std::uint32_t, Delivery> by_number;

@@ -30,6 +30,7 @@ std::string describe_call(const Call& call) {
              std::string(call.op == Call::Operator::kNone ? "a " : "an array of ") +
              name_of_type(call) + (call.op == Call::Operator::kNone ? "" : "s") + " from worker " +
              number;
+    case Call::Kind::kAllToAll: return "called all_to_all on " + name_of_type(call) + "s";
     case Call::Kind::kSync: return "called sync()";
     case Call::Kind::kSyncPeers: return "called sync(peers)";
     case Call::Kind::kHalo:

@@ -107,7 +107,6 @@ class WorkerProtocol {
   bool has_actions() const { return !actions_.empty(); }
   std::vector<WorkerAction> take_actions() { return std::exchange(actions_, {}); }
 
-  const Incoming& incoming() const { return incoming_; }
   const LogSegments& segments() const { return writer_.segments(); }
 
  private:

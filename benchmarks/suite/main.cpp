@@ -20,10 +20,13 @@ constexpr std::array kSections{
     Section{"kron", measure_kron, "the six graph jobs on a Kronecker graph"},
     Section{"grid", measure_grid, "the same on a grid"},
     Section{"untuned", measure_untuned, "the same on a uniform directed graph with sparse ids"},
-    Section{"footprint", measure_footprint, "their peak memory on the Kronecker graph"},
+    Section{"analytics", measure_analytics,
+            "communities, cores and betweenness, against NetworKit and GAPBS"},
+    Section{"footprint", measure_footprint, "the six jobs' peak memory on the Kronecker graph"},
     Section{"vertex", measure_vertex_programs, "vertex programs, one of them heavy on messages"},
     Section{"kmeans", measure_kmeans, "a round, against scikit-learn"},
     Section{"logreg", measure_logreg, "with and without fault tolerance"},
+    Section{"sparse", measure_sparse, "logreg on a sparse table, against scikit-learn"},
     Section{"heat", measure_heat, "against the memory's bandwidth"},
     Section{"solver", measure_solver, "conjugate gradients, against MPI"},
     Section{"training", measure_training, "minibatch gradient descent, against MPI"},
@@ -50,9 +53,12 @@ void add_options(CLI::App& app, Settings& settings, Words& sections, std::string
       ->check(CLI::IsMember(names).description(""));
   app.add_option("--grape", settings.grape, "Path of libgrape-lite's run_app")
       ->check(CLI::ExistingFile);
-  app.add_option("--gapbs", settings.gapbs, "The folder of GAPBS's pr_spmv, bfs, sssp and cc")
+  app.add_option("--gapbs", settings.gapbs, "The folder of GAPBS's pr_spmv, bfs, sssp, cc and bc")
       ->check(CLI::ExistingDirectory);
-  app.add_flag("--no-peers", settings.no_peers, "Leave out Open MPI, igraph and scikit-learn");
+  app.add_option("--python", settings.python,
+                 "A Python with igraph, NetworKit and scikit-learn (default: Debian's)")
+      ->check(CLI::ExistingFile);
+  app.add_flag("--no-peers", settings.no_peers, "Leave out Open MPI and the peers in Python");
   app.add_option("--turns", settings.turns, "Runs of each contender (default: 3; 1 with --small)")
       ->check(CLI::Range(1, 1000));
   app.add_flag("--small", settings.small, "Use tiny inputs, to test results rather than speed");

@@ -34,7 +34,8 @@ PlainTable::PlainTable(const std::string& path) {
 void check_clusters(const PlainTable& table, const std::string& clusters_path,
                     const std::string& centres_path, double inertia) {
   std::vector<double> centres;
-  for (PlainNumbers file(centres_path); !file.ended();) centres.push_back(file.next<double>());
+  PlainNumbers model(centres_path);
+  for (model.skip_past('\n'); !model.ended();) centres.push_back(model.next<double>());
   PlainNumbers file(clusters_path);
   double sum = 0;
   for (std::size_t row = 0; row < table.rows(); ++row) {

@@ -24,6 +24,7 @@ struct Settings {
   std::string baseline;  ///< Another build of `understudy`.
   std::string grape;     ///< libgrape-lite's `run_app`.
   std::string gapbs;     ///< The folder of its programs.
+  std::string python = "/usr/bin/python3";
   bool no_peers = false;
   bool small = false;
   int cores = 2;
@@ -63,10 +64,12 @@ struct Suite {
 void measure_kron(Suite& suite);
 void measure_grid(Suite& suite);
 void measure_untuned(Suite& suite);
+void measure_analytics(Suite& suite);
 void measure_footprint(Suite& suite);
 void measure_vertex_programs(Suite& suite);
 void measure_kmeans(Suite& suite);
 void measure_logreg(Suite& suite);
+void measure_sparse(Suite& suite);
 void measure_heat(Suite& suite);
 void measure_solver(Suite& suite);
 void measure_training(Suite& suite);

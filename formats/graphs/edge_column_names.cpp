@@ -82,17 +82,31 @@ std::optional<std::array<std::size_t, 2>> find_ends(std::span<const std::string>
 
 // The column that is named as the weight, or else all the candidates.
 std::vector<std::size_t> find_weights(std::span<const std::string> header,
-                                      std::array<std::size_t, 2> ends) {
+                                      const EdgeColumns& chosen) {
   std::vector<std::size_t> others;
   std::vector<std::size_t> likely;
   for (std::size_t field = header[0].empty() ? 1 : 0; field < header.size(); ++field) {
     const std::string key = key_of(header[field]);
-    if (field == ends[0] || field == ends[1]) continue;
+    if (std::ranges::count(chosen.ends, field) + std::ranges::count(chosen.further, field) != 0)
+      continue;
     if (names_weight(key)) return {field};
     if (may_name_weight(key)) likely.push_back(field);
     if (!names_something_else(key)) others.push_back(field);
   }
   return likely.size() == 1 ? likely : others;
+}
+
+std::vector<std::size_t> find_further(const Content& content, std::span<const std::string> header,
+                                      std::size_t width) {
+  std::vector<std::size_t> fields;
+  for (const auto& [column, option] : content.options().further) {
+    if (column == option && !find_name(header, column)) {
+      content.refuse("no column is named " + quoted_excerpt(column) + "; choose one with --" +
+                     option + ", by its name or its number from 1");
+    }
+    fields.push_back(find_column(content, header, width, column));
+  }
+  return fields;
 }
 
 }  // namespace
@@ -148,9 +162,12 @@ EdgeColumns choose_columns(const Content& content, std::span<const std::string> 
   } else {
     refuse("the header names no source and target; choose them by name or number with --columns");
   }
-  columns.weight = weighted && given.size() == 3 ? column(2) : std::ranges::max(columns.ends) + 1;
+  columns.further = find_further(content, header, width);
+  columns.weight = std::ranges::max(columns.ends) + 1;
+  while (std::ranges::count(columns.further, columns.weight) != 0) ++columns.weight;
+  if (weighted && given.size() == 3) columns.weight = column(2);
   if (!weighted || given.size() == 3 || header.empty()) return columns;
-  const std::vector<std::size_t> weights = find_weights(header, columns.ends);
+  const std::vector<std::size_t> weights = find_weights(header, columns);
   if (weights.empty())
     refuse(
         "the job needs weights, but the header names no weight; if there is one, list it third in "
@@ -158,7 +175,8 @@ EdgeColumns choose_columns(const Content& content, std::span<const std::string> 
   if (weights.size() > 1)
     refuse(
         "the header names no weight, and several columns could be it; list it third in --columns");
-  return {columns.ends, weights[0]};
+  columns.weight = weights[0];
+  return columns;
 }
 
 }  // namespace understudy::engine

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/bytes/content.hpp"
 
@@ -16,6 +17,7 @@ namespace understudy::engine {
 struct EdgeColumns {
   std::array<std::size_t, 2> ends{0, 1};
   std::size_t weight = 2;
+  std::vector<std::size_t> further;
 };
 
 struct NamedEnds {

@@ -33,8 +33,11 @@ class EdgeHead : Head {
     // Rows beyond the head may be wider.
     const std::size_t widest = dialect.header.empty() ? kMostFields : dialect.width;
     found.columns = choose_columns(content, dialect.header, widest, weighted, header_line_);
-    refuse_ambiguous_edges(*this, found.columns.ends, weighted);
-    find_number_style([&](std::size_t field) { return weighted && field == found.columns.weight; });
+    const std::vector<std::size_t>& further = found.columns.further;
+    refuse_ambiguous_edges(*this, found.columns.ends, weighted || !further.empty());
+    find_number_style([&](std::size_t field) {
+      return (weighted && field == found.columns.weight) || std::ranges::count(further, field) != 0;
+    });
     const std::size_t after_ids = std::ranges::max(found.columns.ends) + 1;
     found.text_follows_ids = after_ids < dialect.width && !holds_numbers(after_ids);
     found.second_header = find_second_header(found.columns.ends);

@@ -30,15 +30,17 @@ std::string_view weight_in_attributes(std::string_view attributes) {
 EdgeList::EdgeList(const Content& content, const GraphNeeds& needs)
     : GraphReader(content, needs),
       declared_(read_edge_list_metadata(content)),
-      dialect_(find_edge_dialect(content, weighted())),
+      dialect_(find_edge_dialect(content, needs.weights)),
       ids_(content, names_of_ends(dialect_), dialect_.numbers, false) {
   used_fields_ = 1 + std::max(std::ranges::max(dialect_.columns.ends),
-                              weighted() ? dialect_.columns.weight : 0);
+                              needs.weights ? dialect_.columns.weight : 0);
+  for (const std::size_t field : dialect_.columns.further)
+    used_fields_ = std::max(used_fields_, field + 1);
   set_body(dialect_.body);
   if (!content.options().directed) find_type_column();
   if (declared_.undirected && !type_column_) declare_undirected();
   if (needs.undirected) type_column_.reset();
-  if (!type_column_) choose_fast_paths();
+  if (!type_column_ && dialect_.columns.further.empty()) choose_fast_paths();
 }
 
 EdgeList::EdgeList(const Content& content, const EdgeList& edges)
@@ -105,7 +107,7 @@ std::string EdgeList::describe() const {
   };
   return fmt::format("an edge list with {}, from {} to {}{}", dialect_.describe(),
                      name(columns.ends[0]), name(columns.ends[1]),
-                     weighted() ? ", weighted by " + name(columns.weight) : "");
+                     needs().weights ? ", weighted by " + name(columns.weight) : "");
 }
 
 void EdgeList::read(const Piece& piece, const GraphRules& rules, EdgeBatch& batch) const {
@@ -178,7 +180,14 @@ EdgeList::Fault EdgeList::read_record(Records& record, const IdRules& rules,
                             record.fields()[dialect_.columns.ends[1]]};
   Fault fault = ids_.check(ends, record.text(), rules, batch);
   if (!fault && rules.text) fault = check_text(record);
-  if (!fault && weighted()) fault = read_weight(record, batch.weights[batch.size]);
+  if (!fault && needs().weights) fault = read_weight(record, batch.weights[batch.size]);
+  for (const std::size_t column : dialect_.columns.further) {
+    double value = 0;
+    if (!fault) fault = read_further(record, column, value);
+  }
+  if (content().options().wants_offsets) {
+    batch.weights[batch.size] = static_cast<double>(content().offset_of(record.text()));
+  }
   if (!fault && type_column_ && declares_undirected() && !says_undirected(record)) {
     fault = "the type of the first edges is undirected, but not that of " +
             quoted_excerpt(record.text()) +
@@ -211,8 +220,8 @@ EdgeList::Fault EdgeList::check_shape(Records& record) const {
 EdgeList::Fault EdgeList::check_text(Records& record) const {
   const std::vector<Field>& fields = record.fields();
   const std::size_t after = std::ranges::max(dialect_.columns.ends) + 1;
-  if (weighted() || dialect_.text_follows_ids || fields.size() <= std::max(after, dialect_.width) ||
-      !content().options().columns.empty()) {
+  if (used_fields_ > after || needs().weights || dialect_.text_follows_ids ||
+      fields.size() <= std::max(after, dialect_.width) || !content().options().columns.empty()) {
     return std::nullopt;
   }
   const std::string_view next = fields[after].bare();
@@ -248,6 +257,30 @@ EdgeList::Fault EdgeList::read_weight(Records& record, double& weight) const {
   const char* ambiguous = number ? nullptr : dialect_.numbers.explain_ambiguity(cell);
   return fmt::format("the weight {} in {} {}", quoted_excerpt(cell), dialect_.column_words(column),
                      ambiguous != nullptr ? ambiguous : cause);
+}
+
+EdgeList::Fault EdgeList::read_further(Records& record, std::size_t column, double& value) const {
+  const std::string_view cell =
+      column < record.fields().size() ? record.fields()[column].bare() : "";
+  std::optional<double> number = dialect_.cell_value(cell);
+  if (!number) number = parse_time(cell);
+  value = number.value_or(0);
+  if (number) return std::nullopt;
+  if (cell.empty()) return dialect_.column_words(column) + " is empty, but must hold a number";
+  const char* ambiguous = dialect_.numbers.explain_ambiguity(cell);
+  return fmt::format("{} in {} {}", quoted_excerpt(cell), dialect_.column_words(column),
+                     ambiguous != nullptr
+                         ? ambiguous
+                         : "is neither a finite number nor a time like 2024-03-09T14:30:00Z");
+}
+
+void EdgeList::read_values(std::size_t offset, std::span<double> values) const {
+  Records record(content().bytes().substr(offset), dialect_.syntax);
+  bool is_good = record.next() && !(needs().weights && read_weight(record, values[0]));
+  for (std::size_t at = 0; is_good && at < dialect_.columns.further.size(); ++at) {
+    is_good = !read_further(record, dialect_.columns.further[at], values[1 + at]);
+  }
+  if (!is_good) content().refuse(kFileChanged);
 }
 
 }  // namespace understudy::engine

@@ -24,6 +24,10 @@ class EdgeList final : public GraphReader {
   void check_whole(const Findings& findings) const override;
   std::string describe() const override;
 
+  /// Sets `values` to the weight, or 0 if the job needs none, and then the further columns of the
+  /// good record at `offset`.
+  void read_values(std::size_t offset, std::span<double> values) const;
+
  private:
   using Fault = std::optional<std::string>;
 
@@ -36,6 +40,7 @@ class EdgeList final : public GraphReader {
   Fault check_shape(Records& record) const;
   Fault check_text(Records& record) const;
   Fault read_weight(Records& record, double& weight) const;
+  Fault read_further(Records& record, std::size_t column, double& value) const;
   bool says_undirected(Records& record) const;
 
   EdgeListMetadata declared_;

@@ -118,6 +118,10 @@ GraphFiles::GraphFiles(const Source& source, const GraphNeeds& needs,
                        std::optional<std::string_view> bytes)
     : content_(source, bytes) {
   const Format format = find_format(content_, Purpose::kGraph);
+  if (format != Format::kDelimited && !source.options.further.empty()) {
+    content_.refuse(fmt::format("the job reads the column --{} of an edge list, but this is {}",
+                                source.options.further[0].option, name_of(format)));
+  }
   if (format == Format::kMatrixMarket)
     edges_ = read_entries(content_, needs, read_matrix_market_header(content_));
   if (format == Format::kDimacs)
@@ -145,6 +149,8 @@ GraphFiles::GraphFiles(const Source& source, const GraphNeeds& needs,
       content_.refuse("--bipartite cannot tell the sides of the vertices in " + *path);
     Source listed{.path = *path, .options = source.options, .head_bytes = source.head_bytes};
     listed.options.bad_records.reset();
+    listed.options.further.clear();
+    listed.options.wants_offsets = false;
     if (!source.unpacked.empty()) listed.unpacked = source.unpacked + ".v";
     vertices_ = std::make_unique<EdgeList>(vertex_content_.emplace(std::move(listed)), *list);
   }

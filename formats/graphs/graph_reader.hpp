@@ -83,7 +83,8 @@ class GraphReader {
   virtual ~GraphReader() = default;
 
   const Content& content() const { return content_; }
-  bool weighted() const { return needs_.weights; }
+  /// Whether the batches have weights, or the offsets that take their place.
+  bool weighted() const { return needs_.weights || content_.options().wants_offsets; }
   /// Whether the file itself says that its edges have no direction.
   bool declares_undirected() const { return undirected_; }
   /// The vertex count N that the file declares, or 0. The ids are then 1 to N.

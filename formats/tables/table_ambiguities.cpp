@@ -89,7 +89,7 @@ void refuse_ambiguous_table(const Head& head, const TableColumns& chosen) {
         "--no-header if it is a row");
   }
   const ReadOptions& options = head.content.options();
-  if (fields.size() == 1 || !options.columns.empty() || options.id) return;
+  if (fields.size() == 1 || chosen.are_chosen || options.id) return;
   for (std::size_t at = 0; at < fields.size(); ++at) {
     if (!may_be_ids(chosen.names[at], columns[at])) continue;
     refuse_ambiguous(

@@ -1,5 +1,6 @@
 #include "formats/tables/table_dialect.hpp"
 
+#include <set>
 #include <utility>
 
 #include "formats/bytes/encodings.hpp"
@@ -96,15 +97,24 @@ TableDialect libsvm_dialect(const Content& content, std::string_view label) {
 // A first column with no name in the header numbers the rows, as pandas and R write it. If pandas
 // reads that and writes it again, it is "Unnamed: 0".
 TableColumns::TableColumns(const Content& content, std::span<const std::string> header,
-                           std::size_t width, std::string_view label_column) {
+                           std::size_t width, const RowOptions& options) {
   const std::vector<std::string>& given = content.options().columns;
-  if (!label_column.empty()) label = find_column(content, header, width, label_column);
+  if (!options.label.empty()) label = find_column(content, header, width, options.label);
   used.assign(width, given.empty() ? 1 : 0);
   for (std::size_t field = 0; field < std::min(header.size(), width); ++field) {
     if (!(field == 0 && header[0].empty()) && !header[field].starts_with("Unnamed: 0")) break;
     used[field] = 0;
   }
   for (const std::string& column : given) used[find_column(content, header, width, column)] = 1;
+  const std::set<std::string_view> in_header(header.begin(), header.end());
+  const std::set<std::string_view> features(options.features.begin(), options.features.end());
+  are_chosen = !given.empty();
+  if (!are_chosen && !features.empty() && std::ranges::includes(in_header, features)) {
+    are_chosen = true;
+    for (std::size_t field = 0; field < width; ++field) {
+      used[field] = field < header.size() && features.contains(header[field]) ? 1 : 0;
+    }
+  }
   if (const std::string column = content.options().id.value_or(""); !column.empty())
     id = find_column(content, header, width, column);
   if (label) used[*label] = 0;
@@ -125,7 +135,8 @@ bool TableDialect::is_row(Records& record) const {
          !is_header_of_part(record.text());
 }
 
-TableDialect find_table_dialect(const Content& content, Format format, std::string_view label) {
+TableDialect find_table_dialect(const Content& content, Format format, const RowOptions& options) {
+  const std::string_view label = options.label;
   if (format == Format::kLibsvm) return libsvm_dialect(content, label);
   Head head(content);
   head.find_width([](const Row& row) { return row.numbers() != 0; });
@@ -134,7 +145,7 @@ TableDialect find_table_dialect(const Content& content, Format format, std::stri
   });
   if (head.rows.empty()) content.refuse("the table is empty");
   if (content.options().header != false) read_preamble(head, label);
-  TableColumns columns(content, head.dialect.header, head.dialect.width, label);
+  TableColumns columns(content, head.dialect.header, head.dialect.width, options);
   head.find_number_style([&](std::size_t field) { return columns.holds_numbers(field); });
   refuse_ambiguous_table(head, columns);
   const char* totals_row = content.is_whole() ? find_totals_row(head) : nullptr;

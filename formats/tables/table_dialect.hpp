@@ -9,14 +9,14 @@
 #include <vector>
 
 #include "formats/text/dialect.hpp"
+#include "understudy/table_rows.hpp"
 
 namespace understudy::engine {
 
 struct TableColumns {
-  /// `label` is a column's name, its number from 1, or empty. Throws InputError if there is no such
-  /// column, or none is left for numbers.
+  /// Throws InputError if there is no such column as the label, or none is left for numbers.
   TableColumns(const Content& content, std::span<const std::string> header, std::size_t width,
-               std::string_view label);
+               const RowOptions& options);
   TableColumns() = default;
 
   bool holds_numbers(std::size_t field) const { return field < used.size() && used[field] != 0; }
@@ -25,6 +25,7 @@ struct TableColumns {
   std::optional<std::size_t> id;   ///< The --id column.
   std::vector<char> used;          ///< For each field: whether it is a column of the table.
   std::vector<std::string> names;  ///< Of the used fields.
+  bool are_chosen = false;         ///< By the user or the job, so that none is there by mistake.
 };
 
 struct TableDialect : Dialect {
@@ -39,7 +40,7 @@ struct TableDialect : Dialect {
 /// Throws InputError if the first line may be a header, or one of the `chosen` may hold ids.
 void refuse_ambiguous_table(const Head& head, const TableColumns& chosen);
 
-/// Throws InputError if the content is not a table in `format`, or lacks the `label` column.
-TableDialect find_table_dialect(const Content& content, Format format, std::string_view label);
+/// Throws InputError if the content is not a table in `format`, or lacks the label column.
+TableDialect find_table_dialect(const Content& content, Format format, const RowOptions& options);
 
 }  // namespace understudy::engine

@@ -6,6 +6,7 @@
 
 #include "formats/bad_records.hpp"
 #include "formats/detection.hpp"
+#include "formats/tables/row_store.hpp"
 #include "formats/tables/table_rows.hpp"
 #include "understudy/detail/parallel.hpp"
 
@@ -14,9 +15,12 @@ namespace {
 
 constexpr std::size_t kRunBytes = std::size_t{256} << 10;
 
-// A LIBSVM table is held with its zeros, so a small file could ask for any amount of memory.
+// If a LIBSVM table is held with its zeros, a small file could ask for any amount of memory.
 constexpr double kMostCellsOfAnyFile = 0x1p28;
 constexpr double kMostCellsPerByte = 16;
+
+// A job that keeps its sparse rows by column too has 24 bytes for each value, and not 8.
+constexpr double kLeastCellsPerSparseValue = 3;
 
 /// Records that one thread takes at a time.
 struct Run {
@@ -27,18 +31,23 @@ struct Run {
   std::vector<std::uint64_t> bad;  ///< Offsets. Only the first, unless bad rows are skipped.
 };
 
+template <class T>
 class TableReader {
  public:
-  TableReader(const Content& content, Format format, std::string_view label)
-      : content_(content), dialect_(find_table_dialect(content, format, label)) {}
+  TableReader(const Content& content, Format format, const RowOptions& options)
+      : content_(content),
+        dialect_(find_table_dialect(content, format, options)),
+        layout_(options.layout) {}
 
-  Described<Table> read(std::size_t part, std::size_t parts) {
+  Described<TableRows<T>> read(std::size_t part, std::size_t parts) {
     auto [before, runs] = skim_all(part, parts);
     name_columns();
-    table_.values.resize(table_.shape.rows * table_.shape.columns);
+    RowStore<T> store(table_, choose_sparse(), runs.size());
     if (dialect_.libsvm || dialect_.columns.label) table_.labels.resize(table_.shape.rows);
-    detail::parallel_for(runs.size(), [&, &own = runs](std::size_t index) { fill(own[index]); });
+    detail::parallel_for(runs.size(),
+                         [&, &own = runs](std::size_t index) { fill(own[index], index, store); });
     if (!skips_bad()) refuse_first_bad(before, runs);
+    store.finish();
     list_bad_records(content_, skipped_, [this](std::size_t offset) { return cause_at(offset); });
     return {std::move(table_), dialect_.libsvm ? name_of(Format::kLibsvm) : dialect_.describe()};
   }
@@ -57,6 +66,8 @@ class TableReader {
   }
 
  private:
+  static constexpr bool kFloats = std::is_same_v<T, float>;
+
   bool skips_bad() const { return content_.options().bad_records.has_value(); }
 
   bool is_good_row(const Run& run, Records& record) const {
@@ -97,10 +108,10 @@ class TableReader {
   }
 
   void count(Run& run, bool checks) const {
-    RowParser parser(dialect_, {});
+    RowParser parser(dialect_, kFloats);
     for (Records record(run.text, dialect_.syntax, dialect_.body); record.next();) {
       if (!dialect_.is_row(record)) continue;
-      if (checks && parser.check(record)) {
+      if (checks && parser.parse(record)) {
         run.bad.push_back(content_.offset_of(record.text()));
         if (!skips_bad()) return;
         continue;
@@ -113,39 +124,47 @@ class TableReader {
   void name_columns() {
     if (table_.shape.total_rows == 0) content_.refuse("the table has no rows of numbers");
     table_.names = dialect_.columns.names;
-    if (dialect_.libsvm) {
-      refuse_too_sparse();
-      for (std::int64_t index = indices_.first; index <= indices_.last; ++index) {
-        table_.names.push_back(std::to_string(index));
-      }
-    }
+    table_.has_header = !dialect_.header.empty();
     table_.shape.columns = table_.names.size();
-    if (table_.names.empty()) content_.refuse("the table has no column of numbers");
+    if (dialect_.libsvm) {
+      const std::uint64_t most = most_declared_vertices(content_.bytes().size());
+      if (static_cast<std::uint64_t>(indices_.last) > most) {
+        content_.refuse(
+            fmt::format("the index {} is too large: the limit for a file of its size is {}; "
+                        "renumber the features",
+                        indices_.last, most));
+      }
+      table_.first_index = indices_.first;
+      table_.shape.columns = indices_.last + 1 - indices_.first;
+    }
+    if (table_.shape.columns == 0) content_.refuse("the table has no column of numbers");
   }
 
-  void refuse_too_sparse() const {
+  bool choose_sparse() const {
+    if (!dialect_.libsvm || layout_ == Layout::kSparse) return layout_ == Layout::kSparse;
     const double cells =
         static_cast<double>(table_.shape.total_rows) * static_cast<double>(indices_.last);
+    if (layout_ == Layout::kAuto) {
+      return cells >= kLeastCellsPerSparseValue * static_cast<double>(indices_.listed);
+    }
     const double most = std::max(kMostCellsOfAnyFile,
                                  kMostCellsPerByte * static_cast<double>(content_.bytes().size()));
-    if (static_cast<std::size_t>(indices_.last) <= kMostFields && cells <= most) return;
+    if (static_cast<std::size_t>(indices_.last) <= kMostFields && cells <= most) return false;
     content_.refuse(
-        fmt::format("{} rows with indices up to {} are too sparse for a table, which stores its "
+        fmt::format("{} rows with indices up to {} are too sparse for this job, which stores their "
                     "zeros; renumber the features, or keep fewer",
                     table_.shape.total_rows, indices_.last));
   }
 
-  void fill(Run& run) {
-    const RowParser parser(dialect_, indices_);
-    std::string no_label;
+  void fill(Run& run, std::size_t number, RowStore<T>& store) {
+    RowParser parser(dialect_, kFloats);
     std::size_t row = run.first_row - table_.shape.first_row;
     const std::size_t end = row + run.rows;
     for (Records record(run.text, dialect_.syntax, dialect_.body); row < end && record.next();) {
       if (!is_good_row(run, record)) continue;
-      if (parser.parse(record, &table_.values[row * table_.shape.columns],
-                       table_.labels.empty() ? no_label : table_.labels[row])) {
-        return run.bad.push_back(content_.offset_of(record.text()));
-      }
+      if (parser.parse(record)) return run.bad.push_back(content_.offset_of(record.text()));
+      store.put(number, row, parser.values(), parser.indices());
+      if (!table_.labels.empty()) table_.labels[row] = std::move(parser.label());
       ++row;
     }
   }
@@ -168,31 +187,47 @@ class TableReader {
   std::string cause_at(std::size_t offset) const {
     Records record(content_.bytes().substr(offset), dialect_.syntax);
     record.next();
-    return RowParser(dialect_, {}).check(record).value_or(kFileChanged);
+    return RowParser(dialect_, kFloats).parse(record).value_or(kFileChanged);
   }
 
   const Content& content_;
   TableDialect dialect_;
+  Layout layout_;
   IndexRange indices_;
   std::vector<std::uint64_t> skipped_;
-  Table table_;
+  TableRows<T> table_;
 };
 
 }  // namespace
 
-Described<Table> read_table(const Content& content, std::string_view label, std::size_t part,
-                            std::size_t parts) {
+template <class T>
+Described<TableRows<T>> read_rows(const Content& content, const RowOptions& options,
+                                  std::size_t part, std::size_t parts) {
   const Format format = find_format(content, Purpose::kTable);
-  if (format == Format::kNumpy) return read_numpy_table(content, label, part, parts);
-  return TableReader(content, format, label).read(part, parts);
+  if (format == Format::kNumpy) return read_numpy_table<T>(content, options, part, parts);
+  return TableReader<T>(content, format, options).read(part, parts);
 }
 
-std::vector<std::string> read_row_ids(const Content& content, std::string_view label,
+template Described<TableRows<double>> read_rows(const Content&, const RowOptions&, std::size_t,
+                                                std::size_t);
+template Described<TableRows<float>> read_rows(const Content&, const RowOptions&, std::size_t,
+                                               std::size_t);
+
+Described<Table> read_table(const Content& content, std::string_view label, std::size_t part,
+                            std::size_t parts) {
+  auto [rows, form] = read_rows<double>(content, {std::string(label), Layout::kDense}, part, parts);
+  Table table{rows.shape, std::move(rows.values), {}, std::move(rows.labels)};
+  for (std::size_t at = 0; at < rows.shape.columns; ++at) table.names.push_back(rows.name(at));
+  return {std::move(table), std::move(form)};
+}
+
+std::vector<std::string> read_row_ids(const Content& content, const RowOptions& options,
                                       std::size_t part, std::size_t parts) {
   const Format format = find_format(content, Purpose::kTable);
-  if (format != Format::kNumpy) return TableReader(content, format, label).read_ids(part, parts);
+  if (format != Format::kNumpy)
+    return TableReader<double>(content, format, options).read_ids(part, parts);
   std::vector<std::string> ids;
-  read_numpy_table(content, label, part, parts, &ids);
+  read_numpy_table<double>(content, options, part, parts, &ids);
   return ids;
 }
 

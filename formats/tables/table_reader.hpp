@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "formats/bytes/content.hpp"
-#include "understudy/input_data.hpp"
+#include "understudy/table_rows.hpp"
 
 namespace understudy::engine {
 
@@ -18,18 +18,28 @@ struct Described {
   std::string form;  ///< How the file was read, in a few words.
 };
 
-/// See `Input::table`. It parses only its share, and skims the other lines to count the rows,
-/// unless bad ones may be skipped.
+/// See `Input::rows`. It parses only its share, and skims the other lines to count the rows, unless
+/// bad ones may be skipped.
+template <class T>
+Described<TableRows<T>> read_rows(const Content& content, const RowOptions& options,
+                                  std::size_t part, std::size_t parts);
+
+/// See `Input::table`.
 Described<Table> read_table(const Content& content, std::string_view label, std::size_t part,
                             std::size_t parts);
 
 /// The values of the --id column for the same share.
-std::vector<std::string> read_row_ids(const Content& content, std::string_view label,
+std::vector<std::string> read_row_ids(const Content& content, const RowOptions& options,
                                       std::size_t part, std::size_t parts);
 
-/// Implements both of the above for a NumPy array.
-Described<Table> read_numpy_table(const Content& content, std::string_view label, std::size_t part,
-                                  std::size_t parts, std::vector<std::string>* ids = nullptr);
+/// Implements `read_rows` and `read_row_ids` for a NumPy array.
+template <class T>
+Described<TableRows<T>> read_numpy_table(const Content& content, const RowOptions& options,
+                                         std::size_t part, std::size_t parts,
+                                         std::vector<std::string>* ids = nullptr);
+
+/// See `Input::saved_table`.
+SavedTable read_saved_table(const Content& content);
 
 /// See `Input::sparse_matrix`. A row's entries may be anywhere in the file, so it reads them all.
 Described<SparseMatrix> read_sparse_matrix(const Content& content, std::size_t part,

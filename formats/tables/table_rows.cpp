@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formats/bytes/encodings.hpp"
+#include "formats/tables/row_store.hpp"
 #include "formats/text/cells.hpp"
 
 namespace understudy::engine {
@@ -28,6 +29,7 @@ std::optional<std::int64_t> index_of(std::string_view pair) {
 
 void IndexRange::include(std::string_view row) {
   take_libsvm_label(row);
+  listed += std::ranges::count(row, ':');
   last = std::max(last, index_of(row.substr(row.find_last_of(" \t") + 1)).value_or(0));
   if (index_of(take_word(row)) == 0) first = 0;
 }
@@ -35,23 +37,25 @@ void IndexRange::include(std::string_view row) {
 void IndexRange::include(const IndexRange& other) {
   first = std::min(first, other.first);
   last = std::max(last, other.last);
+  listed += other.listed;
 }
 
-std::optional<std::string> RowParser::parse(Records& row, double* values,
-                                            std::string& label) const {
+std::optional<std::string> RowParser::parse(Records& row) {
+  std::optional<std::string> fault = parse_doubles(row);
+  if (!fault && for_floats_ && !std::ranges::all_of(values_, fits_a_float))
+    return kTooLargeForFloat;
+  return fault;
+}
+
+std::optional<std::string> RowParser::parse_doubles(Records& row) {
   if (row.text().size() > kMostLineBytes) return kLineTooLong;
-  if (dialect_->libsvm) return parse_libsvm(row.text(), values, label);
+  if (dialect_->libsvm) return parse_libsvm(row.text());
   if (row.text().data() == dialect_->totals_row) {
     return quoted_excerpt(row.text()) + " looks like a line of totals, not data; remove it";
   }
-  if (parse_plain(row.text(), values, label)) return std::nullopt;
-  return parse_delimited(row, values, label);
-}
-
-std::optional<std::string> RowParser::check(Records& row) {
-  std::string label;
-  spare_values_.resize(dialect_->columns.names.size());
-  return parse(row, spare_values_.data(), label);
+  values_.resize(dialect_->columns.names.size());
+  if (parse_plain(row.text(), values_.data(), label_)) return std::nullopt;
+  return parse_delimited(row, values_.data(), label_);
 }
 
 // The fast path, for rows with no quotes or padding.
@@ -132,14 +136,15 @@ std::string RowParser::why_no_number(std::string_view cell, std::size_t field) c
   return fmt::format("{} in {} {}", quoted_excerpt(cell), column, cause);
 }
 
-std::optional<std::string> RowParser::parse_libsvm(std::string_view row, double* values,
-                                                   std::string& label) const {
+std::optional<std::string> RowParser::parse_libsvm(std::string_view row) {
   const std::string_view first = take_libsvm_label(row);
   if (!parse_number(first)) {
     return fmt::format("a LIBSVM row starts with a number as its label, not {}",
                        quoted_excerpt(first));
   }
-  label = label_text(std::string(first), '.');
+  label_ = label_text(std::string(first), '.');
+  values_.clear();
+  indices_.clear();
   for (std::int64_t previous = -1; !row.empty();) {
     const std::string_view pair = take_word(row);
     const std::optional<std::int64_t> index = index_of(pair);
@@ -151,9 +156,8 @@ std::optional<std::string> RowParser::parse_libsvm(std::string_view row, double*
     if (*index <= previous) {
       return fmt::format("index {} follows index {}, but they must ascend", *index, previous);
     }
-    // Only a row that is about to be refused has an index outside the range.
-    if (*index >= indices_.first && *index <= indices_.last)
-      values[*index - indices_.first] = *value;
+    values_.push_back(*value);
+    indices_.push_back(*index);
     previous = *index;
   }
   return std::nullopt;

@@ -20,30 +20,36 @@ struct IndexRange {
 
   std::int64_t first = 1;
   std::int64_t last = 0;
+  std::size_t listed = 0;  ///< How many values the rows list.
 };
 
 class RowParser {
  public:
-  RowParser(const TableDialect& dialect, IndexRange indices)
-      : dialect_(&dialect), indices_(indices) {}
+  /// With `for_floats`, a number that no float can hold is bad.
+  RowParser(const TableDialect& dialect, bool for_floats)
+      : dialect_(&dialect), for_floats_(for_floats) {}
 
-  /// Fills `values`, which start as zero, and `label` if the table has labels. Returns what is
-  /// wrong with the row, or nothing.
-  std::optional<std::string> parse(Records& row, double* values, std::string& label) const;
-  /// Like `parse`, but discards the values. The parser's index range must be empty.
-  std::optional<std::string> check(Records& row);
+  /// Parses the next row, and returns what is wrong with it, or nothing.
+  std::optional<std::string> parse(Records& row);
+
+  /// The last row's. A LIBSVM row has only the values that it lists, with their indices.
+  const std::vector<double>& values() const { return values_; }
+  const std::vector<std::int64_t>& indices() const { return indices_; }
+  std::string& label() { return label_; }
 
  private:
+  std::optional<std::string> parse_doubles(Records& row);
   bool parse_plain(std::string_view row, double* values, std::string& label) const;
   std::optional<std::string> parse_delimited(Records& row, double* values,
                                              std::string& label) const;
-  std::optional<std::string> parse_libsvm(std::string_view row, double* values,
-                                          std::string& label) const;
+  std::optional<std::string> parse_libsvm(std::string_view row);
   std::string why_no_number(std::string_view cell, std::size_t field) const;
 
   const TableDialect* dialect_;
-  IndexRange indices_;
-  std::vector<double> spare_values_;
+  bool for_floats_;
+  std::vector<double> values_;
+  std::vector<std::int64_t> indices_;
+  std::string label_;
 };
 
 }  // namespace understudy::engine

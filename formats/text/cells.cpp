@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ctime>
 
 #include "formats/text/text_lines.hpp"
 
@@ -46,6 +47,30 @@ std::optional<std::int64_t> parse_whole_float(std::string_view cell) {
   const bool lacks_digits = std::abs(value) >= std::pow(10.0, static_cast<double>(digits.size()));
   if (lacks_digits && digits.find_last_not_of('0') >= kMostDigitsOfRoundNumber) return std::nullopt;
   return static_cast<std::int64_t>(value);
+}
+
+std::optional<double> parse_time(std::string_view cell) {
+  const std::string text(cell);
+  std::tm time{};
+  const char* rest = text.c_str();
+  const auto take = [&](const char* format) {
+    std::tm longer = time;
+    const char* end = ::strptime(rest, format, &longer);
+    if (end != nullptr) std::tie(time, rest) = std::pair(longer, end);
+    return end != nullptr;
+  };
+  if (text.find('-') != 4 || !take("%Y-%m-%d")) return std::nullopt;
+  double fraction = 0;
+  if (take("T%H:%M") || take(" %H:%M")) {
+    if (take(":%S") && *rest == '.') rest = take_number(rest, fraction);
+    if (rest == nullptr || fraction >= 1) return std::nullopt;
+    if (!take("%z")) take(" UTC");
+  }
+  const int day = time.tm_mday;
+  const long offset = time.tm_gmtoff;
+  const std::time_t seconds = ::timegm(&time);  // It moves a day that its month does not have.
+  if (rest != text.c_str() + text.size() || time.tm_mday != day) return std::nullopt;
+  return static_cast<double>(seconds - offset) + fraction;
 }
 
 std::optional<double> parse_boolean(std::string_view cell) {

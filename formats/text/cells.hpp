@@ -22,6 +22,9 @@ bool is_number(std::string_view cell);
 /// nothing if it may have been rounded, like Excel's "1.23457E+11".
 std::optional<std::int64_t> parse_whole_float(std::string_view cell);
 
+/// The seconds since 1970 of an ISO 8601 date or time, which is in UTC unless it has an offset.
+std::optional<double> parse_time(std::string_view cell);
+
 /// "True" and "False", as Python, R or Spark spell them, are 1 and 0.
 std::optional<double> parse_boolean(std::string_view cell);
 

@@ -118,7 +118,7 @@ void Records::split() {
   swallows_rows_ = too_wide_ = false;
   unclosed_field_ = kNowhere;
   fields_.clear();
-  if (text_.size() > kMostLineBytes) {
+  if (!syntax_->any_width && text_.size() > kMostLineBytes) {
     too_wide_ = true;
     return;
   }
@@ -132,7 +132,7 @@ void Records::split() {
       at = end_of_field(begin, text_.end(), delimiter);
       fields_.push_back({trim({begin, at})});
     }
-    too_wide_ = fields_.size() > kMostFields;
+    too_wide_ = !syntax_->any_width && fields_.size() > kMostFields;
     if (at == text_.end()) break;
   }
   if (syntax_->tuples) unwrap_tuple(fields_);

@@ -17,7 +17,8 @@ struct Syntax {
   std::optional<std::string> comment_marks;  ///< As in `ReadOptions`.
   std::optional<bool> quotes;
   bool tuples = false;
-  bool guarded = false;  ///< Whether an apostrophe was put before what looks like a formula.
+  bool guarded = false;    ///< Whether an apostrophe was put before what looks like a formula.
+  bool any_width = false;  ///< Lifts the limits on a line, for a file that a job has written.
 };
 
 struct Field {

@@ -8,10 +8,11 @@ IdColumns::IdColumns(std::span<const Column> columns,
   for (std::size_t place = 0; place < columns.size(); ++place) {
     if (!chosen(place)) continue;
     const Column& ids = columns[place];
-    std::vector<std::string_view>& texts = texts_.emplace_back(ids.size());
+    auto& texts = texts_.emplace_back(ids.size());
     for (std::size_t row = 0; row < ids.size(); ++row) {
       detail::Cell cell{};
       ids.read(row, 1, &cell);
+      if (cell.is_empty) continue;
       const auto id = static_cast<std::int64_t>(cell.word);
       const std::optional<std::string_view> text = text_of(id);
       texts[row] = text ? *text : digits_.emplace_back(std::to_string(id));

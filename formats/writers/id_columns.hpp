@@ -30,7 +30,7 @@ class IdColumns {
 
  private:
   std::vector<Column> columns_;
-  std::deque<std::vector<std::string_view>> texts_;
+  std::deque<std::vector<std::optional<std::string_view>>> texts_;
   std::deque<std::string> digits_;
 };
 

@@ -113,6 +113,10 @@ inline void ResultEncoder::put(std::string_view bytes) {
 
 inline void ResultEncoder::put(std::string_view before, CellType type, Cell cell) {
   char* to = copy(room(before.size() + kMaxNumberBytes), before);
+  if (cell.is_empty && format_ != kNumpy) {
+    used_ = copy(to, is_json(format_) ? "null" : "") - buffer_.data();
+    return;
+  }
   if (type == CellType::kText) {
     used_ += before.size();
     guarded_cells_ += format_ == kCsv && looks_like_formula({cell.text, cell.word}) ? 1 : 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "formats/bytes/compression.hpp"
 #include "formats/text/text_lines.hpp"
@@ -108,11 +109,16 @@ std::string describe(const ResultLayout& layout) {
 std::string result_header(ResultFormat format, const ResultLayout& layout, std::uint64_t rows) {
   if (format == ResultFormat::kNumpy) return numpy_header(numpy_fields(layout, rows));
   if (format == ResultFormat::kJson) return "[";
+  const std::span names = std::span(layout.columns).subspan(layout.width != 0 ? 1 : 0);
+  if (format == ResultFormat::kTsv && layout.width != 0 && !names.empty()) {
+    return kNamesMark + listed(names.size(), "\t", [&](auto i) { return tsv_cell(names[i]); }) +
+           "\n";
+  }
   if (format != ResultFormat::kCsv) return "";
   const auto name = [&](std::size_t i) {
-    return layout.width != 0 ? fmt::format("c{}", i + 1) : csv_cell(layout.columns[i]);
+    return names.empty() ? fmt::format("c{}", i + 1) : csv_cell(names[i]);
   };
-  return listed(layout.width != 0 ? layout.width : layout.columns.size(), ",", name) + "\n";
+  return listed(names.empty() ? layout.width : names.size(), ",", name) + "\n";
 }
 
 const char* result_footer(ResultFormat format) {

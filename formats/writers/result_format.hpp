@@ -19,7 +19,7 @@ void check_result_name(const std::filesystem::path& output);
 
 /// What every row of a result holds: named columns, or else the numbers of an array.
 struct ResultLayout {
-  std::vector<std::string> columns;  ///< An array has one, with no name.
+  std::vector<std::string> columns;  ///< An array has "", and then any names for its numbers.
   std::string types;                 ///< A `detail::CellType` for each.
   std::uint64_t width = 0;           ///< Of an array.
 
@@ -27,6 +27,9 @@ struct ResultLayout {
 };
 
 std::string describe(const ResultLayout& layout);
+
+/// Starts the line of a TSV file that names the columns of an array.
+inline constexpr const char* kNamesMark = "# ";
 
 std::string result_header(ResultFormat format, const ResultLayout& layout, std::uint64_t rows);
 const char* result_footer(ResultFormat format);

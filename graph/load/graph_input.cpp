@@ -20,11 +20,21 @@ GraphNeeds requested_needs(const GraphOptions& options) {
   return needs;
 }
 
+Source source_of(const GraphOptions& options) {
+  Source source = make_source(options.path, options.setup);
+  source.options.further = options.further;
+  source.options.wants_offsets = options.wants_offsets;
+  return source;
+}
+
 }  // namespace
 
 GraphInput::GraphInput(const GraphOptions& options)
-    : needs(requested_needs(options)), files(make_source(options.path, options.setup), needs) {
+    : needs(requested_needs(options)), files(source_of(options), needs) {
   needs.undirected = needs.undirected || files.edges().declares_undirected();
+  if (!options.wants_offsets) return;
+  needs.weights = true;
+  needs.repeats = GraphNeeds::kKeepRepeats;
 }
 
 }  // namespace understudy::engine

@@ -14,6 +14,9 @@ struct GraphOptions {
   bool undirected = false;
   bool multigraph = false;
   GraphNeeds needs;
+  std::vector<ReadOptions::Further> further;
+  /// Keeps every repeat, with the offset of its record as its weight. It stores no load notes.
+  bool wants_offsets = false;
 };
 
 struct GraphInput {

@@ -148,6 +148,7 @@ Partition load_partition(const LoadGroup& group, const GraphOptions& options) {
 
   exchange_sources(group, needs, partition);
   partition.counts = count_graph(group, needs, own);
+  if (options.wants_offsets) return partition;
   if (group.worker == 0) partition.id_texts = share.take_id_texts();
   group.loading.keep(encode_note(partition, room, share.outcome().rules));
   if (group.worker != 0) partition.id_texts = share.take_id_texts();

@@ -103,6 +103,7 @@ Partition reload_partition(Reloading& reloading, int worker, const GraphOptions&
   LoadNote note = decode_note(reloading.kept(worker));
   Partition& partition = note.partition;
   follow_counts(partition.counts, input.needs);
+  if (options.wants_offsets) input.needs.repeats = GraphNeeds::kKeepRepeats;
   if (note.rules.ids.text && worker != 0) {
     partition.id_texts = std::move(decode_note(reloading.kept(0)).partition.id_texts);
   }

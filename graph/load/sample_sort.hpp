@@ -43,8 +43,8 @@ template <class ValueOf, class Visit>
 void merge_groups(std::span<const std::uint64_t> offsets, const ValueOf& value_of,
                   const Visit& visit) {
   using Value = decltype(value_of(0));
-  using Head = std::pair<Value, std::size_t>;  // A value, and its group.
-  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
+  using Front = std::pair<Value, std::size_t>;  // A value, and its group.
+  std::priority_queue<Front, std::vector<Front>, std::greater<>> heads;
   std::vector<std::uint64_t> next(offsets.begin(), offsets.end());
   const auto offer = [&](std::size_t group) {
     if (next[group] < offsets[group + 1]) heads.emplace(value_of(next[group]), group);

@@ -24,7 +24,7 @@ class Sender {
   void send(int to, std::span<const Message> messages) { channel_.send(to, messages); }
 
   /// Sends the same to every worker, this one included.
-  void send_to_all(const Message& message) { channel_.send_to_all({&message, 1}); }
+  void send_to_all(const Message& message) { channel_.send_to_all(message); }
   void send_to_all(std::span<const Message> messages) { channel_.send_to_all(messages); }
 
   Inbox<Message> received() const { return channel_.inbox(); }

@@ -38,7 +38,7 @@ class Array {
     if (size == host_.size()) return;
     residence_.write_on_host(host_.data());
     residence_ = {};
-    host_.resize(size);
+    size != 0 && size < host_.size() ? host_.shrink(size) : host_.resize(size);
   }
 
   /// For kernels, wherever they run.

@@ -1,4 +1,4 @@
-// What fitting a model takes: a minimizer that can be checkpointed, and the logistic loss.
+// What fitting a model takes: a minimizer that can be checkpointed, and the losses of classifiers.
 #pragma once
 
 #include <cmath>
@@ -61,10 +61,13 @@ struct Loss {
   double slope = 0;
 };
 
-/// log(1 + exp(-margin)) and its derivative, to a few units in the last place. The C library picks
-/// its `exp` and `log` by processor; these series give the same bits on all.
-UNDERSTUDY_HOST_DEVICE inline Loss logistic_loss(double margin) {
-  const double size = std::abs(margin) < 800 ? std::abs(margin) : 800;
+namespace detail {
+
+// The C library picks its `exp` and `log` by processor; these series give the same bits on all.
+
+/// exp(-size), for a size that is not negative.
+UNDERSTUDY_HOST_DEVICE inline double exp_of_minus(double size) {
+  size = size < 800 ? size : 800;
   const int halvings =
       (static_cast<int>(size * 2.8853900817779268) + 1) / 2;  // Nearest size / log(2).
   // log(2) in two parts, of which the first has an exact product.
@@ -75,17 +78,48 @@ UNDERSTUDY_HOST_DEVICE inline Loss logistic_loss(double margin) {
     even = 1 + even * (rest * rest * (1.0 / (power * (power - 1))));
     odd = 1 + odd * (rest * rest * (1.0 / (power * (power + 1))));
   }
-  const double small = std::ldexp(even + rest * odd, -halvings);
-  // log(1 + t) = 2 * atanh(t / (2 + t)).
-  const double ratio = small / (2 + small);
+  return std::ldexp(even + rest * odd, -halvings);
+}
+
+/// log(1 + t) for t from 0 to 1, as 2 * atanh(t / (2 + t)).
+UNDERSTUDY_HOST_DEVICE inline double log_of_one_plus(double t) {
+  const double ratio = t / (2 + t);
   const double square = ratio * ratio;
-  even = odd = 0;
+  double even = 0;
+  double odd = 0;
   for (int power = 29; power > 0; power -= 4) {
     even = 1.0 / power + even * (square * square);
     odd = 1.0 / (power + 2) + odd * (square * square);
   }
-  return {2 * ratio * (even + square * odd) + (margin >= 0 ? 0 : -margin),
+  return 2 * ratio * (even + square * odd);
+}
+
+}  // namespace detail
+
+/// log(1 + exp(-margin)) and its derivative, to a few units in the last place, and with the same
+/// bits on every processor.
+UNDERSTUDY_HOST_DEVICE inline Loss logistic_loss(double margin) {
+  const double small = detail::exp_of_minus(std::abs(margin));
+  return {detail::log_of_one_plus(small) + (margin >= 0 ? 0 : -margin),
           (margin >= 0 ? -small : -1) / (1 + small)};
+}
+
+/// Replaces `count` scores by their softmax probabilities, and returns minus the logarithm of that
+/// of the class `right`. It is as accurate and as repeatable as `logistic_loss`.
+UNDERSTUDY_HOST_DEVICE inline double softmax_loss(double* scores, std::size_t count,
+                                                  std::size_t right) {
+  std::size_t best = 0;
+  for (std::size_t at = 1; at < count; ++at) best = scores[at] > scores[best] ? at : best;
+  const double greatest = scores[best];
+  double loss = greatest - scores[right];
+  double others = 0;
+  for (std::size_t at = 0; at < count; ++at) {
+    scores[at] = detail::exp_of_minus(greatest - scores[at]);
+    others += at != best ? scores[at] : 0;
+  }
+  for (std::size_t at = 0; at < count; ++at) scores[at] /= 1 + others;
+  for (; others > 1; others = (others - 1) / 2) loss += 0.6931471805599453;  // Halves 1 + others.
+  return loss + detail::log_of_one_plus(others);
 }
 
 }  // namespace understudy

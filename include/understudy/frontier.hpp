@@ -98,7 +98,8 @@ void push_wave(const Wave<T>& wave, const Operator along) {
 template <class T>
 class Frontier {
   static_assert(detail::kIsVertexNumber<T>,
-                "a Frontier holds a double, a float, a std::int64_t or a std::int32_t");
+                "a Frontier holds a double, a float, a std::int64_t or a std::int32_t; for any "
+                "other type, use a Wavefront");
   using Limits = std::numeric_limits<T>;
 
  public:

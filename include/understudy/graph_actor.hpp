@@ -3,12 +3,17 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "understudy/detail/names.hpp"
+#include "understudy/edge_column.hpp"
 #include "understudy/frontier.hpp"
 #include "understudy/graph_needs.hpp"
 #include "understudy/kernel.hpp"
+#include "understudy/local_graph.hpp"
+#include "understudy/message_channel.hpp"
 #include "understudy/mirrored.hpp"
 #include "understudy/out_edges.hpp"
 #include "understudy/structure.hpp"
@@ -43,6 +48,7 @@ class GraphActor : public Job, public detail::Names {
   using Components = understudy::Components;
   using Triangles = understudy::Triangles;
   using VertexParameter = understudy::VertexParameter;
+  using VertexListParameter = understudy::VertexListParameter;
 
   GraphActor();
   ~GraphActor() override;
@@ -57,6 +63,19 @@ class GraphActor : public Job, public detail::Names {
   /// These read the graph, and end by calling `setup`.
   void load(Loading& loading) final;
   bool reload(Reloading& reloading) final;
+
+  /// This worker's adjacency lists and ghosts, for code on the host. The job must need out-edges.
+  LocalGraph local_graph() const;
+  /// The same lists for kernels, wherever those run.
+  Adjacency adjacency() const;
+
+  /// The id that the input spells as `text`, on any worker. Nothing if the ids are text and this is
+  /// none of them, or if they are numbers and this is no whole number.
+  std::optional<std::int64_t> find_id(std::string_view text) const;
+  /// The worker that has the vertex with this id, if the graph has it.
+  int worker_of_id(std::int64_t id) const;
+  /// That vertex, if this worker has it.
+  std::optional<Vertex> find_vertex(std::int64_t id) const;
 
  protected:
   /// How many vertices the whole graph has.

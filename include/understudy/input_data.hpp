@@ -84,6 +84,15 @@ struct Table {
   std::vector<std::string> labels;
 };
 
+/// A table or an array that a job has written, as text.
+struct SavedTable {
+  std::size_t rows() const { return cells.size() / columns; }
+
+  std::size_t columns = 1;
+  std::vector<std::string> names;  ///< Empty if the file has none.
+  std::vector<std::string> cells;  ///< Row after row.
+};
+
 /// The entries of a run of rows. Both halves of a symmetric matrix are there.
 struct SparseMatrix {
   /// Rows and columns are those of the whole matrix, and count from 0.

@@ -129,9 +129,14 @@ struct JobAccess {
 /// Something that a job declares by name: a parameter, input, state, aggregate or channel.
 class Member {
  public:
-  [[gnu::cold]] Member(Job* job, std::string name) : job_(job), name_(std::move(name)) {
+  /// Outputs have names of their own, so that a job can both read and write a "model".
+  enum class Scope : std::uint8_t { kJob, kOutputs };
+
+  [[gnu::cold]] Member(Job* job, std::string name, Scope scope = Scope::kJob)
+      : job_(job), name_(std::move(name)), scope_(scope) {
     for (const Member* other : JobAccess::members(*job)) {
-      if (other->name_ == name_) throw FatalError(joined({"the job declares '", name_, "' twice"}));
+      if (other->name_ != name_ || other->scope_ != scope_) continue;
+      throw FatalError(joined({"the job declares '", name_, "' twice"}));
     }
     JobAccess::members(*job).push_back(this);
   }
@@ -162,6 +167,7 @@ class Member {
  private:
   Job* job_;
   std::string name_;
+  Scope scope_;
 };
 
 }  // namespace detail

@@ -138,7 +138,8 @@ class Adjacent {
 template <class T>
 class Mirrored {
   static_assert(detail::kIsVertexNumber<T>,
-                "a Mirrored holds a double, a float, a std::int64_t or a std::int32_t");
+                "a Mirrored holds a double, a float, a std::int64_t or a std::int32_t; for any "
+                "other type, use LocalGraph::update_ghosts");
 
  public:
   Mirrored(GraphActor* job, const std::string& name);

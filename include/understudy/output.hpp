@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "understudy/detail/column.hpp"
 #include "understudy/errors.hpp"
@@ -36,6 +38,10 @@ struct IdTexts {
 
 }  // namespace detail
 
+/// A name and the values of one column, for a table whose columns are known only at run time. It
+/// refers to both, and copies neither.
+using OutputColumn = detail::Column;
+
 /// One worker's part of an output. The run joins the parts in the order of the workers, in the
 /// format that the file's name asks for. An output is one table or one array: every call, on every
 /// worker, must give the same columns, or the same width, with the same types.
@@ -44,12 +50,14 @@ class Output {
   virtual ~Output() = default;
 
   /// Appends whole columns, all of one length. Each is a name, and anything with `size()` and `[]`
-  /// that holds numbers or strings.
+  /// that holds numbers or strings. An empty `std::optional` of one gives an empty cell.
   ///
   ///     output.write({{"feature", names}, {"weight", weights}});
   void write(std::initializer_list<detail::Column> columns) {
     append({columns.begin(), columns.end()}, 0);
   }
+
+  void write(const std::vector<OutputColumn>& columns) { append(columns, 0); }
 
   /// Appends rows of an id and a value, which is what `--top` can choose among.
   void write(std::string_view column, std::span<const std::int64_t> ids,
@@ -88,6 +96,19 @@ class Output {
     append({&all, 1}, width);
   }
 
+  /// The same with a name for each column. A CSV file has them as its header, and a TSV file in a
+  /// first line that starts with "# ".
+  template <class Numbers>
+  void write_array(const Numbers& numbers, const std::vector<std::string>& names) {
+    static_assert(detail::cell_type<decltype(numbers[0])>() != detail::CellType::kText,
+                  "an array holds numbers; write text as a column");
+    if (names.empty()) throw FatalError("write_array was given no names");
+    const std::span<const double> no_values;
+    std::vector<OutputColumn> columns{{"", numbers}};
+    for (const std::string& name : names) columns.emplace_back(name, no_values);
+    append(columns, names.size());
+  }
+
   /// In a graph job, says before the first row that a column of integers holds vertex ids, as the
   /// column "id" always does. If the graph's ids are text, they are then written as that text.
   ///
@@ -114,7 +135,7 @@ class Output {
     return column.empty() || column == "id" ? "value" : column;
   }
 
-  /// With a `width`, the one column holds the rows of an array.
+  /// With a `width`, the first column holds the rows of an array, and any others only give names.
   virtual void append(std::span<const detail::Column> columns, std::size_t width) = 0;
   virtual void count(std::string_view name, std::int64_t amount) = 0;
   virtual void set_id_texts(detail::IdTexts /*texts*/) {}

@@ -14,6 +14,7 @@
 
 #include "understudy/input_data.hpp"
 #include "understudy/job.hpp"
+#include "understudy/table_rows.hpp"
 
 namespace understudy {
 
@@ -28,8 +29,8 @@ namespace detail {
 /// A member with a line in `--help`.
 class Described : public Member {
  public:
-  Described(Job* job, std::string name, std::string help)
-      : Member(job, std::move(name)), help_(std::move(help)) {}
+  Described(Job* job, std::string name, std::string help, Scope scope = Scope::kJob)
+      : Member(job, std::move(name), scope), help_(std::move(help)) {}
 
   const std::string& help() const { return help_; }
 
@@ -234,6 +235,17 @@ class Input final : public detail::InputBase {
   /// bytes.
   Table table(std::string_view label = "", Part part = kShare) const;
 
+  /// The same rows as `T`, which is `double` or `float`, and without their zeros if they are mostly
+  /// zero.
+  ///
+  ///     auto rows = input.rows<float>({.label = "class", .layout = understudy::Layout::kSparse});
+  template <class T = double>
+  TableRows<T> rows(const RowOptions& options = {}, Part part = kShare) const;
+
+  /// All cells of a CSV, TSV or .npy file that a job has written, such as a model. Nothing about it
+  /// is guessed, and the user's options on reading do not apply.
+  SavedTable saved_table() const;
+
   /// The entries of a Matrix Market file. The shares are of about equally many rows.
   SparseMatrix sparse_matrix(Part part = kShare) const;
 
@@ -252,7 +264,7 @@ class Input final : public detail::InputBase {
 class NamedOutput final : public detail::Described {
  public:
   NamedOutput(Job* job, std::string name, std::string help)
-      : Described(job, std::move(name), std::move(help)) {
+      : Described(job, std::move(name), std::move(help), Scope::kOutputs) {
     if (this->name().empty() || this->name().find('=') != std::string::npos) {
       throw FatalError("an output needs a name without '=', not '" + this->name() + "'");
     }

@@ -18,4 +18,9 @@ std::optional<std::vector<std::string>> row_ids(const Job& job, const Input& inp
                                                 std::string_view label = "",
                                                 Input::Part part = Input::kShare);
 
+/// The same for the rows of `input.rows(options, part)`.
+std::optional<std::vector<std::string>> row_ids(const Job& job, const Input& input,
+                                                const RowOptions& options,
+                                                Input::Part part = Input::kShare);
+
 }  // namespace understudy

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <utility>
@@ -19,6 +20,8 @@ class StateBase : public Member {
 
   /// A constant state is the same from the end of loading on, so it is saved once, with no copy.
   virtual bool is_constant() const { return false; }
+  /// Whether the job can restore a checkpoint that was written before it declared this state.
+  virtual bool may_be_new() const { return !is_constant(); }
   /// About how many bytes `save` would give. It is asked after every superstep.
   virtual std::size_t saved_bytes() const { return save().size(); }
   virtual std::span<const std::byte> save() const = 0;
@@ -122,12 +125,21 @@ class State final : public detail::ValueState<T> {
   detail::TypeTag stored_type() const override { return detail::tagged<T>("state"); }
 };
 
+/// Marks a `Constant` that a job has gained since some of its runs were stored.
+enum class MayBeNew : std::uint8_t { kYes };
+inline constexpr MayBeNew kMayBeNew = MayBeNew::kYes;
+
 /// A value that `load` sets and nothing changes afterwards, such as a partition of the input. It
 /// is written to the first checkpoint only. Declare and read it as a `State`.
 template <class T>
 class Constant final : public detail::ValueState<T> {
  public:
   using detail::ValueState<T>::ValueState;
+
+  /// A run that resumes from a checkpoint without this constant finds it to be `T{}`.
+  template <class Mark, std::enable_if_t<std::is_same_v<Mark, MayBeNew>, int> = 0>
+  Constant(Job* job, std::string name, Mark /*mark*/)
+      : detail::ValueState<T>(job, std::move(name)), may_be_new_(true) {}
 
   /// Throws FatalError once loading is over.
   void set(T value) {
@@ -140,6 +152,9 @@ class Constant final : public detail::ValueState<T> {
  private:
   detail::TypeTag stored_type() const override { return detail::tagged<T>("constant"); }
   bool is_constant() const override { return true; }
+  bool may_be_new() const override { return may_be_new_; }
+
+  bool may_be_new_ = false;
 };
 
 }  // namespace understudy

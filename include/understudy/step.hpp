@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <initializer_list>
 #include <span>
@@ -173,6 +174,42 @@ class Step {
     on_host(values, [&](std::span<T> copy) { broadcast(copy, from); });
   }
 
+  /// Sends `parts[w]` to worker w, and returns what each worker has sent to this one. The parts may
+  /// have any lengths.
+  template <class T>
+  [[nodiscard]] std::vector<std::vector<T>> all_to_all(std::vector<std::vector<T>> parts) {
+    std::vector<std::vector<T>> received(parts.size());
+    all_to_all(parts, [&](int sender, std::span<const T> values) {
+      received[sender].insert(received[sender].end(), values.begin(), values.end());
+    });
+    return received;
+  }
+
+  /// The same with no copy at the receiver. It empties the parts, and passes what arrives to
+  /// `take(sender, std::span<const T>)` in the order of the senders, in any number of runs. `take`
+  /// may not call a collective. Returns the sum of every worker's `count`, which saves a loop the
+  /// `all_reduce` that would tell it when to stop.
+  template <class T, class Take>
+  std::uint64_t all_to_all(std::vector<std::vector<T>>& parts, const Take& take,
+                           std::uint64_t count = 0) {
+    static_assert(detail::Plain<T> && alignof(T) <= 64 && !std::is_same_v<T, bool>,
+                  "all_to_all needs trivially copyable values, and std::uint8_t in place of bool");
+    static_assert(sizeof(T) <= detail::BatchIo::kMaxBatchBytes, "a value is at most 1 MiB");
+    std::vector<std::span<const std::byte>> bytes;
+    bytes.reserve(parts.size());
+    for (std::vector<T>& part : parts) {
+      for (T& value : part) detail::clear_padding(value);
+      bytes.push_back(std::as_bytes(std::span(part)));
+    }
+    count = communicator_->all_to_all(
+        detail::call_with<T>(detail::Call::Kind::kAllToAll), bytes, count,
+        [&](int sender, std::span<const std::byte> run) {
+          take(sender, std::span(reinterpret_cast<const T*>(run.data()), run.size() / sizeof(T)));
+        });
+    for (std::vector<T>& part : parts) part.clear();
+    return count;
+  }
+
   /// Delivers what `send` and `send_to_all` were given since the last `sync`, or since the start of
   /// the superstep. `inbox()` then holds that and nothing else.
   void sync() { communicator_->sync(std::nullopt); }
@@ -185,10 +222,11 @@ class Step {
  private:
   friend struct detail::StepAccess;
 
-  Step(std::int64_t number, int worker, detail::BatchIo& batch_io, detail::Journal& journal,
-       detail::Communicator* communicator, Output& snapshot)
+  Step(std::int64_t number, int worker, int workers, detail::BatchIo& batch_io,
+       detail::Journal& journal, detail::Communicator* communicator, Output& snapshot)
       : number_(number),
         worker_(worker),
+        workers_(workers),
         batch_io_(&batch_io),
         journal_(&journal),
         communicator_(communicator),
@@ -218,6 +256,7 @@ class Step {
 
   std::int64_t number_;
   int worker_;
+  int workers_;
   detail::BatchIo* batch_io_;
   detail::Journal* journal_;
   detail::Communicator* communicator_;
@@ -228,11 +267,13 @@ class Step {
 namespace detail {
 
 struct StepAccess {
-  static Step make(std::int64_t number, int worker, BatchIo& batch_io, Journal& journal,
-                   Communicator* communicator, Output& snapshot) {
-    return {number, worker, batch_io, journal, communicator, snapshot};
+  static Step make(std::int64_t number, int worker, int workers, BatchIo& batch_io,
+                   Journal& journal, Communicator* communicator, Output& snapshot) {
+    return {number, worker, workers, batch_io, journal, communicator, snapshot};
   }
 
+  static int worker(const Step& step) { return step.worker_; }
+  static int workers(const Step& step) { return step.workers_; }
   static Communicator& communicator(const Step& step) { return *step.communicator_; }
   /// The raw batches under a job's channels.
   static BatchIo& batch_io(const Step& step) { return *step.batch_io_; }
@@ -259,6 +300,32 @@ class Loading {
   /// the next call or the end of `load`. Every worker must call it equally often. Let any
   /// exception that it throws pass.
   virtual std::span<const ReceivedBatch> exchange() = 0;
+
+  /// Every worker's `value`, of any storable type and size, in the order of the workers. It calls
+  /// `exchange` once.
+  template <class T>
+  [[nodiscard]] std::vector<T> all_gather(const T& value) {
+    Writer out;
+    out(true, value);  // The marker gives even an empty value a byte.
+    const std::string own = out.take();
+    for (std::size_t done = 0; done < own.size(); done += kMaxBatchBytes) {
+      const std::span<std::byte> room =
+          send(kEveryone, std::min(kMaxBatchBytes, own.size() - done));
+      std::memcpy(room.data(), own.data() + done, room.size());
+    }
+    std::vector<std::byte> bytes;
+    for (const ReceivedBatch& batch : exchange()) {
+      bytes.insert(bytes.end(), batch.bytes.begin(), batch.bytes.end());
+    }
+    std::vector<T> all;
+    for (Reader in(bytes); !in.at_end();) {
+      bool marker = false;
+      T received{};
+      in(marker, received);
+      all.push_back(std::move(received));
+    }
+    return all;
+  }
 
   /// Stores what `Job::reload` will need beside the input. Call it at most once.
   virtual void keep(std::span<const std::byte> bytes) = 0;

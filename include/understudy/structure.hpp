@@ -1,19 +1,19 @@
-// What the edges alone decide: `Components` and `Triangles`. Each takes four supersteps, whatever
-// the graph, and can be one phase of a longer job.
+// `Components` and `Triangles`: declared state that holds the results of the algorithms of the same
+// names, which are in algorithms/.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <string>
 
-#include "understudy/detail/edge_rows.hpp"
+#include "understudy/algorithms/components.hpp"
 #include "understudy/output.hpp"
 
 namespace understudy {
 
 namespace engine {
-class ComponentFinder;
-class TriangleCounter;
+class StoredComponents;
+class StoredTriangles;
 }  // namespace engine
 
 /// The connected components. The job must need an undirected graph with out-edges.
@@ -22,9 +22,12 @@ class Components {
   Components(GraphActor* job, const std::string& name);
   ~Components();
 
-  /// Does one superstep's part of the work, and returns whether it is done. Every worker calls it
-  /// once in each superstep until then.
-  bool find();
+  /// A collective that finds them, unless it has done so before. It returns true.
+  template <class Lists = Adjacency>
+  bool find() {
+    if (!found()) keep(finder().find<Lists>(step(), lists()));
+    return true;
+  }
 
   /// For each vertex, the least id in its component.
   View<const std::int64_t> read() const;
@@ -32,7 +35,13 @@ class Components {
   void write_to(Output& output) const;
 
  private:
-  std::unique_ptr<engine::ComponentFinder> finder_;
+  bool found() const;
+  Step& step() const;
+  ComponentFinder&& finder();
+  Adjacency lists() const;
+  void keep(Array<std::int64_t> labels);
+
+  std::unique_ptr<engine::StoredComponents> stored_;
 };
 
 /// The triangles at each vertex. The job must need in-edges and out-edges. Self-loops and repeated
@@ -42,8 +51,7 @@ class Triangles {
   Triangles(GraphActor* job, const std::string& name);
   ~Triangles();
 
-  /// Does one superstep's part of the work, and returns whether it is done. Every worker calls it
-  /// once in each superstep until then.
+  /// A collective that counts them, unless it has done so before. It returns true.
   bool count();
 
   /// For each vertex, how many others it is joined to, either way.
@@ -53,7 +61,7 @@ class Triangles {
   View<const std::uint64_t> links() const;
 
  private:
-  std::unique_ptr<engine::TriangleCounter> counter_;
+  std::unique_ptr<engine::StoredTriangles> stored_;
 };
 
 }  // namespace understudy

@@ -2,8 +2,6 @@
 #include <thrust/copy.h>
 #include <thrust/count.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/remove.h>
-#include <thrust/unique.h>
 
 #include "kernels/cuda/kernels.hpp"
 #include "understudy/detail/device_sort.hpp"
@@ -14,18 +12,6 @@ using detail::with_thrust;
 
 struct IsMarked {
   UNDERSTUDY_HOST_DEVICE bool operator()(std::uint32_t mark) const { return mark != 0; }
-};
-
-struct IsLoop {
-  UNDERSTUDY_HOST_DEVICE bool operator()(const ComponentLink& link) const {
-    return link.low == link.high;
-  }
-};
-
-struct AreSame {
-  UNDERSTUDY_HOST_DEVICE bool operator()(const ComponentLink& a, const ComponentLink& b) const {
-    return a.low == b.low && a.high == b.high;
-  }
 };
 
 std::size_t count_marks(View<const std::uint32_t> marks) {
@@ -57,16 +43,6 @@ DeviceArray<std::uint32_t> sort(View<std::uint32_t> keys) {
     thrust::stable_sort_by_key(policy, keys.data(), keys.data() + keys.size(), to.data());
   });
   return places;
-}
-
-std::vector<ComponentLink> fetch_useful(View<ComponentLink> links) {
-  if (links.size() == 0) return {};
-  const ComponentLink* end = with_thrust([links](auto policy) {
-    ComponentLink* kept =
-        thrust::remove_if(policy, links.data(), links.data() + links.size(), IsLoop{});
-    return thrust::unique(policy, links.data(), kept, AreSame{});
-  });
-  return links.part(0, static_cast<std::size_t>(end - links.data())).get();
 }
 
 }  // namespace understudy::engine::cuda

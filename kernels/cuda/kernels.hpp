@@ -21,8 +21,6 @@ std::size_t count_marks(View<const std::uint32_t> marks);
 std::uint64_t scan(View<std::uint64_t> counts);
 /// Sorts `keys`, with equal ones in their order, and returns where each was.
 DeviceArray<std::uint32_t> sort(View<std::uint32_t> keys);
-/// The links without those of an id to itself, and without repeats that follow one another.
-std::vector<ComponentLink> fetch_useful(View<ComponentLink> links);
 
 // pull.cu
 DeviceLayout lay_out(detail::EdgeRows rows, std::size_t count, View<const std::uint32_t> uses);
@@ -43,9 +41,6 @@ class MarkedEdges {
   DeviceArray<std::uint64_t> starts_;
   std::uint64_t size_;
 };
-
-// components.cu
-const ComponentKernels& component_kernels();
 
 // centres.cu
 std::vector<double> assign_to_centres(View<const double> points, std::span<const double> centres,

@@ -124,7 +124,6 @@ const DeviceKernels& compiled_kernels() {
                                       lay_out,
                                       assign_to_centres,
                                       trap,
-                                      &component_kernels(),
                                       {kernels_of<double>(), kernels_of<float>(),
                                        kernels_of<std::int64_t>(), kernels_of<std::int32_t>()}};
   return kKernels;

@@ -54,7 +54,7 @@ Declarations declared_by(Job& job) {
   for (const auto* state : JobAccess::all<detail::StateBase>(job)) {
     const std::string name = "the state '" + state->name() + "'";
     declared.types[name] = type_of(*state);
-    if (!state->is_constant()) declared.may_be_new.insert(name);
+    if (state->may_be_new()) declared.may_be_new.insert(name);
   }
   for (int number = 0; const auto* aggregate : JobAccess::all<detail::AggregateBase>(job)) {
     declared.types[fmt::format("aggregate {}", ++number)] =

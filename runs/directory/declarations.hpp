@@ -12,7 +12,7 @@ namespace understudy::engine {
 struct Declarations {
   /// Each state, aggregate and channel, with its type: see understudy/detail/type_tag.hpp.
   std::map<std::string, std::string> types;
-  /// The states that can start at their initial values. A constant gets its value only from `load`.
+  /// The states that can start at their initial values.
   std::set<std::string> may_be_new;
 };
 

@@ -48,7 +48,7 @@ std::size_t rows_in(std::span<const Column> columns, std::size_t width) {
   if (columns.empty()) throw FatalError("the job wrote rows of no columns");
   const Column& first = columns.front();
   for (const Column& column : columns) {
-    if (column.size() == first.size()) continue;
+    if (width != 0 || column.size() == first.size()) continue;
     throw FatalError(fmt::format("the job wrote {} rows of '{}' with {} of '{}'", first.size(),
                                  first.name(), column.size(), column.name()));
   }

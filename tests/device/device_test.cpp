@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(collectives_and_halos_work_on_arrays_on_the_device_and_surv
 BOOST_AUTO_TEST_CASE(exact_jobs_give_the_bytes_of_the_cpu) {
   folder.write("tiny.txt", "1 2 1\n");
   for (const std::string& job : {kBfs, kSssp, kWcc, kHeat, std::string("wcc tiny.txt"),
-                                 std::string("sssp tiny.txt --source 1")}) {
+                                 std::string("sssp tiny.txt --source 1"), kSssp + " --parents"}) {
     const std::string expected = result_on("cpu", job);
     for (const char* workers : {" --workers 1", " --workers 2 --processes 0", " --workers 5"}) {
       BOOST_TEST((result_on("cuda", job + workers) == expected), job << workers);
@@ -74,8 +74,9 @@ BOOST_AUTO_TEST_CASE(exact_jobs_give_the_bytes_of_the_cpu) {
 
 BOOST_AUTO_TEST_CASE(the_other_jobs_differ_from_the_cpu_only_by_rounding) {
   folder.write("tiny.txt", "1 2\n");
-  for (const std::string& job : {kPageRank, kPageRank + " --weighted", kPageRank + " --undirected",
-                                 std::string("pagerank tiny.txt"), kKMeans, kLogReg}) {
+  for (const std::string& job :
+       {kPageRank, kPageRank + " --weighted", kPageRank + " --undirected",
+        kPageRank + " --seeds 5,30001", std::string("pagerank tiny.txt"), kKMeans, kLogReg}) {
     for (const char* workers : {" --workers 1", " --workers 3"}) {
       BOOST_TEST_CONTEXT(job << workers) {
         expect_close(result_on("cuda", job + workers), result_on("cpu", job + workers),
@@ -85,11 +86,25 @@ BOOST_AUTO_TEST_CASE(the_other_jobs_differ_from_the_cpu_only_by_rounding) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(sparse_tables_and_many_classes_differ_from_the_cpu_only_by_rounding) {
+  std::ostringstream rows;
+  for (int row = 0; row < 300; ++row)
+    rows << row % 3 << ' ' << 1 + row % 7 << ":1.5 " << 10 + row % 3 * (row % 11) << ':'
+         << 1 + row % 13 << '\n';
+  folder.write("sparse.svm", rows.str());
+  for (const std::string job : {"logreg sparse.svm", "kmeans sparse.svm --restarts 1 --standardize",
+                                "logreg table.csv --label y --standardize"}) {
+    BOOST_TEST_INFO_SCOPE(job);
+    expect_close(result_on("cuda", job + kThree), result_on("cpu", job + kThree), 1e-4);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_killed_worker_replays_alone_to_the_same_bytes) {
   for (const std::string& job : {kPageRank, kBfs, kSssp, kWcc, kHeat, kKMeans, kLogReg}) {
     const std::string expected = result_on("cuda", job + kThree);
     for (const char* checkpoints : {"", " --checkpoint-every 1"}) {
-      const Ended ended = run_on("cuda", job + kThree + " --fault kill:1@2" + checkpoints);
+      const char* fault = job == kWcc ? " --fault kill:1@0.collective-2" : " --fault kill:1@2";
+      const Ended ended = run_on("cuda", job + kThree + fault + checkpoints);
       BOOST_TEST((output() == expected), job << ":\n" << ended.messages);
       BOOST_TEST_REQUIRE(ended.report.at("recoveries").size() == 1);
       BOOST_TEST(ended.report["recoveries"][0].at("kind") == "confined");
@@ -115,7 +130,7 @@ BOOST_AUTO_TEST_CASE(a_checkpoint_of_one_kind_of_device_restores_on_the_other) {
   cross(kHeat, 9);
   // At some of these the CPU has a wide front under way.
   for (const int superstep : {2, 3}) {
-    for (const std::string& job : {kBfs, kSssp, kWcc}) cross(job, superstep);
+    for (const std::string& job : {kBfs, kSssp}) cross(job, superstep);
   }
 }
 

@@ -136,8 +136,10 @@ BOOST_AUTO_TEST_CASE(a_search_goes_on_with_one_worker_on_a_gpu_and_one_on_the_cp
   for (const std::string job : {"bfs graph.txt --undirected --source 30060",
                                 "sssp graph.txt --source 1", "wcc graph.txt"}) {
     const std::string expected = result_on("cpu", job);
+    const std::string second = job.starts_with("wcc") ? "0@0.collective-2" : "0@1";
     const Ended ended = run_on(
-        "auto", job + " --workers 2 --processes 2 --fault device-lost:0@0 --fault device-lost:0@1");
+        "auto",
+        job + " --workers 2 --processes 2 --fault device-lost:0@0 --fault device-lost:" + second);
     BOOST_TEST(devices_in(ended) == (Devices{"cpu", "cuda:0"}));
     BOOST_TEST((output() == expected), job);
   }
@@ -169,8 +171,8 @@ BOOST_AUTO_TEST_CASE(state_stays_on_the_device_between_supersteps) {
   };
   // Each worker sends one row down and takes one up, of a field of 1.3 MB.
   BOOST_TEST(per_superstep("heat --size 400") == 4 * 400 * sizeof(double));
-  // The table has 72 KB, and two sums of 6 numbers and two vectors of 4 cross.
-  BOOST_TEST(per_superstep("logreg table.csv --label y --tolerance 0") <= 2 * (6 + 4) * 8U);
+  // The table has 72 KB, and two sums of 7 numbers and two vectors of 4 cross.
+  BOOST_TEST(per_superstep("logreg table.csv --label y --tolerance 0") <= 2 * (7 + 4) * 8U);
   // With one worker there are no messages, only the parts of two sums.
   const std::string alone = "pagerank graph.txt --workers 1 --recovery off --iterations ";
   BOOST_TEST(bytes_that_cross(alone + "4") - bytes_that_cross(alone + "3") == 2 * 1024 * 8U);

@@ -12,6 +12,21 @@
 #include "understudy/run.hpp"
 #include "understudy/vertex_actor.hpp"
 
+struct Hops : understudy::GraphActor {
+  VertexParameter source{this, "source", "The vertex to start from"};
+  Frontier<std::int32_t> hops{this, "hops"};
+
+  Needs needs() const override { return {.in_edges = true, .out_edges = true}; }
+  void setup() override {
+    if (const auto vertex = source.own()) hops.offer(*vertex, 0);
+  }
+  void superstep(Step& step) override {
+    hops.push(UNDERSTUDY_KERNEL(std::int32_t so_far) { return so_far + 1; });
+    step.halt();
+  }
+  void finish(Output& output) override { output.write(hops); }
+};
+
 struct Parents : understudy::GraphActor {
   VertexState<std::int64_t> parent{this, "parent"};
 

@@ -52,8 +52,9 @@ std::unique_ptr<Running> Bench::start_shell(const std::string& line) {
 
 std::unique_ptr<Running> Bench::start(const std::string& command, const std::string& through) {
   const std::size_t end_of_job = std::min(command.find(' '), command.size());
-  const std::set<std::string> bundled{"pagerank", "bfs",  "sssp",   "wcc",   "cdlp",
-                                      "lcc",      "heat", "kmeans", "logreg"};
+  const std::set<std::string> bundled{"pagerank", "bfs",         "sssp",   "wcc",    "cdlp",
+                                      "lcc",      "heat",        "kmeans", "logreg", "scc",
+                                      "kcore",    "betweenness", "leiden", "louvain"};
   const std::string program = bundled.contains(command.substr(0, end_of_job)) ? "\"$U\"" : "\"$T\"";
   return start_shell("exec " + through + " " + program + " run " + command.substr(0, end_of_job) +
                      R"( -o out.tsv --events "$RECORD.events" --report "$RECORD.report")" +
@@ -161,6 +162,12 @@ std::vector<fs::path> Bench::left_at_home() const {
     return name.starts_with("registry.sqlite") || name.starts_with("records/");
   });
   return files;
+}
+
+std::string Bench::metrics_on(const std::string& port) {
+  return shell("bash -c 'exec 3<>/dev/tcp/127.0.0.1/" + port +
+               R"(; printf "GET /metrics HTTP/1.0\r\n\r\n" >&3; cat <&3')")
+      .standard_output;
 }
 
 Json Bench::ask(const std::string& words) {

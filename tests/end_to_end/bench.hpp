@@ -60,6 +60,9 @@ class Bench {
   /// Those in the state folder, but for the registry and the records.
   std::vector<std::filesystem::path> left_at_home() const;
 
+  /// The page that a run serves under --metrics.
+  std::string metrics_on(const std::string& port);
+
   /// What `understudy WORDS --json` writes. It checks that the command succeeds.
   Json ask(const std::string& words);
 

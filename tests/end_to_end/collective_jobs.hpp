@@ -267,4 +267,15 @@ struct Halos : Actor<> {
   }
 };
 
+/// One long superstep, in which the workers take turns to keep the others waiting for a moment.
+struct Turns : Actor<> {
+  void superstep(Step& step) override {
+    for (int turn = 0; turn < 2000; ++turn) {
+      if (turn % workers() == worker()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      step.sync();
+    }
+    step.halt();
+  }
+};
+
 }  // namespace understudy::testing

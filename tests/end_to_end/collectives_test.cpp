@@ -178,14 +178,19 @@ BOOST_AUTO_TEST_CASE(a_gauge_is_in_the_metrics_while_the_run_lasts) {
   await("the address", [&] { return contains(running->messages(), lead); });
   const std::string said = running->messages();
   const int port = std::stoi(said.substr(said.find(lead) + lead.size()));
-  const std::string fetch = "bash -c 'exec 3<>/dev/tcp/127.0.0.1/" + std::to_string(port) +
-                            R"(; printf "GET /metrics HTTP/1.0\r\n\r\n" >&3; cat <&3')";
   await(
       "the gauge",
-      [&] { return contains(shell(fetch).standard_output, "job_gauge{name=\"depth\"} 0."); },
+      [&] { return contains(metrics_on(std::to_string(port)), "job_gauge{name=\"depth\"} 0."); },
       kSeldom);
   running->signal_root(SIGTERM);
   BOOST_TEST(running->wait().status == 75);
+}
+
+BOOST_AUTO_TEST_CASE(many_short_waits_do_not_count_towards_the_superstep_timeout) {
+  const Ended ended =
+      run("turns --workers 8 --processes 2 --superstep-timeout 1.5 --max-restarts 0");
+  BOOST_TEST(ended.status == 0, ended.messages);
+  BOOST_TEST(ended.report.at("seconds").at("compute") > 1.5);
 }
 
 BOOST_AUTO_TEST_CASE(halos_are_right_for_any_split_width_and_periodic_dimensions) {

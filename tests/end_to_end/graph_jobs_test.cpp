@@ -13,10 +13,9 @@ BOOST_AUTO_TEST_CASE(processes_threads_and_kills_change_no_byte) {
   const std::string path = folder.write("weighted.txt", as_weighted_text(edges));
   const std::string graph = " '" + path + "' --workers 3";
   const std::string source = " --source " + std::to_string(edges[0].first);
-  const std::vector<std::string> jobs{
-      "bfs" + graph + source, "sssp" + graph + source,
-      "wcc" + graph,          "cdlp" + graph + " --iterations 4",
-      "lcc" + graph,          "pagerank" + graph + " --weighted --iterations 4"};
+  const std::vector<std::string> jobs{"bfs" + graph + source, "sssp" + graph + source,
+                                      "cdlp" + graph + " --iterations 4",
+                                      "pagerank" + graph + " --weighted --iterations 4"};
   for (const std::string& job : jobs) {
     BOOST_TEST_INFO_SCOPE(job);
     expect_right(run(job + " --processes 1 --threads 3"), job);
@@ -28,6 +27,50 @@ BOOST_AUTO_TEST_CASE(processes_threads_and_kills_change_no_byte) {
       BOOST_TEST(ended.report.at("recoveries").at(0).at("kind") == "confined");
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_kill_inside_a_collective_is_confined_and_changes_no_byte) {
+  const ListedEdges edges = random_edges(3, 400, 2500, Ids::kMixed);
+  const std::string graph =
+      " '" + folder.write("weighted.txt", as_weighted_text(edges)).string() + "'";
+  const std::map<std::string, std::array<std::string, 2>> faults{
+      {"wcc", {"1@0.collective-2", "0@finish"}},
+      {"lcc", {"1@0.collective-1.publish", "0@finish"}},
+      {"scc", {"1@0.collective-5.publish", "0@finish"}},
+      {"kcore", {"1@1.collective-1", "0@3.collective-2.publish"}},
+      {"betweenness", {"1@1.collective-4", "0@3.collective-9.publish"}},
+      {"leiden --weighted --restarts 1", {"1@0.collective-70", "0@2.collective-9.publish"}},
+      {"louvain --restarts 1", {"1@1.collective-20.publish", "0@2.collective-3"}}};
+  for (const auto& [name, moments] : faults) {
+    BOOST_TEST_INFO_SCOPE(name);
+    const std::string job = name + graph;
+    const std::string struck = job + " --workers 3 --processes 3 --fault kill:";
+    const std::string alone = job + " --workers 1";
+    expect_right(run(job + " --workers 3 --processes 1 --threads 3"), alone);
+    // The first kill makes a worker read the input again, and the second restore a checkpoint.
+    for (const std::string& fault : {moments[0] + " --checkpoint-every 1000",
+                                     moments[1] + " --checkpoint-every 1 --transport tls"}) {
+      const Ended ended = run(struck + fault);
+      expect_right(ended, alone);
+      BOOST_TEST(ended.report.at("recoveries").at(0).at("kind") == "confined");
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_parent_is_an_empty_cell_in_every_format) {
+  folder.write("numbers.txt", "1 2\n3 2\n");
+  folder.write("names.txt", "source target\na b\nc b\n");
+  const auto written = [&](const std::string& job, const std::string& file) {
+    BOOST_TEST_REQUIRE(run("bfs " + job + " --parents -o " + file).status == 0);
+    return read_text(folder / file);
+  };
+  BOOST_TEST(written("numbers.txt --source 1", "p.csv") == "id,hops,parent\n1,0,\n2,1,1\n3,inf,\n");
+  BOOST_TEST(
+      written("names.txt --source a --target b", "p.jsonl") ==
+      "{\"id\":\"a\",\"hops\":0,\"parent\":null}\n{\"id\":\"b\",\"hops\":1,\"parent\":\"a\"}\n");
+  BOOST_TEST(
+      written("numbers.txt --source 1", "p.npy").ends_with(std::string("\0\0\0\0\0\0\0\x80", 8)));
+  expect_error(run("bfs numbers.txt --source 1 --parents --top 1"), 2, {"--top"});
 }
 
 BOOST_AUTO_TEST_CASE(pagerank_adds_repeated_weights_and_counts_self_loops) {

@@ -118,8 +118,11 @@ BOOST_AUTO_TEST_CASE(text_ids_give_what_numbers_in_their_order_give) {
     const std::string common = job + " --workers 3 ";
     const std::string& expected =
         undisturbed((common + numbers).append(starts ? " --source " + source : ""));
-    for (const char* fault :
-         {" --fault kill:1@2 --checkpoint-every 1000", " --fault kill:0@3 --checkpoint-every 1"}) {
+    const bool one_superstep = job.starts_with("wcc") || job == "lcc";
+    for (const std::string& fault : {std::string(" --checkpoint-every 1000 --fault kill:") +
+                                         (one_superstep ? "1@0.collective-2" : "1@2"),
+                                     std::string(" --checkpoint-every 1 --fault kill:") +
+                                         (one_superstep ? "0@finish" : "0@3")}) {
       BOOST_TEST_INFO_SCOPE(job << fault);
       const Ended ended =
           run((common + "named.txt --processes 3").append(starts ? " --source é" + source : "") +
@@ -218,7 +221,7 @@ BOOST_AUTO_TEST_CASE(bad_records_are_counted_and_listed) {
   expect_error(run("wcc g.txt"), 2, {"g.txt:2:", "--max-bad-records"});
   expect_error(run("wcc g.txt --max-bad-records 25%"), 2, {"2 of 4 records"});
   expect_error(run("wcc g.txt --max-bad-records 2 --bad-records g.txt"), 2, {"cannot go to g.txt"});
-  const Ended ended = run("wcc g.txt --max-bad-records 2 --quiet --workers 3 --fault kill:0@2");
+  const Ended ended = run("wcc g.txt --max-bad-records 2 --quiet --workers 3 --fault kill:0@0");
   BOOST_TEST(output() == "1\t1\n2\t1\n3\t1\n");
   BOOST_TEST(ended.report.at("result").at("bad_records") == 2);
   BOOST_TEST(ended.says("skipped 2 bad records of g.txt; see out.tsv.bad-records.csv"),

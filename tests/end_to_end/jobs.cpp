@@ -247,5 +247,5 @@ int main(int argc, char** argv) {
   if (::secure_getenv("ONLY_MIXER") != nullptr) return understudy::main<Mixer>(argc, argv);
   using namespace understudy::testing;
   return understudy::main<Mixer, Gambler, MonteCarlo, Meter, Chatter, Caller, Collector,
-                          Disagreeing, Averager, Scatterer, Halos>(argc, argv);
+                          Disagreeing, Averager, Scatterer, Halos, Turns>(argc, argv);
 }

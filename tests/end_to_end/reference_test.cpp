@@ -76,6 +76,48 @@ BOOST_FIXTURE_TEST_CASE(graphalytics_cases_pass_with_any_number_of_workers, Benc
   }
 }
 
+// The figures are from igraph, and the rank from NetworkX. Each modularity is the best of ten runs.
+BOOST_FIXTURE_TEST_CASE(analytics_agree_with_igraph_and_networkx, Bench) {
+  struct Known {
+    std::string file;
+    double strong_components, core_sum, central_vertex, betweenness;
+    std::string seeds;
+    double first_seed_rank, leiden, louvain;
+  };
+  const std::vector<Known> graphs{
+      {"wiki-Vote.txt", 5816, 105076, 0, 0, "3,8", 0.16449643982324813, 0.4303, 0.4271},
+      {"facebook_combined.txt", 4039, 108567, 1684, 537944.0088763082, "0,5", 0.15214037309546768,
+       0.8359, 0.8350},
+      {"email-Eu-core.csv", 203, 17148, 160, 72626.49703228383, "0,5", 0.08630076098673753, 0.4347,
+       0.4329},
+      {"power.graph", 1, 8573, 0, 0, "1,6", 0.09940262058412977, 0.9392, 0.9369},
+      {"foodweb-baydry.konect", 26, 2683, 18, 6209.1498199584385, "1,6", 0.11093513803181661,
+       0.1829, 0.1814}};
+  for (const Known& known : graphs) {
+    BOOST_TEST_INFO_SCOPE(known.file);
+    const auto result = [&](const std::string& job) {
+      const Ended ended = run(job_on(job, "real/" + known.file) + " --workers 2");
+      BOOST_TEST_REQUIRE(ended.status == 0, ended.messages);
+      return ended.report.at("result");
+    };
+    BOOST_TEST(result("scc").at("components") == known.strong_components);
+    result("kcore");
+    double core_sum = 0;
+    for (const auto& [id, core] : rows_of(output())) core_sum += core;
+    BOOST_TEST(core_sum == known.core_sum);
+    result("pagerank --seeds " + known.seeds);
+    BOOST_TEST(std::abs(rows_of(output()).at(std::stoi(known.seeds)) - known.first_seed_rank) <
+               1e-9);
+    BOOST_TEST(result("leiden").at("modularity") >= 0.98 * known.leiden);
+    BOOST_TEST(result("louvain").at("modularity") >= 0.98 * known.louvain);
+    if (known.betweenness == 0) continue;  // It takes seconds.
+    result("betweenness --top 1");
+    BOOST_TEST(
+        std::abs(rows_of(output()).at(std::lround(known.central_vertex)) / known.betweenness - 1) <
+        1e-12);
+  }
+}
+
 BOOST_FIXTURE_TEST_CASE(real_graphs_give_their_known_figures, Bench) {
   int found = 0;
   for (const auto& row : read_table("real/figures.tsv")) {

@@ -16,12 +16,6 @@ struct WatchingBench : TallyBench {
     BOOST_TEST(ended.status == 0, ended.standard_output << ended.messages);
     return ended.standard_output;
   }
-
-  std::string fetch(const std::string& port) {
-    return shell("bash -c 'exec 3<>/dev/tcp/127.0.0.1/" + port +
-                 R"(; printf "GET /metrics HTTP/1.0\r\n\r\n" >&3; cat <&3')")
-        .standard_output;
-  }
 };
 
 // By worker, the names of its spans. It checks that they follow each other with no gap.
@@ -90,7 +84,7 @@ BOOST_AUTO_TEST_CASE(metrics_are_served_on_loopback_while_the_run_lasts) {
   const std::string note = running->await_event({{"event", "note"}})["text"];
   const std::string port = note.substr(note.rfind(':') + 1, note.rfind('/') - note.rfind(':') - 1);
   BOOST_TEST(std::ranges::count(loopback_ports_of({running->pid()}), std::stoi(port)) == 1);
-  const std::string text = fetch(port);
+  const std::string text = metrics_on(port);
   for (const char* line : {"understudy_superstep 5\n", "understudy_recoveries_total 1\n",
                            "understudy_worker_awaited{worker=\"1\"} 1\n",
                            "understudy_worker_attempt{worker=\"2\"} 2\n",

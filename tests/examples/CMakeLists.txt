@@ -1,7 +1,7 @@
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")
 
 foreach(name first_job word_count monte_carlo conjugate_gradients from_code
-             vertex_pagerank shortest_paths k_core own_kernel implicit_heat minibatch_training)
+             vertex_pagerank shortest_paths k_core hierarchy own_kernel implicit_heat minibatch_training)
   add_test(NAME example_${name} COMMAND bash "${here}/answers.sh" ${name} $<TARGET_FILE:${name}>)
 endforeach()
 

@@ -145,4 +145,12 @@ test_k_core() {
   "$1" check "$work/graph" --processes 0 --max-crashes 10
 }
 
+# On this path, an edge is heavier the smaller the block of 2, 4, 8 or 16 ids that it lies within.
+test_hierarchy() {
+  awk 'BEGIN { for (v = 1; v < 32; ++v) print v - 1, v, v % 2 ? 9 : v % 4 ? 7 : v % 8 ? 5 : v % 16 ? 3 : 1 }' >"$work/graph"
+  recovers "$1" run "$work/graph" --most 5 --workers 3 --fault kill:1@0.collective-12
+  awk 'BEGIN { for (v = 0; v < 32; ++v) print v "\t" int(v / 8) }' | diff - "$work/out"
+  "$1" check "$work/graph" --most 1 --processes 0 --max-crashes 10
+}
+
 "test_$1" "${@:2}"

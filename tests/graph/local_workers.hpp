@@ -41,8 +41,8 @@ class LocalWorkers {
       Mail mail(sent_, job->worker(), next[job->worker()]);
       engine::RoundJournal journal({}, engine::Round());
       Rows snapshot;
-      Step step =
-          detail::StepAccess::make(number_, job->worker(), mail, journal, nullptr, snapshot);
+      Step step = detail::StepAccess::make(number_, job->worker(), job->workers(), mail, journal,
+                                           nullptr, snapshot);
       set_aggregates(*job);
       for (auto* collective : members<detail::Collective>(*job)) collective->receive(mail);
       for (detail::Member* member : members(*job)) member->before_superstep(step);

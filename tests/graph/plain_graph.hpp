@@ -35,6 +35,23 @@ inline ListedEdges random_edges(std::uint64_t seed, std::size_t vertices, std::s
   return listed;
 }
 
+inline ListedEdges grid(int width, int height) {
+  ListedEdges edges;
+  for (int id = 0; id < width * height; ++id) {
+    if (id % width + 1 < width) edges.emplace_back(id, id + 1);
+    if (id / width + 1 < height) edges.emplace_back(id, id + width);
+  }
+  return edges;
+}
+
+/// From a few vertices to dense ones, and sparse ones of many components.
+inline ListedEdges graph_of_seed(int seed) {
+  if (seed % 7 == 6) return grid(3 + seed, 9);
+  const std::size_t vertices = 2 + (seed % 5 == 0 ? 2 : 20) * seed;
+  return random_edges(seed, vertices, 1 + (seed % 3 == 0 ? 12 : 60) * seed,
+                      static_cast<Ids>(seed % 3));
+}
+
 inline std::string as_text(const ListedEdges& edges) {
   std::string text;
   for (const auto& [source, target] : edges) {

@@ -1,6 +1,6 @@
-understudy_test(tables SOURCES ../formats/tables/input_test.cpp numeric_test.cpp
+understudy_test(tables SOURCES ../formats/tables/input_test.cpp ../formats/tables/rows_test.cpp numeric_test.cpp
   LIBRARIES understudy_formats understudy_kernels understudy_test_packing PkgConfig::hwy)
-understudy_test(numeric_jobs SOURCES empty_cluster_test.cpp jobs_test.cpp
+understudy_test(numeric_jobs SOURCES empty_cluster_test.cpp jobs_test.cpp models_test.cpp
   LIBRARIES understudy_test_bench Understudy::understudy)
 
 # Without the reference data, this entry reports a skip.

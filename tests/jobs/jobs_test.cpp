@@ -155,6 +155,7 @@ BOOST_AUTO_TEST_CASE(logreg_ends_where_the_plain_gradient_vanishes) {
        {"t.csv --label 1 --workers 1", "t.svm --workers 3 --standardize"}) {
     const auto figures =
         result("logreg " + words + " --l2 0.02 --processes 0 --output model=model.tsv");
+    BOOST_TEST(shell("cut -f 1-4 model.tsv >numbers.tsv && mv numbers.tsv model.tsv").status == 0);
     const Rows fitted = model(1);  // Mean, scale and coefficient; the intercept's first.
     BOOST_TEST_REQUIRE(fitted.size() == 5);
     Row gradient(5);
@@ -216,7 +217,6 @@ BOOST_AUTO_TEST_CASE(bad_tables_are_refused_with_their_cause) {
       {"logreg --label 1", "", "the table is empty"},
       {"logreg", "0,2\n1,4\n", "--label"},
       {"logreg --label 1", "a,1\na,2\n", "every label is 'a'"},
-      {"logreg --label 1", "a,1\nb,2\nc,3\nd,4\n", "include 'a', 'b' and 'c'"},
       {"logreg --label 2", "1,a\n2,\n3,b\n4,a\n", "empty label"},
       {"logreg --label 1", "a,1e200\nb,-1e200\n", "overflow"}};
   for (const auto& [command, text, cause] : cases) {
@@ -262,6 +262,19 @@ BOOST_FIXTURE_TEST_CASE(reference, Jobs) {
     }
   }
   BOOST_TEST(files >= 4);
+
+  // scikit-learn's multinomial objective, and its best inertia of 100 starts, on standardised
+  // features.
+  for (const auto& [file, label, objective, inertia] :
+       {std::tuple("iris.csv", "5", 0.2436772266, 139.820496),
+        {"wine.csv", "1", 0.0918197305, 1277.928489}}) {
+    const std::string input =
+        "'" + absolute(tables / file).string() + "' --standardize --label " + label;
+    BOOST_TEST(std::abs(result("logreg " + input).at("objective").get<double>() - objective) <
+               1e-10);
+    BOOST_TEST(std::abs(result("kmeans --clusters 3 " + input).at("inertia").get<double>() -
+                        inertia) < 1e-6);
+  }
 }
 
 }  // namespace

@@ -199,6 +199,44 @@ BOOST_AUTO_TEST_CASE(the_logistic_loss_agrees_with_the_c_library) {
   BOOST_TEST(logistic_loss(-1e300).value == 1e300);
 }
 
+BOOST_AUTO_TEST_CASE(the_softmax_agrees_with_the_c_library) {
+  for (const std::size_t count : {2, 3, 40, 1000}) {
+    const Numbers scores = normals(count, count);
+    Numbers probabilities = scores;
+    const double loss = softmax_loss(probabilities.data(), count, 1);
+    double sum = 0;
+    for (const double score : scores) sum += std::exp(score);
+    BOOST_TEST(std::abs(loss / (std::log(sum) - scores[1]) - 1) < 1e-14);
+    BOOST_TEST(std::abs(probabilities[0] * sum / std::exp(scores[0]) - 1) < 1e-14);
+  }
+  Numbers far{-1e300, 1e300, 0};
+  BOOST_TEST(softmax_loss(far.data(), 3, 2) == 1e300);
+  BOOST_TEST(far == (Numbers{0, 1, 0}));
+}
+
+BOOST_AUTO_TEST_CASE(the_minimizer_ends_soon_though_rounding_hides_the_last_gains) {
+  const Numbers noise = normals(1000, 5);
+  for (const double tolerance : {1e-10, 0.0}) {
+    Minimizer search(50);
+    std::size_t evaluations = 0;
+    double steepest = 1;
+    for (bool more = true; more && evaluations < 200; ++evaluations) {
+      double value = 1 + 1e-12 * noise[evaluations];
+      Numbers gradient;
+      steepest = 0;
+      for (const double x : search.point()) {
+        const double curvature = 1 + 0.1 * static_cast<double>(gradient.size());
+        value += curvature * (x - 0.3) * (x - 0.3) / 2;
+        gradient.push_back(curvature * (x - 0.3) + 1e-17 * noise[evaluations + gradient.size()]);
+        steepest = std::max(steepest, std::abs(gradient.back()));
+      }
+      more = search.advance(value, gradient, tolerance);
+    }
+    BOOST_TEST(evaluations < 100);
+    BOOST_TEST(steepest <= 1e-10);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_minimizer_follows_a_curved_valley_to_its_end) {
   Minimizer search(2);
   int evaluations = 0;

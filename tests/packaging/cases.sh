@@ -62,7 +62,7 @@ test_completion() {
   # shellcheck source=packaging/completion.sh
   source "$checkout/packaging/completion.sh"
   offers "report resume replay" re
-  offers "lcc logreg" run l
+  offers "leiden louvain lcc logreg" run l
   offers "grid" generate g
   offers "--damping" run pagerank graph.txt --dam
   offers "" run bfs graph.txt --dam

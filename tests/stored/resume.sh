@@ -23,7 +23,9 @@ for archive in "$PWD"/tests/stored/*.tar.gz; do
     exits 0 "^state  *failed" "$program" status "$name"
     exits 0 "the drill fatal" "$program" logs "$name"
     exits 0 "<h2>Timeline</h2>" "$program" report "$name"
-    if grep -q "fatal:1@[0-9]" "$work/said"; then
+    # A run such as wcc-2 failed in that superstep of release 1.0, whose work is now done in
+    # collectives. It resumes, but its log has no collectives to replay.
+    if [[ $name != *-[0-9] ]] && grep -q "fatal:1@[0-9]" "$work/said"; then
       exits 0 "restored the checkpoint" "$program" replay "$run/run" --worker 1
     fi
     exits 0 "resuming from the checkpoint" "$program" resume "$run/run" -o "$run/result" \

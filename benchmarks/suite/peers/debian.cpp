@@ -5,21 +5,21 @@
 namespace understudy::benchmarks {
 namespace {
 
-constexpr const char* kPython = "/usr/bin/python3";
 constexpr const char* kLeftOut = "left out by --no-peers";
 
 }  // namespace
 
 std::string missing_module(const Suite& suite, const std::string& module) {
   if (suite.settings.no_peers) return kLeftOut;
-  const Program import{{kPython, "-c", "import " + module}, suite.runner.file("log")};
-  const bool found = std::filesystem::exists(kPython) && run_program(import).exit_status == 0;
-  return found ? "" : "python3-" + module + " is missing";
+  const Program import{{suite.settings.python, "-c", "import " + module}, suite.runner.file("log")};
+  const bool found =
+      std::filesystem::exists(suite.settings.python) && run_program(import).exit_status == 0;
+  return found ? "" : suite.settings.python + " lacks " + module + "; add --python";
 }
 
 Reading run_python(const Suite& suite, const std::string& script, const Words& arguments) {
   const Words start{"/usr/bin/env", "OMP_NUM_THREADS=" + std::to_string(suite.runner.cores()),
-                    kPython, "-Wignore", Path(PEER_SCRIPTS) / script};
+                    suite.settings.python, "-Wignore", Path(PEER_SCRIPTS) / script};
   return suite.runner.program(start + arguments);
 }
 

@@ -1,4 +1,4 @@
-// The peers that come from Debian's packages. Any of them may be missing.
+// Open MPI, and the peers in Python. Any of them may be missing.
 #pragma once
 
 #include <string>
@@ -7,10 +7,10 @@
 
 namespace understudy::benchmarks {
 
-/// Why Debian's Python cannot import `module`, or "" if it can.
+/// Why Python cannot import `module`, or "" if it can.
 std::string missing_module(const Suite& suite, const std::string& module);
 
-/// Runs a script of this folder with Debian's Python, with a thread for each core.
+/// Runs a script of this folder with a thread for each core.
 Reading run_python(const Suite& suite, const std::string& script, const Words& arguments);
 
 enum class MpiLink : bool { kSharedMemory, kTcp };

@@ -141,6 +141,8 @@ class Channel final : public ChannelBase {
     fill(open_[to], to, messages);
   }
 
+  void send_to_all(const Message& message) { send_to_all(std::span(&message, 1)); }
+
   void send_to_all(std::span<const Message> messages) {
     if (batch_io_ == nullptr) refuse(0);
     if (messages.size_bytes() <= kFirstBatchBytes) {

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
@@ -20,7 +22,14 @@ enum class CellType : char {
 struct Cell {
   std::uint64_t word;  ///< It begins with a number's bytes, or is the length of the text.
   const char* text;
+  /// If so, `word` holds what stands for that in a binary file.
+  bool is_empty = false;
 };
+
+template <class T>
+inline constexpr bool kIsOptional = false;
+template <class T>
+inline constexpr bool kIsOptional<std::optional<T>> = true;
 
 template <class Element>
 constexpr CellType cell_type() {
@@ -36,6 +45,12 @@ constexpr CellType cell_type() {
   return std::is_unsigned_v<T> && sizeof(T) == 8 ? CellType::kUnsigned : CellType::kInteger;
 }
 
+template <class Element>
+constexpr CellType cell_type() requires kIsOptional<std::remove_cvref_t<Element>> {
+  using Value = typename std::remove_cvref_t<Element>::value_type;
+  return cell_type<std::conditional_t<std::is_lvalue_reference_v<Element>, Value&, Value>>();
+}
+
 template <class T>
 Cell to_cell(const T& value) {
   Cell cell{0, nullptr};
@@ -47,6 +62,16 @@ Cell to_cell(const T& value) {
     const std::string_view text = value;
     cell = {text.size(), text.data()};
   }
+  return cell;
+}
+
+template <class T>
+Cell to_cell(const std::optional<T>& value) {
+  if (value) return to_cell(*value);
+  Cell cell{0, nullptr};
+  if constexpr (std::is_floating_point_v<T>) cell = to_cell(std::numeric_limits<T>::quiet_NaN());
+  if constexpr (std::is_integral_v<T>) cell.word = std::uint64_t{1} << 63U;
+  cell.is_empty = true;
   return cell;
 }
 

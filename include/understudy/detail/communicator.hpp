@@ -27,6 +27,7 @@ struct Call {
     kSync,
     kSyncPeers,
     kHalo,
+    kAllToAll,
   };
   enum class Operator : std::uint8_t { kNone, kSum, kMin, kMax, kOwn };
   enum class Type : std::uint16_t { kOther, kSigned, kUnsigned, kFloating };
@@ -105,11 +106,17 @@ class Communicator {
   virtual void all_reduce(const Call& call, std::span<std::byte> values, Reduction reduction) = 0;
 
   /// Sends `own` to all, and passes on what each worker has sent, in their order. In a broadcast,
-  /// only the sender's bytes are sent.
+  /// only the source has any bytes.
   virtual void gather(const Call& call, std::span<const std::byte> own, const Receiver& take) = 0;
 
   /// Copies the `values` of the worker that `call` names into the other workers'.
   virtual void broadcast(const Call& call, std::span<std::byte> values) = 0;
+
+  /// Sends `parts[w]` to worker w, and passes on what arrives in runs of whole values. Returns the
+  /// sum of every worker's `count`.
+  virtual std::uint64_t all_to_all(const Call& call,
+                                   std::span<const std::span<const std::byte>> parts,
+                                   std::uint64_t count, const Receiver& take) = 0;
 
   /// Delivers the job's messages, among all workers if there are no `peers`.
   virtual void sync(std::optional<std::span<const int>> peers) = 0;

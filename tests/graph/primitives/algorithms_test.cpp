@@ -6,6 +6,7 @@
 #include "jobs/pagerank.hpp"
 #include "jobs/sssp.hpp"
 #include "jobs/wcc.hpp"
+#include "tests/graph/engine_run.hpp"
 #include "tests/graph/local_workers.hpp"
 #include "tests/graph/primitives/plain_algorithms.hpp"
 #include "tests/kernels/kernel_threads.hpp"
@@ -17,28 +18,33 @@ namespace {
 using Values = std::vector<double>;
 using Parameters = std::map<std::string, std::string>;
 
-ListedEdges grid(int width, int height) {
-  ListedEdges edges;
-  for (int id = 0; id < width * height; ++id) {
-    if (id % width + 1 < width) edges.emplace_back(id, id + 1);
-    if (id / width + 1 < height) edges.emplace_back(id, id + width);
+// These jobs call collectives, and so need the engine.
+template <class GraphJob>
+constexpr bool kNeedsEngine = std::is_same_v<GraphJob, Wcc> || std::is_same_v<GraphJob, Lcc>;
+
+std::string graph_options(const Parameters& parameters) {
+  std::string options;
+  for (const auto& [name, value] : parameters) {
+    if ((name == "undirected" || name == "multigraph") && value == "true") options += " --" + name;
   }
-  return edges;
+  return options;
 }
 
-// From a few vertices to dense ones, and sparse ones of many components.
-ListedEdges graph_of_seed(int seed) {
-  if (seed % 7 == 6) return grid(3 + seed, 9);
-  const std::size_t vertices = 2 + (seed % 5 == 0 ? 2 : 20) * seed;
-  return random_edges(seed, vertices, 1 + (seed % 3 == 0 ? 12 : 60) * seed,
-                      static_cast<Ids>(seed % 3));
+template <class GraphJob>
+Values values_on(int workers, const std::string& path, const Parameters& parameters) {
+  if constexpr (kNeedsEngine<GraphJob>) {
+    return numbers_of(good_run<GraphJob>(
+        path, graph_options(parameters) + " --workers " + std::to_string(workers)));
+  } else {
+    return LocalWorkers<GraphJob>(workers, path, parameters).run().values;
+  }
 }
 
 template <class GraphJob>
 void expect_values(const std::string& path, const Parameters& parameters, const Values& expected,
                    double tolerance = 0) {
   for (const int workers : {1, 2, 7}) {
-    const Values values = LocalWorkers<GraphJob>(workers, path, parameters).run().values;
+    const Values values = values_on<GraphJob>(workers, path, parameters);
     const auto close = [&](double a, double b) {
       return a == b || std::abs(a - b) < tolerance * b;
     };
@@ -61,6 +67,15 @@ Values expect_same_bytes(const std::string& path, const Parameters& parameters) 
   BOOST_TEST((struck.trace() == calm.trace()), GraphJob::kSummary);
   BOOST_TEST((struck.finish().values == expected), GraphJob::kSummary);
   return expected;
+}
+
+// A replay that sends other bytes would fail the run.
+template <class GraphJob>
+Values values_after_a_replay(const std::string& path, const Parameters& parameters) {
+  const RunResult result = good_run<GraphJob>(
+      path, graph_options(parameters) + " --workers 2 --threads 3 --fault throw:1@0.collective-2");
+  BOOST_TEST((result.recoveries.size() == 1 && !result.recoveries[0].global));
+  return numbers_of(result);
 }
 
 template <class GraphJob>
@@ -192,9 +207,9 @@ BOOST_AUTO_TEST_CASE(threads_and_restores_change_no_byte_that_is_sent_or_written
                                 {"weighted", "true"}};
     BOOST_TEST((expect_same_bytes<Bfs>(path, parameters) == plain.distances(source, false)));
     BOOST_TEST((expect_same_bytes<Sssp>(path, parameters) == plain.distances(source, true)));
-    BOOST_TEST((expect_same_bytes<Wcc>(path, parameters) == plain.components()));
+    BOOST_TEST((values_after_a_replay<Wcc>(path, parameters) == plain.components()));
     BOOST_TEST((expect_same_bytes<Cdlp>(path, parameters) == plain.labels(9)));
-    BOOST_TEST((expect_same_bytes<Lcc>(path, parameters) == plain.clustering()));
+    BOOST_TEST((values_after_a_replay<Lcc>(path, parameters) == plain.clustering()));
     expect_same_bytes<PageRank>(path, parameters);
     expect_same_bytes<Widest>(path, parameters);
   }
@@ -212,8 +227,7 @@ BOOST_AUTO_TEST_CASE(values_cross_in_many_batches) {
   const std::string path = write("graph.txt", as_weighted_text(edges));
   const Parameters parameters{{"undirected", "true"}, {"source", "0"}, {"iterations", "2"}};
   const auto same_as_alone = [&]<class GraphJob>(std::type_identity<GraphJob>) {
-    return LocalWorkers<GraphJob>(2, path, parameters).run().values ==
-           LocalWorkers<GraphJob>(1, path, parameters).run().values;
+    return values_on<GraphJob>(2, path, parameters) == values_on<GraphJob>(1, path, parameters);
   };
   BOOST_TEST(same_as_alone(std::type_identity<Sssp>{}));
   BOOST_TEST(same_as_alone(std::type_identity<Cdlp>{}));
@@ -225,13 +239,13 @@ BOOST_AUTO_TEST_CASE(a_graph_of_high_diameter_takes_few_supersteps) {
   const Parameters parameters{{"undirected", "true"}, {"source", "0"}};
   LocalWorkers<Bfs> bfs(3, path, parameters);
   LocalWorkers<Sssp> sssp(3, path, parameters);
-  LocalWorkers<Wcc> wcc(3, path, parameters);
+  const RunResult wcc = good_run<Wcc>(path, "--workers 3");
   BOOST_TEST(bfs.run().values.back() == 29 + 1999);
   BOOST_TEST(sssp.run().values.back() < HUGE_VAL);
-  BOOST_TEST(wcc.run().values.back() == 0);
+  BOOST_TEST(numbers_of(wcc).back() == 0);
   BOOST_TEST(bfs.supersteps() <= 5);
   BOOST_TEST(sssp.supersteps() <= 12);
-  BOOST_TEST(wcc.supersteps() == 4);
+  BOOST_TEST(wcc.supersteps == 1);
 }
 
 BOOST_AUTO_TEST_CASE(label_propagation_ends_once_nothing_changes) {
