@@ -32,7 +32,7 @@ struct Communities : understudy::GraphActor {
   Random random{this};
 
   understudy::ContractedGraph coarse{this, "coarse"};
-  State<Labels> community{this, "community"};  // By the next level's slots. Empty: singletons.
+  State<Labels> community{this, "community"};  // By the slots of the next level.
   State<Labels> member{this, "member"};        // Each input vertex's index in `coarse`.
   State<Labels> best{this, "best"};
   State<int> iteration{this, "iteration"}, start{this, "start"};

@@ -167,7 +167,7 @@ BOOST_AUTO_TEST_CASE(betweenness_agrees_with_serial_brandes) {
   });
 }
 
-// Between the ends of this chain of diamonds there are 2^1100 shortest paths.
+// Between the ends of this chain of diamonds there are 2^2200 shortest paths.
 BOOST_AUTO_TEST_CASE(a_sample_is_scaled_up_and_counts_more_paths_than_a_double_holds) {
   ListedEdges diamonds;
   for (int v = 0; v < 3 * 2200; v += 3)
