@@ -167,7 +167,7 @@ BOOST_AUTO_TEST_CASE(a_gauge_is_in_the_report_and_the_page_and_keeps_its_history
   const Ended ended = run(kCollector + " --steps 4 --checkpoint-every 2 --processes 3" +
                           " --fault kill:0@3.collective-2 --name deep");
   BOOST_TEST(ended.report.at("gauges").at("depth") == 0.25, ended.messages);
-  BOOST_TEST(ended.all("gauges").at(0).at("gauges").at("depth").at("values") ==
+  BOOST_TEST(ended.all("gauges").back().at("gauges").at("depth").at("values") ==
              Json::array({1, 0.5, 1.0 / 3, 0.25}));
   BOOST_TEST(contains(shell("exec \"$U\" report deep").standard_output, "depth"));
 }
