@@ -193,6 +193,7 @@ BOOST_AUTO_TEST_CASE(strays_at_the_door_keep_no_node_out) {
 }
 
 BOOST_AUTO_TEST_CASE(the_messages_of_the_root_go_by_nodes_and_not_by_workers) {
+  double seconds = 0;
   const auto messages = [&](int steps) -> double {
     start_root(
         "mixer --workers 36 --nodes 3 --processes 1 --listen 127.0.0.1:0 --key key "
@@ -202,10 +203,14 @@ BOOST_AUTO_TEST_CASE(the_messages_of_the_root_go_by_nodes_and_not_by_workers) {
     add_node();
     const Ended ended = root->wait();
     BOOST_TEST(ended.status == 0, ended.messages);
+    seconds = ended.report.at("seconds").at("total");
     return ended.report.at("root_traffic").at("messages");
   };
-  // A barrier costs none. Ten times a second, each node sends the progress of all its workers.
-  BOOST_TEST((messages(110) - messages(10)) / 100 < 18);
+  // A barrier costs none, so the count follows the time. Each second, a node sends at most 20, for
+  // all of its workers, and each of the 12 workers beside the root sends 10, or more at first.
+  const double of_short_run = messages(10);
+  const double added = messages(110) - of_short_run;
+  BOOST_TEST(added < 400 + (3 * 20 + 12 * 10) * seconds);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
