@@ -1,5 +1,7 @@
 // The entry point behind `understudy::main`: the table of subcommands and the top-level --help.
 
+#include "cli/program.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -150,19 +152,26 @@ int dispatch(const std::string& program, Jobs jobs, Words words) {
 }
 
 }  // namespace
+
+int as_program(const std::function<int()>& command) {
+  occupy_standard_streams();
+  prepare_for_limits();
+  try {
+    return command();
+  } catch (...) {
+    const RunEnd end = end_by_current_exception();
+    say("error: " + end.error);
+    return exit_status(end.status);
+  }
+}
+
 }  // namespace understudy::engine
 
 int understudy::detail::run_program(int argc, char** argv, std::span<const JobType> jobs) {
   engine::serve_if_worker_process(jobs);
-  engine::occupy_standard_streams();
-  engine::prepare_for_limits();
-  try {
+  return engine::as_program([&] {
     const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
     return engine::dispatch(std::filesystem::path(argc > 0 ? argv[0] : "understudy").filename(),
                             jobs, words);
-  } catch (...) {
-    const engine::RunEnd end = engine::end_by_current_exception();
-    engine::say("error: " + end.error);
-    return engine::exit_status(end.status);
-  }
+  });
 }

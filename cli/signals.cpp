@@ -18,8 +18,11 @@ sem_t& arrivals() {
   return semaphore;
 }
 
-void note_signal(int /*signal*/) {
+std::atomic<int> pending_signals = 0;
+
+void note_signal(int signal) {
   const int saved = errno;
+  if (signal != SIGUSR1) ++pending_signals;
   ::sem_post(&arrivals());
   errno = saved;
 }
@@ -33,15 +36,24 @@ void handle(int signal, void (*handler)(int)) {
 
 }  // namespace
 
-StopSignals::StopSignals(std::function<void()> on_signal) {
+StopSignals::StopSignals(std::function<void()> on_signal, std::function<void()> on_notice) {
   ::sem_init(&arrivals(), 0, 0);
+  pending_signals = 0;
   for (const int signal : {SIGTERM, SIGINT}) handle(signal, note_signal);
+  if (on_notice) handle(SIGUSR1, note_signal);
   for (const int signal : {SIGPIPE, SIGXFSZ}) handle(signal, SIG_IGN);
   // A parent that ignores SIGCHLD passes that on, and the workers' exit statuses would be lost.
   handle(SIGCHLD, SIG_DFL);
-  listener_ = std::jthread([on_signal = std::move(on_signal)](const std::stop_token& ending) {
+  listener_ = std::jthread([on_signal = std::move(on_signal),
+                            on_notice = std::move(on_notice)](const std::stop_token& ending) {
     while (!ending.stop_requested()) {
-      if (::sem_wait(&arrivals()) == 0 && !ending.stop_requested()) on_signal();
+      if (::sem_wait(&arrivals()) != 0 || ending.stop_requested()) continue;
+      if (pending_signals > 0) {
+        --pending_signals;
+        on_signal();
+      } else if (on_notice) {
+        on_notice();
+      }
     }
   });
 }

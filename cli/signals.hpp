@@ -11,7 +11,8 @@ namespace understudy::engine {
 /// limit becomes an error of the write. A process has one at a time.
 class StopSignals {
  public:
-  explicit StopSignals(std::function<void()> on_signal);
+  /// If `on_notice` is given, SIGUSR1 leads to a call of it, after those for earlier signals.
+  explicit StopSignals(std::function<void()> on_signal, std::function<void()> on_notice = {});
   StopSignals(const StopSignals&) = delete;
   StopSignals& operator=(const StopSignals&) = delete;
   ~StopSignals();

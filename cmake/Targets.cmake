@@ -8,6 +8,9 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   endif()
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+# The libraries can be linked into shared libraries, and stay as fast as in a program.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 # Most of a file's time goes to the headers that its neighbours include too. So the private names of
 # a folder's files must differ.
 set(CMAKE_UNITY_BUILD ${UNDERSTUDY_UNITY})
@@ -67,7 +70,7 @@ endfunction()
 
 # A project that takes this one in, as FetchContent does, installs none of it.
 function(understudy_install target)
-  if(PROJECT_IS_TOP_LEVEL)
+  if(UNDERSTUDY_INSTALLS)
     install(TARGETS ${target} EXPORT UnderstudyTargets)
   endif()
 endfunction()

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/files/atomic_file.hpp"
-#include "formats/bytes/foreign_formats.hpp"
 #include "formats/text/text_lines.hpp"
 #include "formats/writers/escapes.hpp"
 
@@ -14,7 +13,9 @@ void check_bad_records(const Content& content, std::uint64_t bad, std::uint64_t 
                        std::size_t first, const CauseAt& cause_at) {
   if (bad == 0) return;
   const std::optional<ReadOptions::Allowance>& allowance = content.options().bad_records;
-  if (!allowance) content.refuse(first, cause_at(first) + " (--max-bad-records skips bad lines)");
+  if (!allowance)
+    content.refuse(first, cause_at(first) + " (--max-bad-records skips bad " +
+                              (content.is_text() ? "lines)" : "rows)"));
   const double most = allowance->amount * (allowance->percent ? static_cast<double>(all) : 100);
   if (100 * static_cast<double>(bad) <= most && bad < all) return;
   content.refuse(
@@ -32,7 +33,7 @@ void list_bad_records(const Content& content, std::span<const std::uint64_t> off
   for (const std::uint64_t offset : offsets) {
     place = content.locate(offset, place);
     const std::string_view text =
-        is_numpy(content.bytes()) ? "" : first_line(content.bytes().substr(offset, kLongestText));
+        content.is_text() ? first_line(content.bytes().substr(offset, kLongestText)) : "";
     // The run counts skipped records by counting lines, so a file name must not add one.
     std::string file = content.parts()[place.part].name;
     std::ranges::replace_if(

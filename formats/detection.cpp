@@ -31,6 +31,7 @@ bool is_libsvm(std::string_view text) {
 }
 
 Format detect(const Content& content, Purpose purpose) {
+  if (content.columns() != nullptr) return Format::kColumns;
   if (is_numpy(content.bytes())) return Format::kNumpy;
   if (const std::optional<Format> given = content.options().format) return *given;
   if (is_matrix_market(content)) return Format::kMatrixMarket;
@@ -45,7 +46,8 @@ Format detect(const Content& content, Purpose purpose) {
 
 Format find_format(const Content& content, Purpose purpose) {
   const Format format = detect(content, purpose);
-  const bool either = format == Format::kDelimited || format == Format::kNumpy;
+  const bool either =
+      format == Format::kDelimited || format == Format::kNumpy || format == Format::kColumns;
   if (either || (format == Format::kLibsvm) == (purpose == Purpose::kTable)) return format;
   content.refuse(fmt::format("this is {}, and not a {}; --format csv reads it as delimited text",
                              name_of(format), purpose == Purpose::kGraph ? "graph" : "table"));

@@ -50,6 +50,7 @@ Lines Input::lines(Part part) const {
   const auto content = std::make_shared<const engine::Content>(source_of(*this, job()));
   const std::string_view text = content->bytes();
   if (engine::is_numpy(text)) content->refuse("this is a NumPy array, but the job reads text");
+  if (!content->is_text()) content->refuse("this is a table of columns, but the job reads text");
   const auto [index, count] = part_and_parts(job(), part);
   const std::size_t begin =
       engine::next_line_start(text, engine::share_start(text.size(), index, count));

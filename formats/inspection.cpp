@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "base/words.hpp"
-#include "formats/bytes/foreign_formats.hpp"
 #include "formats/graphs/graph_files.hpp"
 #include "formats/tables/table_reader.hpp"
 #include "formats/text/dialect.hpp"
@@ -104,8 +103,13 @@ Inspection inspect(Source source, std::optional<std::string_view> bytes, std::st
   source.head_bytes = kInspectedBytes;
   const Content content(source, bytes);
   Cells facts(content.packings().begin(), content.packings().end());
-  facts.push_back(content.is_whole() ? count_text(content.bytes().size(), "byte", "bytes")
-                                     : "going by its first 4 MiB");
+  if (const ColumnSource* columns = content.columns()) {
+    facts.push_back(count_text(columns->schema().rows, "row", "rows"));
+    if (!content.is_whole()) facts.push_back(fmt::format("going by the first {}", content.rows()));
+  } else {
+    facts.push_back(content.is_whole() ? count_text(content.bytes().size(), "byte", "bytes")
+                                       : "going by its first 4 MiB");
+  }
   Inspection inspection{fmt::format("{}: {}\n", content.name(), fmt::join(facts, ", "))};
   Cells refusals;
   const auto add = [&](const char* as, const auto& show) {
@@ -119,7 +123,7 @@ Inspection inspect(Source source, std::optional<std::string_view> bytes, std::st
   add("graph", [&] { return show_graph(source, bytes); });
   add("table", [&] { return show_table(content, label); });
   if (refusals.size() < 2) return inspection;
-  if (!is_numpy(content.bytes())) inspection.text += show_lines(content.bytes());
+  if (content.is_text()) inspection.text += show_lines(content.bytes());
   inspection.refusal = refusals.front();
   return inspection;
 }

@@ -156,9 +156,9 @@ void set(ReadOptions& options, const Given& given) {
 }  // namespace
 
 const char* name_of(Format format) {
-  constexpr std::array kNames{"delimited text",   "a Matrix Market file", "a METIS file",
-                              "a DIMACS file",    "a LIBSVM table",       "a NumPy array",
-                              "an adjacency list"};
+  constexpr std::array kNames{"delimited text",    "a Matrix Market file",    "a METIS file",
+                              "a DIMACS file",     "a LIBSVM table",          "a NumPy array",
+                              "an adjacency list", "a table of typed columns"};
   return kNames.at(static_cast<std::size_t>(format));
 }
 

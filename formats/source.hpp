@@ -19,7 +19,8 @@ enum class Format : std::uint8_t {
   kDimacs,
   kLibsvm,
   kNumpy,
-  kAdjacency
+  kAdjacency,
+  kColumns,
 };
 
 /// For messages, such as "a METIS file".

@@ -12,7 +12,7 @@
 
 struct KMeans : understudy::Actor<> {
   static constexpr const char* kSummary = "Groups the rows of a table around K centres";
-  Input input{this, "table", "A CSV, TSV or LIBSVM table"};
+  Input input{this, "table", "A CSV, TSV, LIBSVM or Parquet table"};
   Input saved{this, "model", "Assign the rows to the centres of this model", Input::kOptional};
   NamedOutput model{this, "model", "The centres, one per row"};
   Parameter<int> clusters{this, "clusters", 8, "Number of clusters", {1}};
@@ -93,7 +93,7 @@ struct KMeans : understudy::Actor<> {
   void read_points(Agreement& agreement) {
     DoubleRows rows = input.rows({*label});
     if (rows.shape.total_rows < k()) {
-      throw understudy::InputError(input.path() + ": more clusters (" + std::to_string(k()) +
+      throw understudy::InputError(input.shown_name() + ": more clusters (" + std::to_string(k()) +
                                    ") than rows (" + std::to_string(rows.shape.total_rows) +
                                    "); lower --clusters");
     }
@@ -207,7 +207,7 @@ struct KMeans : understudy::Actor<> {
   double inertia() const { return checked((*totals).back()); }
   double checked(double squares) const {
     if (std::isfinite(squares)) return squares;
-    throw understudy::InputError(input.path() +
+    throw understudy::InputError(input.shown_name() +
                                  ": the squared distances overflow; scale the values down");
   }
   const Array<double>& distances() const { return distance; }  // A GPU need not get them back.

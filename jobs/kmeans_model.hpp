@@ -48,7 +48,7 @@ struct KMeansModel {
     const auto number = [&](std::size_t at) {
       if (const auto value = number_in<double>(table.cells[at])) return *value;
       throw understudy::InputError(
-          file.path() + ": this is not a kmeans model, which holds only numbers, and not '" +
+          file.shown_name() + ": this is not a kmeans model, which holds only numbers, and not '" +
           table.cells[at].substr(0, 40) + "'");
     };
     names = table.names;
@@ -57,7 +57,7 @@ struct KMeansModel {
       names.resize(features /= 2);
       for (std::size_t j = 0; j < features; ++j) scale.push_back(number(features + j));
       if (std::ranges::min(scale) <= 0)
-        throw understudy::InputError(file.path() + ": a scale is not above 0");
+        throw understudy::InputError(file.shown_name() + ": a scale is not above 0");
     }
     for (std::size_t row = 0; row < table.rows(); ++row) {
       for (std::size_t j = 0; j < features; ++j) {

@@ -13,7 +13,7 @@
 
 struct LogReg : understudy::Actor<> {
   static constexpr const char* kSummary = "Fits a logistic regression to a table of classes";
-  Input input{this, "table", "A CSV, TSV or LIBSVM table"};
+  Input input{this, "table", "A CSV, TSV, LIBSVM or Parquet table"};
   Input saved{this, "model", "Predict the classes of the rows with this model", Input::kOptional};
   NamedOutput model{this, "model", "Each feature's mean, scale and coefficient"};
   Parameter<std::string> label{this, "label", "", "The column of classes, by name or number"};
@@ -242,6 +242,6 @@ struct LogReg : understudy::Actor<> {
     return (*totals)[at] / static_cast<double>(shape->total_rows);
   }
   [[noreturn]] void refuse(const std::string& cause) const {
-    throw understudy::InputError(input.path() + ": " + cause);
+    throw understudy::InputError(input.shown_name() + ": " + cause);
   }
 };

@@ -49,7 +49,7 @@ struct LogisticModel {
     const auto require = [&](bool holds, const std::string& cause) {
       if (!holds)
         throw understudy::InputError(
-            file.path() +
+            file.shown_name() +
             ": this is not a model from logreg, as --output model=FILE writes it: " + cause);
     };
     const auto cell = [&](std::size_t row, std::size_t column) {

@@ -44,8 +44,8 @@ class FeatureMatch {
   static constexpr std::uint32_t kNone = UINT32_MAX;
 
   [[noreturn]] void refuse(const std::string& cause) const {
-    throw understudy::InputError("the model " + model_.path() + " does not fit " + table_.path() +
-                                 ": " + cause);
+    throw understudy::InputError("the model " + model_.shown_name() + " does not fit " +
+                                 table_.shown_name() + ": " + cause);
   }
 
   // A CSV file calls the columns of an array without names c1, c2 and so on.

@@ -32,15 +32,19 @@ install_missing() {
 # configure PRESET: does nothing if that is done, and prints only a failure.
 configure() {
   local folder=$root/build/$1 output options=()
+  if [[ $1 =~ ^(dev|asan)$ && -f $root/build/python/ready ]]; then
+    options+=("-DUNDERSTUDY_PYTHON=$root/build/python/bin/python")
+  fi
   # A build folder is tied to the path of its checkout.
-  if [[ $folder/configured -nt $root/CMakePresets.json && $(<"$folder/configured") == "$root" ]]; then
+  local settings="$root ${options[*]}"
+  if [[ $folder/configured -nt $root/CMakePresets.json && $(<"$folder/configured") == "$settings" ]]; then
     return 0
   fi
   echo "Configuring build/$1"
   rm -f "$folder/CMakeCache.txt"
-  if command -v ccache >/dev/null; then options=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+  if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   output=$(cmake -S "$root" --preset "$1" "${options[@]}" 2>&1) || fail "CMake failed:"$'\n'"$output"
-  echo "$root" >"$folder/configured"
+  echo "$settings" >"$folder/configured"
 }
 
 # One compiler for each core, while each can have 1.5 GB of memory.

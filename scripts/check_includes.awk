@@ -15,6 +15,7 @@ BEGIN {
   may["reports"] = ""
   may["benchmarks"] = "runs reports formats actors messages"
   may["cli"] = "runs reports formats benchmarks"
+  may["python"] = "cli actors supervision " may["cli"]
   may["jobs"] = ""
   may["examples"] = ""
   may["tests"] = "every folder"

@@ -19,10 +19,14 @@ lint_includes() { code_files | xargs -0 awk -f scripts/check_includes.awk; }
 
 lint_shell() { project_files -name '*.sh' | xargs -0 shellcheck --external-sources dev .ci/run; }
 
+lint_ruff() { build/python/bin/ruff check --quiet && build/python/bin/ruff format --check --quiet; }
+
+lint_mypy() { build/python/bin/mypy --no-error-summary; }
+
 # The files that the compiler is given. Most of them only include all sources of a folder.
 compiled_files() {
   sed -n 's/^  "file": "\(.*\)",\?$/\1/p' build/dev/compile_commands.json | sort -u |
-    grep -v '\.capnp\.c++$'
+    grep -v -E '\.capnp\.c\+\+$|/nanobind'
 }
 
 # The CUDA sources are checked as they are compiled for the emulated GPU. The GPU's baselines are

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "actors/job/device_state_copy.hpp"
+#include "base/words.hpp"
 #include "understudy/aggregate.hpp"
 #include "understudy/counter.hpp"
 #include "understudy/detail/channel.hpp"
@@ -16,6 +17,19 @@ namespace understudy::engine {
 namespace {
 
 using detail::JobAccess;
+
+// An attachment is stored as a state with the name of its owner, this mark and its number.
+constexpr char kAttachmentMark = '#';
+
+std::vector<StateView> with_attachments(std::vector<StateView> views,
+                                        std::span<detail::StateBase* const> states) {
+  for (const detail::StateBase* state : states) {
+    std::size_t number = 0;
+    for (const std::span<const std::byte> bytes : state->attachments())
+      views.push_back({state->name() + kAttachmentMark + std::to_string(number++), bytes});
+  }
+  return views;
+}
 
 // A job's own channels count from 1.
 constexpr std::uint32_t kLoadChannel = 0;
@@ -145,13 +159,20 @@ bool JobInstance::reload(Round rounds,
 void JobInstance::restore(const std::function<Mailbox(const WorkerCheckpoints::StateSink&)>& read) {
   std::set<detail::StateBase*> missing(states_.begin(), states_.end());
   Mailbox mailbox = read([&](const std::string& name, std::span<const std::byte> bytes) {
-    const auto state = std::ranges::find(states_, name, &detail::StateBase::name);
-    if (state == states_.end()) {
-      throw FatalError("the checkpoint holds the state '" + name +
-                       "', which the job does not declare");
+    const auto find = [&](const std::string& wanted) {
+      const auto found = std::ranges::find(states_, wanted, &detail::StateBase::name);
+      return found == states_.end() ? nullptr : *found;
+    };
+    if (detail::StateBase* state = find(name)) {
+      missing.erase(state);
+      return state->restore(bytes);
     }
-    (*state)->restore(bytes);
-    missing.erase(*state);
+    const std::size_t mark = name.rfind(kAttachmentMark);
+    const auto number = number_in<std::size_t>(name.substr(mark + 1));
+    detail::StateBase* owner = number ? find(name.substr(0, mark)) : nullptr;
+    if (owner != nullptr) return owner->restore_attachment(*number, bytes);
+    throw FatalError("the checkpoint holds the state '" + name +
+                     "', which the job does not declare");
   });
   buffers_.deliver(nullptr, Share::Use::kWholeSuperstep, std::move(mailbox));
   for (detail::StateBase* state : missing) {
@@ -253,14 +274,14 @@ std::vector<StateView> JobInstance::states() const {
   for (const detail::StateBase* state : states_) {
     views.push_back({state->name(), state->save(), state->is_constant()});
   }
-  return views;
+  return with_attachments(std::move(views), states_);
 }
 
 std::vector<StateView> JobInstance::states_for_checkpoint() {
   if (gpu_ && !copy_stream_) copy_stream_ = gpu_->open_another();
   std::vector<StateView> views;
   on_device(gpu_, [&] { views = copy_states(states_, copy_stream_); });
-  return views;
+  return with_attachments(std::move(views), states_);
 }
 
 void JobInstance::prepare() {

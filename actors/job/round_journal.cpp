@@ -12,6 +12,9 @@ constexpr std::size_t kMostBytes = std::size_t{64} << 10U;
 constexpr int kTries = 5;
 constexpr std::chrono::milliseconds kFirstBackoff{50};
 
+// Keeps the place of a call that threw. An exception cannot be stored, so a replay calls again.
+constexpr std::string_view kThrew = "\xff\xfethe recorded call threw\xfe\xff";
+
 std::string call_with_retries(const std::function<std::string()>& call) {
   for (int failures = 0; failures < kTries - 1; ++failures) {
     try {
@@ -38,7 +41,8 @@ std::string RoundJournal::record(const std::function<std::string()>& call) {
   // A replay skips the outer call, so it would miss what the inner one records.
   if (in_call_) throw FatalError("a recorded call cannot record another");
   const auto earlier = earlier_.find(round_);
-  if (earlier != earlier_.end() && recorded_.size() < earlier->second.size()) {
+  const bool was_made = earlier != earlier_.end() && recorded_.size() < earlier->second.size();
+  if (was_made && earlier->second[recorded_.size()] != kThrew) {
     recorded_.push_back(earlier->second[recorded_.size()]);
   } else {
     in_call_ = true;
@@ -46,9 +50,12 @@ std::string RoundJournal::record(const std::function<std::string()>& call) {
       recorded_.push_back(call_with_retries(call));
     } catch (...) {
       in_call_ = false;
+      recorded_bytes_ += recorded_.emplace_back(kThrew).size();
       throw;
     }
     in_call_ = false;
+    // The job takes another path from here, so the later results may be those of other calls.
+    if (was_made) earlier_.clear();
   }
   recorded_bytes_ += recorded_.back().size() + 1;
   if (recorded_bytes_ > kMostBytes) {

@@ -37,6 +37,8 @@ Failure classify_current_exception() {
   }
   try {
     throw;
+  } catch (const InterpreterError& error) {
+    return error.failure;
   } catch (const InputError& error) {
     return {FailureKind::kBadInput, error.what()};
   } catch (const FatalError& error) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
+#include <utility>
 
 #include "messages/protocol/failure.hpp"
 
@@ -21,5 +23,13 @@ void reserve_signal_stack();
 
 /// Converts the exception that is being handled into a failure of this thread's task.
 Failure failure_from_current_exception();
+
+/// An exception from a job in another language, whose binding has classified it.
+struct InterpreterError : std::runtime_error {
+  explicit InterpreterError(Failure described)
+      : std::runtime_error(described.cause), failure(std::move(described)) {}
+
+  Failure failure;
+};
 
 }  // namespace understudy::engine

@@ -19,7 +19,7 @@ target_link_libraries(understudy_benchmark_jobs PRIVATE Understudy::understudy u
 understudy_own_code(understudy_benchmark_jobs)
 
 set(sections all_reduce analytics footprint graphs growth heat kmeans load logreg memory waiting ported recovery
-             sparse startup superstep vertex_programs watching)
+             python sparse startup superstep vertex_programs watching)
 list(TRANSFORM sections REPLACE ".+" "sections/\\0.cpp")
 add_executable(understudy_benchmark main.cpp peers/debian.cpp peers/graph_peers.cpp ${sections})
 target_link_libraries(understudy_benchmark PRIVATE understudy_suite)
@@ -43,6 +43,7 @@ target_compile_definitions(understudy_benchmark PRIVATE
   "MPI_PEER=\"${mpi_peer}\""
   "MPIRUN=\"${UNDERSTUDY_MPIRUN}\""
   "PEER_SCRIPTS=\"${CMAKE_CURRENT_SOURCE_DIR}/peers\""
+  "PYTHON_PACKAGE=\"${PROJECT_BINARY_DIR}/python\""
   "SMALL_JOBS=\"$<TARGET_FILE:understudy_benchmark_jobs>\""
   "VERTEX_PAGERANK=\"$<TARGET_FILE:vertex_pagerank>\"")
 

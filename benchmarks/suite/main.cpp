@@ -35,6 +35,7 @@ constexpr std::array kSections{
             "the CPU of a worker that waits; memory over many collectives"},
     Section{"allreduce", measure_all_reduce, "256 MB, against MPI"},
     Section{"startup", measure_startup, "a run on ten edges, against mpirun"},
+    Section{"python", measure_python, "frames, Parquet, all-reduces and PyTorch, against peers"},
     Section{"recovery", measure_recovery, "what a killed worker costs"},
     Section{"growth", measure_growth, "ten times the edges, and ten times the supersteps"},
     Section{"load", measure_load, "numbers against text ids"},
@@ -56,7 +57,7 @@ void add_options(CLI::App& app, Settings& settings, Words& sections, std::string
   app.add_option("--gapbs", settings.gapbs, "The folder of GAPBS's pr_spmv, bfs, sssp, cc and bc")
       ->check(CLI::ExistingDirectory);
   app.add_option("--python", settings.python,
-                 "A Python with igraph, NetworKit and scikit-learn (default: Debian's)")
+                 "A Python with the peers, such as NetworKit and PyTorch (default: Debian's)")
       ->check(CLI::ExistingFile);
   app.add_flag("--no-peers", settings.no_peers, "Leave out Open MPI and the peers in Python");
   app.add_option("--turns", settings.turns, "Runs of each contender (default: 3; 1 with --small)")

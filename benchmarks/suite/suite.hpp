@@ -76,6 +76,7 @@ void measure_training(Suite& suite);
 void measure_superstep(Suite& suite);
 void measure_all_reduce(Suite& suite);
 void measure_startup(Suite& suite);
+void measure_python(Suite& suite);
 void measure_recovery(Suite& suite);
 void measure_growth(Suite& suite);
 void measure_load(Suite& suite);

@@ -149,6 +149,7 @@ class BenchCall {
     require(arguments_, "--expect-tolerance", "--expect");
     const std::string file = path(arguments_, "--expect");
     ResultFormat format = result_format_for(file);
+    if (is_columnar(format)) throw InputError("--expect cannot be a Parquet file; save it as .tsv");
     if (!file.empty()) {
       const auto tolerance = given(arguments_, "--expect-tolerance");
       plan_.expected =

@@ -46,9 +46,12 @@ int serve_as_node(JoinRequest request, bool quiet, bool ends_with_input) {
     say_without_waiting("warning: on " + host_name() + ", " + text);
   };
   StopSwitch stop;
-  const StopSignals signals([&] {
+  const auto on_signal = [&] {
     if (stop.requested()) exit_soon();
     stop.request();
+  };
+  const StopSignals signals(on_signal, [&] {
+    if (!stop.requested()) on_signal();
   });
   std::jthread watcher;
   if (ends_with_input) watcher = std::jthread(stop_at_end_of_input, std::ref(stop));

@@ -151,17 +151,20 @@ int run_command(const std::string& command, const detail::JobType& type,
   if (launched && launched->rank != 0) return serve_as_node(read_join(arguments, launched), true);
   Invocation invocation(type, *job, words, arguments,
                         {standard_error(), true, program_invocation_name, resume.by_resume});
+  const bool quiet = arguments.flag("--quiet") || arguments.flag("--silent");
   StopSwitch stop;
   const auto request_stop = [&] {
     if (stop.requested()) exit_soon();
     stop.request();
   };
-  const StopSignals signals([&] {
+  const auto on_signal = [&] {
     const bool again = stop.requested();
     request_stop();
-    if (!again && !arguments.flag("--quiet")) {
+    if (!again && !quiet)
       say_without_waiting("stopping at the next barrier; signal again to stop now");
-    }
+  };
+  const StopSignals signals(on_signal, [&] {
+    if (!stop.requested()) on_signal();
   });
 
   const RunEnd end = invocation.launch(stop, request_stop, [&](RunRequest& request) {

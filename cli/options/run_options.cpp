@@ -110,7 +110,7 @@ void add_named_files(const Arguments& arguments, const std::string& kind, Paths&
 std::vector<Option> common_run_options() {
   std::vector<Option> options{
       {"-o", "FILE",
-       "Result file: TSV, .csv, .json, .jsonl or .npy; may end in .gz (default: standard output)",
+       "Result file: TSV, .csv, .json, .jsonl, .npy or .parquet (default: standard output)",
        kOutputGroup},
       {"--top", "K", "Write only the K largest values, largest first", kOutputGroup},
       {"--report", "FILE", "Write a JSON report, however the run ends", kOutputGroup},
@@ -150,7 +150,11 @@ std::vector<Option> common_run_options() {
   for (Option& option : options) option.claim = Option::Claim::kReserved;
   options.insert(
       options.end(),
-      {{"--trace", "FILE", "Write the workers' timeline as a Perfetto trace", kOutputGroup},
+      {{"--output-format", "FORMAT",
+        "For outputs without an extension: tsv, csv, jsonl, npy, json, columns or parquet",
+        kOutputGroup},
+       {"--silent", "", "Show no messages; --events and --report still have them", kOutputGroup},
+       {"--trace", "FILE", "Write the workers' timeline as a Perfetto trace", kOutputGroup},
        {"--keep-final", "", "Keep a checkpoint after success, so that 'resume' can extend the run",
         kRecoveryGroup},
        {"--wrap", "COMMAND", "Start each worker process through a command such as 'numactl -l'",
@@ -232,6 +236,10 @@ RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& 
   }
   if (const auto text = given(arguments, "--device")) {
     request.device = static_cast<DevicePreference>(text->choice({"auto", "cpu", "cuda"}));
+  }
+  if (const auto text = given(arguments, "--output-format")) {
+    request.output_format = static_cast<ResultFormat>(
+        text->choice({"tsv", "csv", "jsonl", "npy", "json", "columns", "parquet"}));
   }
   if (const auto text = given(arguments, "--top")) {
     request.top = text->count(1, std::numeric_limits<std::int64_t>::max());

@@ -22,8 +22,8 @@ std::size_t terminal_columns() {
 // A run in the background shows no live line, which would overwrite the shell's prompt.
 std::optional<LiveLine> live_line(const Arguments& arguments, const Console& console) {
   const std::string kind = variable("TERM");
-  if (!console.is_standard_error || arguments.flag("--quiet") || kind.empty() || kind == "dumb" ||
-      ::tcgetpgrp(STDERR_FILENO) != ::getpgrp()) {
+  if (!console.is_standard_error || arguments.flag("--quiet") || arguments.flag("--silent") ||
+      kind.empty() || kind == "dumb" || ::tcgetpgrp(STDERR_FILENO) != ::getpgrp()) {
     return std::nullopt;
   }
   return LiveLine({[&writer = console.writer](const std::string& text) { writer.write(text); },
@@ -36,7 +36,9 @@ EventSinks::EventSinks(const Arguments& arguments, const Console& console)
     : console_(console.writer),
       live_(live_line(arguments, console)),
       progress_(
-          [this](const std::string& lines) { live_ ? live_->print(lines) : console_.write(lines); },
+          [this, silent = arguments.flag("--silent")](const std::string& lines) {
+            if (!silent) live_ ? live_->print(lines) : console_.write(lines);
+          },
           {arguments.flag("--quiet"), live_.has_value(), console.program, arguments.flag("--fresh"),
            console.by_resume}) {
   if (const auto path = arguments.last("--events")) events_file_.emplace(*path);

@@ -16,6 +16,7 @@
 #include "formats/bytes/foreign_formats.hpp"
 #include "formats/bytes/part_files.hpp"
 #include "formats/bytes/unpack.hpp"
+#include "formats/columns/parquet.hpp"
 #include "formats/text/text_lines.hpp"
 #include "understudy/errors.hpp"
 
@@ -44,6 +45,7 @@ Content::Content(Source source, std::optional<std::string_view> own) : source_(s
   if (!own && !fs::is_directory(source_.path, unreadable))
     own = original_.emplace(source_.path).text();
   if (source_.name.empty()) source_.name = source_.path;
+  if (open_columns(own)) return;
   if (own && !is_packed(*own) && options().encoding.empty()) {
     parts_ = {{0, name()}};
     bytes_ = without_byte_order_mark(*own);
@@ -65,7 +67,34 @@ Content::Content(Source source, std::optional<std::string_view> own) : source_(s
   bytes_ = bytes_.substr(0, last_end != kNowhere ? last_end + 1 : source_.head_bytes);
 }
 
-// If `own` is absent, the source is a folder.
+// In this and the next two, the source is a folder if `own` is absent.
+bool Content::open_columns(std::optional<std::string_view> own) try {
+  std::vector<std::string> names{name()};
+  if (own && own->starts_with(kColumnsMagic)) {
+    columns_ = open_column_stream(bytes_ = *own);
+  } else if (own) {
+    if (!original_ || !is_parquet(*own)) return false;
+    columns_ = open_parquet(name(), source_.path, {source_.path});
+  } else {
+    names = part_files(source_.path);
+    if (!is_parquet(MappedFile(names.front()).text())) return false;
+    packings_.insert(count_text(names.size(), "part file", "part files"));
+    columns_ = open_parquet(name(), source_.path, names);
+  }
+  for (const std::size_t row : columns_->file_starts())
+    parts_.push_back({row, names[parts_.size()]});
+  const ColumnSchema& schema = columns_->schema();
+  rows_ = schema.rows;
+  if (source_.head_bytes != 0)
+    rows_ = std::min(rows_, source_.head_bytes / sizeof(double) / (schema.fields.size() + 1) + 1);
+  whole_ = rows_ == schema.rows;
+  return true;
+} catch (const BadBytes& error) {
+  refuse(error.what());
+}
+
+bool Content::is_text() const { return !columns_ && !is_numpy(bytes_); }
+
 void Content::unpack_all(std::optional<std::string_view> own, const ByteSink& sink) {
   std::size_t size = 0;
   bool line_is_open = false;
@@ -146,6 +175,7 @@ Content::Place Content::locate(std::size_t offset, Place earlier) const {
   while (earlier.part + 1 < parts_.size() && parts_[earlier.part + 1].offset <= offset) {
     earlier = {parts_[earlier.part + 1].offset, earlier.part + 1};
   }
+  if (columns_) return {offset, earlier.part, offset - parts_[earlier.part].offset + 1};
   const std::string_view between = bytes_.substr(earlier.offset, offset - earlier.offset);
   return {offset, earlier.part, earlier.line + count_line_ends(between)};
 }
@@ -154,8 +184,9 @@ void Content::refuse(const std::string& cause) const { throw InputError(name() +
 
 void Content::refuse(std::size_t offset, const std::string& cause) const {
   const Place place = locate(offset);
-  if (is_numpy(bytes_)) refuse(fmt::format("row {}: {}", place.line, cause));
-  throw InputError(parts_[place.part].name, place.line, cause);
+  const std::string& file = is_numpy(bytes_) ? name() : parts_[place.part].name;
+  if (!is_text()) throw InputError(fmt::format("{}: row {}: {}", file, place.line, cause));
+  throw InputError(file, place.line, cause);
 }
 
 }  // namespace understudy::engine

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -14,6 +15,7 @@
 
 #include "base/files/mapped_file.hpp"
 #include "formats/bytes/byte_stream.hpp"
+#include "formats/columns/column_source.hpp"
 #include "formats/source.hpp"
 
 namespace understudy::engine {
@@ -23,8 +25,8 @@ inline constexpr const char* kFileChanged = "the file changed as it was read";
 
 class Content {
  public:
-  /// Throws InputError unless the input is text or a NumPy array. If `own` is given, it is read
-  /// instead of the source's path, and must outlive this object.
+  /// Throws InputError unless the input is text, a NumPy array, typed columns or Parquet. If `own`
+  /// is given, it is read instead of the source's path, and must outlive this object.
   explicit Content(Source source, std::optional<std::string_view> own = std::nullopt);
 
   const Source& source() const { return source_; }
@@ -34,6 +36,12 @@ class Content {
   /// Without a byte order mark.
   std::string_view bytes() const { return bytes_; }
   std::size_t offset_of(std::string_view piece) const { return piece.data() - bytes_.data(); }
+  /// Null unless the input is typed columns or Parquet. `bytes` then mean nothing to a reader.
+  ColumnSource* columns() const { return columns_.get(); }
+  /// How many rows of `columns` are to be read.
+  std::size_t rows() const { return rows_; }
+  /// If not, offsets count rows.
+  bool is_text() const;
   /// False if `Source::head_bytes` cut it short.
   bool is_whole() const { return whole_; }
   /// The layers that were unpacked, such as "gzip" or "3 part files".
@@ -49,7 +57,7 @@ class Content {
   /// The files of a folder, or else the one file.
   const std::vector<Part>& parts() const { return parts_; }
 
-  /// A position for messages. In a NumPy array, both `offset` and `line` count rows.
+  /// A position for messages. Unless the input is text, both `offset` and `line` count rows.
   struct Place {
     std::size_t offset = 0;
     std::size_t part = 0;
@@ -66,6 +74,7 @@ class Content {
   }
 
  private:
+  bool open_columns(std::optional<std::string_view> own);
   void unpack_all(std::optional<std::string_view> own, const ByteSink& sink);
   void unpack_in_memory(std::optional<std::string_view> own);
   void unpack_once(std::optional<std::string_view> own);
@@ -79,6 +88,8 @@ class Content {
   bool whole_ = true;
   std::set<std::string> packings_;
   std::vector<Part> parts_;
+  std::unique_ptr<ColumnSource> columns_;
+  std::size_t rows_ = 0;
 };
 
 }  // namespace understudy::engine

@@ -20,11 +20,9 @@ constexpr const char* kExcel =
 
 // A signature that starts with letters includes a non-text byte, so that no text matches it.
 constexpr std::array kSignatures{
-    Signature{"PAR1\x15",
-              "a Parquet file; convert it with "
-              "pandas.read_parquet(FILE).to_csv('data.csv', index=False)"},
+    Signature{"PARE\x15", "an encrypted Parquet file; save it without encryption"},
     Signature{"\xd0\xcf\x11\xe0", kExcel},
-    Signature{"ARROW1\0"sv, "an Arrow or Feather file; export it as CSV"},
+    Signature{"ARROW1\0"sv, "an Arrow or Feather file; export it as Parquet or CSV"},
     Signature{"\x89HDF", "an HDF5 file; export it as CSV or .npy"},
     Signature{"SQLite format 3\0"sv, "an SQLite database; export it with sqlite3 -csv"},
     Signature{"7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
@@ -66,14 +64,21 @@ const char* language_of(std::string_view text) {
 
 bool is_numpy(std::string_view start) { return start.starts_with("\x93NUMPY"); }
 
+// A text could start with the four letters too.
+bool is_parquet(std::string_view start) {
+  return start.starts_with("PAR1") && (start.starts_with("PAR1\x15") || start.ends_with("PAR1") ||
+                                       binary_data(start.substr(0, kSignatureBytes)));
+}
+
 std::optional<std::string> foreign_signature(std::string_view start) {
   if (const char* what = start.starts_with("PK\x03\x04") ? what_zip_holds(start) : nullptr)
     return std::string("this is ") + what;
   for (const auto& [bytes, what] : kSignatures) {
     if (start.starts_with(bytes)) return std::string("this is ") + what;
   }
-  const bool parquet = start.starts_with("PAR1") && (binary_data(start) || start.ends_with("PAR1"));
-  return parquet ? std::optional(std::string("this is ") + kSignatures[0].what) : std::nullopt;
+  if (!is_parquet(start)) return std::nullopt;
+  return "this is Parquet, which is read only from a plain file or a folder of such files; unpack "
+         "it, or name the file itself";
 }
 
 std::optional<std::string> binary_data(std::string_view start) {

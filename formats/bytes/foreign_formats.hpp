@@ -11,6 +11,7 @@ namespace understudy::engine {
 inline constexpr std::size_t kSignatureBytes = 4096;
 
 bool is_numpy(std::string_view start);
+bool is_parquet(std::string_view start);
 
 /// An error message with advice, if the file starts like a known but unsupported binary format.
 std::optional<std::string> foreign_signature(std::string_view start);

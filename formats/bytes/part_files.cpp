@@ -29,7 +29,7 @@ std::string with_numbers(std::string_view name, const Replace& replace) {
 // What the parts of one file have in common.
 std::string family_of(const fs::path& file) {
   const std::string name = lower_case(without_compression_suffix(file.filename().native()));
-  if (name.starts_with("part")) return "part";
+  if (name.starts_with("part") || name.ends_with(".parquet")) return "part";
   if (name.size() == 3 && name.starts_with('x')) return "split";
   return with_numbers(name, [](std::string_view /*digits*/) { return std::string("0"); });
 }
@@ -43,10 +43,15 @@ void add_files(const fs::path& folder, Files& files) {
         folder.native() +
         ": the job that writes this folder has not finished: it holds _temporary and no _SUCCESS");
   }
+  if (fs::exists(folder / "_delta_log")) {
+    throw InputError(folder.native() +
+                     " is a Delta table, whose files also hold deleted rows; export it as Parquet");
+  }
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with('.') || name.starts_with('_')) continue;
-    if (entry.is_directory() && !entry.is_symlink() && name.find('=') != kNowhere) {
+    const bool is_partition = entry.is_directory() && name.find('=') != kNowhere;
+    if (name.starts_with('.') || (name.starts_with('_') && !is_partition)) continue;
+    if (is_partition && !entry.is_symlink()) {
       add_files(entry.path(), files);  // Spark's partitionBy.
     } else if (entry.is_regular_file()) {
       const auto padded = [](std::string_view digits) { return fmt::format("{:0>20}", digits); };

@@ -23,10 +23,7 @@ class EdgeList final : public GraphReader {
                            const GraphRules& rules) const override;
   void check_whole(const Findings& findings) const override;
   std::string describe() const override;
-
-  /// Sets `values` to the weight, or 0 if the job needs none, and then the further columns of the
-  /// good record at `offset`.
-  void read_values(std::size_t offset, std::span<double> values) const;
+  void read_values(std::size_t offset, std::span<double> values) const override;
 
  private:
   using Fault = std::optional<std::string>;

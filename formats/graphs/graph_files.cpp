@@ -10,6 +10,7 @@
 #include "formats/bytes/compression.hpp"
 #include "formats/detection.hpp"
 #include "formats/graphs/adjacency_list.hpp"
+#include "formats/graphs/column_edges.hpp"
 #include "formats/graphs/edge_list.hpp"
 #include "formats/graphs/matrix_market_dimacs.hpp"
 #include "formats/graphs/metis.hpp"
@@ -20,8 +21,12 @@ namespace understudy::engine {
 namespace {
 
 // The edges of a piece stay in the cache until they are taken.
-constexpr std::size_t kPieceSize = std::size_t{64} << 10;
-constexpr std::size_t kTaskSize = 16 * kPieceSize;
+std::size_t piece_size(const GraphReader& reader) {
+  constexpr std::size_t kBytes = std::size_t{64} << 10;
+  return reader.content().is_text() ? kBytes : kBytes / sizeof(IdEdge);
+}
+
+constexpr std::size_t kPiecesInTask = 16;
 
 // Takes the first records, of about `size`, off `rest`.
 Piece take_piece(const GraphReader& reader, Piece& rest, std::size_t size,
@@ -38,7 +43,7 @@ CauseAt cause_finder(const GraphReader& reader, const GraphRules& rules) {
     const Piece& body = reader.body();
     Piece rest{offset, body.end, reader.records_in({body.begin, offset})};
     EdgeBatch batch;
-    reader.parse(take_piece(reader, rest, 1, rules), rules, batch);
+    reader.parse(reader.load(take_piece(reader, rest, 1, rules)), rules, batch);
     return batch.findings.bad != 0 ? batch.first_cause : kFileChanged;
   };
 }
@@ -75,27 +80,32 @@ Piece share_of(const GraphReader& reader, std::size_t part, std::size_t parts,
 Findings read_in_pieces(const GraphReader& reader, const Piece& share, const GraphRules& rules,
                         const std::function<void(const EdgeBatch&)>& take,
                         std::vector<std::uint64_t>* bad) {
-  std::vector<Piece> tasks;
-  for (Piece rest = share; rest.size() != 0;)
-    tasks.push_back(take_piece(reader, rest, kTaskSize, rules));
   if (!reader.content().options().bad_records) bad = nullptr;
   std::mutex mutex;
   Findings findings;
   std::vector<EdgeBatch> spare;  // Fresh memory for each task would cost more than its parsing.
-  detail::parallel_for(tasks.size(), [&](std::size_t task) {
+  const auto read_task = [&](Piece rest) {
     std::unique_lock lock(mutex);
     EdgeBatch batch = spare.empty() ? EdgeBatch() : std::move(spare.back());
     if (!spare.empty()) spare.pop_back();
-    for (Piece rest = tasks[task]; rest.size() != 0;) {
+    while (rest.size() != 0) {
       lock.unlock();
-      reader.parse(take_piece(reader, rest, kPieceSize, rules), rules, batch);
+      reader.parse(take_piece(reader, rest, piece_size(reader), rules), rules, batch);
       take(batch);
       lock.lock();
       findings.add(batch.findings);
       if (bad != nullptr) bad->insert(bad->end(), batch.bad.begin(), batch.bad.end());
     }
     spare.push_back(std::move(batch));
-  });
+  };
+  for (Piece rest = share; rest.size() != 0;) {
+    Piece window = reader.load(rest);
+    rest.begin = window.end;
+    std::vector<Piece> tasks;
+    while (window.size() != 0)
+      tasks.push_back(take_piece(reader, window, kPiecesInTask * piece_size(reader), rules));
+    detail::parallel_for(tasks.size(), [&](std::size_t task) { read_task(tasks[task]); });
+  }
   if (bad != nullptr) std::ranges::sort(*bad);
   return findings;
 }
@@ -118,9 +128,14 @@ GraphFiles::GraphFiles(const Source& source, const GraphNeeds& needs,
                        std::optional<std::string_view> bytes)
     : content_(source, bytes) {
   const Format format = find_format(content_, Purpose::kGraph);
-  if (format != Format::kDelimited && !source.options.further.empty()) {
+  if (format != Format::kDelimited && format != Format::kColumns &&
+      !source.options.further.empty()) {
     content_.refuse(fmt::format("the job reads the column --{} of an edge list, but this is {}",
                                 source.options.further[0].option, name_of(format)));
+  }
+  if (format == Format::kColumns) {
+    edges_ = make_column_reader(content_, needs);
+    return;
   }
   if (format == Format::kMatrixMarket)
     edges_ = read_entries(content_, needs, read_matrix_market_header(content_));
@@ -174,14 +189,19 @@ GraphRules GraphFiles::rules_for(const GraphFindings& findings, GraphRules used)
   return {ids, used.spans_lines};
 }
 
-GraphFiles::Outcome GraphFiles::settle(
-    const std::function<GraphFindings(const GraphRules&)>& pass) const {
-  constexpr int kMostPasses = 3;
+GraphRules GraphFiles::guess_rules() const {
+  if (const std::optional<GraphRules> known = edges_->known_rules()) return *known;
   const GraphRules careful{.spans_lines = true};
   Piece body = edges_->body();
   EdgeBatch head;
-  edges_->parse(take_piece(*edges_, body, kPieceSize, careful), careful, head);
-  GraphRules rules{rules_for({head.findings}, careful).ids, head.findings.open_quotes != 0};
+  edges_->parse(take_piece(*edges_, body, piece_size(*edges_), careful), careful, head);
+  return {rules_for({head.findings}, careful).ids, head.findings.open_quotes != 0};
+}
+
+GraphFiles::Outcome GraphFiles::settle(
+    const std::function<GraphFindings(const GraphRules&)>& pass) const {
+  constexpr int kMostPasses = 3;
+  GraphRules rules = guess_rules();
   for (int passes = 0; passes < kMostPasses; ++passes) {
     const GraphFindings findings = pass(rules);
     const GraphRules used = std::exchange(rules, rules_for(findings, rules));

@@ -66,6 +66,7 @@ class GraphFiles {
   std::string describe(const Outcome& outcome) const;
 
  private:
+  GraphRules guess_rules() const;
   GraphRules rules_for(const GraphFindings& findings, GraphRules used) const;
 
   Content content_;

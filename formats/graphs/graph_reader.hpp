@@ -6,6 +6,7 @@
 #include <deque>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -99,7 +100,20 @@ class GraphReader {
   virtual std::uint64_t records_in(const Piece& /*piece*/) const { return 0; }
   virtual std::size_t most_edges(const Piece& piece) const { return piece.size() / 2 + 2; }
 
-  /// Replaces `batch` by what the piece holds. Several threads may call it at once.
+  /// About how large the edges would be as text.
+  virtual std::size_t plain_bytes() const { return content_.bytes().size(); }
+  /// The rules, if the file's types settle them.
+  virtual std::optional<GraphRules> known_rules() const { return std::nullopt; }
+
+  /// Makes the first records of `wanted` ready to be parsed, until the next call, and returns them.
+  virtual Piece load(const Piece& wanted) const { return wanted; }
+  /// The same for the whole body.
+  virtual void load_all() const {}
+  /// Sets `values` to the weight, or 0 if the job needs none, and then the further columns of the
+  /// good record at `offset`. Only formats with such columns are asked.
+  virtual void read_values(std::size_t /*offset*/, std::span<double> /*values*/) const {}
+
+  /// Replaces `batch` by what a loaded piece holds. Several threads may call it at once.
   void parse(const Piece& piece, const GraphRules& rules, EdgeBatch& batch) const;
 
   /// Throws InputError if the findings for the whole file are not what it declares.

@@ -20,6 +20,30 @@ SavedTable read_saved_array(const Content& content) {
   return table;
 }
 
+SavedTable read_saved_columns(const Content& content) {
+  ColumnSource& source = *content.columns();
+  const ColumnSchema& schema = source.schema();
+  SavedTable table{0, schema.element_names.empty() ? schema.names() : schema.element_names};
+  std::vector<std::size_t> fields;
+  for (const ColumnField& field : schema.fields) {
+    if (!field.is_number() && field.type != ColumnType::kText)
+      content.refuse(schema.column_words(fields.size()) + " holds neither numbers nor text");
+    fields.push_back(fields.size());
+    table.columns += std::max<std::size_t>(field.width, 1);
+  }
+  if (table.names.size() != table.columns) table.names.clear();
+  if (fields.empty()) return table;
+  for_each_row(source, fields, 0, schema.rows, [&](const ColumnBlock& block, std::size_t row) {
+    for (const std::size_t field : fields) {
+      const ColumnValues& column = block.columns[field];
+      const std::size_t stride = std::max<std::size_t>(schema.fields[field].width, 1);
+      for (std::size_t at = row * stride; at < (row + 1) * stride; ++at)
+        table.cells.push_back(column.is_null(row) ? "" : column.text(at));
+    }
+  });
+  return table;
+}
+
 SavedTable read_saved_text(const Content& content) {
   std::string_view text = content.bytes();
   const std::string_view first = first_line(text);
@@ -56,8 +80,9 @@ SavedTable read_saved_text(const Content& content) {
 }  // namespace
 
 SavedTable read_saved_table(const Content& content) {
-  SavedTable table =
-      is_numpy(content.bytes()) ? read_saved_array(content) : read_saved_text(content);
+  SavedTable table = content.is_text()              ? read_saved_text(content)
+                     : content.columns() != nullptr ? read_saved_columns(content)
+                                                    : read_saved_array(content);
   if (table.cells.empty()) content.refuse("the table has no rows");
   return table;
 }

@@ -12,6 +12,8 @@ namespace understudy::engine {
 
 Described<SparseMatrix> read_sparse_matrix(const Content& content, std::size_t part,
                                            std::size_t parts) {
+  if (content.columns() != nullptr)
+    content.refuse("this is a table of columns, but the job reads a Matrix Market file");
   if (content.bytes().empty()) content.refuse("the file is empty");
   const EntryForm form = read_matrix_market_header(content);
   if (form.symmetry == EntryForm::kSkew && form.values == 0)

@@ -55,15 +55,15 @@ bool names_ids(const std::string& name) {
          is_among(lower.substr(lower.find_last_of(" _.-") + 1), {"id", "index", "idx", "rownames"});
 }
 
-bool may_be_ids(const std::string& name, const Numbers& column) {
+}  // namespace
+
+bool may_be_row_ids(const std::string& name, const std::vector<double>& column) {
   if (has_fraction(column)) return false;
   if (names_ids(name)) return std::set(column.begin(), column.end()).size() == column.size();
   // Some rows may have been filtered out.
   return column.size() >= 8 && 4 * steps_of_one(column) >= 3 * column.size() &&
          std::ranges::is_sorted(column);
 }
-
-}  // namespace
 
 void refuse_ambiguous_table(const Head& head, const TableColumns& chosen) {
   std::vector<std::size_t> fields;
@@ -91,7 +91,7 @@ void refuse_ambiguous_table(const Head& head, const TableColumns& chosen) {
   const ReadOptions& options = head.content.options();
   if (fields.size() == 1 || chosen.are_chosen || options.id) return;
   for (std::size_t at = 0; at < fields.size(); ++at) {
-    if (!may_be_ids(chosen.names[at], columns[at])) continue;
+    if (!may_be_row_ids(chosen.names[at], columns[at])) continue;
     refuse_ambiguous(
         head.content, head.rows, fields,
         fmt::format("{} may only number the rows; give --id {} if so, --id none if it is a "

@@ -37,6 +37,9 @@ struct TableDialect : Dialect {
   const char* totals_row = nullptr;
 };
 
+/// Whether a column with these first values may only number the rows.
+bool may_be_row_ids(const std::string& name, const std::vector<double>& column);
+
 /// Throws InputError if the first line may be a header, or one of the `chosen` may hold ids.
 void refuse_ambiguous_table(const Head& head, const TableColumns& chosen);
 

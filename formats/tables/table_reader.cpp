@@ -15,10 +15,6 @@ namespace {
 
 constexpr std::size_t kRunBytes = std::size_t{256} << 10;
 
-// If a LIBSVM table is held with its zeros, a small file could ask for any amount of memory.
-constexpr double kMostCellsOfAnyFile = 0x1p28;
-constexpr double kMostCellsPerByte = 16;
-
 // A job that keeps its sparse rows by column too has 24 bytes for each value, and not 8.
 constexpr double kLeastCellsPerSparseValue = 3;
 
@@ -147,9 +143,7 @@ class TableReader {
     if (layout_ == Layout::kAuto) {
       return cells >= kLeastCellsPerSparseValue * static_cast<double>(indices_.listed);
     }
-    const double most = std::max(kMostCellsOfAnyFile,
-                                 kMostCellsPerByte * static_cast<double>(content_.bytes().size()));
-    if (static_cast<std::size_t>(indices_.last) <= kMostFields && cells <= most) return false;
+    if (fits_with_zeros(content_, table_.shape.total_rows, indices_.last)) return false;
     content_.refuse(
         fmt::format("{} rows with indices up to {} are too sparse for this job, which stores their "
                     "zeros; renumber the features, or keep fewer",
@@ -200,11 +194,20 @@ class TableReader {
 
 }  // namespace
 
+bool fits_with_zeros(const Content& content, std::size_t rows, std::size_t columns) {
+  constexpr double kMostCellsOfAnyFile = 0x1p28;
+  constexpr double kMostCellsPerByte = 16;
+  const double most = std::max(kMostCellsOfAnyFile,
+                               kMostCellsPerByte * static_cast<double>(content.bytes().size()));
+  return columns <= kMostFields && static_cast<double>(rows) * static_cast<double>(columns) <= most;
+}
+
 template <class T>
 Described<TableRows<T>> read_rows(const Content& content, const RowOptions& options,
                                   std::size_t part, std::size_t parts) {
   const Format format = find_format(content, Purpose::kTable);
   if (format == Format::kNumpy) return read_numpy_table<T>(content, options, part, parts);
+  if (format == Format::kColumns) return read_column_table<T>(content, options, part, parts);
   return TableReader<T>(content, format, options).read(part, parts);
 }
 
@@ -224,10 +227,10 @@ Described<Table> read_table(const Content& content, std::string_view label, std:
 std::vector<std::string> read_row_ids(const Content& content, const RowOptions& options,
                                       std::size_t part, std::size_t parts) {
   const Format format = find_format(content, Purpose::kTable);
-  if (format != Format::kNumpy)
-    return TableReader<double>(content, format, options).read_ids(part, parts);
+  if (content.is_text()) return TableReader<double>(content, format, options).read_ids(part, parts);
   std::vector<std::string> ids;
-  read_numpy_table<double>(content, options, part, parts, &ids);
+  const auto read = format == Format::kNumpy ? read_numpy_table<double> : read_column_table<double>;
+  read(content, options, part, parts, &ids);
   return ids;
 }
 

@@ -38,6 +38,15 @@ Described<TableRows<T>> read_numpy_table(const Content& content, const RowOption
                                          std::size_t part, std::size_t parts,
                                          std::vector<std::string>* ids = nullptr);
 
+/// The same for typed columns and Parquet.
+template <class T>
+Described<TableRows<T>> read_column_table(const Content& content, const RowOptions& options,
+                                          std::size_t part, std::size_t parts,
+                                          std::vector<std::string>* ids = nullptr);
+
+/// Whether a sparse table may be held with its zeros. A small file could ask for any memory.
+bool fits_with_zeros(const Content& content, std::size_t rows, std::size_t columns);
+
 /// See `Input::saved_table`.
 SavedTable read_saved_table(const Content& content);
 

@@ -138,6 +138,7 @@ std::string RowParser::why_no_number(std::string_view cell, std::size_t field) c
 
 std::optional<std::string> RowParser::parse_libsvm(std::string_view row) {
   const std::string_view first = take_libsvm_label(row);
+  if (index_of(first)) return "the row has no label; start it with any number, such as 0";
   if (!parse_number(first)) {
     return fmt::format("a LIBSVM row starts with a number as its label, not {}",
                        quoted_excerpt(first));

@@ -81,6 +81,7 @@ ResultEncoder::ResultEncoder(ResultFormat format, const ResultLayout& layout, By
       before_(separators(format, layout)),
       row_end_(format == kNumpy ? "" : "\n"),
       cells_(std::max(kCellsAtOnce, layout.columns.size())) {
+  if (is_columnar(format)) columnar_.emplace(layout);
   if (format == kJsonLines) row_end_ = width_ != 0 ? "]\n" : "}\n";
   if (format == kJson) row_end_ = width_ != 0 ? "]" : "}";
   const std::size_t text = layout.types.find(static_cast<char>(CellType::kText));
@@ -91,7 +92,9 @@ ResultEncoder::ResultEncoder(ResultFormat format, const ResultLayout& layout, By
 }
 
 void ResultEncoder::append(std::span<const Column> columns) {
-  if (width_ != 0) {
+  if (columnar_) {
+    columnar_->append(columns, [this](std::string_view bytes) { put_block(bytes); });
+  } else if (width_ != 0) {
     append_array(columns.front());
   } else {
     append_table(columns);
@@ -99,6 +102,7 @@ void ResultEncoder::append(std::span<const Column> columns) {
 }
 
 void ResultEncoder::finish() {
+  if (columnar_) columnar_->flush([this](std::string_view bytes) { put_block(bytes); });
   if (used_ != 0) sink_({buffer_.data(), std::exchange(used_, 0)});
 }
 
@@ -158,6 +162,11 @@ void ResultEncoder::append_array(const Column& numbers) {
     }
     if (used_ >= kBlockBytes) pass_on_blocks();
   }
+}
+
+void ResultEncoder::put_block(std::string_view bytes) {
+  used_ += bytes.copy(room(bytes.size()), bytes.size());
+  pass_on_blocks();
 }
 
 void ResultEncoder::pass_on_blocks() {

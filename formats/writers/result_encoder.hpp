@@ -3,12 +3,14 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "formats/bytes/byte_stream.hpp"
+#include "formats/writers/column_encoder.hpp"
 #include "formats/writers/result_format.hpp"
 #include "understudy/detail/column.hpp"
 
@@ -35,11 +37,13 @@ class ResultEncoder {
   void put(std::string_view before, detail::CellType type, detail::Cell cell);
   void put(std::string_view bytes);
   char* room(std::size_t bytes);
+  void put_block(std::string_view bytes);
   void pass_on_blocks();
 
   ResultFormat format_;
   std::size_t width_;
   ByteSink sink_;
+  std::optional<ColumnEncoder> columnar_;
   /// What stands before each column. In an array: before a row's first number, and the others.
   std::vector<std::string> before_;
   std::string_view row_end_;

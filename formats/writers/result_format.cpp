@@ -7,6 +7,7 @@
 #include <span>
 
 #include "formats/bytes/compression.hpp"
+#include "formats/columns/column_stream.hpp"
 #include "formats/text/text_lines.hpp"
 #include "formats/writers/escapes.hpp"
 #include "understudy/detail/column.hpp"
@@ -67,6 +68,19 @@ std::string numpy_header(std::string fields) {
   return header.append(reinterpret_cast<const char*>(&length), length_bytes) + fields;
 }
 
+ColumnSchema schema_of(const ResultLayout& layout, std::uint64_t rows) {
+  ColumnSchema schema{.rows = rows};
+  for (std::size_t at = 0; at < layout.columns.size(); ++at) {
+    if (layout.width != 0 && at != 0) {
+      schema.element_names.push_back(layout.columns[at]);
+    } else {
+      schema.fields.push_back({layout.columns[at], names_of(layout.types[at]).plural,
+                               static_cast<ColumnType>(layout.types[at]), layout.width});
+    }
+  }
+  return schema;
+}
+
 std::string format_extension(const std::filesystem::path& output) {
   const std::filesystem::path plain = without_compression_suffix(output.native());
   return lower_case(plain.extension().native());
@@ -77,6 +91,7 @@ std::string format_extension(const std::filesystem::path& output) {
 ResultFormat result_format_for(const std::filesystem::path& output) {
   const std::string extension = format_extension(output);
   if (extension == ".csv") return ResultFormat::kCsv;
+  if (extension == ".parquet" || extension == ".pq") return ResultFormat::kParquet;
   if (extension == ".json") return ResultFormat::kJson;
   if (extension == ".jsonl" || extension == ".ndjson") return ResultFormat::kJsonLines;
   return extension == ".npy" ? ResultFormat::kNumpy : ResultFormat::kTsv;
@@ -84,16 +99,21 @@ ResultFormat result_format_for(const std::filesystem::path& output) {
 
 void check_result_name(const std::filesystem::path& output) {
   constexpr std::string_view kNotWritten =
-      " .parquet .pq .arrow .feather .ipc .orc .avro .xlsx .xlsm .xlsb .xls .ods .h5 .hdf5 .hdf .nc"
+      " .arrow .feather .ipc .orc .avro .xlsx .xlsm .xlsb .xls .ods .h5 .hdf5 .hdf .nc"
       " .zarr .npz .mat .pkl .pickle .pt .rds .rdata .dta .sav .db .sqlite .sqlite3 .duckdb .sql"
       " .xml .html .htm .yaml .yml .toml .geojson .msgpack .mtx .graphml .gexf .gml .dot .gv .net"
       " .libsvm .arff .png .jpg .jpeg .svg .pdf .zip .tar .tgz .tbz2 .txz .7z .rar .br .z .lzma .lz"
       " .lzo .snappy .gzip .bz .gz .bz2 .xz .zst .lz4 ";
+  if (result_format_for(output) == ResultFormat::kParquet &&
+      !compression_for(output.native()).empty()) {
+    throw InputError("cannot write " + output.native() +
+                     ": Parquet is compressed already, so end the name with .parquet");
+  }
   const std::string extension = format_extension(output);
   if (extension.empty() || kNotWritten.find(" " + extension + " ") == kNowhere) return;
   throw InputError(fmt::format(
-      "cannot write {}: results are not written as {} files; name a .tsv, .csv, .json, .jsonl or "
-      ".npy file, which may end in .gz, .bz2, .xz, .zst or .lz4",
+      "cannot write {}: results are not written as {} files; name a .parquet file, or a .tsv, "
+      ".csv, .json, .jsonl or .npy file, which may end in .gz, .bz2, .xz, .zst or .lz4",
       output.native(), extension));
 }
 
@@ -108,6 +128,7 @@ std::string describe(const ResultLayout& layout) {
 
 std::string result_header(ResultFormat format, const ResultLayout& layout, std::uint64_t rows) {
   if (format == ResultFormat::kNumpy) return numpy_header(numpy_fields(layout, rows));
+  if (is_columnar(format)) return encode(schema_of(layout, rows));
   if (format == ResultFormat::kJson) return "[";
   const std::span names = std::span(layout.columns).subspan(layout.width != 0 ? 1 : 0);
   if (format == ResultFormat::kTsv && layout.width != 0 && !names.empty()) {

@@ -9,10 +9,23 @@
 namespace understudy::engine {
 
 /// A stored job description holds these numbers, so a new format goes last.
-enum class ResultFormat : std::uint8_t { kTsv, kCsv, kJsonLines, kNumpy, kJson };
+enum class ResultFormat : std::uint8_t {
+  kTsv,
+  kCsv,
+  kJsonLines,
+  kNumpy,
+  kJson,
+  kColumns,
+  kParquet
+};
 
 /// Goes by the extension, ignoring case and a suffix such as ".gz". The default is TSV.
 ResultFormat result_format_for(const std::filesystem::path& output);
+
+/// The parts of such a result are blocks of typed columns.
+constexpr bool is_columnar(ResultFormat format) {
+  return format == ResultFormat::kColumns || format == ResultFormat::kParquet;
+}
 
 /// Throws InputError if the name promises a well-known format that is not written.
 void check_result_name(const std::filesystem::path& output);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "formats/graphs/edge_list.hpp"
 #include "understudy/detail/parallel.hpp"
 
 namespace understudy::engine {
@@ -14,7 +13,7 @@ constexpr std::size_t kColumnRowsPerTask = 1024;
 // Each thread has its own.
 class RepeatsReader {
  public:
-  RepeatsReader(const EdgeList& list, GraphNeeds::Repeats rule, std::span<double* const> columns)
+  RepeatsReader(const GraphReader& list, GraphNeeds::Repeats rule, std::span<double* const> columns)
       : list_(&list), rule_(rule), columns_(columns), width_(1 + columns.size()) {}
 
   /// Reads the records at the ascending `offsets`, which are all of one pair of ends, and stores
@@ -42,7 +41,7 @@ class RepeatsReader {
   }
 
  private:
-  const EdgeList* list_;
+  const GraphReader* list_;
   GraphNeeds::Repeats rule_;
   std::span<double* const> columns_;
   std::size_t width_;
@@ -57,7 +56,8 @@ std::vector<EdgeValues> read_edge_columns(const GraphOptions& options, const Par
   GraphOptions plain = options;
   plain.wants_offsets = false;
   const GraphInput input(plain);
-  const auto& list = dynamic_cast<const EdgeList&>(input.files.edges());
+  const GraphReader& list = input.files.edges();
+  list.load_all();
   std::vector<EdgeValues> values(options.further.size());
   const auto read_side = [&](auto side, const Grouped<std::uint32_t>& rows,
                              const Grouped<std::uint32_t>& all, const Array<double>& places) {

@@ -36,8 +36,7 @@ GraphFindings Share::read_all(const LoadGroup& group, const GraphRules& rules) {
   text_keys_.reset();
   if (rules.ids.text) text_keys_.emplace();
   // A table of four bytes a key may take about as much memory as this worker's share of the file.
-  keys_.emplace(
-      std::max(edges.content().bytes().size() / group.workers / 4, edges.declared_vertices() + 1));
+  keys_.emplace(std::max(edges.plain_bytes() / group.workers / 4, edges.declared_vertices() + 1));
   bad_.clear();
 
   struct Read {

@@ -230,9 +230,9 @@ class Input final : public detail::InputBase {
   ///     for (const auto& [text, number] : input.lines()) ...
   Lines lines(Part part = kShare) const;
 
-  /// The rows of a CSV, TSV, LIBSVM or .npy file. `label` is the column of labels, if there is one:
-  /// its name, or its number from 1. All other cells must be numbers. The shares are of about equal
-  /// bytes.
+  /// The rows of a CSV, TSV, LIBSVM, Parquet or .npy file. `label` is the column of labels, if
+  /// there is one: its name, or its number from 1. All other cells must be numbers. The shares are
+  /// of about equal bytes.
   Table table(std::string_view label = "", Part part = kShare) const;
 
   /// The same rows as `T`, which is `double` or `float`, and without their zeros if they are mostly
@@ -242,8 +242,8 @@ class Input final : public detail::InputBase {
   template <class T = double>
   TableRows<T> rows(const RowOptions& options = {}, Part part = kShare) const;
 
-  /// All cells of a CSV, TSV or .npy file that a job has written, such as a model. Nothing about it
-  /// is guessed, and the user's options on reading do not apply.
+  /// All cells of a CSV, TSV, Parquet or .npy file that a job has written, such as a model. Nothing
+  /// about it is guessed, and the user's options on reading do not apply.
   SavedTable saved_table() const;
 
   /// The entries of a Matrix Market file. The shares are of about equally many rows.
@@ -255,6 +255,9 @@ class Input final : public detail::InputBase {
     if (monitor_) monitor_->on_use();
     return path_;
   }
+
+  /// What to call it in a message: its path, or that of the pipe and not of the copy.
+  const std::string& shown_name() const { return setup_.name.empty() ? path_ : setup_.name; }
 };
 
 /// A further file that the job can write, if the user asks with `--output NAME=FILE`. The job

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "understudy/detail/device.hpp"
 #include "understudy/job.hpp"
@@ -28,6 +29,13 @@ class StateBase : public Member {
   /// What `save` would give, if it would have to fetch that from a device.
   virtual const DeviceBytes* away() const { return nullptr; }
   virtual void restore(std::span<const std::byte> bytes) = 0;
+  /// Large buffers that the last `save` refers to. A checkpoint writes only those that have
+  /// changed.
+  virtual std::vector<std::span<const std::byte>> attachments() const { return {}; }
+  /// It may be called before or after `restore`.
+  virtual void restore_attachment(std::size_t /*number*/, std::span<const std::byte> /*bytes*/) {
+    throw FatalError("the checkpoint holds more for the state '" + name() + "' than it can take");
+  }
   /// Takes the place of `restore` for a state that the job has gained since the checkpoint. It is
   /// called after the other states have been restored.
   virtual void start_at_initial_value() {}

@@ -59,7 +59,7 @@ struct Failure {
   std::string cause;  ///< One line, such as "killed by SIGKILL" or an exception's message.
   Place place;
   std::optional<WorkerId> culprit;  ///< The worker whose code failed, where that is known.
-  std::string stack_trace;          ///< Of a crash.
+  std::string stack_trace;          ///< Of a crash, or an interpreter's traceback.
   Position reached;  ///< The furthest that the failed workers had come, if that is known.
 };
 

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/process/own_program.hpp"
 #include "messages/transport/run_key.hpp"
 #include "runs/launch/identity.hpp"
 
@@ -92,13 +93,10 @@ void ClusterRoot::start_nodes() {
         host, status);
     abort_();
   };
-  ssh_nodes_.emplace(SshNodes::Plan{
-      cluster_.ssh,
-      cluster_.hosts,
-      {std::filesystem::read_symlink("/proc/self/exe"), "join", root.text(), "--from-ssh",
-       "--quiet", "--join-timeout", fmt::format("{:f}", timeout.count())},
-      run_key_,
-      on_end});
+  std::vector<std::string> command = own_program();
+  command.insert(command.end(), {"join", root.text(), "--from-ssh", "--quiet", "--join-timeout",
+                                 fmt::format("{:f}", timeout.count())});
+  ssh_nodes_.emplace(SshNodes::Plan{cluster_.ssh, cluster_.hosts, command, run_key_, on_end});
 }
 
 void ClusterRoot::require_sound() {

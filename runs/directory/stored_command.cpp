@@ -1,4 +1,5 @@
 #include "runs/directory/stored_command.hpp"
+#include "base/process/own_program.hpp"
 
 #include <filesystem>
 #include <iomanip>
@@ -8,8 +9,8 @@ namespace understudy::engine {
 
 StoredCommand own_command(std::string job, std::vector<std::string> words) {
   std::error_code unknown;
-  return {std::filesystem::read_symlink("/proc/self/exe", unknown),
-          std::filesystem::current_path(unknown), std::move(job), std::move(words)};
+  return {own_program().front(), std::filesystem::current_path(unknown), std::move(job),
+          std::move(words)};
 }
 
 std::string encode(const StoredCommand& command) {

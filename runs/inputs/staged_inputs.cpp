@@ -66,7 +66,8 @@ StagedInputs::StagedInputs(const fs::path& run_folder, JobDescription& job,
     setup.unpacked = folder_.path / fmt::format("{}-{:016x}", ++index, random_number());
     if (!job.piped.contains(name)) continue;
     const fs::path copy = folder_.path / fmt::format("{}-piped", index);
-    job.piped[name] = copy_pipe(std::exchange(job.inputs.at(name), copy), copy, stop_requested);
+    std::string hash = copy_pipe(std::exchange(job.inputs.at(name), copy), copy, stop_requested);
+    if (job.piped[name].empty()) job.piped[name] = std::move(hash);
   }
 }
 

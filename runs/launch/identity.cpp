@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/files/paths.hpp"
+#include "base/process/own_program.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -33,23 +34,38 @@ std::string build_id_among(std::span<const unsigned char> notes, std::size_t ali
   return "";
 }
 
-// The program first, then its shared libraries. One that has no id gives an empty text.
-std::vector<std::string> loaded_builds() {
-  std::vector<std::string> ids;
+struct LoadedObject {
+  std::string build;  ///< Empty if it has no id.
+  bool holds_engine = false;
+};
+
+// The program first, then its shared libraries.
+std::vector<LoadedObject> loaded_objects() {
+  std::vector<LoadedObject> objects;
   const auto read_object = [](dl_phdr_info* object, std::size_t /*size*/, void* result) {
-    auto& found = *static_cast<std::vector<std::string>*>(result);
+    auto& found = *static_cast<std::vector<LoadedObject>*>(result);
     const bool is_of_kernel = !found.empty() && std::strchr(object->dlpi_name, '/') == nullptr;
     if (is_of_kernel) return 0;
-    std::string& id = found.emplace_back();
+    auto& [id, holds_engine] = found.emplace_back();
     for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      const std::uintptr_t start = object->dlpi_addr + segment.p_vaddr;
+      holds_engine =
+          holds_engine || reinterpret_cast<std::uintptr_t>(&kFile) - start < segment.p_memsz;
       if (segment.p_type != PT_NOTE || !id.empty()) continue;
-      const auto* notes = reinterpret_cast<unsigned char*>(object->dlpi_addr + segment.p_vaddr);
-      id = build_id_among({notes, segment.p_memsz}, segment.p_align == 8 ? 8 : 4);
+      id = build_id_among({reinterpret_cast<unsigned char*>(start), segment.p_memsz},
+                          segment.p_align == 8 ? 8 : 4);
     }
     return 0;
   };
-  ::dl_iterate_phdr(read_object, &ids);
-  return ids;
+  ::dl_iterate_phdr(read_object, &objects);
+  return objects;
+}
+
+std::string build_of_program(const LoadedObject& program) {
+  if (!program.build.empty()) return program.build;
+  const std::filesystem::path file = "/proc/self/exe";
+  return fmt::format("{} bytes, modified {}", file_size(file),
+                     last_write_time(file).time_since_epoch().count());
 }
 
 std::string value_in(const Identity& identity, const std::string& name) {
@@ -98,13 +114,21 @@ std::string portable_key(const RunRequest& request, const JobDescription& job) {
 
 }  // namespace
 
-std::string library_builds() { return fmt::to_string(fmt::join(loaded_builds(), " ")); }
+std::string library_builds() {
+  std::vector<std::string> ids;
+  for (const LoadedObject& object : loaded_objects()) ids.push_back(object.build);
+  return fmt::to_string(fmt::join(ids, " "));
+}
 
+// If the engine is in a shared library, the jobs may be there or in the program. An interpreter
+// holds none, and its file may have another time on each host.
 std::string build_id() {
-  if (std::string id = loaded_builds().at(0); !id.empty()) return id;
-  const std::filesystem::path program = "/proc/self/exe";
-  return fmt::format("{} bytes, modified {}", file_size(program),
-                     last_write_time(program).time_since_epoch().count());
+  const std::vector<LoadedObject> objects = loaded_objects();
+  std::string id = interpreter_command().empty() ? build_of_program(objects.at(0)) : "";
+  for (const LoadedObject& library : std::span(objects).subspan(1)) {
+    if (library.holds_engine) id += library.build;
+  }
+  return id;
 }
 
 std::string pipe_fact(const std::string& input) {
@@ -113,7 +137,7 @@ std::string pipe_fact(const std::string& input) {
 
 Identity identify(const JobDescription& job, std::uint32_t tolerated_workers) {
   Identity identity{{"the job", job.name},
-                    {kBuildFact, build_id()},
+                    {kBuildFact, build_id() + job.code_digest},
                     {"--tolerate-workers", std::to_string(tolerated_workers)}};
   for (const auto& [name, text] : job.parameters) identity["--" + name] = "'" + text + "'";
   for (const auto& [name, path] : job.inputs) {

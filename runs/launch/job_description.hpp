@@ -19,7 +19,7 @@ struct JobDescription {
   std::map<std::string, std::string> parameters;     ///< All that have a value, defaults too.
   std::map<std::string, std::string> inputs;         ///< Paths of those that are given, by name.
   std::map<std::string, detail::InputSetup> setups;  ///< Of all that are declared.
-  /// The inputs that are pipes. Once they have been copied, each has the hash of its bytes.
+  /// The inputs that are pipes. Once they have been copied, each has a digest of its content.
   std::map<std::string, std::string> piped;
   /// Size and times, by absolute path, of the inputs and their companions.
   std::map<std::string, std::string> stamps;
@@ -28,6 +28,7 @@ struct JobDescription {
   std::map<std::string, InputFiles> files;  ///< The inputs that are not pipes.
   /// Where the processes of one launch leave files for each other: see `StagedInputs`.
   std::string staging_folder;
+  std::string code_digest;  ///< Of an `InterpretedJob`. Only the root has it.
 };
 
 /// The total size of the inputs; nothing if the job has none.

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/writers/result_format.hpp"
 #include "runs/cluster/cluster.hpp"
 #include "supervision/tree/tree.hpp"
 #include "understudy/main.hpp"
@@ -38,6 +39,13 @@ class Unavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A job whose code comes through its one input, a pipe whose bytes differ from call to call. An
+/// interpreter has global state, so each of its workers gets a process of its own.
+struct InterpretedJob {
+  std::string code_digest;  ///< It counts as part of the build.
+  std::string data_digest;  ///< It takes the place of the pipe's hash.
+};
+
 struct RunRequest {
   detail::JobType job;
   std::map<std::string, std::string> parameters;  ///< Those that were given, as text.
@@ -47,7 +55,9 @@ struct RunRequest {
   std::filesystem::path bad_records;           ///< Where to list them; empty: beside the output.
   std::filesystem::path output;                ///< Empty: standard output.
   std::map<std::string, std::filesystem::path> outputs;  ///< Further ones, by name.
+  std::optional<ResultFormat> output_format;  ///< Of the outputs whose names have no extension.
   std::optional<std::uint64_t> top;
+  std::optional<InterpretedJob> interpreted;
 
   /// Each that is left out is chosen to suit the machine and the input.
   std::optional<std::uint32_t> workers;

@@ -92,7 +92,7 @@ void describe_inputs(Job& job, const RunRequest& request, JobDescription& descri
     } else {
       input->set_path(given == "-" ? "/dev/stdin" : given);
       setup.name = input->path() == "/dev/stdin" ? "standard input" : given;
-      description.piped[input->name()];
+      description.piped[input->name()] = request.interpreted.value_or(InterpretedJob()).data_digest;
     }
     description.inputs[input->name()] = input->path();
     description.setups[input->name()] = std::move(setup);
@@ -117,13 +117,15 @@ void replace_input(const Input& input, JobDescription& job) {
 }  // namespace
 
 JobDescription describe_job(const RunRequest& request) {
+  const auto shape_of = [&](const fs::path& path, std::optional<std::uint64_t> top) {
+    const auto format = path.has_extension() ? std::nullopt : request.output_format;
+    return ResultShape{format.value_or(result_format_for(path)), top,
+                       compression_for(path.native())};
+  };
   JobDescription description{.name = job_name(request.job),
-                             .results = {{"",
-                                          {result_format_for(request.output), request.top,
-                                           compression_for(request.output.native())}}}};
-  for (const auto& [name, path] : request.outputs) {
-    description.results[name] = {result_format_for(path), {}, compression_for(path.native())};
-  }
+                             .results = {{"", shape_of(request.output, request.top)}}};
+  for (const auto& [name, path] : request.outputs) description.results[name] = shape_of(path, {});
+  if (request.interpreted) description.code_digest = request.interpreted->code_digest;
   const std::unique_ptr<Job> job = make_job(
       request.job,
       {.parameters = request.parameters, .inputs = request.inputs, .results = description.results});

@@ -98,7 +98,8 @@ std::uint32_t choose_workers(const RunRequest& request, std::optional<std::uint6
   if (request.workers) return *request.workers;
   const std::uint32_t nodes = nodes_of(request.options);
   std::uint64_t useful = std::min(cores, kMostDefaultWorkers);
-  if (input_bytes) useful = std::min(useful, *input_bytes / nodes / kInputBytesPerWorker);
+  if (input_bytes && !request.interpreted)
+    useful = std::min(useful, *input_bytes / nodes / kInputBytesPerWorker);
   // Two workers on one GPU would trade values through the host's memory for nothing.
   useful = gpus != 0 ? gpus : std::max<std::uint64_t>(useful, kLeastDefaultWorkers);
   const std::uint32_t each =
@@ -123,7 +124,12 @@ TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint3
                                                : static_cast<std::uint32_t>(gpus.size());
   const std::uint32_t nodes = nodes_of(options);
   options.processes = std::min(workers, request.processes.value_or(processes) * nodes);
+  if (request.interpreted) options.processes = workers;
   const std::uint32_t on_a_host = std::max(1U, (options.processes + nodes - 1) / nodes);
+  if (on_a_host > kMaxProcesses) {
+    throw InputError(fmt::format("each worker of this job is a process, and a host runs at most {}",
+                                 kMaxProcesses));
+  }
   options.threads = request.threads.value_or(std::max(1U, cores / on_a_host));
   options.restarts.tolerated_workers = tolerated_workers(request, workers);
   for (const FaultSpec& fault : request.faults) check(fault, options);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/files/retrying_file.hpp"
+#include "formats/columns/parquet.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -291,7 +292,8 @@ Joined join_parts(const RunStore& store, std::span<const WorkerOutput> workers,
     }
     plain(result_footer(shape.format));
   };
-  compress(shape.compression, write, sink);
+  shape.format == ResultFormat::kParquet ? write_parquet(write, sink)
+                                         : compress(shape.compression, write, sink);
   return joined;
 }
 

@@ -5,6 +5,7 @@
 #include "base/files/mapped_file.hpp"
 #include "base/words.hpp"
 #include "formats/bytes/compression.hpp"
+#include "formats/columns/parquet.hpp"
 #include "formats/text/text_lines.hpp"
 #include "runs/directory/part_names.hpp"
 
@@ -51,6 +52,8 @@ Publisher::Publisher(const RunRequest& request, const JobDescription& job) : job
 
 void Publisher::add(const std::string& name, const fs::path& path) {
   check_result_name(path);
+  if (job_.results.at(name).format == ResultFormat::kParquet)
+    check_parquet_writer(path.empty() ? "standard output" : path.native());
   const fs::path& place = targets_.try_emplace(name, path, job_).first->second.path();
   for (const auto& [other_name, other] : targets_) {
     if (other_name == name || place == "/dev/null") continue;

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "base/files/descriptor.hpp"
+#include "base/process/own_program.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -24,6 +25,7 @@ std::vector<std::string> own_arguments() {
 // /proc/self/exe would be the wrapper's. A container sees only the file's ordinary path, so that is
 // used for as long as it refers to the running build.
 std::string name_for_wrapper() {
+  if (!interpreter_command().empty()) return interpreter_command().front();
   const std::filesystem::path running = "/proc/" + std::to_string(::getpid()) + "/exe";
   std::error_code error;
   const std::filesystem::path file = read_symlink(running, error);

@@ -3,6 +3,7 @@
 #
 #   a block after <!-- from: PATH -->       is a run of whole lines of that file, perhaps less indented
 #   a block after <!-- not run: REASON -->  is sh or console, and left alone but for `./dev run`
+#   a block after <!-- run by: PATH -->     is Python that this test takes from the page
 #   sh                                      is run
 #   console                                 its lines after `$ ` are run, and must print the others
 #   text                                    is no code: a synopsis or some output
@@ -45,9 +46,13 @@ function take_commands(    i, line, goes_on) {
   }
 }
 
-function check_block(    i) {
+function check_block(    i, page) {
   if (source != "") {
     if (!is_quote_of(text_of(source))) refuse("this code is no longer in " source)
+  } else if (runner != "") {
+    page = FILENAME
+    sub(/^\.\//, "", page)
+    if (!index(text_of(runner), page)) refuse(runner " does not read this page")
   } else if (language == "sh" || language == "console") {
     take_commands()
   } else if (language == "text") {
@@ -65,6 +70,7 @@ function check_block(    i) {
   start = FNR
   count = 0
   source = split(before, words, " ") == 4 && words[2] == "from:" ? words[3] : ""
+  runner = split(before, words, " ") == 5 && words[3] == "by:" ? words[4] : ""
   excused = before ~ /^ *<!-- not run: [^ ].* -->$/
   next
 }

@@ -115,6 +115,7 @@ mistakes_in_blocks() {
   refuses blocks 'commands failed' '<!-- not run: it builds -->' '~~~sh' './dev run pagerang' '~~~'
   refuses blocks 'did not print: 1' '~~~console' '$ echo 1.0' '1' '~~~'
   refuses blocks 'no longer in' '<!-- from: examples/first_job.cpp -->' '~~~cpp' 'step.stop();' '~~~'
+  refuses blocks 'does not read' '<!-- run by: tests/python/support.py -->' '~~~python' 'x' '~~~'
   refuses blocks 'names no file' '<!-- not run: it is short -->' '~~~cpp' 'step.halt();' '~~~'
   refuses blocks 'say what this block is' '~~~' 'understudy runs' '~~~'
   refuses blocks 'a block with commands' '~~~text' '$ understudy runs' '~~~'

@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(bad_usage_and_sizes_past_the_limits_are_refused) {
       {"table --label --clusters 1", "two classes"},
       {"grid -o graph.npy", "would hold an edge list"},
       {"table --format npy -o table.csv", "would hold a NumPy array"},
-      {"grid -o graph.parquet", "not written as .parquet"},
+      {"grid -o graph.parquet", "use an extension that matches"},
       {"table -o table.json", "would hold CSV"},
       {"grid -o absent/graph.txt", "cannot write absent/graph.txt"}};
   for (const auto& [words, cause] : causes) {

@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE(a_file_holds_what_its_name_says_or_is_refused_before_the_wo
   BOOST_TEST_REQUIRE(run(job + "json").status == 0);
   BOOST_TEST(std::ssize(Json::parse(read_text(folder / "out.json"))) + 1 ==
              std::ranges::count(read_text(folder / "out.csv"), '\n'));
-  expect_error(run(job + "parquet"), 2, {"not written as .parquet files"});
+  expect_error(run(job + "xlsx"), 2, {"not written as .xlsx files"});
   expect_error(run("mixer --output grid=grid.xlsx"), 2, {"grid.xlsx"});
 }
 

@@ -30,6 +30,23 @@ test_installed() {
   build_and_test job
 }
 
+test_shared_library() {
+  cmake --install "$build" --prefix prefix >/dev/null
+  cp -r "$checkout/examples/project" shared_library
+  echo 'extern "C" int run_jobs(int, char**); int main(int n, char** v) { return run_jobs(n, v); }' \
+    >shared_library/program.cpp
+  sed -i 's/^int main(/extern "C" int run_jobs(/' shared_library/main.cpp
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(shared C CXX)' \
+    'find_package(Understudy REQUIRED)' 'add_library(jobs SHARED main.cpp)' \
+    'target_link_libraries(jobs PRIVATE Understudy::understudy)' \
+    'add_executable(program program.cpp)' 'target_link_libraries(program PRIVATE jobs)' \
+    >shared_library/CMakeLists.txt
+  cmake -S shared_library -B shared "${options[@]}" "-DCMAKE_PREFIX_PATH=$PWD/prefix"
+  cmake --build shared
+  shared/program run "$checkout/examples/project/graph.txt" --fault kill:0@0 >out
+  printf '%s\t%s\n' 1 2 2 1 3 1 4 0 | diff - out
+}
+
 test_build_folder() {
   "$build/bin/understudy" new degrees
   build_and_test degrees -DWITH_GPU=ON

@@ -3,6 +3,7 @@
 Loads a simple graph once. Each job writes FOLDER/JOB.tsv as understudy would. Prints the seconds
 of the load, and of each job's computing and writing. SOURCE is a place among the vertices.
 """
+
 import sys
 import time
 
@@ -12,9 +13,9 @@ import numpy
 vertex_path, edge_path, directed, source, folder, *jobs = sys.argv[1:]
 
 
-def timed(label, work):
+def timed(label, work, *arguments):
     start = time.perf_counter()
-    result = work()
+    result = work(*arguments)
     print(f"{label}: {time.perf_counter() - start}")
     return result
 
@@ -33,7 +34,7 @@ def least_ids(components):
 
 def write(job, values):
     with open(f"{folder}/{job}.tsv", "w") as file:
-        lines = zip(ids.tolist(), least_ids(values) if job == "wcc" else values)
+        lines = zip(ids.tolist(), least_ids(values) if job == "wcc" else values, strict=True)
         file.writelines(f"{vertex}\t{value}\n" for vertex, value in lines)
 
 
@@ -46,4 +47,4 @@ methods = {
 }
 for job in jobs:
     values = timed(f"{job} compute", methods[job])
-    timed(f"{job} write", lambda: write(job, values))
+    timed(f"{job} write", write, job, values)

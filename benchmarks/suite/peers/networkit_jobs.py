@@ -2,6 +2,7 @@
 
 Prints the seconds of the algorithm alone, and its modularity or its greatest core number.
 """
+
 import sys
 import time
 

@@ -4,6 +4,7 @@ Prints the seconds of one round, and the inertia at the end. A fit of one round 
 longer one, so that checking and centring the data do not count. Its other algorithm, elkan, is
 slower on these points.
 """
+
 import sys
 import time
 
@@ -15,8 +16,15 @@ points = numpy.fromfile(sys.argv[1]).reshape(-1, columns)
 
 
 def fit(most):
-    model = KMeans(clusters, init=points[:clusters], n_init=1, max_iter=most, tol=0,
-                   algorithm="lloyd", copy_x=False)
+    model = KMeans(
+        clusters,
+        init=points[:clusters],
+        n_init=1,
+        max_iter=most,
+        tol=0,
+        algorithm="lloyd",
+        copy_x=False,
+    )
     start = time.perf_counter()
     model.fit(points)
     return time.perf_counter() - start, model

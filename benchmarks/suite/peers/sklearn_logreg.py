@@ -3,6 +3,7 @@
 It uses the default solver and tolerance. Prints the seconds, without those of the imports, and the
 mean log-loss plus L2 / 2 times the squared weights.
 """
+
 import sys
 import time
 

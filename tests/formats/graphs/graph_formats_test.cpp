@@ -126,7 +126,7 @@ BOOST_AUTO_TEST_CASE(other_numpy_arrays_are_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(formats_that_are_not_read_are_refused_by_name) {
-  refuses("PAR1\x15\x04", "g: this is a Parquet file", "to_csv");
+  refuses("PAR1\x15\x04", "g: this is Parquet", "name the file itself");
   refuses("PK\3\4\x14\0[Content_Types].xml"s, "g: this is an Excel workbook", "CSV");
   refuses("\xd0\xcf\x11\xe0\xa1", "g: this is an Excel workbook");
   refuses("7z\xbc\xaf\x27\x1c", "g: this is a 7-Zip archive");

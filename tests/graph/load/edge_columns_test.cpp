@@ -1,3 +1,4 @@
+#include "tests/formats/columns/streams.hpp"
 #include "tests/graph/engine_run.hpp"
 #include "tests/graph/plain_graph.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -54,6 +55,16 @@ BOOST_AUTO_TEST_CASE(repeats_keep_the_columns_of_their_own_records) {
              "a c 1 40 -4;b a 3 20 -2;b a 5 10 -1;b a 5 30 -3;");
   BOOST_TEST(read(text, "--undirected --time amount") ==
              "a b 1 5 -1;a c 1 1 -4;b a 1 5 -1;c a 1 1 -4;");
+}
+
+BOOST_AUTO_TEST_CASE(typed_columns_have_further_columns_too) {
+  using enum engine::ColumnType;
+  const std::string columns = column_stream(
+      {texts("from", {"b", "b", "a"}), texts("to", {"a", "a", "c"}),
+       numbers<double>("time", kTime, {10, 20, 40}), numbers<float>("amount", kFloat, {5, 3, 1}),
+       numbers<std::int32_t>("cost", kInt32, {-1, -2, -4})});
+  BOOST_TEST(read(columns) == "a c 1 40 -4;b a 1 10 -1;");
+  BOOST_TEST(read(columns, "--weighted") == "a c 1 40 -4;b a 3 20 -2;");
 }
 
 BOOST_AUTO_TEST_CASE(times_are_seconds_since_1970) {

@@ -65,7 +65,7 @@ BOOST_AUTO_TEST_CASE(the_name_chooses_the_format) {
   BOOST_TEST((result_format_for("r.csv/ranks") == kTsv));
   BOOST_TEST((result_format_for("r.json") == kJson));
   BOOST_TEST((result_format_for("r.csv.gz") == kCsv));
-  for (const char* name : {"r.parquet", "r.XLSX", "r.parquet.gz", "r.tar.gz", "r.zip", "r.gz.gz"})
+  for (const char* name : {"r.feather", "r.XLSX", "r.parquet.gz", "r.tar.gz", "r.zip", "r.gz.gz"})
     BOOST_CHECK_THROW(check_result_name(name), InputError);
   for (const char* name : {"", "r", "r.txt", "r.v2", "r.gz", "r.zip/out", "r.npy.xz"})
     BOOST_CHECK_NO_THROW(check_result_name(name));

@@ -1,0 +1,24 @@
+// Reads and writes Parquet through an `ArrowHelper`.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "formats/bytes/byte_stream.hpp"
+#include "formats/columns/column_source.hpp"
+
+namespace understudy::engine {
+
+/// `files` is `path` itself, or the parts in that folder. Errors call it `name`.
+std::unique_ptr<ColumnSource> open_parquet(const std::string& name, const std::string& path,
+                                           const std::vector<std::string>& files);
+
+/// Throws InputError, which says what to install, if no Parquet file can be written.
+void check_parquet_writer(const std::string& name);
+
+/// `write` produces typed columns, and `sink` gets them as a Parquet file.
+void write_parquet(const std::function<void(const ByteSink&)>& write, const ByteSink& sink);
+
+}  // namespace understudy::engine
