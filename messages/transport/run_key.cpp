@@ -5,13 +5,14 @@
 #include <openssl/x509.h>
 
 #include <memory>
-#include <stdexcept>
+
+#include "messages/transport/openssl_failure.hpp"
 
 namespace understudy::engine {
 namespace {
 
 void require(bool succeeded) {
-  if (!succeeded) throw std::runtime_error("OpenSSL cannot make a key for the run");
+  if (!succeeded) throw_openssl_failure("OpenSSL cannot make a key for the run");
 }
 
 template <class T, class Free>
@@ -23,6 +24,7 @@ std::unique_ptr<T, Free> own(T* object, Free free) {
 }  // namespace
 
 std::string make_run_key() {
+  errno = 0;
   const auto key = own(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free);
   const auto certificate = own(X509_new(), X509_free);
   X509* x509 = certificate.get();

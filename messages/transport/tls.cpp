@@ -12,13 +12,15 @@
 #include <utility>
 
 #include "base/checksum.hpp"
+#include "messages/transport/openssl_failure.hpp"
 
 namespace understudy::engine {
 namespace {
 
 std::shared_ptr<SSL_CTX> new_context() {
+  errno = 0;
   std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_method()), SSL_CTX_free);
-  if (!context) throw std::runtime_error("cannot initialize OpenSSL");
+  if (!context) throw_openssl_failure("cannot initialize OpenSSL");
   SSL_CTX_set_min_proto_version(context.get(), TLS1_3_VERSION);
   SSL_CTX_set_num_tickets(context.get(), 0);
   // With AES in hardware, this is the fastest.
@@ -91,7 +93,7 @@ Key::Key(const std::string& pem) : Key() {
       X509_STORE_add_cert(SSL_CTX_get_cert_store(context()), certificate.get()) != 1 ||
       X509_digest(certificate.get(), EVP_sha256(), digest.data(), nullptr) != 1) {
     ERR_clear_error();
-    throw std::runtime_error("it holds no certificate with its private key");
+    throw_openssl_failure("it holds no certificate with its private key");
   }
   name_ = "key-" + std::to_string(checksum(std::as_bytes(std::span(digest))));
   SSL_CTX_set_verify(context(), SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
