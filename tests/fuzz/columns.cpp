@@ -13,7 +13,8 @@ void understudy::testing::fuzz(std::string_view input) {
       column_stream({texts("from", {"a", "bb"}), texts("to", {"bb", "c"})}),
       column_stream({sparse_rows(4, {{{0, 1}, {3, 2}}, {}}), texts("", {"x", "y"})})};
   const std::string& sample = samples[take_byte(input) % samples.size()];
-  const Reading reading(input, engine::Format::kColumns, sample);
+  // No --format names typed columns, since their first bytes do.
+  const Reading reading(input, engine::Format::kDelimited, sample);
   reading.check_graph();
   reading.check_table();
 }

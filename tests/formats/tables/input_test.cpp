@@ -245,7 +245,8 @@ BOOST_AUTO_TEST_CASE(libsvm_rows_have_zeros_for_absent_features) {
   reads("1 1:4\n0 0:5\n", "1", "0 1 | 0 4=1; 5 0=0;");
   refuses("1 1:4\n1 5:1 2:1\n", "", ":2: index 2 follows index 5");
   refuses("1 1:4\n1 2:nan\n", "", ":2: '2:nan' is not an index and a finite number");
-  refuses("1 1:4\n1:4\n", "", ":2: a LIBSVM row starts with a number");
+  refuses("1 1:4\n1:4\n", "", ":2: the row has no label");
+  refuses("1 1:4\nyes 1:4\n", "", ":2: a LIBSVM row starts with a number");
   refuses("1 1000000000000:1\n", "", ": the index 1000000000000 is too large");
   refuses("1 2000000:1\n", "", ": 1 rows with indices up to 2000000 are too sparse");
   refuses("1 1:4\n", "2", ": the label of a LIBSVM file is its column 1");
