@@ -34,7 +34,7 @@ find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-foreach(folder base messages kernels formats persistence actors supervision graph runs)
+foreach(folder base storage messages kernels formats persistence actors supervision graph runs)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,5 +1,5 @@
 understudy_folder(formats
-  PUBLIC understudy_base
+  PUBLIC understudy_storage
   PRIVATE understudy_kernels fmt::fmt PkgConfig::archive PkgConfig::xxhash PkgConfig::zlib
   HEADERS FastFloat::fast_float)
 

@@ -4,17 +4,18 @@ BEGIN {
   # What each folder may include, besides itself, base/ and the public API.
   may["include"] = ""
   may["base"] = ""
+  may["storage"] = ""
   may["messages"] = ""
   may["kernels"] = ""
-  may["formats"] = ""
-  may["persistence"] = "messages"
-  may["actors"] = "messages persistence kernels"
+  may["formats"] = "storage"
+  may["persistence"] = "messages storage"
+  may["actors"] = "messages persistence kernels storage"
   may["supervision"] = "actors " may["actors"]
   may["graph"] = "kernels formats"
   may["runs"] = "formats supervision " may["supervision"]
   may["reports"] = ""
-  may["benchmarks"] = "runs reports formats actors messages"
-  may["cli"] = "runs reports formats benchmarks"
+  may["benchmarks"] = "runs reports formats actors messages storage"
+  may["cli"] = "runs reports formats benchmarks storage"
   may["python"] = "cli actors supervision " may["cli"]
   may["jobs"] = ""
   may["examples"] = ""

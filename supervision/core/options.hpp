@@ -61,6 +61,14 @@ struct ClusterOptions {
   Seconds join_timeout{60};
   /// How many nodes ssh or a launcher starts once, including the root's. Only the root knows this.
   std::uint32_t launched_nodes = 0;
+
+  /// A root that has taken the run over starts once it has `nodes`, its own included, or else after
+  /// `wait` with those that it has.
+  struct Takeover {
+    std::uint32_t nodes = 1;
+    Seconds wait{0};
+  };
+  std::optional<Takeover> takeover;
 };
 
 struct TreeOptions {

@@ -1,0 +1,1 @@
+understudy_folder(storage PUBLIC understudy_base PRIVATE fmt::fmt)

@@ -1,0 +1,70 @@
+// A client for S3 and compatible stores. libcurl is loaded by the first request.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "storage/s3/retries.hpp"
+
+namespace understudy::engine {
+
+struct ObjectInfo {
+  std::string url;
+  std::uint64_t size = 0;
+  std::string etag;
+};
+
+/// A multipart upload, which is aborted unless it is completed.
+class Upload {
+ public:
+  virtual ~Upload() = default;
+
+  /// Sends a part whenever enough bytes have gathered.
+  virtual void append(std::string_view bytes) = 0;
+  /// Sends the last part. The object does not exist yet.
+  virtual void flush() = 0;
+  /// Makes the object appear, whole.
+  virtual void complete() = 0;
+};
+
+/// Thread-safe, and cheap to copy. Every call takes `s3://bucket/key`, and throws std::system_error
+/// with a message that names it: ENOENT for no such object, EACCES for a refusal or a lack of
+/// credentials, EHOSTUNREACH once its patience is spent, and EINVAL for any other answer.
+class S3Client {
+ public:
+  explicit S3Client(Retries retries = {}) : retries_(std::move(retries)) {}
+
+  /// Nothing if there is no such object.
+  std::optional<ObjectInfo> head(const std::string& url) const;
+  /// All objects whose URLs start with `prefix`, sorted.
+  std::vector<ObjectInfo> list(const std::string& prefix) const;
+  /// The names of the objects and folders directly in `folder`, sorted.
+  std::vector<std::string> names_in(const std::string& folder) const;
+
+  /// Nothing if there is no such object.
+  std::optional<std::string> get(const std::string& url) const;
+  /// Fills `bytes` from `offset` on, or as much as the object holds, and returns that count. Fails
+  /// with ESTALE if the object no longer has `object.etag`.
+  std::size_t read(const ObjectInfo& object, std::uint64_t offset,
+                   std::span<std::byte> bytes) const;
+
+  void put(const std::string& url, std::string_view bytes) const;
+  /// Returns whether the object now has these bytes, so that a lost reply does not look like a
+  /// defeat. Writers that compete must write different bytes.
+  bool put_if_absent(const std::string& url, std::string_view bytes) const;
+  std::unique_ptr<Upload> begin_upload(const std::string& url) const;
+  /// Aborts the unfinished uploads of all objects whose URLs start with `prefix`.
+  void abort_uploads(const std::string& prefix) const;
+  /// It is no error if there is no such object.
+  void remove(const std::string& url) const;
+
+ private:
+  Retries retries_;
+};
+
+}  // namespace understudy::engine
