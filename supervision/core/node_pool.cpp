@@ -8,7 +8,10 @@ namespace understudy::engine {
 
 NodePool::NodePool(const TreeOptions& options)
     : options_(options), placement_(options), assignments_(placement_.processes()) {
-  if (!options.cluster || options.cluster->root_works) add(kRootNode, "", options.devices);
+  const ClusterOptions cluster = options.cluster.value_or(ClusterOptions());
+  awaited_ = cluster.nodes;
+  if (cluster.takeover) awaited_ = cluster.takeover->nodes - (cluster.root_works ? 0 : 1);
+  if (cluster.root_works) add(kRootNode, "", options.devices);
 }
 
 void NodePool::add(NodeId id, std::string name, std::vector<int> devices) {
@@ -16,17 +19,28 @@ void NodePool::add(NodeId id, std::string name, std::vector<int> devices) {
   own.devices = std::move(devices);
   nodes_.emplace(id, Node{std::move(name), DeviceHealth(own)});
   if (started_) return place_unassigned();
-  started_ = nodes_.size() == options_.cluster.value_or(ClusterOptions()).nodes;
-  for (ProcessId process; started_ && process.value < assignments_.size();
-       process = process.next()) {
-    assignments_[process.value] = {std::next(nodes_.begin(), placement_.home_of(process))->first,
-                                   placement_.at_home_with(process)};
+  if (nodes_.size() >= awaited_) start();
+}
+
+void NodePool::stop_waiting() {
+  awaited_ = 1;
+  if (!started_ && !nodes_.empty()) start();
+}
+
+void NodePool::start() {
+  started_ = true;
+  TreeOptions present = options_;
+  present.cluster = {.nodes = static_cast<std::uint32_t>(nodes_.size())};
+  const Placement homes(present);
+  for (ProcessId process; process.value < assignments_.size(); process = process.next()) {
+    assignments_[process.value] = {std::next(nodes_.begin(), homes.home_of(process))->first,
+                                   homes.at_home_with(process)};
   }
 }
 
 bool NodePool::can_never_start() const {
   const ClusterOptions cluster = options_.cluster.value_or(ClusterOptions());
-  return !started_ && refused_launches_ > 0 && cluster.launched_nodes > 0 &&
+  return !started_ && !cluster.takeover && refused_launches_ > 0 && cluster.launched_nodes > 0 &&
          cluster.launched_nodes < cluster.nodes + refused_launches_;
 }
 

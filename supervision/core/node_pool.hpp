@@ -39,6 +39,8 @@ class NodePool {
 
   /// No process is assigned until the initial number of nodes has joined.
   void add(NodeId id, std::string name, std::vector<int> devices);
+  /// The run starts with the nodes that are there, or else with the first that joins.
+  void stop_waiting();
 
   /// Moves all of a node's processes to a spare, or else spreads them over the others, and returns
   /// them. The run is at `place`.
@@ -60,12 +62,14 @@ class NodePool {
  private:
   std::uint32_t load_of(NodeId id) const;
   std::optional<NodeId> least_loaded() const;
+  void start();
   void place_unassigned();
 
   TreeOptions options_;
   Placement placement_;
   std::map<NodeId, Node> nodes_;
   std::vector<Assignment> assignments_;
+  std::uint32_t awaited_ = 1;  ///< How many nodes the run starts with.
   bool started_ = false;
   std::uint32_t refused_launches_ = 0;
 };

@@ -37,6 +37,10 @@ Supervisor::Supervisor(const CoordinatorPlan& plan, std::uint64_t seed)
       workers_(plan.options.workers),
       coordinator_(plan, actions_),
       policy_(plan.options, count_dropped(coordinator_, workers_.size()), seed) {
+  if (options_.cluster && options_.cluster->takeover && !pool_.has_started()) {
+    start_deadline_ = std::min(options_.cluster->takeover->wait, options_.cluster->join_timeout);
+    actions_.emplace_back(action::Wake{*start_deadline_});
+  }
   advance(Seconds(0));
 }
 

@@ -98,6 +98,7 @@ class Supervisor {
   RestartPolicy policy_;
   bool restarts_pending_ = true;
   Seconds wanting_nodes_since_{0};
+  std::optional<Seconds> start_deadline_;  ///< After a takeover, the end of the wait for nodes.
   std::optional<Seconds> stop_deadline_;
 };
 

@@ -72,6 +72,11 @@ void Supervisor::review_nodes(Seconds now) {
   for (const NodeId id : going)
     dismiss(id, node::Dismissal::Kind::kStopped, "it was told to stop", now);
 
+  if (start_deadline_ && now >= *start_deadline_) {
+    start_deadline_.reset();
+    pool_.stop_waiting();
+    restarts_pending_ = true;
+  }
   if (pool_.all_have_nodes()) wanting_nodes_since_ = now;
   if (!options_.cluster || now - wanting_nodes_since_ <= options_.cluster->join_timeout) return;
   const double seconds = options_.cluster->join_timeout.count();

@@ -56,6 +56,33 @@ BOOST_AUTO_TEST_CASE(no_process_has_a_node_until_all_nodes_are_there) {
   BOOST_TEST(nodes_of(pool, 6) == (std::vector<std::uint32_t>{0, 0, 2, 2, 3, 3}));
 }
 
+BOOST_AUTO_TEST_CASE(a_root_that_took_over_starts_with_the_nodes_that_it_expects) {
+  TreeOptions options = cluster_of(12, 6, 3);
+  options.cluster->takeover = {.nodes = 2, .wait = Seconds(5)};
+  BOOST_TEST(nodes_of(pool_of(options, 2), 6) == (std::vector<std::uint32_t>{0, 0, 0, 1, 1, 1}));
+  options.cluster->takeover->nodes = 6;
+  BOOST_TEST(!pool_of(options, 5).has_started());
+  BOOST_TEST(nodes_of(pool_of(options, 6), 6) == (std::vector<std::uint32_t>{0, 1, 2, 3, 4, 5}));
+}
+
+BOOST_AUTO_TEST_CASE(a_root_that_took_over_waits_no_longer_than_it_was_told) {
+  TreeOptions options = cluster_of(12, 6, 4);
+  options.cluster->takeover = {.nodes = 3, .wait = Seconds(5)};
+  Supervisor supervisor({options}, 0);
+  BOOST_TEST(std::ranges::any_of(supervisor.take_actions(), [](const RootAction& action) {
+    return std::holds_alternative<action::Wake>(action) &&
+           std::get<action::Wake>(action).at == Seconds(5);
+  }));
+  supervisor.on_node_joined(NodeId(1), "", 0, {}, Seconds(1));
+  supervisor.on_tick(Seconds(4.9));
+  BOOST_TEST(!supervisor.pool().has_started());
+  supervisor.on_tick(Seconds(5));
+  BOOST_TEST(nodes_of(supervisor.pool(), 6) == (std::vector<std::uint32_t>{0, 0, 0, 1, 1, 1}));
+  BOOST_TEST(std::ranges::count_if(supervisor.take_actions(), [](const RootAction& action) {
+               return std::holds_alternative<action::Spawn>(action);
+             }) == 6);
+}
+
 BOOST_AUTO_TEST_CASE(a_spare_takes_all_of_a_lost_node_and_survivors_take_a_share_each) {
   NodePool pool = pool_of(cluster_of(12, 6, 3), 4);
   pool.remove(NodeId(1), {});
