@@ -32,6 +32,8 @@ install(DIRECTORY ../docs ../examples DESTINATION "${manual}")
 
 # The libraries are static, so a job needs the development packages of all that they link to.
 file(STRINGS linked_packages.txt linked)
+# No program links to libcurl: it is loaded by the first request to S3.
+list(APPEND linked libcurl4)
 list(JOIN linked ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -29,7 +29,7 @@ function(understudy_test_entry name)
                        ENVIRONMENT "UNDERSTUDY_HOME=${CMAKE_CURRENT_BINARY_DIR}/${name}_home")
 endfunction()
 
-foreach(folder base messages kernels formats jobs persistence actors supervision graph graph/vertex
+foreach(folder base storage messages kernels formats jobs persistence actors supervision graph graph/vertex
                runs runs/check reports simulator examples docs packaging stored end_to_end runs/cluster
                device fuzz threads python)
   add_subdirectory(${folder})

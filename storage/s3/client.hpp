@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,6 +20,11 @@ struct ObjectInfo {
   std::string etag;
 };
 
+/// The size of an upload's part, counted from 0. It grows, so that S3's 10,000 parts hold 5 TiB.
+constexpr std::size_t upload_part_bytes(std::size_t part) {
+  return std::size_t{8} << (20 + part / 1000);
+}
+
 /// A multipart upload, which is aborted unless it is completed.
 class Upload {
  public:
@@ -30,6 +36,8 @@ class Upload {
   virtual void flush() = 0;
   /// Makes the object appear, whole.
   virtual void complete() = 0;
+  /// Likewise, unless there already is such an object. Returns whether this one appeared.
+  virtual bool complete_if_absent() = 0;
 };
 
 /// Thread-safe, and cheap to copy. Every call takes `s3://bucket/key`, and throws std::system_error
@@ -38,6 +46,8 @@ class Upload {
 class S3Client {
  public:
   explicit S3Client(Retries retries = {}) : retries_(std::move(retries)) {}
+
+  const Retries& retries() const { return retries_; }
 
   /// Nothing if there is no such object.
   std::optional<ObjectInfo> head(const std::string& url) const;
@@ -48,6 +58,8 @@ class S3Client {
 
   /// Nothing if there is no such object.
   std::optional<std::string> get(const std::string& url) const;
+  /// `head` and the first `count` bytes, in one request. `count` must not be 0.
+  ObjectInfo read_start(const std::string& url, std::size_t count, std::string& bytes) const;
   /// Fills `bytes` from `offset` on, or as much as the object holds, and returns that count. Fails
   /// with ESTALE if the object no longer has `object.etag`.
   std::size_t read(const ObjectInfo& object, std::uint64_t offset,
@@ -58,8 +70,10 @@ class S3Client {
   /// defeat. Writers that compete must write different bytes.
   bool put_if_absent(const std::string& url, std::string_view bytes) const;
   std::unique_ptr<Upload> begin_upload(const std::string& url) const;
-  /// Aborts the unfinished uploads of all objects whose URLs start with `prefix`.
-  void abort_uploads(const std::string& prefix) const;
+  /// Aborts the unfinished uploads of all objects whose URLs start with `prefix`, or only those
+  /// whose URLs are `chosen`.
+  void abort_uploads(const std::string& prefix,
+                     const std::function<bool(const std::string&)>& chosen = {}) const;
   /// It is no error if there is no such object.
   void remove(const std::string& url) const;
 
