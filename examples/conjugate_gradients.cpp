@@ -72,7 +72,7 @@ struct ConjugateGradients : understudy::Actor<> {
   void finish(Output& output) override { output.write({{"x", *x}}); }
 
   void refuse(const std::string& lack) const {
-    throw understudy::InputError("the matrix in " + file.path() + " is not " + lack);
+    throw understudy::InputError("the matrix in " + file.shown_name() + " is not " + lack);
   }
 };
 

@@ -1,7 +1,10 @@
 // Implements the readers of `Input`: lines, tables and sparse matrices.
 
+#include <mutex>
+
 #include "base/words.hpp"
 #include "formats/bytes/foreign_formats.hpp"
+#include "formats/bytes/local_copy.hpp"
 #include "formats/tables/table_reader.hpp"
 #include "formats/text/text_lines.hpp"
 #include "understudy/parameter.hpp"
@@ -21,7 +24,7 @@ engine::Source source_of(const Input& input, const Job& job) {
     throw FatalError("the job reads its optional input '" + input.name() +
                      "', which was not given; check Input::given first");
   }
-  engine::Source source = engine::make_source(input.path(), input.setup());
+  engine::Source source = engine::make_source(input.location(), input.setup());
   if (job.worker() != 0) source.bad_list.clear();
   return source;
 }
@@ -44,6 +47,13 @@ Lines::Iterator Lines::begin() const {
   first.rest_ = text_;
   first.line_.number = lines_before_;
   return ++first;
+}
+
+const std::string& Input::copy_here() const {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (local_copy_.empty()) local_copy_ = engine::local_copy(engine::make_source(path_, setup_));
+  return local_copy_;
 }
 
 Lines Input::lines(Part part) const {
@@ -98,7 +108,7 @@ std::optional<std::vector<std::string>> row_ids(const Job& job, const Input& inp
 
 std::optional<std::vector<std::string>> row_ids(const Job& job, const Input& input,
                                                 const RowOptions& options, Input::Part part) {
-  engine::Source source = engine::make_source(input.path(), input.setup());
+  engine::Source source = engine::make_source(input.location(), input.setup());
   if (source.options.id.value_or("").empty()) return std::nullopt;
   source.bad_list.clear();
   const auto [index, count] = part_and_parts(job, part);

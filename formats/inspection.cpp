@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "base/words.hpp"
+#include "formats/bytes/object_listing.hpp"
 #include "formats/graphs/graph_files.hpp"
 #include "formats/tables/table_reader.hpp"
 #include "formats/text/dialect.hpp"
 #include "formats/writers/aligned.hpp"
+#include "storage/url.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -101,6 +103,11 @@ std::string show_lines(std::string_view text) {
 
 Inspection inspect(Source source, std::optional<std::string_view> bytes, std::string_view label) {
   source.head_bytes = kInspectedBytes;
+  if (is_url(source.path)) {
+    std::vector<std::string> companions;
+    if (const auto vertices = vertex_list_path(source.path)) companions.push_back(*vertices);
+    source.objects = encode(list_objects(source.path, companions));
+  }
   const Content content(source, bytes);
   Cells facts(content.packings().begin(), content.packings().end());
   if (const ColumnSource* columns = content.columns()) {

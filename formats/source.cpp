@@ -177,7 +177,9 @@ void add_form_of_result(const std::string& path, detail::InputSetup& setup) {
 }
 
 Source make_source(const std::string& path, const detail::InputSetup& setup) {
-  return {path, parse_read_options(setup.options), setup.name, setup.unpacked, setup.bad_list};
+  return {path,           parse_read_options(setup.options),
+          setup.name,     setup.unpacked,
+          setup.bad_list, setup.objects};
 }
 
 }  // namespace understudy::engine

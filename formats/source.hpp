@@ -73,13 +73,16 @@ struct ReadOptions {
 ReadOptions parse_read_options(const std::map<std::string, std::string>& texts);
 
 struct Source {
-  std::string path;  ///< Of a regular file or a folder.
+  std::string path;  ///< Of a regular file or a folder, or the URL of an object or a prefix.
   ReadOptions options;
   std::string name;      ///< For messages, if the path would mean nothing to the user.
   std::string unpacked;  ///< Where all workers share it if it must be unpacked; empty: in memory.
   std::string bad_list;  ///< Where skipped records are listed; empty: nowhere.
+  std::string objects;   ///< As in `InputSetup`.
   /// If not 0, only the lines within this many bytes of the start are read.
   std::size_t head_bytes = 0;
+  /// Whether the reader fetches what it needs of an object itself: see `Content::fetch`.
+  bool by_range = false;
 };
 
 /// Adds --from-result to the options, if `path` is a run's result that is CSV or TSV.

@@ -32,7 +32,7 @@ Graph::Graph(Job* job)
 }
 
 GraphOptions Graph::options(const GraphNeeds& needs) const {
-  GraphOptions options{.path = input_.path(),
+  GraphOptions options{.path = input_.location(),
                        .setup = input_.setup(),
                        .undirected = *undirected_,
                        .multigraph = *multigraph_,

@@ -68,7 +68,7 @@ class FeatureMatch {
   // effect.
   void match_indices(const DoubleRows& rows) {
     // A text file has names unless its indices count from 1, but a .npy file never has any.
-    const bool is_binary = model_.path().find(".npy") != std::string::npos;
+    const bool is_binary = model_.shown_name().find(".npy") != std::string::npos;
     if (is_nameless() && (is_binary || rows.first_index == 0))
       return match_in_order(rows, "the model has no names");
     const std::size_t first = !is_nameless() && names_[0] == "0" ? 0 : 1;

@@ -26,7 +26,8 @@ std::string start_of_pipe(const std::string& path) {
 
 int inspect_command(const std::string& command, std::span<const std::string> words) {
   std::vector<Option> options = reading_options();
-  options.push_back({"FILE", "FILE", "A file, a folder of part files, or - for standard input"});
+  options.push_back(
+      {"FILE", "FILE", "A file, a folder of part files, an s3:// URL, or - for standard input"});
   options.push_back({"--label", "COLUMN", "The table's label column", options.front().group});
   const auto arguments =
       parse_or_help({command, "Shows how a file will be read, and its first rows", options}, words);

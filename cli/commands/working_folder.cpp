@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/environment.hpp"
+#include "storage/url.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -41,7 +42,7 @@ std::vector<PathInWords> paths_of_options(Words words) {
 std::string first_relative_path(Words words) {
   for (const auto& [word, offset] : paths_of_options(words)) {
     std::string path = words[word].substr(offset);
-    if (path != "-" && !path.starts_with('/')) return path;
+    if (path != "-" && !path.starts_with('/') && !is_url(path)) return path;
   }
   return "";
 }

@@ -1,10 +1,6 @@
 #include "formats/bytes/content.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <sstream>
@@ -14,10 +10,13 @@
 #include "base/files/descriptor.hpp"
 #include "base/words.hpp"
 #include "formats/bytes/foreign_formats.hpp"
+#include "formats/bytes/object_cache.hpp"
 #include "formats/bytes/part_files.hpp"
 #include "formats/bytes/unpack.hpp"
+#include "formats/bytes/unpacking_lock.hpp"
 #include "formats/columns/parquet.hpp"
 #include "formats/text/text_lines.hpp"
+#include "storage/url.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -25,25 +24,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kCheckedBytes = std::size_t{1} << 20;
-constexpr const char* kNeedsRoom = "the input is unpacked there, so name a --run-dir with room";
-
 struct HeadIsFull : std::exception {};
-
-// The lock belongs to its descriptor, and so keeps threads apart as well as processes.
-Descriptor lock_file(const fs::path& path) {
-  ::mkdir(path.parent_path().c_str(), 0700);
-  Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (file && TEMP_FAILURE_RETRY(::flock(file.get(), LOCK_EX)) == 0) return file;
-  throw FatalError(fmt::format("cannot lock {}: {}; {}", path.native(), last_error(), kNeedsRoom));
-}
 
 }  // namespace
 
 Content::Content(Source source, std::optional<std::string_view> own) : source_(std::move(source)) {
   std::error_code unreadable;
-  if (!own && !fs::is_directory(source_.path, unreadable))
+  if (!own && is_url(source_.path)) {
+    own = open_objects();
+  } else if (!own && !fs::is_directory(source_.path, unreadable)) {
     own = original_.emplace(source_.path).text();
+  }
   if (source_.name.empty()) source_.name = source_.path;
   if (open_columns(own)) return;
   if (own && !is_packed(*own) && options().encoding.empty()) {
@@ -54,6 +45,7 @@ Content::Content(Source source, std::optional<std::string_view> own) : source_(s
     } catch (const BadBytes& error) {
       refuse(error.what());
     }
+    if (objects_) fetch_plain_object();
   } else if (source_.unpacked.empty()) {
     unpack_in_memory(own);
   } else {
@@ -67,19 +59,27 @@ Content::Content(Source source, std::optional<std::string_view> own) : source_(s
   bytes_ = bytes_.substr(0, last_end != kNowhere ? last_end + 1 : source_.head_bytes);
 }
 
+std::vector<std::string> Content::part_names() const {
+  if (!objects_) return part_files(source_.path);
+  std::vector<std::string> urls;
+  for (const ObjectInfo& object : objects_->objects()) urls.push_back(object.url);
+  return urls;
+}
+
 // In this and the next two, the source is a folder if `own` is absent.
 bool Content::open_columns(std::optional<std::string_view> own) try {
   std::vector<std::string> names{name()};
   if (own && own->starts_with(kColumnsMagic)) {
+    if (objects_) objects_->fetch_all();
     columns_ = open_column_stream(bytes_ = *own);
   } else if (own) {
-    if (!original_ || !is_parquet(*own)) return false;
-    columns_ = open_parquet(name(), source_.path, {source_.path});
+    if ((!original_ && !objects_) || !is_parquet(*own)) return false;
+    columns_ = open_parquet(name(), source_.path, {source_.path}, objects_.get());
   } else {
-    names = part_files(source_.path);
-    if (!is_parquet(MappedFile(names.front()).text())) return false;
+    names = part_names();
+    if (!is_parquet(objects_ ? objects_->bytes(0) : MappedFile(names.front()).text())) return false;
     packings_.insert(count_text(names.size(), "part file", "part files"));
-    columns_ = open_parquet(name(), source_.path, names);
+    columns_ = open_parquet(name(), source_.path, names, objects_.get());
   }
   for (const std::size_t row : columns_->file_starts())
     parts_.push_back({row, names[parts_.size()]});
@@ -103,19 +103,24 @@ void Content::unpack_all(std::optional<std::string_view> own, const ByteSink& si
     line_is_open = bytes.back() != '\n';
     sink(bytes);
   };
+  if (objects_ && source_.head_bytes == 0) objects_->fetch_all();
+  const ByteSink prepare = [&](std::string_view piece) {
+    if (objects_) objects_->fetch(piece);
+  };
   const auto add = [&](const std::string& part, std::string_view bytes) {
     if (line_is_open) counting("\n");
     parts_.push_back({size, part});
     try {
-      unpack(bytes, options().encoding, packings_, counting);
+      unpack(bytes, options().encoding, packings_, prepare, counting);
     } catch (const BadBytes& error) {
       throw InputError(part + ": " + error.what());
     }
   };
   if (own) return add(name(), *own);
-  const std::vector<std::string> paths = part_files(source_.path);
+  const std::vector<std::string> paths = part_names();
   packings_.insert(count_text(paths.size(), "part file", "part files"));
-  for (const std::string& path : paths) add(path, MappedFile(path).text());
+  for (std::size_t part = 0; part < paths.size(); ++part)
+    add(paths[part], objects_ ? objects_->bytes(part) : MappedFile(paths[part]).text());
 }
 
 void Content::unpack_in_memory(std::optional<std::string_view> own) {
@@ -133,7 +138,7 @@ void Content::unpack_in_memory(std::optional<std::string_view> own) {
 // The index is published last, so if it exists, both files are complete.
 void Content::unpack_once(std::optional<std::string_view> own) {
   const std::string index_path = source_.unpacked + ".index";
-  const Descriptor lock = lock_file(source_.unpacked + ".lock");
+  const Descriptor lock = lock_for_unpacking(source_.unpacked + ".lock");
   if (!fs::exists(index_path)) {
     AtomicFile plain(source_.unpacked, {kNeedsRoom});
     unpack_all(own, [&](std::string_view bytes) { plain.append(bytes); });
@@ -157,7 +162,7 @@ void Content::unpack_once(std::optional<std::string_view> own) {
 
 // Format detection takes more memory than these lines themselves, so their length is checked first.
 void Content::check_first_lines() const {
-  for (std::size_t start = 0; start < std::min(kCheckedBytes, bytes_.size());) {
+  for (std::size_t start = 0; start < std::min(kSampleBytes, bytes_.size());) {
     std::string_view rest = bytes_.substr(start, kMostLineBytes + 1);
     if (take_line(rest).size() > kMostLineBytes) refuse(start, kLineTooLong);
     start = offset_of(rest);
@@ -177,6 +182,7 @@ Content::Place Content::locate(std::size_t offset, Place earlier) const {
   }
   if (columns_) return {offset, earlier.part, offset - parts_[earlier.part].offset + 1};
   const std::string_view between = bytes_.substr(earlier.offset, offset - earlier.offset);
+  fetch(between);
   return {offset, earlier.part, earlier.line + count_line_ends(between)};
 }
 

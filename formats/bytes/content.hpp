@@ -3,6 +3,9 @@
 // A plain file is mapped in place. An archive, UTF-16 or a folder of parts is unpacked into the run
 // directory by the first worker that needs it, while the others wait on a lock. The lock is
 // released if its holder dies, so a crash loses only the unpacking.
+//
+// An object in a bucket is mapped from an `ObjectCache`. All of it is fetched before any reader
+// sees it, unless `Source::by_range` or `Source::head_bytes` is set.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +25,11 @@ namespace understudy::engine {
 
 /// The cause when two readings of the same bytes disagree.
 inline constexpr const char* kFileChanged = "the file changed as it was read";
+
+/// The start of a text that is always readable, up to the first record that begins after it.
+inline constexpr std::size_t kSampleBytes = std::size_t{1} << 20;
+
+class ObjectCache;
 
 class Content {
  public:
@@ -46,6 +54,13 @@ class Content {
   bool is_whole() const { return whole_; }
   /// The layers that were unpacked, such as "gzip" or "3 part files".
   const std::set<std::string>& packings() const { return packings_; }
+
+  // With `Source::by_range`, a reader must call one of these before it touches bytes beyond the
+  // sample. So must a reader of a NumPy array with `Source::head_bytes`. Thread-safe.
+  void fetch(std::string_view piece) const;
+  /// From the offset `begin` to the end of the line in which `end` lies.
+  void fetch_lines(std::size_t begin, std::size_t end) const;
+  void fetch_all() const;
 
   /// The line that tells the user `what` was read, and `how`.
   std::string note(const std::string& what, const std::string& how) const;
@@ -74,6 +89,9 @@ class Content {
   }
 
  private:
+  std::optional<std::string_view> open_objects();
+  void fetch_plain_object();
+  std::vector<std::string> part_names() const;
   bool open_columns(std::optional<std::string_view> own);
   void unpack_all(std::optional<std::string_view> own, const ByteSink& sink);
   void unpack_in_memory(std::optional<std::string_view> own);
@@ -82,6 +100,8 @@ class Content {
 
   Source source_;
   std::optional<MappedFile> original_;
+  std::shared_ptr<const ObjectCache> objects_;
+  bool in_ranges_ = false;  ///< Whether `bytes_` lie in `objects_`, and may not all be fetched.
   std::optional<MappedFile> unpacked_;
   std::string held_;
   std::string_view bytes_;

@@ -130,6 +130,7 @@ std::string_view take_header(const Content& content, std::string_view& bytes) {
   if (bytes.size() >= start) std::memcpy(&length, &bytes[kLengthAt], start - kLengthAt);
   if (bytes.size() < start + length) content.refuse("the NumPy array is cut off in its header");
   const std::string_view header = bytes.substr(start, length);
+  content.fetch(header);
   bytes.remove_prefix(start + length);
   return header;
 }
@@ -187,6 +188,11 @@ void NumpyArray::fit_to(const Content& content) {
     content.refuse("the first row of this NumPy array is too far into the archive to be shown");
   const std::size_t at_hand = (data_.size() - first_row_end) / row_stride_ + 1;
   rows_ = std::min({rows_, at_hand, content.source().head_bytes / sizeof(double) / columns_ + 1});
+  const std::size_t column_bytes = (rows_ - 1) * row_stride_ + item_bytes_;
+  if (column_stride_ <= row_stride_)
+    return content.fetch(data_.substr(0, (columns_ - 1) * column_stride_ + column_bytes));
+  for (std::size_t column = 0; column < columns_; ++column)
+    content.fetch(data_.substr(column * column_stride_, column_bytes));
 }
 
 std::string NumpyArray::describe() const {

@@ -10,6 +10,9 @@ namespace understudy::engine {
 /// holds files that do not belong together.
 std::vector<std::string> part_files(const std::string& folder);
 
+/// The same for a prefix in a bucket, given the URLs of all objects below it.
+std::vector<std::string> part_objects(const std::string& prefix, std::vector<std::string> urls);
+
 /// The part files if `path` is a folder, or else `path` itself.
 std::vector<std::string> files_at(const std::string& path);
 

@@ -41,10 +41,11 @@ void check_plain(std::string_view bytes) {
 }
 
 void unpack(std::string_view bytes, std::string encoding, std::set<std::string>& packings,
-            const ByteSink& sink) {
-  ByteSource source = [&bytes] {
+            const ByteSink& prepare, const ByteSink& sink) {
+  ByteSource source = [&] {
     const std::string_view piece = bytes.substr(0, kPieceBytes);
     bytes.remove_prefix(piece.size());
+    prepare(piece);
     return piece;
   };
   std::string start = peek(source);

@@ -17,7 +17,8 @@ void check_plain(std::string_view bytes);
 
 /// Passes the plain bytes to `sink`, without a byte order mark, and adds each unpacked layer's name
 /// to `packings`. If `encoding` is empty, only a byte order mark can set it. Throws BadBytes.
+/// `prepare` gets each piece of `bytes` before that is read.
 void unpack(std::string_view bytes, std::string encoding, std::set<std::string>& packings,
-            const ByteSink& sink);
+            const ByteSink& prepare, const ByteSink& sink);
 
 }  // namespace understudy::engine

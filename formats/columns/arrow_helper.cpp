@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/environment.hpp"
+#include "formats/bytes/object_cache.hpp"
 #include "formats/columns/column_stream.hpp"
 #include "understudy/errors.hpp"
 
@@ -25,6 +26,8 @@ namespace {
 
 constexpr int kHelperRefused = 2;
 constexpr int kHelperLacksArrow = 3;
+// In place of an answer's size. Words for an object's number, an offset and a size follow.
+constexpr std::uint64_t kRangeWanted = UINT64_MAX;
 
 [[noreturn]] void refuse_without_arrow(const std::string& subject, const std::string& cause) {
   throw InputError(fmt::format(
@@ -116,16 +119,35 @@ void ArrowHelper::send(std::string_view bytes, const ByteSink& sink) {
   }
 }
 
+// The reply is the size of the object, that of the range, and the range's bytes.
+void ArrowHelper::send_range(std::string_view request, const ByteSink& sink) {
+  const std::string_view object = objects_->bytes(take_stream_word(request));
+  const std::size_t offset = std::min<std::size_t>(take_stream_word(request), object.size());
+  const std::string_view range = object.substr(offset, take_stream_word(request));
+  objects_->fetch(range);
+  std::string sizes;
+  for (const std::size_t size : {object.size(), range.size()}) put_stream_word(sizes, size);
+  send(sizes, sink);
+  send(range, sink);
+}
+
 std::string_view ArrowHelper::ask(std::string_view request) {
   std::string framed;
   put_stream_buffer(framed, request);
   std::string reply;
   const ByteSink keep = [&](std::string_view bytes) { reply += bytes; };
   send(framed, keep);
-  while (reply.size() < sizeof(std::uint64_t)) {
-    if (!receive(keep)) fail();
-  }
-  const auto size = ColumnValues::get<std::uint64_t>(reply, 0);
+  const auto take_words = [&](std::size_t words) {
+    while (reply.size() < words * sizeof(std::uint64_t)) {
+      if (!receive(keep)) fail();
+    }
+    std::string taken = reply.substr(0, words * sizeof(std::uint64_t));
+    reply.erase(0, taken.size());
+    return taken;
+  };
+  std::uint64_t size = 0;
+  while ((size = ColumnValues::get<std::uint64_t>(take_words(1), 0)) == kRangeWanted)
+    send_range(take_words(3), keep);
   if (!mapped_ || mapped_->bytes().size() < size)
     mapped_.emplace(answers_, Mapping::Access::kSharedRead);
   return std::string_view(reinterpret_cast<const char*>(mapped_->bytes().data()),

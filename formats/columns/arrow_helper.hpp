@@ -13,6 +13,8 @@
 
 namespace understudy::engine {
 
+class ObjectCache;
+
 /// If the helper fails, a call throws InputError, or TransientError if it was killed. It ends with
 /// this object, or when it finds that this process has died.
 class ArrowHelper {
@@ -23,6 +25,10 @@ class ArrowHelper {
   ArrowHelper& operator=(const ArrowHelper&) = delete;
   ~ArrowHelper();
 
+  /// Lets the helper ask for ranges of these objects during `ask`. It never contacts a store
+  /// itself.
+  void read_from(const ObjectCache& objects) { objects_ = &objects; }
+
   /// Sends `bytes`, and gives `sink` what the helper writes in the meantime.
   void send(std::string_view bytes, const ByteSink& sink);
   /// Sends a request, and returns the answer from shared memory. It is valid until the next call.
@@ -32,10 +38,12 @@ class ArrowHelper {
 
  private:
   bool receive(const ByteSink& sink);
+  void send_range(std::string_view request, const ByteSink& sink);
   void reap();
   [[noreturn]] void fail();
 
   std::string subject_;
+  const ObjectCache* objects_ = nullptr;
   Descriptor socket_;
   Descriptor answers_ = memory_file("understudy-columns", std::size_t{0});
   Descriptor errors_ = memory_file("understudy-arrow-errors", std::size_t{0});

@@ -2,16 +2,32 @@
 
 #include <utility>
 
+#include "formats/bytes/object_cache.hpp"
 #include "formats/columns/arrow_helper.hpp"
 
 namespace understudy::engine {
 namespace {
 
+// Arrow reads the footers one after another, and starts with this much of each file.
+void fetch_footers(const ObjectCache& objects) {
+  constexpr std::size_t kFooterBytes = std::size_t{64} << 10U;
+  std::vector<std::string_view> footers;
+  while (footers.size() < objects.objects().size()) {
+    const std::string_view file = objects.bytes(footers.size());
+    footers.push_back(file.substr(file.size() - std::min(file.size(), kFooterBytes)));
+  }
+  objects.fetch(footers);
+}
+
 class ParquetSource final : public ColumnSource {
  public:
   ParquetSource(const std::string& name, const std::string& path,
-                const std::vector<std::string>& files)
+                const std::vector<std::string>& files, const ObjectCache* objects)
       : helper_("read", name) {
+    if (objects != nullptr) {
+      fetch_footers(*objects);
+      helper_.read_from(*objects);
+    }
     std::string request;
     put_stream_buffer(request, path);
     for (const std::string& file : files) put_stream_buffer(request, file);
@@ -59,8 +75,9 @@ class ParquetSource final : public ColumnSource {
 }  // namespace
 
 std::unique_ptr<ColumnSource> open_parquet(const std::string& name, const std::string& path,
-                                           const std::vector<std::string>& files) {
-  return std::make_unique<ParquetSource>(name, path, files);
+                                           const std::vector<std::string>& files,
+                                           const ObjectCache* objects) {
+  return std::make_unique<ParquetSource>(name, path, files, objects);
 }
 
 void check_parquet_writer(const std::string& name) {

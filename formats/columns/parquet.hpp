@@ -11,9 +11,13 @@
 
 namespace understudy::engine {
 
-/// `files` is `path` itself, or the parts in that folder. Errors call it `name`.
+class ObjectCache;
+
+/// `files` is `path` itself, or the parts in that folder. Errors call it `name`. If they are URLs,
+/// they are read through `objects`, which must outlive the result.
 std::unique_ptr<ColumnSource> open_parquet(const std::string& name, const std::string& path,
-                                           const std::vector<std::string>& files);
+                                           const std::vector<std::string>& files,
+                                           const ObjectCache* objects);
 
 /// Throws InputError, which says what to install, if no Parquet file can be written.
 void check_parquet_writer(const std::string& name);

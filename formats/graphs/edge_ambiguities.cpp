@@ -123,9 +123,7 @@ std::string pattern_of(std::string_view cell) {
   return hash ? std::to_string(cell.size()) : "0" + letters;
 }
 
-// Searches the whole file, not only the head.
-bool is_id_below_first_row(const Head& head, Ends ends, std::string_view id) {
-  std::string_view rest(head.rows[0].text.end(), head.dialect.body.end());
+bool is_id_in(std::string_view rest, const Head& head, Ends ends, std::string_view id) {
   for (std::size_t at = 0; !id.empty() && (at = find_word(rest, id)) != kNowhere;) {
     rest.remove_prefix(rest.find_last_of("\r\n", at) + 1);
     for (const Row& row : first_rows(take_line(rest), head.dialect.syntax)) {
@@ -136,14 +134,29 @@ bool is_id_below_first_row(const Head& head, Ends ends, std::string_view id) {
   return false;
 }
 
+// Searches the whole file, in steps, so that an early match saves fetching the rest.
+bool is_any_below_first_row(const Head& head, Ends ends,
+                            std::initializer_list<std::string_view> ids) {
+  std::string_view rest(head.rows[0].text.end(), head.dialect.body.end());
+  for (std::size_t step = kSampleBytes; !rest.empty(); step *= 2) {
+    const std::size_t offset = head.content.offset_of(rest);
+    head.content.fetch_lines(offset, offset + step);
+    const std::string_view lines = rest.substr(0, next_line_start(rest, step));
+    const auto is_there = [&](std::string_view id) { return is_id_in(lines, head, ends, id); };
+    if (std::ranges::any_of(ids, is_there)) return true;
+    rest.remove_prefix(lines.size());
+  }
+  return false;
+}
+
 bool first_row_is_edge(const Head& head, Ends ends) {
   const Row& first = head.rows[0];
-  const auto recurs = [&](std::string_view id) { return is_id_below_first_row(head, ends, id); };
+  const auto recurs = [&](auto... ids) { return is_any_below_first_row(head, ends, {ids...}); };
   const std::string_view source = first.cell(ends[0]);
   const std::string_view target = first.cell(ends[1]);
   const bool open_end = first.text.ends_with(head.dialect.syntax.delimiter);
   if (first.width() < std::min<std::size_t>(head.dialect.width, 3) && !open_end)
-    return first.width() > 1 && first.numbers() == 0 && (recurs(source) || recurs(target));
+    return first.width() > 1 && first.numbers() == 0 && recurs(source, target);
   // pandas writes "0,1" above columns that have no names. That line is an edge if 0 recurs as an
   // id. It is one too if 1 or 2 recurs, and either the rows form a path or the file has no commas.
   if (source == "0" && target == "1" && first.cell(2) == (first.width() > 2 ? "2" : "")) {
@@ -151,7 +164,7 @@ bool first_row_is_edge(const Head& head, Ends ends) {
       return parse_count(row.cell(ends[0])).value_or(0) + 1 == parse_count(row.cell(ends[1]));
     };
     const bool plausible = head.dialect.syntax.delimiter != ',' || head.mostly(is_step);
-    return head.rows.size() == 1 || (plausible && (recurs("1") || recurs("2"))) || recurs("0");
+    return head.rows.size() == 1 || (plausible ? recurs("0", "1", "2") : recurs("0"));
   }
   for (std::size_t field = 0; field < first.width(); ++field) {
     const std::string pattern = pattern_of(first.cell(field));
@@ -161,7 +174,7 @@ bool first_row_is_edge(const Head& head, Ends ends) {
     };
     if (!pattern.empty() && head.count(has_it) > 1) return true;
   }
-  return (head.rows.size() == 1 && first.numbers() != 0) || recurs(source) || recurs(target);
+  return (head.rows.size() == 1 && first.numbers() != 0) || recurs(source, target);
 }
 
 }  // namespace

@@ -89,6 +89,7 @@ void EdgeList::choose_fast_paths() {
 std::size_t EdgeList::record_start(const Piece& within, std::size_t offset,
                                    const GraphRules& rules) const {
   if (!rules.spans_lines) return GraphReader::record_start(within, offset, rules);
+  if (offset > kSampleBytes) content().fetch_all();
   return within.begin + next_record_start(text_of(within), offset - within.begin, dialect_.syntax);
 }
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <mutex>
 #include <utility>
 
 #include "formats/bad_records.hpp"
 #include "formats/bytes/compression.hpp"
+#include "formats/bytes/object_listing.hpp"
 #include "formats/detection.hpp"
 #include "formats/graphs/adjacency_list.hpp"
 #include "formats/graphs/column_edges.hpp"
@@ -46,6 +46,11 @@ CauseAt cause_finder(const GraphReader& reader, const GraphRules& rules) {
     reader.parse(reader.load(take_piece(reader, rest, 1, rules)), rules, batch);
     return batch.findings.bad != 0 ? batch.first_cause : kFileChanged;
   };
+}
+
+Source read_by_range(Source source) {
+  source.by_range = true;
+  return source;
 }
 
 std::unique_ptr<GraphReader> read_entries(const Content& content, const GraphNeeds& needs,
@@ -126,8 +131,10 @@ void list_bad_records(const GraphReader& reader, const GraphRules& rules,
 
 GraphFiles::GraphFiles(const Source& source, const GraphNeeds& needs,
                        std::optional<std::string_view> bytes)
-    : content_(source, bytes) {
+    : content_(read_by_range(source), bytes) {
   const Format format = find_format(content_, Purpose::kGraph);
+  // Only the reader of edge lists fetches what it needs.
+  if (format != Format::kDelimited) content_.fetch_all();
   if (format != Format::kDelimited && format != Format::kColumns &&
       !source.options.further.empty()) {
     content_.refuse(fmt::format("the job reads the column --{} of an edge list, but this is {}",
@@ -159,15 +166,15 @@ GraphFiles::GraphFiles(const Source& source, const GraphNeeds& needs,
     return;
   }
   auto list = std::make_unique<EdgeList>(content_, needs);
-  if (const auto path = vertex_list_path(source.path); path && std::filesystem::exists(*path)) {
+  const std::optional<std::string> path = vertex_list_path(source.path);
+  if (std::optional<Source> listed = path ? companion_of(source, *path) : std::nullopt) {
     if (options.bipartite)
       content_.refuse("--bipartite cannot tell the sides of the vertices in " + *path);
-    Source listed{.path = *path, .options = source.options, .head_bytes = source.head_bytes};
-    listed.options.bad_records.reset();
-    listed.options.further.clear();
-    listed.options.wants_offsets = false;
-    if (!source.unpacked.empty()) listed.unpacked = source.unpacked + ".v";
-    vertices_ = std::make_unique<EdgeList>(vertex_content_.emplace(std::move(listed)), *list);
+    listed->options.bad_records.reset();
+    listed->options.further.clear();
+    listed->options.wants_offsets = false;
+    if (!source.unpacked.empty()) listed->unpacked = source.unpacked + ".v";
+    vertices_ = std::make_unique<EdgeList>(vertex_content_.emplace(std::move(*listed)), *list);
   }
   edges_ = std::move(list);
 }
@@ -224,6 +231,7 @@ std::string GraphFiles::describe(const Outcome& outcome) const {
   if (outcome.rules.ids.text && !content_.options().text_ids && mostly_numbers &&
       findings.first_text != kNoRecord) {
     const Content::Place place = content_.locate(findings.first_text);
+    content_.fetch_lines(place.offset, place.offset);
     words.back() += fmt::format(" because of {} at {}:{}, unless --ids numbers is given",
                                 quoted_excerpt(first_line(content_.bytes().substr(place.offset))),
                                 content_.parts()[place.part].name, place.line);

@@ -50,7 +50,13 @@ void EdgeBatch::add_bad(std::size_t record, std::string cause) {
 
 std::size_t GraphReader::record_start(const Piece& within, std::size_t offset,
                                       const GraphRules& /*rules*/) const {
+  content_.fetch_lines(offset - std::min<std::size_t>(offset, 1), offset);
   return within.begin + next_line_start(text_of(within), offset - within.begin);
+}
+
+Piece GraphReader::load(const Piece& wanted) const {
+  content_.fetch_lines(wanted.begin, wanted.end);
+  return wanted;
 }
 
 void GraphReader::parse(const Piece& piece, const GraphRules& rules, EdgeBatch& batch) const {

@@ -106,9 +106,9 @@ class GraphReader {
   virtual std::optional<GraphRules> known_rules() const { return std::nullopt; }
 
   /// Makes the first records of `wanted` ready to be parsed, until the next call, and returns them.
-  virtual Piece load(const Piece& wanted) const { return wanted; }
+  virtual Piece load(const Piece& wanted) const;
   /// The same for the whole body.
-  virtual void load_all() const {}
+  virtual void load_all() const { content_.fetch_all(); }
   /// Sets `values` to the weight, or 0 if the job needs none, and then the further columns of the
   /// good record at `offset`. Only formats with such columns are asked.
   virtual void read_values(std::size_t /*offset*/, std::span<double> /*values*/) const {}

@@ -165,7 +165,7 @@ Findings try_as_metis(const Metis& reader, std::size_t bytes) {
     piece = {piece.end,
              reader.record_start(all, std::min(piece.end + kMetisHeadBytes, all.end), {}),
              findings.records};
-    reader.parse(piece, {}, batch);
+    reader.parse(reader.load(piece), {}, batch);
     findings.add(batch.findings);
   }
   return findings;
@@ -199,10 +199,9 @@ bool is_metis(const Content& content) {
   if (head.bad != 0) return false;
   if (named) return true;
   if (widths.size() > 2 || !content.is_whole()) return widths.size() > 2;
-  if (header->edges == 0 || header->vertices > reader.body().size() ||
-      !reader.is_valid(try_as_metis(reader, kNowhere))) {
-    return false;
-  }
+  if (header->edges == 0 || header->vertices > reader.body().size()) return false;
+  reader.load_all();
+  if (!reader.is_valid(try_as_metis(reader, kNowhere))) return false;
   if (!like_edges) return true;
   content.refuse("this may be a METIS file or an edge list; use --format metis or --format edges");
 }

@@ -70,8 +70,10 @@ Head::Head(const Content& file) : content(file) {
   const ReadOptions& options = content.options();
   dialect.body = content.bytes();
   const std::optional<char> hint = take_delimiter_hint(dialect.body);
-  Syntax& syntax = dialect.syntax = {
-      .comment_marks = options.comment_marks, .quotes = options.quotes, .tuples = options.tuples};
+  Syntax& syntax = dialect.syntax = {.comment_marks = options.comment_marks,
+                                     .quotes = options.quotes,
+                                     .tuples = options.tuples,
+                                     .content = &content};
   const std::optional<char> known = options.delimiter ? options.delimiter : hint;
   syntax.delimiter = known ? *known : find_delimiter(content, dialect.body, syntax);
   syntax.guarded = options.from_result && syntax.delimiter == ',';

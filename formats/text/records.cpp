@@ -1,5 +1,6 @@
 #include "formats/text/records.hpp"
 
+#include "formats/bytes/content.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/writers/escapes.hpp"
 
@@ -166,6 +167,7 @@ const char* Records::take_quoted(const char* quote, char delimiter) {
 const char* Records::close_on_later_line(const char* quote, char delimiter) {
   if (delimiter == kWhitespace || may_be_comment_) return nullptr;
   met_open_quote_ = true;
+  if (syntax_->content != nullptr) syntax_->content->fetch_all();
   const char* close = closing_quote(quote, whole_end_, '"');
   const char* end = end_after(close, whole_end_, delimiter);
   if (end == nullptr) return nullptr;

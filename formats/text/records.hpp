@@ -12,6 +12,8 @@
 
 namespace understudy::engine {
 
+class Content;
+
 struct Syntax {
   char delimiter = ',';
   std::optional<std::string> comment_marks;  ///< As in `ReadOptions`.
@@ -19,6 +21,8 @@ struct Syntax {
   bool tuples = false;
   bool guarded = false;    ///< Whether an apostrophe was put before what looks like a formula.
   bool any_width = false;  ///< Lifts the limits on a line, for a file that a job has written.
+  /// If set, it is fetched in full before a quote is followed beyond its line.
+  const Content* content = nullptr;
 };
 
 struct Field {

@@ -22,6 +22,7 @@ struct InputSetup {
   std::string name;                            ///< For messages, if not the path.
   std::string unpacked;                        ///< Where an archive is unpacked for all workers.
   std::string bad_list;                        ///< Where skipped records are listed.
+  std::string objects;  ///< For a URL: the listing of the objects that the run began with, if any.
 };
 
 }  // namespace detail

@@ -79,7 +79,15 @@ class InputBase : public Described {
   std::vector<std::string> companions() const {
     return companions_ != nullptr ? companions_(path_) : std::vector<std::string>{};
   }
-  void set_path(std::string path) { path_ = std::move(path); }
+  void set_path(std::string path) {
+    path_ = std::move(path);
+    local_copy_.clear();
+  }
+  /// The path, or the URL of an input in a bucket. It counts as a use of the input.
+  const std::string& location() const {
+    if (monitor_) monitor_->on_use();
+    return path_;
+  }
   bool is_optional() const { return optional_; }
   void set_monitor(std::unique_ptr<InputMonitor> monitor) { monitor_ = std::move(monitor); }
   InputMonitor* monitor() const { return monitor_.get(); }
@@ -97,6 +105,7 @@ class InputBase : public Described {
   std::string path_;
   InputSetup setup_;
   mutable std::string note_;
+  mutable std::string local_copy_;
 };
 
 template <class T>
@@ -249,15 +258,15 @@ class Input final : public detail::InputBase {
   /// The entries of a Matrix Market file. The shares are of about equally many rows.
   SparseMatrix sparse_matrix(Part part = kShare) const;
 
-  /// The path as the user gave it or, for a pipe, that of a copy of its bytes. Only the calls
-  /// above unpack an archive or join the files of a folder.
-  const std::string& path() const {
-    if (monitor_) monitor_->on_use();
-    return path_;
-  }
+  /// The path as the user gave it or, for a pipe or an `s3://` URL, that of a copy of all its
+  /// bytes. Only the calls above unpack an archive or join the files of a folder.
+  const std::string& path() const { return location().starts_with("s3://") ? copy_here() : path_; }
 
-  /// What to call it in a message: its path, or that of the pipe and not of the copy.
+  /// What to call it in a message: its path or URL, or the path of the pipe and not of the copy.
   const std::string& shown_name() const { return setup_.name.empty() ? path_ : setup_.name; }
+
+ private:
+  const std::string& copy_here() const;
 };
 
 /// A further file that the job can write, if the user asks with `--output NAME=FILE`. The job

@@ -7,6 +7,7 @@ answers go into a file in memory that both processes have open.
 from __future__ import annotations
 
 import bisect
+import io
 import os
 import re
 import struct
@@ -20,6 +21,7 @@ from understudy import _columns
 from understudy._columns import Field, Piece
 
 _REFUSED = 2
+_RANGE_WANTED = 2**64 - 1
 _GROUP_CELLS = 1 << 21
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -31,13 +33,35 @@ class _RowGroup(NamedTuple):
     number: int
 
 
-def _open(path: bytes, metadata: Any = None) -> Any:
+class _Object(io.RawIOBase):
+    """An object in a bucket. The engine fetches its bytes, and keeps them for the whole host."""
+
+    def __init__(self, file: int) -> None:
+        self._file = file
+        self._position = self._size = 0
+        self.read(0)
+
+    def read(self, size: int = -1) -> bytes:
+        wanted = self._size if size < 0 else size
+        os.write(0, _columns.words(_RANGE_WANTED, self._file, self._position, wanted))
+        self._size, count = struct.unpack("<2Q", _receive(16))
+        self._position += count
+        return _receive(count)
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+
+def _open(file: int, path: bytes, metadata: Any = None) -> Any:
     # pyarrow.parquet would also load Arrow's clients for remote file systems, which takes longer
     # than reading a million rows.
     from pyarrow._parquet import ParquetReader
 
     reader = ParquetReader()
-    reader.open(pa.OSFile(os.fsdecode(path)), metadata=metadata, page_checksum_verification=True)
+    is_url = path.startswith(b"s3://")
+    source = pa.PythonFile(_Object(file), mode="r") if is_url else pa.OSFile(os.fsdecode(path))
+    reader.open(source, metadata=metadata, page_checksum_verification=True)
     return reader
 
 
@@ -86,7 +110,7 @@ class _Table:
         self.rows = 0
         for file, path in enumerate(paths):
             try:
-                reader = _open(path)
+                reader = _open(file, path)
             except (pa.ArrowException, OSError) as error:
                 raise ValueError(f"{self._name(file)} is damaged or cut off: {error}") from None
             self.metadata.append(reader.metadata)
@@ -165,7 +189,7 @@ class _Table:
         first = bisect.bisect_right(self.group_starts, begin) - 1
         for group in self.groups[max(first, 0) : bisect.bisect_left(self.group_starts, end)]:
             try:
-                reader = _open(self.paths[group.file], self.metadata[group.file])
+                reader = _open(group.file, self.paths[group.file], self.metadata[group.file])
                 columns = self._read_group(reader, group, wanted)
             except (pa.ArrowException, OSError) as error:
                 raise ValueError(f"{self._name(group.file)} is damaged: {error}") from None

@@ -9,6 +9,7 @@
 #include "runs/directory/stored_run.hpp"
 #include "runs/launch/identity.hpp"
 #include "runs/registry/registry.hpp"
+#include "storage/url.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -62,7 +63,7 @@ std::string why_it_is_kept(const Manifest& stored, const fs::path& folder, const
 bool reads_from_working_folder(const JobDescription& job) {
   const std::string here = fs::current_path() / "";
   return std::ranges::any_of(job.files, [&](const auto& input) {
-    return fs::absolute(input.second.path).lexically_normal().native().starts_with(here);
+    return absolute_place(input.second.path).lexically_normal().native().starts_with(here);
   });
 }
 

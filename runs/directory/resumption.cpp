@@ -32,9 +32,8 @@ Identity take_out(Identity& identity, const std::set<std::string>& names) {
 
 bool has_content(InputFiles& input, const InputContent& stored, const PlannedLaunch& launch) {
   std::string& digest = input.content.digest;
-  std::error_code unreadable;
   // Only `resume` gets here without the file, and its workers fail if they come to need it.
-  if (input.content.stamp == stored.stamp || !std::filesystem::exists(input.path, unreadable)) {
+  if (input.content.stamp == stored.stamp || is_gone(input)) {
     if (digest.empty()) digest = stored.digest;
     return true;
   }

@@ -6,6 +6,10 @@
 
 namespace understudy::engine {
 
+/// Where a worker writes an input's list. If the hosts share only a bucket, it is there until
+/// `report_bad_lists` moves it to its place.
+std::string bad_list_of_workers(const JobDescription& job, const std::string& input);
+
 /// Throws InputError if a list would replace anything but a regular file that the run does not use.
 void check_bad_lists(const RunRequest& request, const JobDescription& job);
 

@@ -11,6 +11,8 @@
 #include "base/files/paths.hpp"
 #include "base/files/retrying_file.hpp"
 #include "formats/bytes/part_files.hpp"
+#include "runs/inputs/input_objects.hpp"
+#include "storage/url.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
@@ -102,7 +104,18 @@ std::string hash_once(const InputFiles& input, std::uint32_t threads,
 
 }  // namespace
 
+std::string canonical_place(const std::string& path) {
+  return is_url(path) ? path : fs::weakly_canonical(path).native();
+}
+
+bool is_gone(const InputFiles& input) {
+  if (is_url(input.path)) return decode_listing(input.content.stamp).parts.empty();
+  std::error_code unreadable;
+  return !fs::exists(input.path, unreadable);
+}
+
 std::string stamp_files(const InputFiles& input) {
+  if (is_url(input.path)) return encode(list_input(input.path, input.companions));
   std::string stamp;
   refresh_status(input.path);
   for (const NamedFile& file : files_of(input)) {
@@ -120,6 +133,7 @@ std::string restamp_files(const InputFiles& input, const std::string& known) {
 
 std::string hash_files(const InputFiles& input, const std::string& stamp, std::uint32_t threads,
                        const std::function<bool()>& stop_requested) {
+  if (is_url(input.path)) return digest_of_objects(decode_listing(stamp));
   try {
     std::string digest = hash_once(input, threads, stop_requested);
     const std::string after = stamp_files(input);
@@ -134,6 +148,7 @@ std::string hash_files(const InputFiles& input, const std::string& stamp, std::u
 
 std::string changed_file(const InputFiles& input, const std::string& before,
                          const std::string& now) {
+  if (is_url(input.path)) return changed_object(decode_listing(before), decode_listing(now));
   const std::string earlier = "\n" + without_changes_of_status(before);
   std::istringstream lines(without_changes_of_status(now));
   std::string line;

@@ -11,15 +11,21 @@
 
 namespace understudy::engine {
 
-/// An input that is a file or a folder of parts.
+/// An input that is a file or a folder of parts, on a disk or in a bucket.
 struct InputFiles {
   std::string path;
   std::vector<std::string> companions;  ///< Files that are read along with it, if they exist.
   InputContent content;                 ///< As the run began.
 };
 
+/// A path without links, or a URL as it is.
+std::string canonical_place(const std::string& path);
+
+/// Whether nothing was at the input's path when it was stamped, which `resume` allows.
+bool is_gone(const InputFiles& input);
+
 /// The size, times and inode of each file, one per line, without folder names. Any write changes
-/// it, and so does a `chmod`.
+/// it, and so does a `chmod`. For a URL it is the encoded `ObjectListing`.
 std::string stamp_files(const InputFiles& input);
 
 /// The same, but it asks a network file system's server only if it finds a difference from `known`.

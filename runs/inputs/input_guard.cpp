@@ -3,6 +3,8 @@
 #include <optional>
 
 #include "runs/inputs/input_hasher.hpp"
+#include "runs/inputs/input_objects.hpp"
+#include "storage/url.hpp"
 #include "understudy/parameter.hpp"
 
 namespace understudy::engine {
@@ -52,7 +54,8 @@ class StampMonitor final : public detail::InputMonitor {
 void InputGuard::watch(Job& instance) {
   for (Input* input : detail::JobAccess::all<Input>(instance)) {
     const auto files = job_.files.find(input->name());
-    if (files == job_.files.end()) continue;
+    // Each read of an object names its ETag, so the store itself notices a change.
+    if (files == job_.files.end() || is_url(files->second.path)) continue;
     input->set_monitor(std::make_unique<StampMonitor>(shared_from_this(), *input, files->second));
   }
 }
@@ -82,6 +85,10 @@ std::string differing_input(const std::string& encoded) {
   const JobDescription job = decode_job(encoded);
   InputGuard guard(job);
   for (const auto& [name, files] : job.files) {
+    if (is_url(files.path)) {
+      require_access(decode_listing(files.content.stamp));
+      continue;
+    }
     try {
       guard.verify(name);
     } catch (const InputError&) {

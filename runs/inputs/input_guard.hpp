@@ -30,7 +30,8 @@ class InputGuard : public std::enable_shared_from_this<InputGuard> {
   std::map<std::string, std::string> verified_;  ///< The last stamp of each input that had passed.
 };
 
-/// For an encoded description: an input that has other content on this host, or "".
+/// For an encoded description: an input that has other content on this host, or "". Throws
+/// Unavailable if this host may not read an input in a bucket.
 std::string differing_input(const std::string& encoded);
 
 }  // namespace understudy::engine

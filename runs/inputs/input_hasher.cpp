@@ -9,6 +9,7 @@
 #include "base/files/paths.hpp"
 #include "base/files/private_files.hpp"
 #include "runs/launch/worker_layout.hpp"
+#include "storage/url.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -46,11 +47,10 @@ InputHasher::InputHasher(JobDescription& job) {
   std::map<std::string, InputFiles> waiting;
   const bool small = input_bytes(job).value_or(0) <= kMostBytesHashedAtOnce;
   for (auto& [name, input] : job.files) {
-    std::error_code unreadable;
     // `resume` does without an input that is gone.
-    if (!input.content.digest.empty() || !std::filesystem::exists(input.path, unreadable)) continue;
-    if (small) {
-      input.content.digest = hash_files(input, input.content.stamp, 1);
+    if (!input.content.digest.empty() || is_gone(input)) continue;
+    if (small || is_url(job.staging_folder)) {
+      input.content.digest = hash_files(input, input.content.stamp, small ? 1 : hashing_threads());
     } else {
       waiting[name] = input;
     }

@@ -16,7 +16,8 @@ using Digests = std::map<std::string, std::string>;
 class InputHasher {
  public:
   /// Hashes the inputs of `job` that have no digest yet: small ones at once, into `job`, and the
-  /// others in the background. Those digests are written to the job's staging folder.
+  /// others in the background. Those digests are written to the job's staging folder. If that is
+  /// in a bucket, all are hashed at once.
   explicit InputHasher(JobDescription& job);
 
   /// The digests computed in the background; empty until they are ready. Thread-safe.

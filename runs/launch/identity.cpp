@@ -11,6 +11,7 @@
 
 #include "base/files/paths.hpp"
 #include "base/process/own_program.hpp"
+#include "storage/url.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -75,6 +76,7 @@ std::string value_in(const Identity& identity, const std::string& name) {
 
 // A path within the working folder moves with it, even if it was given as "$PWD/graph.txt".
 std::string portable_path(const std::filesystem::path& path) {
+  if (is_url(path)) return path;
   if (follow(path).descriptor) return "-";
   std::error_code gone;
   const std::filesystem::path within = path.lexically_relative(std::filesystem::current_path(gone));
@@ -86,7 +88,7 @@ std::string command_key(const RunRequest& request, const JobDescription& job,
                         const std::filesystem::path& output) {
   JobDescription command{.name = job.name, .parameters = job.parameters};
   for (const auto& [name, path] : job.inputs) {
-    command.inputs[name] = job.piped.contains(name) ? "-" : std::filesystem::weakly_canonical(path);
+    command.inputs[name] = job.piped.contains(name) ? "-" : canonical_place(path);
     command.setups[name].options = job.setups.at(name).options;
   }
   // A descriptor's number may differ the next time that the same command is given.
@@ -94,7 +96,7 @@ std::string command_key(const RunRequest& request, const JobDescription& job,
   std::string text = fmt::format("{} {} {} {}", encode(command), request.workers.value_or(0),
                                  request.options.recovery.mode == RecoveryMode::kOff, target);
   for (const auto& [name, path] : request.outputs) {
-    const Destination place = follow(path);
+    const Destination place = is_url(path) ? Destination{path} : follow(path);
     text += '\0' + name + '=' + (place.descriptor ? "" : place.path.native());
   }
   return fmt::format("{}{:016x}", folder_prefix(job), XXH3_64bits(text.data(), text.size()));

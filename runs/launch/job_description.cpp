@@ -2,7 +2,9 @@
 #include <sstream>
 
 #include "formats/bytes/part_files.hpp"
+#include "runs/inputs/input_objects.hpp"
 #include "runs/launch/job_description.hpp"
+#include "storage/url.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -93,10 +95,17 @@ void read(std::istream& in, std::map<std::string, InputFiles>& inputs) {
 std::optional<std::uint64_t> input_bytes(const JobDescription& job) {
   std::optional<std::uint64_t> bytes;
   for (const auto& [name, path] : job.inputs) {
-    for (const std::string& file : files_at(path)) {
-      bytes = bytes.value_or(0) +
-              (std::filesystem::exists(file) ? std::filesystem::file_size(file) : 0);
+    bytes = bytes.value_or(0);
+    if (is_url(path)) {
+      const auto listed = job.files.find(name);
+      const ObjectListing listing = listed != job.files.end()
+                                        ? decode_listing(listed->second.content.stamp)
+                                        : list_input(path);
+      for (const ObjectInfo& part : listing.parts) *bytes += part.size;
+      continue;
     }
+    for (const std::string& file : files_at(path))
+      *bytes += std::filesystem::exists(file) ? std::filesystem::file_size(file) : 0;
   }
   return bytes;
 }

@@ -7,8 +7,10 @@
 #include <cctype>
 
 #include "runs/check/trace.hpp"
+#include "runs/inputs/bad_record_lists.hpp"
 #include "runs/inputs/input_guard.hpp"
 #include "runs/launch/fired_faults.hpp"
+#include "storage/url.hpp"
 #include "understudy/parameter.hpp"
 
 namespace understudy::engine {
@@ -20,6 +22,15 @@ Kind& declared(Job& job, const std::string& name, const char* kind) {
     if (member->name() == name) return *member;
   }
   throw InputError(fmt::format("the job has no {} named '{}'", kind, name));
+}
+
+detail::InputSetup setup_of_readers(const JobDescription& job, const std::string& input) {
+  detail::InputSetup setup = job.setups.at(input);
+  setup.bad_list = bad_list_of_workers(job, input);
+  const auto files = job.files.find(input);
+  if (files != job.files.end() && is_url(files->second.path))
+    setup.objects = files->second.content.stamp;
+  return setup;
 }
 
 }  // namespace
@@ -63,7 +74,7 @@ std::unique_ptr<Job> make_job(const detail::JobType& type, const JobDescription&
   }
   for (const auto& [name, path] : job.inputs) declared<Input>(*made, name, "input").set_path(path);
   for (const auto& [name, setup] : job.setups)
-    declared<Input>(*made, name, "input").set_setup(setup);
+    declared<Input>(*made, name, "input").set_setup(setup_of_readers(job, name));
   for (const auto& [name, shape] : job.results) {
     if (!name.empty()) declared<NamedOutput>(*made, name, "output");
   }

@@ -8,7 +8,9 @@
 #include "base/files/paths.hpp"
 #include "formats/bytes/part_files.hpp"
 #include "formats/source.hpp"
+#include "runs/inputs/input_objects.hpp"
 #include "runs/launch/job_factory.hpp"
+#include "storage/url.hpp"
 #include "understudy/launch.hpp"
 
 namespace understudy::engine {
@@ -39,15 +41,26 @@ std::optional<std::string> checked_input(const std::string& given) {
 }
 
 void add_stamps(const Input& input, JobDescription& description) {
-  std::vector<std::string> files = files_at(input.path());
+  std::vector<std::string> files = files_at(input.location());
   std::ranges::copy(input.companions(), std::back_inserter(files));
   for (const std::string& file : files) {
     const fs::path place = fs::absolute(file);
     description.stamps[fs::weakly_canonical(place.parent_path()) / place.filename()] =
         fresh_stamp_of(file);
   }
-  InputFiles& described = description.files[input.name()] = {input.path(), input.companions()};
+  InputFiles& described = description.files[input.name()] = {input.location(), input.companions()};
   described.content.stamp = stamp_files(described);
+}
+
+void add_objects(const Input& input, bool may_be_gone, JobDescription& description) {
+  const ObjectListing listing = list_input(input.location(), input.companions());
+  if (listing.parts.empty() && !may_be_gone) refuse_missing_object(listing.url);
+  for (const auto* objects : {&listing.parts, &listing.companions}) {
+    for (const auto& [url, size, etag] : *objects)
+      description.stamps[url] = fmt::format("{} bytes, ETag {}", size, etag);
+  }
+  description.files[input.name()] = {
+      listing.url, input.companions(), {encode(listing), digest_of_objects(listing)}};
 }
 
 // The format and column options describe only the first input. The others apply to every input.
@@ -73,7 +86,7 @@ detail::InputSetup setup_for(const RunRequest& request, const std::string& name,
 
 void describe_inputs(Job& job, const RunRequest& request, JobDescription& description) {
   for (Input* input : JobAccess::all<Input>(job)) {
-    const std::string given = input->path();
+    const std::string given = input->location();
     detail::InputSetup setup = setup_for(request, input->name(), description.setups.empty());
     if (given.empty() && input->is_optional()) {
       description.setups[input->name()] = std::move(setup);
@@ -84,17 +97,19 @@ void describe_inputs(Job& job, const RunRequest& request, JobDescription& descri
                                    input->help()));
     }
     std::error_code unreadable;
-    if (request.resumes_checkpoint && given != "-" && !fs::exists(given, unreadable)) {
+    if (is_url(given)) {
+      add_objects(*input, request.resumes_checkpoint, description);
+    } else if (request.resumes_checkpoint && given != "-" && !fs::exists(given, unreadable)) {
       add_stamps(*input, description);  // The checkpoint stands in for it.
     } else if (const std::optional<std::string> path = checked_input(given)) {
       input->set_path(*path);
       add_stamps(*input, description);
     } else {
       input->set_path(given == "-" ? "/dev/stdin" : given);
-      setup.name = input->path() == "/dev/stdin" ? "standard input" : given;
+      setup.name = input->location() == "/dev/stdin" ? "standard input" : given;
       description.piped[input->name()] = request.interpreted.value_or(InterpretedJob()).data_digest;
     }
-    description.inputs[input->name()] = input->path();
+    description.inputs[input->name()] = input->location();
     description.setups[input->name()] = std::move(setup);
   }
 }
@@ -106,12 +121,17 @@ void require_no_output(const RunRequest& request, const std::string& input) {
 }
 
 void replace_input(const Input& input, JobDescription& job) {
-  if (!checked_input(input.path())) {
+  if (is_url(input.location())) {
+    add_objects(input, false, job);
+  } else if (checked_input(input.location())) {
+    add_stamps(input, job);
+  } else {
     throw InputError("the job's before_run has set a pipe as its input '" + input.name() + "'");
   }
-  job.inputs[input.name()] = input.path();
-  job.setups[input.name()] = input.setup();
-  add_stamps(input, job);
+  job.inputs[input.name()] = input.location();
+  detail::InputSetup& setup = job.setups[input.name()];
+  setup.name = input.setup().name;
+  setup.unpacked = input.setup().unpacked;
 }
 
 }  // namespace
@@ -159,8 +179,8 @@ PreRunResult call_before_run(const RunRequest& request, JobDescription& job) {
   }
   for (const Input* input : JobAccess::all<Input>(*instance)) {
     const auto given = job.inputs.find(input->name());
-    if (input->path() == (given != job.inputs.end() ? given->second : "")) continue;
-    require_no_output(request, input->path());
+    if (input->location() == (given != job.inputs.end() ? given->second : "")) continue;
+    require_no_output(request, input->location());
     replace_input(*input, job);
   }
   if (decided.expected_supersteps > 0) {

@@ -28,8 +28,7 @@ std::string cache_key(const detail::JobType& type, const JobDescription& job, st
   for (const auto& [name, input] : job.files) {
     if (input.content.digest.empty()) return "";
     // A file's name can decide how it is read.
-    facts["the files of '" + name + "'"] =
-        input.content.digest + std::filesystem::weakly_canonical(input.path).native();
+    facts["the files of '" + name + "'"] = input.content.digest + canonical_place(input.path);
   }
   facts["the type"] = type.type->name();
   facts["the libraries"] = library_builds();
@@ -44,8 +43,7 @@ std::string cache_key(const detail::JobType& type, const JobDescription& job, st
 }
 
 std::string digest_key(const InputFiles& input) {
-  const std::string text =
-      std::filesystem::weakly_canonical(input.path).native() + '\0' + input.content.stamp;
+  const std::string text = canonical_place(input.path) + '\0' + input.content.stamp;
   return hexadecimal(fingerprint(std::as_bytes(std::span(text))));
 }
 

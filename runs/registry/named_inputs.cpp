@@ -11,7 +11,9 @@
 #include "runs/directory/state_folder.hpp"
 #include "runs/directory/stored_run.hpp"
 #include "runs/inputs/input_hasher.hpp"
+#include "runs/inputs/input_objects.hpp"
 #include "runs/registry/run_lookup.hpp"
+#include "storage/url.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -26,8 +28,16 @@ class NotReady : public InputError {
 };
 
 bool is_missing(const std::string& path) {
+  if (is_url(path)) return list_input(path).parts.empty();
   std::error_code error;
   return fs::status(path, error).type() == fs::file_type::not_found;
+}
+
+// Credentials may allow a run to write its output, but not to read it.
+std::string stamp_of_objects(const std::string& url) try {
+  return stamp_files({url});
+} catch (const InputError&) {
+  return "";
 }
 
 // Release 1.0 kept no digest. A new owner, permission or hard link leaves its file the same input.
@@ -96,6 +106,21 @@ std::string look_up(const std::string& given, const std::string& own_name) {
       fmt::format("{} stands for nothing yet: no run named '{}' has succeeded", given, name));
 }
 
+std::string place_to_import(const std::string& path) {
+  if (is_url(path)) {
+    if (is_missing(path)) refuse_missing_object(path);
+    return path;
+  }
+  if (::access(path.c_str(), R_OK) != 0)
+    throw InputError("cannot read " + path + ": " + last_error());
+  if (!fs::is_regular_file(path) && !fs::is_directory(path)) {
+    throw InputError(path + " is neither a file nor a folder");
+  }
+  // A final symbolic link is not resolved, since companion files are found beside that name.
+  const fs::path place = fs::absolute(path);
+  return canonical(place.parent_path()) / place.filename();
+}
+
 }  // namespace
 
 void check_name(const std::string& name) {
@@ -112,6 +137,7 @@ void check_name(const std::string& name) {
 }
 
 std::string stamps_at(const std::string& path) {
+  if (is_url(path)) return stamp_of_objects(path);
   std::string stamps;
   for (const std::string& file : files_at(path)) stamps += fresh_stamp_of(file) + "\n";
   return stamps;
@@ -119,7 +145,8 @@ std::string stamps_at(const std::string& path) {
 
 std::string digest_at(const std::string& path) {
   const InputFiles files{path};
-  return hash_files(files, stamp_files(files), hashing_threads());
+  return hash_files(files, is_url(path) ? stamp_of_objects(path) : stamp_files(files),
+                    hashing_threads());
 }
 
 std::string resolve_input(const std::string& given, const std::string& own_name) {
@@ -149,18 +176,12 @@ bool names_a_result(const std::string& given) try {
 
 RunEntry import_file(const std::string& path, const std::string& name) {
   check_name(name);
-  if (::access(path.c_str(), R_OK) != 0)
-    throw InputError("cannot read " + path + ": " + last_error());
-  if (!fs::is_regular_file(path) && !fs::is_directory(path)) {
-    throw InputError(path + " is neither a file nor a folder");
-  }
+  const std::string place = place_to_import(path);
   const double now = seconds_since_1970();
-  // A final symbolic link is not resolved, since companion files are found beside that name.
-  const fs::path place = fs::absolute(path);
   RunEntry entry{.id = id_of(RunId(random_number())),
                  .name = name,
                  .job = "import",
-                 .outputs = {{"", canonical(place.parent_path()) / place.filename()}},
+                 .outputs = {{"", place}},
                  .stamps = {{"", stamps_at(path)}},
                  .output_digests = {{"", digest_at(path)}},
                  .launches = {{.state = name_of(RunStatus::kSucceeded),

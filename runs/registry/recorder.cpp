@@ -13,6 +13,7 @@
 #include "runs/directory/state_folder.hpp"
 #include "runs/directory/stored_run.hpp"
 #include "runs/launch/identity.hpp"
+#include "storage/url.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -78,7 +79,8 @@ void Recorder::drop_name_unless_begun() {
 void Recorder::on_job(const JobDescription& job, std::map<std::string, std::string> outputs) {
   entry_.parameters = job.parameters;
   for (const auto& [name, path] : job.inputs) {
-    if (!job.piped.contains(name)) entry_.inputs[name] = fs::absolute(path).lexically_normal();
+    if (job.piped.contains(name)) continue;
+    entry_.inputs[name] = is_url(path) ? path : fs::absolute(path).lexically_normal().native();
   }
   entry_.fingerprints = job.stamps;
   entry_.fingerprints.insert(job.piped.begin(), job.piped.end());
