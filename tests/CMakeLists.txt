@@ -31,6 +31,6 @@ endfunction()
 
 foreach(folder base storage messages kernels formats jobs persistence actors supervision graph graph/vertex
                runs runs/check reports simulator examples docs packaging stored end_to_end runs/cluster
-               device fuzz threads python)
+               runs/inputs device fuzz threads python)
   add_subdirectory(${folder})
 endforeach()

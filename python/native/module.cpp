@@ -99,6 +99,15 @@ std::array<std::size_t, 3> edge_columns(const nb::bytes& schema, const std::stri
   throw nb::value_error(error.what());
 }
 
+// Arrow's name for the type of a column of a Parquet input, or "" if there is no such column.
+std::string column_type(const nb::bytes& path, const std::string& column) {
+  const engine::Content content({.path = {path.c_str(), path.size()}, .head_bytes = 1});
+  if (content.columns() == nullptr) return "";
+  const std::vector<engine::ColumnField>& fields = content.columns()->schema().fields;
+  const auto field = std::ranges::find(fields, column, &engine::ColumnField::name);
+  return field != fields.end() ? field->type_name : "";
+}
+
 // The caller keeps the memory alive.
 nb::object memory_at(std::uintptr_t address, Py_ssize_t size) {
   static char nothing = 0;
@@ -120,6 +129,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): th
   module.def("check", python::check);
   module.def("join", python::join);
   module.def("edge_columns", python::edge_columns);
+  module.def("column_type", python::column_type);
   module.def("memory_at", python::memory_at);
   module.def("address_of", python::address_of);
   python::bind_worker(module);

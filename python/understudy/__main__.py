@@ -17,12 +17,15 @@ from understudy import _program
 
 def _main() -> None:
     command, *words = sys.argv[1:] or [""]
-    if command not in ("join", "run-actor", "check-actor"):
+    if command not in ("join", "run-actor", "check-actor", "column-type"):
         _program.exec_program()
     from understudy import _native
 
     _native.start(list(map(os.fsencode, _program.FOR_ACTORS)))
     os.environ.update(_program.environment())
+    if command == "column-type":
+        print(_native.column_type(os.fsencode(words[0]), words[1]))
+        return
     commands = {"join": _native.join, "run-actor": _native.run, "check-actor": _native.check}
     sys.exit(commands[command](list(map(os.fsencode, words))))
 

@@ -3,6 +3,7 @@
 import contextlib
 import numbers
 import os
+import subprocess
 from typing import Any
 
 import numpy as np
@@ -47,13 +48,22 @@ def _read_result(memory: Any, source: "_graphs.GraphInput | _tables.TableInput |
     return _frames.frame_of("pandas", dict(zip(table.column_names, table.columns, strict=True)), {})
 
 
-def _restore_row_ids(frame: Any, path: Any, column: Any) -> None:
-    """The engine keeps row ids as text, but those of a Parquet file have a type."""
+def _type_of_column(path: str, column: Any) -> Any:
+    if path.startswith("s3://"):
+        # Arrow's own client would look for credentials in other places than the engine does.
+        command = [*_program.FOR_ACTORS, "column-type", path, str(column)]
+        name = subprocess.run(command, capture_output=True, text=True).stdout
+        return pa.type_for_alias(name.strip())
     from pyarrow import dataset, fs
 
-    with contextlib.suppress(pa.ArrowException, OSError, KeyError):
-        files = dataset.dataset(os.path.abspath(path), filesystem=fs.LocalFileSystem())
-        type_ = files.schema.field(column).type
+    files = dataset.dataset(os.path.abspath(path), filesystem=fs.LocalFileSystem())
+    return files.schema.field(column).type
+
+
+def _restore_row_ids(frame: Any, path: Any, column: Any) -> None:
+    """The engine keeps row ids as text, but those of a Parquet file have a type."""
+    with contextlib.suppress(pa.ArrowException, OSError, KeyError, ValueError):
+        type_ = _type_of_column(os.fspath(path), column)
         if pa.types.is_integer(type_) or pa.types.is_floating(type_):
             frame["id"] = pa.array(frame["id"]).cast(type_).to_pandas()
 

@@ -1,0 +1,5 @@
+understudy_test(bucket_inputs SOURCES bucket_inputs_test.cpp ranges_test.cpp
+  LIBRARIES understudy_test_bench understudy_test_store understudy_test_packing understudy_runs)
+set_property(TEST bucket_inputs APPEND PROPERTY ENVIRONMENT "UNDERSTUDY_PYTHON=${UNDERSTUDY_PYTHON}")
+# Both fixtures define `contains`.
+set_property(TARGET bucket_inputs_test PROPERTY UNITY_BUILD OFF)
