@@ -37,7 +37,7 @@ std::string first_set(std::initializer_list<std::string> values) {
   return found == values.end() ? "" : *found;
 }
 
-void set_address(Endpoint& endpoint, std::string address) {
+void set_address(StoreEndpoint& endpoint, std::string address) {
   // The message does not quote the address, which may hold a password.
   const auto refuse = [] {
     throw StoreError(EINVAL,
@@ -62,13 +62,14 @@ bool is_plain_name(const std::string& text) {
   });
 }
 
-Endpoint endpoint_of(const std::string& bucket) {
+StoreEndpoint endpoint_of(const std::string& bucket) {
   if (!is_plain_name(bucket) || bucket.starts_with('.'))
     throw StoreError(EINVAL, fmt::format("'{}' is not the name of a bucket", bucket));
   const Profile profile = first_read_profile();
-  Endpoint endpoint{.region = first_set({variable("AWS_REGION"), variable("AWS_DEFAULT_REGION"),
-                                         profile["region"], "us-east-1"}),
-                    .ca_bundle = first_set({variable("AWS_CA_BUNDLE"), profile["ca_bundle"]})};
+  StoreEndpoint endpoint{
+      .region = first_set(
+          {variable("AWS_REGION"), variable("AWS_DEFAULT_REGION"), profile["region"], "us-east-1"}),
+      .ca_bundle = first_set({variable("AWS_CA_BUNDLE"), profile["ca_bundle"]})};
   if (!is_plain_name(endpoint.region))
     throw StoreError(EINVAL, fmt::format("'{}' is not the name of a region", endpoint.region));
   const std::string custom =

@@ -5,7 +5,7 @@
 
 namespace understudy::engine {
 
-struct Endpoint {
+struct StoreEndpoint {
   std::string scheme;  ///< With its "://".
   std::string host;    ///< With the port, if one was given.
   std::string path;    ///< What precedes the slash before a key.
@@ -14,7 +14,7 @@ struct Endpoint {
 };
 
 /// Makes no request. Throws StoreError.
-Endpoint endpoint_of(const std::string& bucket);
+StoreEndpoint endpoint_of(const std::string& bucket);
 
 /// Whether the text is not empty, and has only letters, digits, `.`, `-` and `_`.
 bool is_plain_name(const std::string& text);

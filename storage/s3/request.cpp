@@ -159,7 +159,7 @@ class Attempts {
   const S3Request& request_;
   const Retries& retries_;
   ObjectName name_;
-  Endpoint endpoint_;
+  StoreEndpoint endpoint_;
   SignedParts parts_;
   HttpRequest http_;
   Stopwatch spent_;
