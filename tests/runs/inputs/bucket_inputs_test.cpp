@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(objects_give_the_bytes_that_files_give) {
   BOOST_TEST(rows_of(result_of("wcc " + url("g.e"))).contains(5000));
 
   add("points.csv", table_of_points());
-  expect_same("kmeans --workers 2 --k 3 --output model=model.npy ", "points.csv");
+  expect_same("kmeans --workers 2 --clusters 3 --output model=model.npy ", "points.csv");
   put("model.npy", read_text(folder / "model.npy"));
   expect_same("kmeans " + url("points.csv") + " --input model=", "model.npy");
 }
@@ -81,14 +81,15 @@ BOOST_AUTO_TEST_CASE(a_prefix_is_read_like_a_folder) {
   for (const char* name : {"parts/_SUCCESS", "parts/.part-2.crc", "parts/_logs/a"}) add(name, "?");
   put("parts/day=1_$folder$", "");
   put("parts-of-another.csv", "?");
-  for (const char* name : {"parts", "parts/"}) expect_same("kmeans --workers 2 --k 3 ", name);
+  for (const char* name : {"parts", "parts/"})
+    expect_same("kmeans --workers 2 --clusters 3 ", name);
 
   put("parts/part-11.csv", "x,y\n1,2\n1,two\n");
-  expect_error(run("kmeans --k 3 " + url("parts")), 2, {url("parts/part-11.csv") + ":3: "});
+  expect_error(run("kmeans --clusters 3 " + url("parts")), 2, {url("parts/part-11.csv") + ":3: "});
   put("parts/notes.txt", "?");
-  expect_error(run("kmeans --k 3 " + url("parts")), 2, {"are not named like the parts"});
+  expect_error(run("kmeans --clusters 3 " + url("parts")), 2, {"are not named like the parts"});
   put("parts/old/part-0.csv", "?");
-  expect_error(run("kmeans --k 3 " + url("parts")), 2, {"'old' in it is not a part file"});
+  expect_error(run("kmeans --clusters 3 " + url("parts")), 2, {"'old' in it is not a part file"});
   put("open/_temporary/0/part-0", "1 2\n");
   expect_error(run("wcc " + url("open")), 2, {"has not finished"});
 }
@@ -175,12 +176,12 @@ BOOST_AUTO_TEST_CASE(a_run_resumes_and_is_cached_by_the_etag) {
   const std::string job = "meter --workers 2 --checkpoint-every 1 --cache ";
   const std::string expected = result_of(job + "text");
   const auto stop = [&] {
-    const auto running = start_held(job + url("text") + " --pause 100", "3", 2);
+    const auto running = start_held(job + url("text") + " --name lengths --pause 100", "3", 2);
     running->signal_root(SIGTERM);
     release("3");
     BOOST_TEST_REQUIRE(running->wait().status == 75);
   };
-  const auto resume = [&] { return shell("exec \"$T\" resume"); };
+  const auto resume = [&] { return shell("exec \"$T\" resume lengths"); };
   stop();
   put("text", "nine\nten\n\n");
   expect_error(resume(), 2, {"the file " + url("text") + " has changed"});
