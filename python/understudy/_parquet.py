@@ -41,6 +41,9 @@ class _Object(io.RawIOBase):
         self._position = self._size = 0
         self.read(0)
 
+    def readable(self) -> bool:
+        return True
+
     def read(self, size: int = -1) -> bytes:
         wanted = self._size if size < 0 else size
         os.write(0, _columns.words(_RANGE_WANTED, self._file, self._position, wanted))
