@@ -3,11 +3,9 @@
 
 #include <filesystem>
 
-namespace understudy::engine {
+#include "base/files/paths.hpp"
 
-/// Whether the path is `s3://bucket/key`. Such a path may be extended with `/` and split with
-/// `parent_path` and `filename`, but must never be normalised or made absolute.
-inline bool is_url(const std::filesystem::path& path) { return path.native().starts_with("s3://"); }
+namespace understudy::engine {
 
 /// A name for the same place that holds in any working folder.
 inline std::filesystem::path absolute_place(const std::filesystem::path& path) {

@@ -25,6 +25,7 @@ std::optional<int> descriptor_named(const fs::path& path) {
 
 Destination follow(const fs::path& path) {
   if (path.empty() || path == "-") return {"/dev/stdout", STDOUT_FILENO};
+  if (is_url(path)) return {path, std::nullopt};
   fs::path place = fs::absolute(path);
   for (int links = 0; links < kMaxLinks; ++links) {
     place = fs::weakly_canonical(place.parent_path()) / place.filename();
@@ -41,7 +42,7 @@ bool same_regular_file(const fs::path& a, const fs::path& b) {
   try {
     const fs::path first = follow(a).path;
     const fs::path second = follow(b).path;
-    if (!fs::exists(second)) return first == second;
+    if (is_url(second) || !fs::exists(second)) return first == second;
     return fs::is_regular_file(second) && fs::exists(first) && fs::equivalent(first, second);
   } catch (const std::system_error&) {
     return false;  // Whoever opens such a path reports what is wrong with it.

@@ -10,6 +10,10 @@
 
 namespace understudy::engine {
 
+/// Whether the path is `s3://bucket/key`. Such a path may be extended with `/` and split with
+/// `parent_path` and `filename`, but must never be normalised or made absolute.
+inline bool is_url(const std::filesystem::path& path) { return path.native().starts_with("s3://"); }
+
 /// Where writing to a path leads.
 struct Destination {
   /// Absolute, with every symbolic link resolved, even one whose target does not exist yet.
@@ -19,7 +23,7 @@ struct Destination {
   std::optional<int> descriptor;
 };
 
-/// An empty path and "-" lead to standard output. Throws std::system_error.
+/// An empty path and "-" lead to standard output, and a URL to itself. Throws std::system_error.
 Destination follow(const std::filesystem::path& path);
 
 /// Whether writing to `a` would change the regular file `b`, which need not exist yet.

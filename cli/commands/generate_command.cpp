@@ -145,9 +145,9 @@ int generate(const std::string& command, Kind kind, std::span<const std::string>
   read(*arguments, "--threads", threads, 1, kMaxThreads);
   const std::string output = path(*arguments, "-o");
   check_name(output, recipe);
-  ResultTarget target(output, {});
-
   std::stop_source stop;
+  ResultTarget target(output, {}, S3Client({.cancelled = [&] { return stop.stop_requested(); }}));
+
   const StopSignals signals([&] { stop.request_stop(); });
   tbb::task_arena arena(static_cast<int>(std::min(threads, usable_cores())));
   const auto source = [&](const ByteSink& sink) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/environment.hpp"
+#include "base/files/paths.hpp"
 #include "cli/options/values.hpp"
 #include "cli/output/printer.hpp"
 #include "reports/perfetto.hpp"
@@ -41,11 +42,17 @@ EventSinks::EventSinks(const Arguments& arguments, const Console& console)
           },
           {arguments.flag("--quiet"), live_.has_value(), console.program, arguments.flag("--fresh"),
            console.by_resume}) {
-  if (const auto path = arguments.last("--events")) events_file_.emplace(*path);
-  if (const auto path = arguments.last("--report")) report_file_.emplace(*path);
-  if (const auto path = arguments.last("--trace")) trace_file_.emplace(*path);
+  using enum SideFile::Earlier;
+  if (const auto path = arguments.last("--events"))
+    events_file_ = SideFile::open(*path, console.appends_events ? kKeep : kDiscard);
+  if (const auto path = arguments.last("--report")) report_file_ = SideFile::open(*path, kDiscard);
+  if (const auto path = arguments.last("--trace")) trace_file_ = SideFile::open(*path, kDiscard);
   // If the root is killed, this initial report is what remains.
-  if (report_file_ && report_file_->rewritable()) report_file_->rewrite(report());
+  if (report_file_ && report_file_->rewritable()) {
+    report_file_->rewrite(report());
+    // Or it could arrive after the final report of a root that has taken over.
+    report_file_->drain({});
+  }
 }
 
 std::string EventSinks::serve_metrics(const std::string& address) {
@@ -86,8 +93,9 @@ void EventSinks::flush() {
 void EventSinks::drain(const std::function<bool()>& in_a_hurry) {
   for (auto* file : {&events_file_, &report_file_, &trace_file_}) {
     if (!*file || (*file)->drain(in_a_hurry)) continue;
-    say_without_waiting("warning: the end of " + (*file)->name() +
-                        " is left out, since it was not being read");
+    say_without_waiting(
+        "warning: the end of " + (*file)->name() + " is left out, since " +
+        (is_url((*file)->name()) ? "its store does not answer" : "it was not being read"));
   }
   console_.drain(in_a_hurry);
   if (&console_ != &standard_error()) standard_error().drain(in_a_hurry);

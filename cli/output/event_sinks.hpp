@@ -2,9 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "base/background_writer.hpp"
 #include "cli/options/arguments.hpp"
 #include "cli/output/side_file.hpp"
 #include "reports/live_line.hpp"
@@ -21,6 +23,7 @@ struct Console {
   bool is_standard_error = false;
   std::string program;  ///< As it was typed; empty if it has no commands.
   bool by_resume = false;
+  bool appends_events = false;  ///< To the --events file of the root that this one takes over from.
 };
 
 class EventSinks {
@@ -53,9 +56,9 @@ class EventSinks {
   RunReport report_;
   Timeline timeline_;
   std::optional<Metrics> metrics_;
-  std::optional<SideFile> events_file_;
-  std::optional<SideFile> report_file_;
-  std::optional<SideFile> trace_file_;
+  std::unique_ptr<SideFile> events_file_;
+  std::unique_ptr<SideFile> report_file_;
+  std::unique_ptr<SideFile> trace_file_;
 };
 
 }  // namespace understudy::engine

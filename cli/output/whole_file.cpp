@@ -21,6 +21,9 @@ bool write_whole(ResultTarget& target, const ResultTarget::Source& source,
            Publication::kStopped;
   } catch (const Interrupted&) {
     return false;
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::operation_canceled) throw;
+    return false;
   }
 }
 

@@ -1,7 +1,5 @@
 #include "runs/directory/clean.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "runs/directory/state_folder.hpp"
@@ -30,7 +28,7 @@ std::uint64_t clean_run(const RunEntry& run) {
     const auto lock = FolderLock::take(real_file_system(), run.run_dir);
     const std::uint64_t before = stored_bytes(lock->folder());
     remove_stored_run(*lock, run.id);
-    for (const auto& [name, path] : run.outputs) ::unlink(draft_of(path, run.run_dir).c_str());
+    for (const auto& [name, path] : run.outputs) remove_drafts(path, run.run_dir);
     freed = before - std::min(before, stored_bytes(lock->folder()));
   } else if (const std::string& host = run.launches.back().host;
              !run.run_dir.empty() && host != host_name()) {

@@ -17,7 +17,8 @@ LockedRun::LockedRun(const LaunchContext& context, ResolvedRequest& resolved,
              context.events),
       options(
           lay_out(resolved.request, stored.workers(), usable_cores(), resolved.devices.ordinals)),
-      snapshot_owner(stored.store().run, resolved.publisher.files(), resolved.job) {
+      snapshot_owner(stored.store().run, resolved.publisher.files(), resolved.job,
+                     resolved.publisher.s3()) {
   check_bad_lists(resolved.request, resolved.job);
   if (const auto supersteps = pre_run.expected_supersteps) {
     options.recovery.expected_last_superstep = *supersteps - 1;

@@ -4,7 +4,6 @@
 
 #include "base/files/mapped_file.hpp"
 #include "base/words.hpp"
-#include "formats/bytes/compression.hpp"
 #include "formats/columns/parquet.hpp"
 #include "formats/text/text_lines.hpp"
 #include "runs/directory/part_names.hpp"
@@ -38,23 +37,21 @@ std::uint64_t guarded_cells(std::span<const WorkerOutput> workers,
 
 }  // namespace
 
-fs::path snapshot_of(const fs::path& output, std::uint64_t superstep) {
-  fs::path plain = without_compression_suffix(output.native());
-  const std::string suffix = output.native().substr(plain.native().size());
-  return plain.replace_extension(
-      fmt::format(".{:06}{}{}", superstep, plain.extension().native(), suffix));
-}
-
-Publisher::Publisher(const RunRequest& request, const JobDescription& job) : job_(job) {
+Publisher::Publisher(const RunRequest& request, const JobDescription& job, S3Client s3)
+    : job_(job), s3_(std::move(s3)) {
   add("", request.output);
   for (const auto& [name, path] : request.outputs) add(name, path);
+}
+
+void Publisher::fence(std::uint64_t generation, const std::function<void()>& require_run) {
+  for (auto& [name, target] : targets_) target.set_fence({generation, require_run});
 }
 
 void Publisher::add(const std::string& name, const fs::path& path) {
   check_result_name(path);
   if (job_.results.at(name).format == ResultFormat::kParquet)
     check_parquet_writer(path.empty() ? "standard output" : path.native());
-  const fs::path& place = targets_.try_emplace(name, path, job_).first->second.path();
+  const fs::path& place = targets_.try_emplace(name, path, job_, s3_).first->second.path();
   for (const auto& [other_name, other] : targets_) {
     if (other_name == name || place == "/dev/null") continue;
     if (other.path() == place || same_regular_file(place, other.path())) {
@@ -117,7 +114,7 @@ std::vector<Event> Publisher::publish_snapshots(const RunStore& store, const fs:
 
 Publisher::Delivered Publisher::publish(const RunStore& store, const fs::path& run_folder,
                                         std::span<const WorkerOutput> workers,
-                                        const std::function<bool()>& stop_requested) {
+                                        const std::function<bool()>& stop_requested) try {
   Delivered published;
   std::map<std::string, Joined> joined;
   for (auto& entry : targets_) {
@@ -134,11 +131,14 @@ Publisher::Delivered Publisher::publish(const RunStore& store, const fs::path& r
   }
   deliver(*store.files, {}, stop_requested, published);
   return published;
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::operation_canceled) throw;
+  return {.stopped = true};
 }
 
 Publisher::Delivered Publisher::publish_copies(FileSystem& files, const fs::path& run_folder,
                                                const std::map<std::string, std::string>& earlier,
-                                               const std::function<bool()>& stop_requested) {
+                                               const std::function<bool()>& stop_requested) try {
   std::set<std::string> left;
   for (auto& [name, target] : targets_) {
     if (target.path() == earlier.at(name)) {
@@ -151,6 +151,9 @@ Publisher::Delivered Publisher::publish_copies(FileSystem& files, const fs::path
   Delivered published;
   deliver(files, left, stop_requested, published);
   return published;
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::operation_canceled) throw;
+  return {.stopped = true};
 }
 
 // The main output comes last, so that whoever sees it finds the others.

@@ -10,23 +10,26 @@
 #include <vector>
 
 #include "runs/output/result_target.hpp"
+#include "runs/output/snapshot_names.hpp"
 
 namespace understudy::engine {
-
-/// Beside field.npy, the snapshot of superstep 40 is field.000040.npy.
-std::filesystem::path snapshot_of(const std::filesystem::path& output, std::uint64_t superstep);
 
 class Publisher {
  public:
   struct Delivered {
     std::uint64_t rows = 0;  ///< Of the main output.
-    bool stopped = false;    ///< The run was stopped while it waited for a pipe.
+    bool stopped = false;    ///< The run was stopped while it waited for a pipe or a store.
     std::vector<Event> events;
   };
 
   /// Throws InputError if an output cannot be written, is an input, or is another output too.
-  Publisher(const RunRequest& request, const JobDescription& job);
+  Publisher(const RunRequest& request, const JobDescription& job, S3Client s3 = S3Client());
 
+  /// For a root with a lease: see `Fence`. Call it before `remove_leftovers`. `require_run` is
+  /// called just before each output or snapshot appears, and throws if the lease is lost.
+  void fence(std::uint64_t generation, const std::function<void()>& require_run);
+
+  const S3Client& s3() const { return s3_; }
   const std::filesystem::path& main_path() const { return targets_.at("").path(); }
 
   /// The outputs that are files, by name.
@@ -34,7 +37,8 @@ class Publisher {
   /// Whether `files` covers all of the run's output: it has no stream and has made no snapshot.
   bool made_only_files() const { return files().size() == targets_.size() && !made_snapshots_; }
 
-  /// Removes the drafts that a killed run in `run_folder` may have left.
+  /// Removes the drafts that a killed or replaced root of `run_folder` may have left, and aborts
+  /// the unfinished uploads of the outputs and their snapshots.
   void remove_leftovers(const std::filesystem::path& run_folder) const;
 
   /// Makes one superstep's snapshots durable, and removes the parts up to that superstep, of any
@@ -61,6 +65,7 @@ class Publisher {
   std::filesystem::path snapshot_path(const std::string& name, std::uint64_t superstep) const;
 
   const JobDescription& job_;
+  S3Client s3_;
   std::map<std::string, ResultTarget> targets_;
   std::set<std::string> warned_;  ///< Streams whose dropped snapshots were reported.
   std::string snapshot_error_;

@@ -8,12 +8,15 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <system_error>
 
 #include "base/files/descriptor.hpp"
 #include "base/random_number.hpp"
+#include "runs/inputs/staged_inputs.hpp"
+#include "runs/output/snapshot_names.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -62,6 +65,14 @@ const char* obstacle_to_replacing(const fs::path& path) {
   return "it belongs to another user, in a folder with the sticky bit; name another file";
 }
 
+fs::path draft_of(const fs::path& output, const fs::path& run_folder,
+                  std::uint64_t generation = 0) {
+  const std::string owner = run_folder.native() + '\0' + output.native();
+  return output.parent_path() / fmt::format(".understudy-{:016x}{}",
+                                            XXH3_64bits(owner.data(), owner.size()),
+                                            generation == 0 ? "" : fmt::format("-{}", generation));
+}
+
 Descriptor open_stream(const fs::path& path) {
   return Descriptor(::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
@@ -93,8 +104,9 @@ void write_stream(int descriptor, std::string_view bytes,
 
 }  // namespace
 
-ResultTarget::ResultTarget(const fs::path& output, const JobDescription& job)
-    : name_(output.empty() || output == "-" ? "standard output" : output.native()) {
+ResultTarget::ResultTarget(const fs::path& output, const JobDescription& job, S3Client s3)
+    : name_(output.empty() || output == "-" ? "standard output" : output.native()),
+      s3_(std::move(s3)) {
   for (const auto& [input, stamp] : job.stamps) {
     if (same_regular_file(output, input)) {
       throw InputError(fmt::format("the result cannot go to {}: the job reads that file", name_));
@@ -102,8 +114,10 @@ ResultTarget::ResultTarget(const fs::path& output, const JobDescription& job)
   }
   try {
     destination_ = follow(output);
-    check_writable();
+    is_url(output) ? check_object_writable() : check_writable();
   } catch (const std::system_error& error) {
+    if (error.code() == std::errc::operation_canceled) throw StoppedBeforeStart();
+    if (is_url(output)) throw InputError(error.what());
     throw InputError(fmt::format("cannot write {}: {}", name_, error.code().message()));
   }
 }
@@ -134,21 +148,76 @@ void ResultTarget::check_writable() {
   ::unlink(trial.c_str());
 }
 
-fs::path draft_of(const fs::path& output, const fs::path& run_folder) {
-  const std::string owner = run_folder.native() + '\0' + output.native();
-  return output.parent_path() /
-         fmt::format(".understudy-{:016x}", XXH3_64bits(owner.data(), owner.size()));
+void ResultTarget::check_object_writable() const {
+  if (path().has_filename()) s3_.begin_upload(path());
+  // S3 would allow an object beside a folder of its name, but other stores fail to complete it.
+  bool is_folder = !path().has_filename();
+  best_effort([&] { is_folder = is_folder || !s3_.names_in(path()).empty(); });
+  if (is_folder) throw InputError(fmt::format("cannot write {}: it is a folder", name_));
+}
+
+void remove_drafts(const fs::path& output, const fs::path& run_folder) {
+  if (is_url(output)) return;  // An upload does not show whose it is.
+  const fs::path first = draft_of(output, run_folder);
+  ::unlink(first.c_str());
+  best_effort([&] {
+    for (const std::string& name : real_file_system().list(output.parent_path())) {
+      if (name.starts_with(first.filename().native() + "-"))
+        ::unlink((output.parent_path() / name).c_str());
+    }
+  });
+}
+
+void ResultTarget::set_fence(Fence fence) {
+  fence_ = std::move(fence);
+  Retries retries = s3_.retries();
+  retries.before_retry = [earlier = retries.before_retry, require_run = fence_.require_run] {
+    if (earlier) earlier();
+    require_run();
+  };
+  s3_ = S3Client(std::move(retries));
 }
 
 void ResultTarget::remove_leftover(const fs::path& run_folder) const {
-  if (!is_stream_) ::unlink(draft_of(path(), run_folder).c_str());
+  if (is_stream_) return;
+  if (!is_url(path())) {
+    for (std::uint64_t generation = 0; generation <= fence_.generation; ++generation)
+      ::unlink(draft_of(path(), run_folder, generation).c_str());
+    return;
+  }
+  const std::string& url = path().native();
+  const std::string prefix(url.begin(),
+                           std::ranges::mismatch(url, snapshot_of(url, 0).native()).in1);
+  best_effort([&] {
+    s3_.abort_uploads(prefix, [&](const fs::path& found) {
+      const bool is_own = found == path() || (found.parent_path() == path().parent_path() &&
+                                              is_snapshot_of(path(), found.filename()));
+      // What was listed while this root still had the lease cannot be its successor's.
+      if (is_own) fence_.require_run();
+      return is_own;
+    });
+  });
+}
+
+void ResultTarget::rethrow_for_user(const std::system_error& error) const {
+  if (error.code() == std::errc::operation_canceled) throw;
+  const std::string lead = fmt::format("cannot write {}: ", name_);
+  const std::string cause = error.what();
+  throw FatalError(cause.starts_with(lead) ? cause : lead + cause);
+}
+
+std::unique_ptr<Upload> ResultTarget::upload(const fs::path& url, const Source& source) const {
+  std::unique_ptr<Upload> draft = s3_.begin_upload(url);
+  source([&](std::string_view bytes) { draft->append(bytes); });
+  draft->flush();
+  return draft;
 }
 
 std::unique_ptr<AtomicFile> ResultTarget::write_draft(FileSystem& files, const fs::path& run_folder,
                                                       const fs::path& file,
                                                       const Source& source) const {
   auto draft = std::make_unique<AtomicFile>(
-      file, AtomicFile::Options{.draft = draft_of(path(), run_folder),
+      file, AtomicFile::Options{.draft = draft_of(path(), run_folder, fence_.generation),
                                 .permissions_from = exists(file) ? file : path(),
                                 .files = &files});
   source([&](std::string_view bytes) { draft->append(bytes); });
@@ -162,11 +231,13 @@ void ResultTarget::prepare(FileSystem& files, const fs::path& run_folder, Source
   try {
     if (is_stream_) {
       if (dry_run == DryRun::kYes) source_([](std::string_view /*bytes*/) {});
-      return;
+    } else if (is_url(path())) {
+      uploaded_ = upload(path(), source_);
+    } else {
+      prepared_ = write_draft(files, run_folder, path(), source_);
     }
-    prepared_ = write_draft(files, run_folder, path(), source_);
   } catch (const std::system_error& error) {
-    throw FatalError(fmt::format("cannot write {}: {}", name_, error.what()));
+    rethrow_for_user(error);
   }
 }
 
@@ -176,13 +247,22 @@ Publication ResultTarget::publish(FileSystem& files, const std::function<bool()>
   } catch (const StreamEnded& ended) {
     return ended.publication;
   } catch (const std::system_error& error) {
-    throw FatalError(fmt::format("cannot write {}: {}", name_, error.what()));
+    rethrow_for_user(error);
   }
 }
 
 void ResultTarget::publish_beside(FileSystem& files, const fs::path& run_folder,
                                   const fs::path& sibling, const Source& source) const {
-  if (!holds(files, sibling, source)) write_draft(files, run_folder, sibling, source)->publish();
+  if (is_url(sibling)) {
+    const std::unique_ptr<Upload> draft = upload(sibling, source);
+    fence_.require_run();
+    return draft->complete();
+  }
+  if (!holds(files, sibling, source)) {
+    const std::unique_ptr<AtomicFile> draft = write_draft(files, run_folder, sibling, source);
+    fence_.require_run();
+    draft->publish();
+  }
   try {
     files.sync_folder(path().parent_path());
   } catch (const std::system_error& error) {
@@ -192,6 +272,11 @@ void ResultTarget::publish_beside(FileSystem& files, const fs::path& run_folder,
 }
 
 Publication ResultTarget::replace(FileSystem& files) {
+  fence_.require_run();
+  if (uploaded_) {
+    std::exchange(uploaded_, nullptr)->complete();
+    return Publication::kWhole;
+  }
   std::exchange(prepared_, nullptr)->publish();
   const bool synced = best_effort([&] { files.sync_folder(path().parent_path()); });
   return synced ? Publication::kWhole : Publication::kNotDurable;
@@ -205,6 +290,7 @@ Publication ResultTarget::stream(const std::function<bool()>& stop_requested) {
     ::poll(nullptr, 0, kMaxWaitMilliseconds);  // The pipe has no reader yet.
   }
   awaits_opening_ = false;
+  fence_.require_run();
   const int descriptor = opened ? opened.get() : *destination_.descriptor;
   source_([&](std::string_view bytes) { write_stream(descriptor, bytes, stop_requested); });
   return Publication::kWhole;

@@ -1,4 +1,4 @@
-// Publishes one output to a file or a stream.
+// Publishes one output to a file, an object in a bucket, or a stream.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include "base/files/file_system.hpp"
 #include "base/files/paths.hpp"
 #include "runs/launch/job_description.hpp"
+#include "storage/s3/client.hpp"
 
 namespace understudy::engine {
 
@@ -20,19 +21,28 @@ enum class Publication : std::uint8_t {
   kStopped,     ///< The run was stopped while it waited for a pipe.
 };
 
-/// The hidden file in which the run in `run_folder` writes `output` before it is published.
-std::filesystem::path draft_of(const std::filesystem::path& output,
-                               const std::filesystem::path& run_folder);
+/// Removes the hidden files in which any root of the run in `run_folder` was writing `output`.
+void remove_drafts(const std::filesystem::path& output, const std::filesystem::path& run_folder);
 
-/// A regular file, which is replaced whole or not at all, or else a stream: a pipe, a device or a
-/// descriptor such as standard output.
+/// Keeps a root that has lost its lease from publishing. Its draft exists before it calls
+/// `require_run`, and its successor removes that draft after taking the lease. So either the call
+/// fails, or the draft is published before the successor's, or it is gone.
+struct Fence {
+  std::uint64_t generation = 0;  ///< Of the lease; 0 without one.
+  std::function<void()> require_run = [] {};
+};
+
+/// A regular file or an object, which is replaced whole or not at all, or else a stream: a pipe, a
+/// device or a descriptor such as standard output. An object's draft is a multipart upload. If `s3`
+/// cancels a request, the call ends with that std::system_error.
 class ResultTarget {
  public:
   /// Gives the result's bytes to a sink, the same each time, or throws.
   using Source = std::function<void(const ByteSink&)>;
 
   /// Throws InputError if `output` cannot be written, or is among the job's inputs.
-  ResultTarget(const std::filesystem::path& output, const JobDescription& job);
+  ResultTarget(const std::filesystem::path& output, const JobDescription& job,
+               S3Client s3 = S3Client());
   ResultTarget(const ResultTarget&) = delete;
   ResultTarget& operator=(const ResultTarget&) = delete;
   /// Unblocks a reader that is still waiting to open a named pipe.
@@ -44,7 +54,10 @@ class ResultTarget {
   const std::string& name() const { return name_; }
   bool is_stream() const { return is_stream_; }
 
-  /// Removes the draft that a killed run in `run_folder` may have left.
+  void set_fence(Fence fence);
+
+  /// Removes the drafts that this or an earlier generation of the run in `run_folder` may have
+  /// left.
   void remove_leftover(const std::filesystem::path& run_folder) const;
 
   /// Whether a source is run once, to verify it, before any of it is written to a stream.
@@ -65,6 +78,9 @@ class ResultTarget {
 
  private:
   void check_writable();
+  void check_object_writable() const;
+  [[noreturn]] void rethrow_for_user(const std::system_error& error) const;
+  std::unique_ptr<Upload> upload(const std::filesystem::path& url, const Source& source) const;
   std::unique_ptr<AtomicFile> write_draft(FileSystem& files,
                                           const std::filesystem::path& run_folder,
                                           const std::filesystem::path& file,
@@ -74,7 +90,10 @@ class ResultTarget {
 
   std::string name_;
   Source source_;
+  S3Client s3_;
+  Fence fence_;
   std::unique_ptr<AtomicFile> prepared_;
+  std::unique_ptr<Upload> uploaded_;
   Destination destination_;
   bool is_stream_ = false;
   bool awaits_opening_ = false;

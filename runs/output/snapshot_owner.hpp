@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runs/launch/job_description.hpp"
+#include "storage/storage.hpp"
 
 namespace understudy::engine {
 
@@ -15,8 +16,12 @@ namespace understudy::engine {
 class SnapshotOwner {
  public:
   /// `outputs` are paths by name. `job` must outlive this object.
-  SnapshotOwner(RunId run, std::map<std::string, std::string> outputs, const JobDescription& job)
-      : id_(std::to_string(run.value)), outputs_(std::move(outputs)), job_(job) {}
+  SnapshotOwner(RunId run, std::map<std::string, std::string> outputs, const JobDescription& job,
+                const S3Client& s3)
+      : id_(std::to_string(run.value)),
+        outputs_(std::move(outputs)),
+        job_(job),
+        files_(s3.retries()) {}
 
   /// Call it before publishing. It moves other runs' snapshots, and this run's from the superstep
   /// `outdated_from` on, into a new folder beside them, such as field.npy.older. Only their names
@@ -32,11 +37,13 @@ class SnapshotOwner {
  private:
   std::vector<std::filesystem::path> snapshots_of(const std::filesystem::path& output,
                                                   std::uint64_t first) const;
+  std::filesystem::path make_older_folder(const std::filesystem::path& output) const;
   bool owns(const std::filesystem::path& output) const;
 
   std::string id_;
   std::map<std::string, std::string> outputs_;
   const JobDescription& job_;
+  mutable Storage files_;
 };
 
 }  // namespace understudy::engine

@@ -69,6 +69,10 @@ class S3Client {
   /// Returns whether the object now has these bytes, so that a lost reply does not look like a
   /// defeat. Writers that compete must write different bytes.
   bool put_if_absent(const std::string& url, std::string_view bytes) const;
+  /// Writes if the object still has `etag`, or if that is empty, and returns the new one. After a
+  /// lost reply it may return nothing although it has written.
+  std::optional<std::string> put_if_unchanged(const std::string& url, std::string_view bytes,
+                                              const std::string& etag) const;
   std::unique_ptr<Upload> begin_upload(const std::string& url) const;
   /// Aborts the unfinished uploads of all objects whose URLs start with `prefix`, or only those
   /// whose URLs are `chosen`.

@@ -122,6 +122,17 @@ bool S3Client::put_if_absent(const std::string& url, std::string_view bytes) con
   return get(url) == bytes;
 }
 
+std::optional<std::string> S3Client::put_if_unchanged(const std::string& url,
+                                                      std::string_view bytes,
+                                                      const std::string& etag) const {
+  S3Request request{.action = "write", .method = "PUT", .url = url, .body = bytes};
+  if (!etag.empty()) request.headers["if-match"] = '"' + etag + '"';
+  const S3Reply reply = send_request(request, retries_);
+  if (!etag.empty() && (reply.status == 412 || is_absent(reply))) return std::nullopt;
+  if (!reply.ok) fail_request(request, reply);
+  return bare_etag(reply.header("etag"));
+}
+
 void S3Client::remove(const std::string& url) const {
   const S3Request request{.action = "remove", .method = "DELETE", .url = url};
   const S3Reply reply = send_request(request, retries_);

@@ -143,8 +143,9 @@ class Attempts {
     const Seconds spent(spent_.seconds());
     if (spent >= retries_.patience) return false;
     if (spent > kWarnAfter && !warned().exchange(true)) {
-      standard_error().write(fmt::format("warning: {}; trying again for up to {:.0f} s\n", cause,
-                                         (retries_.patience - spent).count()));
+      standard_error().write(
+          fmt::format("understudy: warning: {}; trying again for up to {:.0f} s\n", cause,
+                      (retries_.patience - spent).count()));
     }
     const double jitter = 0.5 + static_cast<double>(random_number() % 1000) / 2000;
     const Seconds end = std::min(spent + longest_ * jitter, retries_.patience);

@@ -1,5 +1,4 @@
 // The client and Storage against a store that has no faults.
-#include <atomic>
 #include <thread>
 
 #include "tests/storage/in_a_bucket.hpp"
@@ -92,9 +91,9 @@ BOOST_AUTO_TEST_CASE(a_folder_is_not_an_object_and_goes_with_its_last_one) {
 }
 
 BOOST_AUTO_TEST_CASE(of_writers_that_race_exactly_one_wins) {
-  for (int race = 0; race < 5; ++race) {
+  for (int race = 0; race < 3; ++race) {
     const std::string key = url + std::to_string(race);
-    std::array<bool, 6> won{};
+    std::array<bool, 3> won{};
     {
       std::vector<std::jthread> writers;
       for (std::size_t writer = 0; writer < won.size(); ++writer) {

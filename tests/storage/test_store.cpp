@@ -125,10 +125,11 @@ void TestStore::start(const Place& place) {
                                        identity(kKeyId, kSecret, R"("Read","List","Write")"),
                                        identity(kReaderKeyId, kReaderSecret, R"("Read","List")")));
   std::string server =
-      "exec env -i PATH=\"$PATH\" HOME=\"$PWD\" weed -logtostderr=true server -dir=. -ip=127.0.0.1 "
-      "-ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none -volume.max=100 "
-      "-master.volumeSizeLimitMB=1000 -volume.minFreeSpace=0 -filer.localSocket=filer.sock -s3 "
-      "-s3.config=s3.json -s3.port.iceberg=0 -s3.localSocket=s3.sock";
+      "exec env -i PATH=\"$PATH\" HOME=\"$PWD\" WEED_MASTER_VOLUME_GROWTH_COPY_1=1 "
+      "weed -logtostderr=true server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 "
+      "-master.telemetry=false -master.peers=none -volume.minFreeSpace=0 "
+      "-filer.localSocket=filer.sock -s3 -s3.config=s3.json -s3.port.iceberg=0 "
+      "-s3.localSocket=s3.sock";
   int port = first_port_;
   for (const char* service : kServices) {
     server += fmt::format(" -{0}.port={1} -{0}.port.grpc={2}", service, port, port + 1);
@@ -168,9 +169,10 @@ void TestStore::make_bucket() {
   engine::require_request({.action = "make", .method = "PUT", .url = bucket, .to_bucket = true},
                           retries);
   set_variables();
-  // The first write waits for the volumes.
+  // After its first write, SeaweedFS 4.18 takes no other until it has been up for 15 seconds. A
+  // test must not meet that pause, which would outlast a lease.
   const engine::S3Client client(retries);
-  client.put(bucket + "/ready", "yes");
+  for (const char* text : {"first", "second"}) client.put(bucket + "/ready", text);
   client.remove(bucket + "/ready");
   proxy_->clear_log();
 }

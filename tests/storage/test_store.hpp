@@ -41,7 +41,7 @@ class TestStore {
     std::string address;  ///< Such as "10.7.0.100". The namespace must already have it.
   };
 
-  /// Takes about three seconds. Without a place, the store gets a network namespace of its own
+  /// Takes 16 idle seconds. Without a place, the store gets a network namespace of its own
   /// where that is permitted, and otherwise stays on loopback. It sets this process's AWS
   /// variables for the proxy, and ends when the calling thread does. Skips as SkipWithoutStore.
   explicit TestStore(const Place& place = {});
