@@ -110,7 +110,8 @@ void add_named_files(const Arguments& arguments, const std::string& kind, Paths&
 std::vector<Option> common_run_options() {
   std::vector<Option> options{
       {"-o", "FILE",
-       "Result file: TSV, .csv, .json, .jsonl, .npy or .parquet (default: standard output)",
+       "Result file or s3:// URL: TSV, .csv, .json, .jsonl, .npy or .parquet (default: standard "
+       "output)",
        kOutputGroup},
       {"--top", "K", "Write only the K largest values, largest first", kOutputGroup},
       {"--report", "FILE", "Write a JSON report, however the run ends", kOutputGroup},

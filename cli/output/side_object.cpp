@@ -15,6 +15,11 @@
 namespace understudy::engine {
 namespace {
 
+struct SideChange {
+  std::string text;
+  bool replaces = false;
+};
+
 class SideObject final : public SideFile {
  public:
   SideObject(std::string url, Earlier earlier)
@@ -58,11 +63,6 @@ class SideObject final : public SideFile {
   }
 
  private:
-  struct Change {
-    std::string text;
-    bool replaces = false;
-  };
-
   void change(const std::function<void()>& action) {
     const std::scoped_lock lock(mutex_);
     action();
@@ -82,7 +82,7 @@ class SideObject final : public SideFile {
       if (closed_) return;
       due_ = false;
       if (!waiting_) continue;
-      const Change next = *std::exchange(waiting_, std::nullopt);
+      const SideChange next = *std::exchange(waiting_, std::nullopt);
       uploading_ = true;
       lock.unlock();
       apply(next);
@@ -92,7 +92,7 @@ class SideObject final : public SideFile {
     }
   }
 
-  void apply(const Change& next) try {
+  void apply(const SideChange& next) try {
     if (next.replaces) return s3_.put(url_, next.text);
     if (yielded_) return;
     text_ += next.text;
@@ -126,7 +126,7 @@ class SideObject final : public SideFile {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::optional<Change> waiting_;
+  std::optional<SideChange> waiting_;
   bool due_ = false;
   bool uploading_ = false;
 

@@ -14,11 +14,11 @@ JobDescription describe_job(const RunRequest& request);
 
 /// Construction changes nothing on disk. Throws InputError or Unavailable.
 struct ResolvedRequest {
-  explicit ResolvedRequest(const RunRequest& given)
+  explicit ResolvedRequest(const RunRequest& given, const S3Client& s3 = S3Client())
       : request(given),
         job(describe_job(given)),
         devices(choose_devices(given)),
-        publisher(given, job) {}
+        publisher(given, job, s3) {}
 
   const RunRequest& request;
   JobDescription job;

@@ -36,9 +36,10 @@ Credentials credentials_of(const ProfileSource& source) {
   const std::string advice =
       "add a profile with 'credential_process = aws configure export-credentials --profile " +
       profile.name + " --format process', and name it in $AWS_PROFILE";
-  for (const char* kind : {"role_arn", "sso_session", "sso_start_url"}) {
+  for (const std::string kind : {"role_arn", "sso_session", "sso_start_url"}) {
     // Tools that wrap single sign-on keep its settings beside their credential_process.
-    if (profile[kind].empty() || !profile["credential_process"].empty()) continue;
+    const bool is_wrapped = kind.starts_with("sso") && !profile["credential_process"].empty();
+    if (profile[kind].empty() || is_wrapped) continue;
     throw StoreError(EACCES,
                      fmt::format("{} uses {}, which is not supported; {}", label, kind, advice));
   }

@@ -11,9 +11,9 @@ shopt -s nullglob
 export PATH=$bin:$PATH
 unset XDG_{CONFIG,DATA,STATE}_HOME
 
-# Those of cmake, ctest, gdb, iconv, srun, nvcc and libgrape-lite, and of from_code, which has no --help.
+# Those of cmake, ctest, gdb, iconv, srun, nvcc, aws and libgrape-lite, and of from_code, which has no --help.
 foreign_options=(--build --install --prefix --test-dir --args --list --opt --n --pty
-  --expt-relaxed-constexpr)
+  --expt-relaxed-constexpr --profile)
 
 # lay_out FOLDER: the files that the pages speak of as the reader's own.
 lay_out() {
@@ -93,7 +93,7 @@ check_links() { awk -f tests/docs/links.awk "$@"; }
 check_messages() {
   local sources
   mapfile -t sources < <(find actors base cli cmake formats graph include jobs kernels messages \
-    packaging persistence reports runs scripts supervision -type f)
+    packaging persistence reports runs scripts storage supervision -type f)
   awk -f tests/docs/messages.awk "${sources[@]}" "$@"
 }
 

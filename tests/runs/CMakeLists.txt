@@ -7,5 +7,6 @@ understudy_test(runs_failing_disk
   LIBRARIES understudy_runs Threads::Threads)
 set_tests_properties(runs_failing_disk PROPERTIES LABELS threads)
 
-understudy_test(bucket_outputs SOURCES output/bucket_test.cpp output/fence_test.cpp
+understudy_test(bucket_outputs SOURCES output/bucket_test.cpp output/fence_test.cpp SUITES long_outage
   LIBRARIES understudy_test_bench understudy_test_store understudy_cli)
+set_tests_properties(bucket_outputs_long_outage PROPERTIES LABELS slow)

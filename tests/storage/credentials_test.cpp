@@ -118,6 +118,7 @@ BOOST_AUTO_TEST_CASE(an_unusable_profile_is_explained_without_a_request_or_a_sec
            {"[default]\naws_secret_access_key = hunter2", "only one of"},
            {process + "echo hunter2; echo hunter2 >&2; exit 3", "status 3"},
            {process + "echo '{\"SecretAccessKey\": hunter2'", "did not print JSON"},
+           {process + "true\nrole_arn = admin", "role_arn"},
            {process + "true", "did not print JSON"},
            {process + "yes hunter2", "did not end"}}) {
     use_files(config);

@@ -33,6 +33,13 @@ BOOST_AUTO_TEST_CASE(a_run_writes_its_output_and_side_files_there) {
   BOOST_TEST(bench.shell("grep -rF '" + std::string(TestStore::kSecret) + "' .").status == 1);
 }
 
+BOOST_AUTO_TEST_CASE(only_a_run_that_uses_a_bucket_loads_libcurl) {
+  const std::string run = "LD_DEBUG=files $T run mixer --workers 2 --processes 0 -o ";
+  const Ended local = bench.shell(run + "out.tsv");
+  BOOST_TEST((local.status == 0 && !local.says("libcurl")));
+  BOOST_TEST(bench.shell(run + url).says("libcurl"));
+}
+
 BOOST_AUTO_TEST_CASE(generated_data_goes_there) {
   const std::string generate = "$U generate kronecker --scale 8 -o ";
   const Ended ended = bench.shell(generate + folder + "/g.txt && " + generate + "g.txt");
@@ -128,6 +135,28 @@ BOOST_AUTO_TEST_CASE(a_root_that_takes_over_continues_the_events) {
     if (engine::is_url(place)) write(*old, "late\n");
     BOOST_TEST(files.get(place).value() == "old\nnew\n");
   }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+BOOST_FIXTURE_TEST_SUITE(long_outage, RunsInABucket)
+
+BOOST_AUTO_TEST_CASE(a_store_that_is_down_for_a_minute_fails_no_output) {
+  bench.hold("9");
+  const auto running = bench.start(kMixer + " -o " + url + " --report " + folder +
+                                   "/report --events " + folder + "/events");
+  bench.await_held("9");
+  proxy.begin_outage();
+  bench.release("9");
+  const engine::Stopwatch down;
+  await(
+      "a minute of attempts", [&] { return down.seconds() > 60 || running->has_ended(); }, kSeldom);
+  BOOST_TEST(!running->has_ended());
+  proxy.heal();
+  const Ended ended = running->wait();
+  BOOST_TEST((ended.status == 0 && ended.says("trying again")), ended.messages);
+  BOOST_TEST(s3.get(url).value() == Bench::undisturbed(kMixer));
+  BOOST_TEST(Json::parse(text_of("/report")).at("status") == "succeeded");
+  BOOST_TEST(contains(text_of("/events"), "succeeded"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
