@@ -42,6 +42,10 @@ class WorkerCheckpoints {
   /// TransientError if a file cannot be read, or DamagedFile if one is missing or has wrong bytes.
   Mailbox restore(Round round, const CheckpointFiles& files, const StateSink& sink);
 
+  /// In place of `restore`: learns which states are in the checkpoints of the worker's last
+  /// attempt, so that those that do not change are not written again. That attempt has ended.
+  void inherit(const WorkerCheckpoints& last) { known_ = last.known_; }
+
   /// Copies the mailbox, and the states that differ from the committed checkpoint's. `committed`
   /// is that checkpoint's round; it is of use only if this object wrote or restored it.
   std::shared_ptr<CapturedState> capture(Round round, std::optional<Round> committed,

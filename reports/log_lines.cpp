@@ -59,6 +59,9 @@ std::string text_of(const std::string& name, const Json& event) {
   }
   if (name == "node_joined") return field(event, "node") + " joined";
   if (name == "node_lost") return field(event, "node") + " left: " + field(event, "cause");
+  if (name == "rebalanced") {
+    return rebalance_text(event.at("workers").size(), event.at("superstep"), event.at("seconds"));
+  }
   if (name == "writing")
     return "writing the output after " +
            count_text(event.at("supersteps"), "superstep", "supersteps");

@@ -81,6 +81,9 @@ void ProgressPrinter::add(std::string_view line) {
     inform(text_at(event, "node") + " has joined" + (event.at("spare") ? " as a spare" : ""));
   }
   if (name == "node_lost") inform(text_at(event, "node") + " has left: " + text_at(event, "cause"));
+  if (name == "rebalanced") {
+    inform(rebalance_text(event.at("workers").size(), event.at("superstep"), event.at("seconds")));
+  }
   if (name == "note") inform(text_at(event, "text"));
   if (name == "warning") alert("warning: " + text_at(event, "text"));
   if (name == "worker_dropped") {

@@ -13,7 +13,7 @@ constexpr const char* kBeforeAnyEvent = R"({
   "status": "running", "supersteps": 0, "resumed_from": null, "cached": false, "seconds": {},
   "recoveries": [], "result": {}, "counters": {}, "gauges": {}, "job": null, "processes": null,
   "threads": null,  "rows": 0, "checkpoints": 0, "workers": [], "dropped": [], "failures": [], "warnings": [],
-  "omitted": {}, "error": null, "exit_status": null, "checkpoint": null, "run_dir": null,
+  "rebalances": [], "omitted": {}, "error": null, "exit_status": null, "checkpoint": null, "run_dir": null,
   "id": null, "failure_class": null, "cached_from": null})";
 
 double rounded(double seconds) { return std::round(seconds * 1e6) / 1e6; }
@@ -46,6 +46,8 @@ class RunReport::Implementation {
       // The checkpoint from which the run meant to resume was damaged. Null is less than a number.
       Json& resumed_from = report_["resumed_from"];
       if (event.at("checkpoint") < resumed_from) resumed_from = event.at("checkpoint");
+    } else if (name == "rebalanced") {
+      list("rebalances", without_envelope(event));
     } else if (name == "gauges") {
       for (const auto& [gauge, series] : event.at("gauges").items())
         report_[name][gauge] = series.at("last");

@@ -48,6 +48,11 @@ std::string place_text(std::string_view phase, std::uint64_t superstep) {
 }
 
 // Only numbers come before the "event" key, so the first match is the right one.
+std::string rebalance_text(std::size_t workers, std::uint64_t superstep, double seconds) {
+  return fmt::format("moved {} to other hosts before superstep {}, in {}",
+                     count_text(workers, "worker", "workers"), superstep, duration_text(seconds));
+}
+
 std::string_view event_name(std::string_view line) {
   constexpr std::string_view kKey = R"("event":")";
   const std::size_t key = line.find(kKey);

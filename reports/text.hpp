@@ -22,6 +22,9 @@ std::string time_text(double seconds_since_1970);
 /// "while loading", "in superstep 7" or "while writing the output", for an event's fields.
 std::string place_text(std::string_view phase, std::uint64_t superstep);
 
+/// What a `rebalanced` event says.
+std::string rebalance_text(std::size_t workers, std::uint64_t superstep, double seconds);
+
 /// The name of the event on a line of the stream, without parsing the rest.
 std::string_view event_name(std::string_view line);
 

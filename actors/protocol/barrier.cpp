@@ -28,13 +28,13 @@ bool names(std::span<const int> peers, WorkerId worker) {
 }  // namespace
 
 Barrier::Barrier(LogMemory& memory, SegmentStore& store, WorkerId self, Epoch epoch,
-                 WorkerRange local, const AttemptTable& attempts, Incoming& incoming,
+                 WorkerRange local, bool forwards, const AttemptTable& attempts, Incoming& incoming,
                  std::uint64_t view)
     : self_(self),
       local_(local),
       attempts_(&attempts),
       incoming_(&incoming),
-      forwarded_(memory, self, epoch, local),
+      forwarded_(memory, self, epoch, local, forwards),
       view_(view),
       by_sender_(attempts.size()) {
   readers_.reserve(local.size());

@@ -38,7 +38,7 @@ class Barrier {
 
   /// `local` are the workers whose logs are in `memory`. The references must outlive this object.
   Barrier(LogMemory& memory, SegmentStore& store, WorkerId self, Epoch epoch, WorkerRange local,
-          const AttemptTable& attempts, Incoming& incoming, std::uint64_t view);
+          bool forwards, const AttemptTable& attempts, Incoming& incoming, std::uint64_t view);
 
   void begin(const Wanted& wanted);
 

@@ -4,13 +4,13 @@
 
 namespace understudy::engine {
 
-ForwardedHeads::ForwardedHeads(LogMemory& memory, WorkerId self, Epoch epoch, WorkerRange local)
-    : memory_(&memory), self_(self), epoch_(epoch), local_(local) {
-  if (local.size() == 1) return;
-  std::uint32_t group = 0;
-  memory.counters->forwarding_group.compare_exchange_strong(group, local.first.value + 1);
-  shared_ = group == 0 || group == local.first.value + 1;
-}
+ForwardedHeads::ForwardedHeads(LogMemory& memory, WorkerId self, Epoch epoch, WorkerRange local,
+                               bool shares)
+    : memory_(&memory),
+      self_(self),
+      epoch_(epoch),
+      local_(local),
+      shared_(shares && local.size() > 1) {}
 
 // A forwarder that reaches a barrier has passed the one before, so every worker has read the
 // barrier before that, whose place this takes.

@@ -27,8 +27,8 @@ class ForwardedHeads {
     Payload head;
   };
 
-  /// The host has room for one group of workers. Those of any other group forward nothing.
-  ForwardedHeads(LogMemory& memory, WorkerId self, Epoch epoch, WorkerRange local);
+  /// The host has room for one group of workers. Any other group `shares` nothing.
+  ForwardedHeads(LogMemory& memory, WorkerId self, Epoch epoch, WorkerRange local, bool shares);
 
   WorkerId forwarder_of(WorkerId sender) const {
     return shared_ ? WorkerId(local_.first.value + sender.value % local_.size()) : self_;
@@ -44,7 +44,7 @@ class ForwardedHeads {
   WorkerId self_;
   Epoch epoch_;
   WorkerRange local_;
-  bool shared_ = false;
+  bool shared_;
 };
 
 }  // namespace understudy::engine

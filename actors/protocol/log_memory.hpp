@@ -71,8 +71,7 @@ struct alignas(kCacheLine) PostedHead {
 };
 
 struct alignas(kCacheLine) LogCounters {
-  std::atomic<std::uint32_t> forwarding_group;  ///< Its first worker's number plus one.
-  std::atomic<std::uint32_t> slots;             ///< How many have been given out.
+  std::atomic<std::uint32_t> slots;  ///< How many have been given out.
   std::atomic<std::uint64_t> serials;
 };
 

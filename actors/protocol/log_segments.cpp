@@ -26,6 +26,16 @@ std::optional<Spill> spill_of(LogMemory& memory, std::uint32_t slot) {
   return spill;
 }
 
+void free_logs(LogMemory& memory, WorkerRange workers) {
+  const std::span<Slot> slots = memory.used_slots();
+  for (std::uint32_t index = 0; index < slots.size(); ++index) {
+    const std::uint32_t owner = slots[index].owner;
+    if (owner == 0 || !workers.contains(WorkerId(owner - 1))) continue;
+    slots[index].serial = 0;
+    memory.release(index);
+  }
+}
+
 LogSegments::LogSegments(LogMemory& memory, WorkerId worker, Epoch epoch, WorkerRange readers,
                          std::function<bool(WorkerId)> is_dropped)
     : memory_(&memory),

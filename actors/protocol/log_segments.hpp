@@ -20,6 +20,9 @@ struct Spill {
 /// What the store is to hold of a segment in memory; nothing if no replay could read it.
 std::optional<Spill> spill_of(LogMemory& memory, std::uint32_t slot);
 
+/// Frees the segments of workers that have left the host. No worker may read them again.
+void free_logs(LogMemory& memory, WorkerRange workers);
+
 class LogSegments {
  public:
   struct Segment {

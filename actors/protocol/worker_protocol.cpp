@@ -31,6 +31,7 @@ WorkerProtocol::WorkerProtocol(const WorkerCommand& start, WorkerOptions options
       epoch_(start_of(start).epoch),
       options_(options),
       plan_(start_of(start).pauses),
+      reports_restored_(start_of(start).reports_restored),
       attempts_(*start.attempt_table),
       header_(start_of(start).header),
       round_(header_.round),
@@ -45,8 +46,8 @@ WorkerProtocol::WorkerProtocol(const WorkerCommand& start, WorkerOptions options
                 }),
       outgoing_(memory, store, self_, epoch_, options.window,
                 [this](PeerMessage message) { actions_.emplace_back(std::move(message)); }),
-      barrier_(memory, store, self_.worker, epoch_, options.local, attempts_, incoming_,
-               start_of(start).view),
+      barrier_(memory, store, self_.worker, epoch_, options.local, options.forwards, attempts_,
+               incoming_, start_of(start).view),
       wanted_before_(all_local() ? 0 : attempts_.size()),
       marks_{{round_, 0}} {
   incoming_.drop_before(round_);
@@ -210,6 +211,7 @@ WorkerProtocol::Wait WorkerProtocol::poll() {
     const bool loaded = header_.phase == Phase::kCompute && header_.superstep == 0;
     if (loaded) writer_.segments().shrink_to(options_.log ? log_memory() : 0);
   }
+  if (stage_ == Stage::kHeld && !hold_due()) stage_ = Stage::kRunning;
   return stage_ == Stage::kRunning ? Wait::kNothing : Wait::kCoordinator;
 }
 
@@ -259,6 +261,10 @@ void WorkerProtocol::arrive(WorkerOutput snapshot, Progress progress) {
   stage_ = Stage::kPaused;
   send_status(Arrival{header_, barrier_.view(), pause_required_, logged_bytes(), wants_checkpoint(),
                       std::move(snapshot), std::move(progress)});
+}
+
+void WorkerProtocol::on_restored() {
+  if (reports_restored_) send_status(Restored{});
 }
 
 void WorkerProtocol::finish(WorkerOutput output, Progress progress) {

@@ -2,8 +2,8 @@
 // socket, thread or file.
 //
 // For each round, the thread calls `keep` if the job has a journal, then `write` and `publish`.
-// After a boundary for which `pauses` holds, it calls `arrive`. After `keep`, `publish` and
-// `arrive`, it calls `poll` until that waits for nothing.
+// After a boundary for which `pauses` holds, it calls `arrive`. After `keep`, `publish`, `arrive`
+// and `hold`, it calls `poll` until that waits for nothing.
 #pragma once
 
 #include <map>
@@ -30,6 +30,8 @@ using WorkerAction = std::variant<PeerMessage, WorkerStatus, Spill, TrimLog>;
 struct WorkerOptions {
   bool log = true;    ///< Whether to keep what a replay needs.
   WorkerRange local;  ///< The workers that read each other's logs in place.
+  /// Whether they post the records of other hosts for each other. One group on a host may.
+  bool forwards = true;
   Window window;
   /// The log in memory may always take the first of these, and never more than the second.
   std::uint64_t least_log_memory = 0;
@@ -97,6 +99,11 @@ class WorkerProtocol {
   /// What the coordinator has asked for at the start of `header()`.
   bool checkpoint_due() const { return control_.checkpoint && control_.released == round_; }
   bool stop_due() const { return control_.stop && control_.released == round_; }
+  bool hold_due() const { return control_.hold && control_.released == round_; }
+  /// After the checkpoint's capture. `poll` then waits for as long as `hold_due` holds.
+  void hold() { stage_ = Stage::kHeld; }
+  /// The state has been restored.
+  void on_restored();
 
   void finish(WorkerOutput output, Progress progress);
 
@@ -110,7 +117,15 @@ class WorkerProtocol {
   const LogSegments& segments() const { return writer_.segments(); }
 
  private:
-  enum class Stage : std::uint8_t { kRunning, kKeeping, kGathering, kSpilling, kPaused, kEnded };
+  enum class Stage : std::uint8_t {
+    kRunning,
+    kKeeping,
+    kGathering,
+    kSpilling,
+    kPaused,
+    kHeld,
+    kEnded
+  };
 
   bool all_local() const { return options_.local.size() == attempts_.size(); }
   Pins& pin_start(LogMemory& memory) const;
@@ -132,6 +147,7 @@ class WorkerProtocol {
   Epoch epoch_;
   WorkerOptions options_;
   PausePlan plan_;
+  bool reports_restored_;
   AttemptTable attempts_;
   Control control_;
   RoundHeader header_;

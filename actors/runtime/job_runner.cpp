@@ -25,7 +25,8 @@ class JobRunner::JobCall {
 };
 
 JobRunner::JobRunner(const WorkerCommand& start, const AttemptParts& parts, RunStore store,
-                     WorkerCheckpoints& checkpoints, WriteCheckpoint write_checkpoint)
+                     WorkerCheckpoints& checkpoints, WriteCheckpoint write_checkpoint,
+                     std::optional<HeldState>& held)
     : context_(parts.context),
       injector_(parts.injector),
       board_(parts.board),
@@ -34,6 +35,7 @@ JobRunner::JobRunner(const WorkerCommand& start, const AttemptParts& parts, RunS
       store_(std::move(store)),
       checkpoints_(checkpoints),
       write_checkpoint_(std::move(write_checkpoint)),
+      held_(held),
       rounds_(start, parts) {
   rounds_.on_stale_figures([this] { refresh_figures(); });
 }
@@ -47,7 +49,7 @@ void JobRunner::run() {
     return rounds_.settle();
   }
   while (protocol.header().phase == Phase::kCompute) {
-    if (protocol.checkpoint_due()) checkpoint();
+    if (protocol.checkpoint_due()) protocol.hold_due() ? checkpoint_and_hold() : checkpoint();
     if (protocol.stop_due()) return;
     superstep();
   }
@@ -91,9 +93,13 @@ void JobRunner::keep(std::span<const std::byte> notes) {
 
 std::optional<RollbackNeeded> JobRunner::restore(const CheckpointFiles& files) try {
   const Stopwatch stopwatch;
-  new_job().restore(
-      [&](const auto& sink) { return checkpoints_.restore(start_.header.round, files, sink); });
+  new_job().restore([&](const auto& sink) {
+    if (held_) return std::exchange(held_, std::nullopt).value().restore(sink);
+    return checkpoints_.restore(start_.header.round, files, sink);
+  });
   stats_.restore_seconds = stopwatch.seconds();
+  rounds_.protocol().on_restored();
+  rounds_.flush();
   return std::nullopt;
 } catch (const DamagedFile& damage) {
   return RollbackNeeded{RollbackNeeded::Reason::kCheckpointDamaged, damage.what()};
@@ -121,6 +127,19 @@ void JobRunner::checkpoint() {
                                        job_->states_for_checkpoint(), job_->mailbox());
   stats_.checkpoint_seconds += stopwatch.seconds();
   write_checkpoint_(protocol.header(), std::move(captured), stopwatch);
+}
+
+// The copy comes first: once the checkpoint is committed, the mailbox's senders may leave the host.
+void JobRunner::checkpoint_and_hold() {
+  const JobInstance::Sizes sizes = job_->sizes();
+  const std::uint64_t bytes = sizes.changing_bytes + sizes.constant_bytes + sizes.mailbox_bytes;
+  if (bytes <= context_.most_held_bytes && !context_.devices.contains(self_.worker)) {
+    held_.emplace(rounds_.protocol().round(), job_->states(), job_->mailbox());
+  }
+  checkpoint();
+  rounds_.protocol().hold();
+  rounds_.settle();
+  held_.reset();
 }
 
 void JobRunner::superstep() {

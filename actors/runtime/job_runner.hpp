@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "actors/job/job_instance.hpp"
+#include "actors/runtime/held_state.hpp"
 #include "actors/runtime/live_rounds.hpp"
 #include "base/seconds.hpp"
 #include "persistence/checkpoint.hpp"
@@ -20,9 +21,11 @@ class JobRunner {
   using WriteCheckpoint = std::function<void(
       const RoundHeader&, std::shared_ptr<WorkerCheckpoints::CapturedState>, Stopwatch)>;
 
-  /// Outputs go to `store`. The references must outlive this object.
+  /// Outputs go to `store`. The references must outlive this object. `held` is
+  /// restored in place of the checkpoint if it is set, and is set while the worker is held.
   JobRunner(const WorkerCommand& start, const AttemptParts& parts, RunStore store,
-            WorkerCheckpoints& checkpoints, WriteCheckpoint write_checkpoint);
+            WorkerCheckpoints& checkpoints, WriteCheckpoint write_checkpoint,
+            std::optional<HeldState>& held);
 
   /// Returns when the output is written, or the run stops. Throws `Cancelled`, or what the job
   /// throws.
@@ -39,6 +42,7 @@ class JobRunner {
   std::optional<RollbackNeeded> restore(const CheckpointFiles& files);
   std::optional<RollbackNeeded> reload();
   void checkpoint();
+  void checkpoint_and_hold();
   void superstep();
   void finish();
   void trace(const Share& ending, bool replay);
@@ -54,6 +58,7 @@ class JobRunner {
   RunStore store_;
   WorkerCheckpoints& checkpoints_;
   WriteCheckpoint write_checkpoint_;
+  std::optional<HeldState>& held_;
   Stopwatch since_start_;
   LiveRounds rounds_;
   std::optional<JobInstance> job_;

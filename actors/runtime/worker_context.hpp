@@ -21,6 +21,8 @@ struct WorkerContext {
   WorkerOptions options;
   std::shared_ptr<HostLog> log;
   bool spins = false;  ///< Each worker on this host has a core, and so may spin while it waits.
+  /// The largest state of which a worker may keep a `HeldState`.
+  std::uint64_t most_held_bytes = 0;
   /// The GPU of each worker of this process that has one.
   std::map<WorkerId, int> devices;
 

@@ -25,15 +25,24 @@ void WorkerExecutor::begin(Listener listener) {
 
 void WorkerExecutor::run_job() {
   reserve_signal_stack();
-  if (predecessor_) std::exchange(predecessor_, nullptr)->join();
+  if (predecessor_) succeed(*std::exchange(predecessor_, nullptr));
   const auto write = [this](const RoundHeader& header, auto captured, Stopwatch stopwatch) {
     post(checkpoint_thread_, place_at(header),
          [this, header, captured, stopwatch] { write_checkpoint(header, *captured, stopwatch); });
   };
   const AttemptParts parts{*context_, injector_, segments_,
                            inbox_,    board_,    std::bind_front(&WorkerExecutor::act, this)};
-  runner_.emplace(start_, parts, disk_.store(), checkpoints_, write).run();
+  runner_.emplace(start_, parts, disk_.store(), checkpoints_, write, held_).run();
   inbox_.close();
+}
+
+void WorkerExecutor::succeed(WorkerExecutor& last) {
+  last.join();
+  const Start& start = std::get<Start>(start_.body);
+  if (!last.held_ || last.held_->round() != start.header.round) return;
+  if (!start.checkpoint || last.written_ != start.checkpoint) return;
+  held_ = std::move(last.held_);
+  checkpoints_.inherit(last.checkpoints_);
 }
 
 void WorkerExecutor::on_command(WorkerCommand command) {
@@ -93,7 +102,7 @@ void WorkerExecutor::write_checkpoint(const RoundHeader& header,
   injector_.before_checkpoint(header.superstep);
   try {
     WrittenCheckpoint stored = checkpoints_.write(captured);
-    written.files = std::move(stored.files);
+    written_ = written.files = std::move(stored.files);
     written.bytes = stored.bytes;
   } catch (const std::system_error& failure) {
     written.error = Error{failure.what()};

@@ -57,6 +57,7 @@ class WorkerExecutor {
  private:
   void post(TaskThread& thread, Place place, std::function<void()> task);
   void run_job();
+  void succeed(WorkerExecutor& last);
   void act(std::vector<WorkerAction> actions);
   void spill(const Spill& spill);
   void write_checkpoint(const RoundHeader& header, const WorkerCheckpoints::CapturedState& captured,
@@ -72,6 +73,8 @@ class WorkerExecutor {
   FaultInjector injector_;
   SegmentFiles segments_;
   WorkerCheckpoints checkpoints_;
+  std::optional<CheckpointFiles> written_;  ///< The newest. Only the checkpoint thread sets it.
+  std::optional<HeldState> held_;
   ProtocolInbox inbox_;
   ProgressBoard board_;
   Outgoing outgoing_;                ///< Only the log thread uses it.

@@ -104,8 +104,8 @@ std::vector<Option> node_options() {
 std::vector<Option> cluster_options() {
   std::vector<Option> options{
       {"--listen", "ADDRESS", "The address at which nodes join, such as host:7420", kClusterGroup},
-      {"--nodes", "N", "Start on N hosts, including this one; extra nodes are spares",
-       kClusterGroup},
+      {"--nodes", "N", "Start on N hosts, including this one; more may join later", kClusterGroup},
+      {"--rebalance", "on|off", "Move workers to hosts that join (default: on)", kClusterGroup},
       {"--hosts", "A,B,...", "Start a node on each of these hosts through ssh", kClusterGroup},
       {"--ssh", "COMMAND", fmt::format("The command that --hosts uses (default: {})", kDefaultSsh),
        kClusterGroup},
@@ -136,6 +136,8 @@ void read_cluster(const Arguments& arguments, const std::optional<Launched>& lau
   if (const auto text = given(arguments, "--grace")) request.options.grace = text->duration();
   const std::optional<std::uint32_t> nodes = nodes_in(arguments);
   const auto hosts = given(arguments, "--hosts");
+  const auto rebalance = given(arguments, "--rebalance");
+  const bool rebalances = !rebalance || rebalance->choice({"on", "off"}) == 0;
   if (!launched && !hosts && !arguments.last("--listen")) {
     if (nodes > 1U)
       throw InputError("--nodes needs --listen or --hosts, unless a launcher starts the nodes");
@@ -147,7 +149,8 @@ void read_cluster(const Arguments& arguments, const std::optional<Launched>& lau
   request.options.grace = request.options.grace.value_or(kDefaultGrace);
   request.options.cluster = {.nodes = nodes.value_or(launched ? launched->size.value_or(1) : 1),
                              .join_timeout = join_timeout_in(arguments),
-                             .launched_nodes = launched ? launched->size.value_or(0) : 0};
+                             .launched_nodes = launched ? launched->size.value_or(0) : 0,
+                             .rebalance = rebalances};
   if (hosts) add_hosts(arguments, *hosts, request);
   // The log that does not fit in memory may go to a shared file system.
   constexpr std::uint64_t kClusterLogBudget = std::uint64_t{256} << 20U;

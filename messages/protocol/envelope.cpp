@@ -65,6 +65,7 @@ void fields(M message, Ref<M, engine::Control> control) {
   WIRE_FIELD(Released, control.released);
   WIRE_FIELD(Checkpoint, control.checkpoint);
   WIRE_FIELD(Stop, control.stop);
+  WIRE_FIELD(Hold, control.hold);
   WIRE_FIELD(Pause, control.pause);
   WIRE_FIELD(CheckpointOpen, control.checkpoint_open);
   WIRE_FIELD(Committed, control.committed);
@@ -92,6 +93,11 @@ void fields(M message, Ref<M, engine::Start> start) {
   WIRE_FIELD(Recorded, start.recorded);
   WIRE_FIELD(Pauses, start.pauses);
   WIRE_FIELD(Control, start.control);
+  WIRE_FIELD(FirstNeighbour, start.hosting.neighbours.first);
+  WIRE_FIELD(EndOfNeighbours, start.hosting.neighbours.end);
+  WIRE_FIELD(WorkersBefore, start.hosting.workers_before);
+  WIRE_FIELD(Threads, start.hosting.threads);
+  WIRE_FIELD(ReportsRestored, start.reports_restored);
 }
 
 template <class M>
@@ -233,6 +239,7 @@ void fields(M message, Ref<M, engine::WorkerStatus> status) {
                 WIRE_CASE(Arrival, status.body, engine::Arrival) ||
                 WIRE_CASE(Finished, status.body, engine::Finished) ||
                 WIRE_CASE(LogFailed, status.body, engine::LogFailed, .error) ||
+                WIRE_CASE(Restored, status.body, engine::Restored) ||
                 WIRE_CASE(CheckpointWritten, status.body, engine::CheckpointWritten) ||
                 WIRE_CASE(RollbackNeeded, status.body, engine::RollbackNeeded));
 }
@@ -321,6 +328,7 @@ template <class M>
 void fields(M message, Ref<M, node::Ready> ready) {
   WIRE_FIELD(Error, ready.error);
   WIRE_FIELD(Devices, ready.devices);
+  WIRE_FIELD(Cores, ready.cores);
 }
 
 template <class M>
@@ -353,9 +361,13 @@ void fields(M message, Ref<M, node::Spawn> spawn) {
   WIRE_FIELD(Process, spawn.process);
   WIRE_FIELD(Incarnation, spawn.incarnation);
   WIRE_FIELD(Devices, spawn.devices);
-  WIRE_FIELD(FirstNeighbour, spawn.neighbours.first);
-  WIRE_FIELD(EndOfNeighbours, spawn.neighbours.end);
   WIRE_FIELD(MovedAt, spawn.moved_at);
+}
+
+template <class M>
+void fields(M message, Ref<M, node::Kill> kill) {
+  WIRE_FIELD(Process, kill.process);
+  WIRE_FIELD(Leaves, kill.leaves);
 }
 
 template <class M>
@@ -379,7 +391,7 @@ void fields(M message, Ref<M, engine::NodeMessage> any) {
       WIRE_CASE(Spawned, any, node::Spawned) || WIRE_CASE(Linked, any, node::Linked, .endpoint) ||
       WIRE_CASE(Exited, any, node::Exited) || WIRE_CASE(Unreachable, any, node::Unreachable) ||
       WIRE_CASE(Leaving, any, node::Leaving) || WIRE_CASE(Welcome, any, node::Welcome) ||
-      WIRE_CASE(Spawn, any, node::Spawn) || WIRE_CASE(Kill, any, node::Kill, .process) ||
+      WIRE_CASE(Spawn, any, node::Spawn) || WIRE_CASE(Kill, any, node::Kill) ||
       WIRE_CASE(Dismissal, any, node::Dismissal) || WIRE_CASE(Beat, any, node::Beat) ||
       WIRE_CASE(Health, any, node::Health, .workers));
 }

@@ -28,6 +28,7 @@ inline constexpr std::uint32_t kMaxWorkers = 1024;
 struct WorkerRange {
   constexpr bool contains(WorkerId worker) const { return first <= worker && worker < end; }
   constexpr std::uint32_t size() const { return end.value - first.value; }
+  constexpr bool operator==(const WorkerRange&) const = default;
 
   WorkerId first;
   WorkerId end;
@@ -40,11 +41,11 @@ inline constexpr NodeId kRootNode{0};
 /// A slot for a worker process, from 0. Its workers stay with it over restarts and moves.
 using ProcessId = Number<struct ProcessTag, std::uint32_t>;
 
-/// Counts one worker's starts, from 1. A rollback gives every worker a new attempt.
+/// Counts one worker's starts, from 1. A rollback or a move gives every worker a new attempt.
 using Attempt = Number<struct AttemptTag, std::uint32_t>;
 
-/// A stretch of a run between rollbacks. The high half is the number of the manifest with which
-/// the root claimed the run and the low half counts its rollbacks, so no epoch is ever used twice.
+/// A stretch of a run between rollbacks or moves. The high half is the number of the manifest with
+/// which the root claimed the run and the low half counts those, so no epoch is ever used twice.
 using Epoch = Number<struct EpochTag, std::uint64_t>;
 
 constexpr Epoch first_epoch(std::uint64_t manifest_number) { return Epoch(manifest_number << 32U); }

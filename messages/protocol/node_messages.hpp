@@ -36,6 +36,7 @@ struct Join {
 struct Ready {
   std::optional<Error> error;  ///< Why it cannot take part.
   std::vector<int> devices;
+  std::uint32_t cores = 1;  ///< Those that it may use.
 };
 
 struct Spawned {
@@ -86,13 +87,13 @@ struct Spawn {
   ProcessId process;
   Incarnation incarnation;
   std::vector<int> devices;
-  WorkerRange neighbours;
   /// Where the run was when the process last moved. Injected faults up to there count as fired.
   std::optional<Place> moved_at;
 };
 
 struct Kill {
   ProcessId process;
+  bool leaves = false;  ///< It moves to another host, and its logs are no longer needed.
 };
 
 /// The node is to end its processes and close the link.

@@ -41,6 +41,7 @@ struct Control {
   replayFrom @7 :UInt64;
   nextSnapshot @8 :UInt64;
   nextJournal @9 :UInt64;
+  hold @10 :Bool;
 }
 
 struct PausePlan {
@@ -65,6 +66,11 @@ struct Start {
   recorded @6 :List(RecordedCalls);
   pauses @7 :PausePlan;
   control @8 :Control;
+  firstNeighbour @9 :UInt32;
+  endOfNeighbours @10 :UInt32;
+  workersBefore @11 :UInt32;
+  threads @12 :UInt32;
+  reportsRestored @13 :Bool;
 }
 
 struct WorkerCommand {
@@ -189,6 +195,7 @@ struct WorkerStatus {
     journal @5 :Journal;
     finished @6 :Finished;
     logFailed @7 :Data;
+    restored @8 :Void;
     checkpointWritten @2 :CheckpointWritten;
     rollbackNeeded @3 :RollbackNeeded;
   }
@@ -283,6 +290,7 @@ struct NodeMessage {
     ready :group {
       error @5 :Data;
       devices @6 :List(Int32);
+      cores @28 :UInt32;
     }
     spawned :group {
       process @7 :UInt32;
@@ -307,11 +315,15 @@ struct NodeMessage {
       process @18 :UInt32;
       incarnation @19 :UInt32;
       devices @20 :List(Int32);
-      firstNeighbour @21 :UInt32;
-      endOfNeighbours @22 :UInt32;
+      # Without these, join.launched would lie elsewhere than other builds expect.
+      unused21 @21 :UInt32;
+      unused22 @22 :UInt32;
       movedAt @23 :Place;  # null if it has not moved
     }
-    kill @24 :UInt32;
+    kill :group {
+      process @24 :UInt32;
+      leaves @29 :Bool;
+    }
     beat @25 :Void;
     health @26 :List(WorkerHealth);
   }

@@ -46,7 +46,8 @@ struct Control {
   std::uint64_t version = 0;
   Round released;           ///< No worker pauses before this round, or an earlier one.
   bool checkpoint = false;  ///< Save the state and the mailbox at the start of that round,
-  bool stop = false;        ///< and do not run it.
+  bool stop = false;        ///< and do not run it,
+  bool hold = false;        ///< or not until a later version says so: workers are about to move.
   bool pause = false;       ///< Ask the other workers to pause at the end of this superstep.
   bool checkpoint_open = false;
   std::optional<Round> committed;  ///< The newest committed checkpoint.
@@ -65,6 +66,19 @@ struct PausePlan {
   bool checkpoints_save_memory = false;
 };
 
+/// A process's share of its host. It changes only while all its workers are held for a move.
+struct Hosting {
+  WorkerRange neighbours;            ///< The workers that may read each other's logs in place.
+  std::uint32_t workers_before = 0;  ///< How many the host had when those came.
+  std::uint32_t threads = 1;
+
+  /// Whether `local`, which are all or some of the neighbours, are the host's first workers.
+  bool forwards(WorkerRange local) const {
+    return workers_before == 0 && local.first == neighbours.first;
+  }
+  bool operator==(const Hosting&) const = default;
+};
+
 /// Begins an attempt.
 struct Start {
   Epoch epoch;
@@ -78,6 +92,8 @@ struct Start {
   RecordedCalls recorded;
   PausePlan pauses;
   Control control;
+  Hosting hosting;
+  bool reports_restored = false;
 };
 
 struct WorkerCommand {
@@ -130,6 +146,9 @@ struct CheckpointWritten {
   std::optional<Error> error;  ///< If set, there are no files.
 };
 
+/// The attempt has its state from the checkpoint, and is about to compute.
+struct Restored {};
+
 /// A part of the log could not be kept.
 struct LogFailed {
   Error error;
@@ -151,7 +170,8 @@ struct RollbackNeeded {
 
 struct WorkerStatus {
   Address from;
-  std::variant<Progress, Journal, Arrival, Finished, CheckpointWritten, LogFailed, RollbackNeeded>
+  std::variant<Progress, Journal, Arrival, Finished, CheckpointWritten, LogFailed, RollbackNeeded,
+               Restored>
       body;
 };
 

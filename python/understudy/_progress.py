@@ -58,6 +58,9 @@ class Progress:
                 )
             case "node_lost":
                 self.say(f"lost the node {event['node']}: {event['cause']}")
+            case "rebalanced":
+                workers = ", ".join(map(str, event["workers"]))
+                self.say(f"moved worker {workers} to other hosts in {event['seconds']:.2f} s")
             case "note" if not event["text"].startswith("read "):
                 self.say(event["text"])
 

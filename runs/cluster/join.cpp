@@ -14,6 +14,7 @@
 #include "runs/launch/devices.hpp"
 #include "runs/launch/identity.hpp"
 #include "runs/launch/job_description.hpp"
+#include "runs/launch/worker_layout.hpp"
 #include "supervision/tree/node_session.hpp"
 
 namespace understudy::engine {
@@ -166,7 +167,8 @@ RunEnd join(JoinRequest request, StopSwitch& stop) {
                                      ? fs::path(setup.node_config.scratch_folder)
                                      : request.scratch_folder;
         setup.log_folder = scratch.empty() ? "" : logs.emplace(scratch).path();
-        node::Ready ready{.devices = devices_of_model(setup.node_config.device_model)};
+        node::Ready ready{.devices = devices_of_model(setup.node_config.device_model),
+                          .cores = usable_cores()};
         request.inform("joined the run at " + finder.address());
         return ready;
       } catch (const std::exception& error) {

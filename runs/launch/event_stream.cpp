@@ -142,6 +142,17 @@ Entry entry_for(const event::NodeLost& event) {
   return {"node_lost", {{"node", event.node}, {"cause", event.cause}}};
 }
 
+Entry entry_for(const event::Rebalanced& event) {
+  Json nodes = Json::object();
+  for (const auto& [name, workers] : event.nodes)
+    nodes[name.empty() ? host_name() : name] = workers;
+  return {"rebalanced",
+          {{"superstep", event.superstep},
+           {"workers", numbers_of(event.workers)},
+           {"nodes", std::move(nodes)},
+           {"seconds", rounded(Seconds(event.seconds))}}};
+}
+
 Entry entry_for(const event::Traffic& event) {
   return {"root_traffic", {{"messages", event.messages}, {"bytes", event.bytes}}};
 }

@@ -23,6 +23,8 @@ constexpr std::uint32_t kUnlimited = std::numeric_limits<std::uint32_t>::max();
 constexpr std::uint32_t kLeastDefaultWorkers = 2;
 constexpr std::uint32_t kMostDefaultWorkers = 16;
 constexpr std::uint64_t kInputBytesPerWorker = std::uint64_t{16} << 20U;
+// The worker count is fixed, so a cluster starts with enough for this many times its hosts.
+constexpr std::uint32_t kRoomToGrow = 2;
 
 std::uint32_t cores_in_affinity() {
   cpu_set_t set;
@@ -53,6 +55,14 @@ std::uint32_t cores_in_quota(const fs::path& root) {
 
 std::uint32_t nodes_of(const TreeOptions& options) {
   return options.cluster.value_or(ClusterOptions()).nodes;
+}
+
+bool leaves_room(const RunRequest& request) {
+  return request.options.rebalances() && !request.processes;
+}
+
+std::uint32_t most_processes(PortRange ports) {
+  return ports.first == 0 ? kMaxProcesses : std::min(kMaxProcesses, ports.last - ports.first + 1U);
 }
 
 bool starts_beside_root(WorkerId worker, const TreeOptions& options) {
@@ -97,11 +107,12 @@ std::uint32_t choose_workers(const RunRequest& request, std::optional<std::uint6
                              std::uint32_t cores, std::size_t gpus) {
   if (request.workers) return *request.workers;
   const std::uint32_t nodes = nodes_of(request.options);
-  std::uint64_t useful = std::min(cores, kMostDefaultWorkers);
+  const std::uint32_t growth = leaves_room(request) ? kRoomToGrow : 1;
+  std::uint64_t useful = std::uint64_t{growth} * std::min(cores, kMostDefaultWorkers);
   if (input_bytes && !request.interpreted)
     useful = std::min(useful, *input_bytes / nodes / kInputBytesPerWorker);
-  // Two workers on one GPU would trade values through the host's memory for nothing.
-  useful = gpus != 0 ? gpus : std::max<std::uint64_t>(useful, kLeastDefaultWorkers);
+  // Two workers on one GPU trade values through the host's memory, so only growth justifies that.
+  useful = gpus != 0 ? growth * gpus : std::max<std::uint64_t>(useful, kLeastDefaultWorkers);
   const std::uint32_t each =
       std::max(static_cast<std::uint32_t>(useful), request.processes.value_or(0));
   return std::min(each * nodes, kMaxWorkers);
@@ -119,9 +130,11 @@ TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint3
   options.workers = workers;
   options.devices = gpus;
   options.falls_back_to_cpu = request.device == DevicePreference::kAuto;
-  // The kernels of two processes on one GPU would only take turns.
-  const std::uint32_t processes = gpus.empty() ? std::max(cores, kLeastDefaultWorkers)
-                                               : static_cast<std::uint32_t>(gpus.size());
+  // The kernels of two processes on one GPU only take turns, but a host can give away no less than
+  // a process.
+  const std::uint32_t least = gpus.empty() || leaves_room(request) ? kLeastDefaultWorkers : 1;
+  const std::uint32_t processes =
+      std::max(gpus.empty() ? cores : static_cast<std::uint32_t>(gpus.size()), least);
   const std::uint32_t nodes = nodes_of(options);
   options.processes = std::min(workers, request.processes.value_or(processes) * nodes);
   if (request.interpreted) options.processes = workers;
@@ -131,6 +144,11 @@ TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint3
                                  kMaxProcesses));
   }
   options.threads = request.threads.value_or(std::max(1U, cores / on_a_host));
+  if (options.cluster) {
+    options.cluster->root_cores = cores;
+    options.cluster->most_processes = most_processes(request.cluster.ports);
+    options.cluster->threads_follow_cores = !request.threads;
+  }
   options.restarts.tolerated_workers = tolerated_workers(request, workers);
   for (const FaultSpec& fault : request.faults) check(fault, options);
   return options;

@@ -36,7 +36,8 @@ struct Spawn {
 
 /// Kill the process. Its end is answered with `on_exited`, like any other.
 struct Kill {
-  ProcessId process;
+  NodeId node;
+  node::Kill what;
 };
 
 /// Remove the node from the run. It already counts as lost.

@@ -9,6 +9,7 @@ namespace understudy::engine {
 
 Coordinator::Coordinator(CoordinatorPlan plan, RootActions& actions)
     : options_(plan.options.recovery),
+      shortest_hold_limit_(plan.options.heartbeat_timeout),
       settled_places_(std::move(plan.settled_places)),
       actions_(&actions),
       emitter_(plan.options.workers, actions),
@@ -41,6 +42,7 @@ void Coordinator::on_status(const WorkerStatus& status) {
                                       "rollback: " +
                                       failed.error.message);
       },
+      [&](Restored) { workers_[worker.value].restoring = false; },
       [&](const RollbackNeeded& need) { on_rollback_needed(worker, need); },
   };
   std::visit(handle, status.body);
@@ -111,7 +113,14 @@ void Coordinator::on_link(WorkerId worker) {
 
 void Coordinator::stop() {
   if (options_.mode == RecoveryMode::kOff || reached_.place.phase == Phase::kLoad) abort();
-  if (state_ == State::kRunning) state_ = State::kStopRequested;
+  // The checkpoint of a move serves the stop too.
+  if (move_.stage == MoveStage::kLeaving) abort();
+  if (state_ != State::kRunning) return;
+  state_ = State::kStopRequested;
+  if (move_.stage != MoveStage::kHolding) return;
+  move_ = {};
+  state_ = State::kStopReleased;
+  control_changed_ = true;
 }
 
 void Coordinator::fail(Failed failed) { end(std::move(failed)); }
@@ -123,6 +132,7 @@ void Coordinator::advance(Seconds now) {
   // Which checkpoint a new attempt starts from is not known while a manifest is being written.
   if (!ending() && !tracker_.committing()) recover(now);
   if (!ending() && !rollback_) succeed();
+  settle_move(now);
   if (!ending()) request_pause(now);
   if (!ending() && std::exchange(control_changed_, false)) {
     ++control_version_;
@@ -145,6 +155,7 @@ Control Coordinator::control_for(WorkerId worker) const {
           .released = released_,
           .checkpoint = tracker_.open() && tracker_.open()->checkpoint.header.round == released_,
           .stop = state_ == State::kStopReleased,
+          .hold = holds_workers(),
           .pause = pause_requested_,
           .checkpoint_open = tracker_.open().has_value(),
           .committed = newest != nullptr ? std::optional(newest->header.round) : std::nullopt,

@@ -2,16 +2,19 @@
 // what happened; `advance` takes every decision.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "supervision/core/actions.hpp"
 #include "supervision/core/checkpoint_tracker.hpp"
 #include "supervision/core/event_emitter.hpp"
+#include "supervision/core/move_policy.hpp"
 #include "supervision/core/options.hpp"
 #include "supervision/core/recorded_history.hpp"
 
@@ -60,6 +63,23 @@ class Coordinator {
     return tracker_.newest() != nullptr && tracker_.newest()->header.round > round;
   }
 
+  enum class MoveStage : std::uint8_t {
+    kNone,
+    kWanted,     ///< The workers are to pause for a checkpoint, and to be held there.
+    kHolding,    ///< That checkpoint is being written.
+    kCommitted,  ///< Call `begin_move` or `give_up_move` before the next `advance`.
+    kLeaving,    ///< Call `complete_move` once the processes that move have ended.
+    kRestoring,  ///< The new epoch has begun.
+  };
+  MoveStage move_stage() const { return move_.stage; }
+  /// It changes nothing once the workers are held.
+  void want_move(bool wanted);
+  void give_up_move(Seconds now);
+  /// Ends the attempts of the workers that `summary` names.
+  void begin_move(event::Rebalanced summary);
+  void complete_move();
+  std::optional<MoveEnd> take_ended_move() { return std::exchange(ended_move_, std::nullopt); }
+
   /// Call it after each event.
   void advance(Seconds now);
 
@@ -94,7 +114,7 @@ class Coordinator {
     kEnded,          ///< The outcome has been reported.
   };
 
-  enum class Status : std::uint8_t { kLive, kLost, kDue, kLeftOut };
+  enum class Status : std::uint8_t { kLive, kLost, kDue, kMoving, kLeftOut };
 
   struct Worker {
     Status status = Status::kDue;
@@ -103,6 +123,14 @@ class Coordinator {
     std::optional<Arrival> arrival;
     std::optional<WorkerOutput> output;
     Round next_journal;
+    bool restoring = false;  ///< After a move.
+  };
+
+  struct Move {
+    MoveStage stage = MoveStage::kNone;
+    Seconds began{0};
+    Seconds deadline{0};  ///< For the commit.
+    event::Rebalanced summary;
   };
 
   /// A barrier at which all workers have paused, and what they had read there.
@@ -141,7 +169,7 @@ class Coordinator {
   bool settle_final_checkpoint(std::uint64_t last_superstep);
   bool over_budget(std::uint64_t factor) const;
   void publish_snapshot(std::uint64_t superstep);
-  void release(Pause next, bool checkpoint);
+  void release(Pause next, bool checkpoint, Seconds now);
   PausePlan pause_plan() const;
 
   // coordinator_recovery.cpp: restarts and rollbacks.
@@ -150,10 +178,21 @@ class Coordinator {
   void recover(Seconds now);
   bool can_replay() const;
   void roll_back(Seconds now);
-  void begin_epoch();
-  void start_due_workers();
+  enum class Cause : bool { kOther, kMove };
+  void begin_epoch(Cause cause = Cause::kOther);
+  void start_due_workers(Cause cause = Cause::kOther);
+
+  // coordinator_moves.cpp: moves between hosts.
+  bool holds_workers() const {
+    return move_.stage >= MoveStage::kHolding && move_.stage <= MoveStage::kLeaving;
+  }
+  /// Workers never wait for an earlier checkpoint for the sake of a move.
+  bool move_is_due() const { return move_.stage == MoveStage::kWanted && !tracker_.open(); }
+  void hold_for_move(Seconds now);
+  void settle_move(Seconds now);
 
   RecoveryOptions options_;
+  Seconds shortest_hold_limit_;
   std::set<Place> settled_places_;
   RootActions* actions_;
   EventEmitter emitter_;
@@ -174,6 +213,11 @@ class Coordinator {
   bool dropped_in_epoch_ = false;
   std::uint64_t control_version_ = 0;
   bool control_changed_ = false;
+
+  Move move_;
+  std::optional<MoveEnd> ended_move_;
+  Seconds opened_at_{0};
+  std::array<Seconds, 2> checkpoint_times_{};  ///< Of the last two, from release to commit.
 
   std::uint64_t next_snapshot_ = 0;       ///< By this root, in any epoch.
   std::deque<std::uint64_t> publishing_;  ///< The supersteps of snapshots that are not yet durable.

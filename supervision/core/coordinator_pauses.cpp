@@ -36,7 +36,7 @@ void Coordinator::request_pause(Seconds now) {
   // Superstep 0 is on no interval of supersteps, for which the workers pause by themselves.
   const bool due = !tracker_.open() && (tracker_.due(0, checkpoint_bytes(), now) ||
                                         recorded > options_.history_budget_bytes);
-  if (stopping() || due || recorded / 2 > options_.history_budget_bytes) {
+  if (stopping() || due || move_is_due() || recorded / 2 > options_.history_budget_bytes) {
     pause_requested_ = control_changed_ = true;
   }
 }
@@ -52,7 +52,7 @@ void Coordinator::settle_pause(Seconds now) {
   }
   const bool due = checkpoint_due(header, now);
   if (tracker_.open() && waits_for_checkpoint(header, due, now)) return;
-  release(std::move(*next), due && !tracker_.open());
+  release(std::move(*next), due && !tracker_.open(), now);
 }
 
 // A request for a pause is in one worker's record. If that record is lost with its host, or its
@@ -98,7 +98,7 @@ bool Coordinator::checkpoint_due(const RoundHeader& next, Seconds now) const {
   const auto wants_one = [](const Worker& worker) {
     return worker.arrival && worker.arrival->wants_checkpoint;
   };
-  return stopping() || over_budget(1) || is_final(next) ||
+  return stopping() || move_is_due() || over_budget(1) || is_final(next) ||
          std::ranges::any_of(workers_, wants_one) ||
          tracker_.due(next.superstep, checkpoint_bytes(), now);
 }
@@ -165,7 +165,7 @@ void Coordinator::publish_snapshot(std::uint64_t superstep) {
   actions_->emplace_back(action::Publish{std::move(snapshot)});
 }
 
-void Coordinator::release(Pause next, bool checkpoint) {
+void Coordinator::release(Pause next, bool checkpoint, Seconds now) {
   const bool loading = last_pause_.header.phase == Phase::kLoad;
   if (!loading) publish_snapshot(next.header.superstep - 1);
   last_pause_ = std::move(next);
@@ -184,7 +184,9 @@ void Coordinator::release(Pause next, bool checkpoint) {
   if (!tracker_.open() && tracker_.take_garbage()) {
     actions_->emplace_back(action::Prune{tracker_.committed(), reached_.epoch, header.round});
   }
+  if (checkpoint && move_is_due() && !stopping()) hold_for_move(now);
   if (checkpoint) {
+    opened_at_ = now;
     tracker_.begin(header, *attempt_table_, checkpoint_bytes());
     open_view_ = last_pause_.view;
   }
@@ -212,6 +214,8 @@ void Coordinator::on_committed(const std::optional<Error>& error, Seconds now) {
   base_ = {tracker_.open()->checkpoint.header, open_view_};
   emitter_.emit(event::CheckpointCommitted{base_.header.superstep, tracker_.open()->bytes});
   tracker_.commit(now);
+  checkpoint_times_ = {checkpoint_times_.back(), now - opened_at_};
+  if (move_.stage == MoveStage::kHolding) move_.stage = MoveStage::kCommitted;
   replay_from_ = base_.header.round;
   history_.drop_before(replay_from_);
   control_changed_ = true;

@@ -17,7 +17,8 @@ void Coordinator::lose(WorkerId worker, const Failure& failure, const std::strin
   lost.arrival.reset();
   lost.output.reset();
   lost.start.reset();
-  lost.progress.waiting = false;
+  lost.progress.waiting = lost.restoring = false;
+  if (move_.stage == MoveStage::kHolding) give_up_move(now);
   repeated_for_final_ = false;  // The failure may cost the checkpoint that the repetition was for.
   tracker_.abandon();
   emitter_.on_failed(worker, failure, output, reached_, now);
@@ -105,7 +106,7 @@ void Coordinator::roll_back(Seconds now) {
   begin_epoch();
 }
 
-void Coordinator::begin_epoch() {
+void Coordinator::begin_epoch(Cause cause) {
   const Checkpoint* from = tracker_.newest();
   base_ = last_pause_ = {from != nullptr ? from->header : RoundHeader{}};
   released_ = replay_from_ = base_.header.round;
@@ -117,18 +118,20 @@ void Coordinator::begin_epoch() {
   for (Worker& worker : workers_) {
     if (worker.status == Status::kLive) worker = {Status::kDue};
   }
-  start_due_workers();
-  emitter_.on_began(reached_.place);
+  start_due_workers(cause);
+  if (cause != Cause::kMove) emitter_.on_began(reached_.place);
 }
 
-void Coordinator::start_due_workers() {
+void Coordinator::start_due_workers(Cause cause) {
   const std::vector<WorkerId> due = workers_in(Status::kDue);
   AttemptTable attempt_table = *attempt_table_;
   for (WorkerId worker : due) attempt_table[worker.value] = attempt_table[worker.value].next();
   attempt_table_ = std::make_shared<const AttemptTable>(std::move(attempt_table));
   ++control_version_;
+  const bool moving = cause == Cause::kMove;
   for (WorkerId worker : due) {
     workers_[worker.value] = {Status::kLive};
+    workers_[worker.value].restoring = moving;
     Start start{.epoch = reached_.epoch,
                 .header = base_.header,
                 .view = base_.view,
@@ -137,11 +140,12 @@ void Coordinator::start_due_workers() {
                 .recorded = history_.of(worker),
                 .pauses = pause_plan(),
                 .control = control_for(worker)};
+    start.reports_restored = moving;
     if (const Checkpoint* from = tracker_.newest()) start.checkpoint = from->files[worker.value];
     const Address address{worker, attempt_of(worker)};
     actions_->emplace_back(
         workers_[worker.value].start.emplace(WorkerCommand{address, attempt_table_, start}));
-    emitter_.on_started(address, reached_.place);
+    moving ? emitter_.on_continued(address) : emitter_.on_started(address, reached_.place);
   }
 }
 

@@ -12,18 +12,19 @@ constexpr std::uint32_t kWeightToAvoid = 6;
 
 }  // namespace
 
-DeviceHealth::DeviceHealth(const TreeOptions& options)
-    : options_(options), usable_(options.devices) {}
+DeviceHealth::DeviceHealth(const TreeOptions& options, std::vector<int> devices)
+    : options_(options), usable_(std::move(devices)) {}
 
-std::optional<int> DeviceHealth::device_of(WorkerId worker) const {
+std::optional<int> DeviceHealth::device_of(WorkerId worker, const Hosting& hosting) const {
   const Placement placement(options_);
   const auto given = given_.find(placement.process_of(worker));
-  return given == given_.end() ? std::nullopt : placement.device_of(worker, given->second);
+  return given == given_.end() ? std::nullopt
+                               : Placement::device_of(worker, hosting, given->second);
 }
 
-std::optional<int> DeviceHealth::record_failure(WorkerId worker, FailureKind kind, Round round,
-                                                Seconds now) {
-  const std::optional<int> device = device_of(worker);
+std::optional<int> DeviceHealth::record_failure(WorkerId worker, const Hosting& hosting,
+                                                FailureKind kind, Round round, Seconds now) {
+  const std::optional<int> device = device_of(worker, hosting);
   if (!device) return std::nullopt;
   FailureCount& recent = failure_counts_[{*device, Placement(options_).process_of(worker)}];
   // As in the restart budget, failures expire only after both time and progress.

@@ -34,6 +34,11 @@ void EventEmitter::on_started(Address address, Place place) {
          recovery_->summary.global ? WorkerState::kRollingBack : WorkerState::kRecovering);
 }
 
+void EventEmitter::on_continued(Address address) {
+  workers_[address.worker.value] = {.attempt = address.attempt};
+  change(address.worker, WorkerState::kRunning);
+}
+
 void EventEmitter::on_began(Place place) {
   if (place.phase != Phase::kLoad) emit(event::Released{place});
 }

@@ -15,6 +15,8 @@ class EventEmitter {
   EventEmitter(std::uint32_t workers, RootActions& actions);
 
   void on_started(Address address, Place place);
+  /// The attempt goes on from where the last was held, so it is no part of a recovery.
+  void on_continued(Address address);
   /// An epoch begins here.
   void on_began(Place place);
   /// The run has moved on, perhaps by many supersteps.

@@ -43,6 +43,18 @@ struct NodeLost {
   std::string cause;
 };
 
+/// Workers have moved to other hosts at a checkpoint, and all are computing again.
+struct Rebalanced {
+  struct Node {
+    std::string name;  ///< Empty for the root's.
+    std::uint32_t workers = 0;
+  };
+  std::uint64_t superstep = 0;
+  std::vector<WorkerId> workers;  ///< Those that have moved.
+  std::vector<Node> nodes;
+  double seconds = 0;  ///< For which the run stood still.
+};
+
 /// The root's total traffic to and from other processes, reported at the end.
 struct Traffic {
   std::uint64_t messages = 0;
@@ -148,12 +160,12 @@ struct Warning {
 
 }  // namespace event
 
-using Event =
-    std::variant<event::WorkerStarted, event::WorkerChanged, event::Released,
-                 event::CheckpointCommitted, event::WorkerFailed, event::WorkerRecovered,
-                 event::RecoveryEnded, event::WorkerDropped, event::WorkerFinished, event::Note,
-                 event::Warning, event::SnapshotPublished, event::NodeJoined, event::NodeLost,
-                 event::Traffic, event::Timings, event::StatusSample, event::Gauges>;
+using Event = std::variant<event::WorkerStarted, event::WorkerChanged, event::Released,
+                           event::CheckpointCommitted, event::WorkerFailed, event::WorkerRecovered,
+                           event::RecoveryEnded, event::WorkerDropped, event::WorkerFinished,
+                           event::Note, event::Warning, event::SnapshotPublished, event::NodeJoined,
+                           event::NodeLost, event::Rebalanced, event::Traffic, event::Timings,
+                           event::StatusSample, event::Gauges>;
 
 /// What the workers wrote in a superstep whose barrier has passed.
 struct Snapshot {

@@ -7,10 +7,16 @@
 #include <string>
 #include <vector>
 
+#include "supervision/core/balance.hpp"
 #include "supervision/core/device_health.hpp"
 #include "supervision/core/placement.hpp"
 
 namespace understudy::engine {
+
+struct Hardware {
+  std::vector<int> devices;
+  std::uint32_t cores = 1;
+};
 
 class NodePool {
  public:
@@ -23,14 +29,16 @@ class NodePool {
   struct Node {
     std::string name;  ///< Empty for the root's.
     DeviceHealth devices;
+    std::uint32_t cores = 1;
+    Seconds joined_at{0};
     std::optional<Notice> notice;
     std::uint32_t failed_dials = 0;  ///< Between it and another node, in either direction.
   };
 
   struct Assignment {
     std::optional<NodeId> node;  ///< Nothing while it waits for one.
-    /// The workers that will leave that node only if this process's do.
-    WorkerRange neighbours;
+    /// Within an epoch, its neighbours leave that node only if this process does.
+    Hosting hosting;
     std::optional<Place> moved_at;
   };
 
@@ -38,15 +46,22 @@ class NodePool {
   explicit NodePool(const TreeOptions& options);
 
   /// No process is assigned until the initial number of nodes has joined.
-  void add(NodeId id, std::string name, std::vector<int> devices);
+  void add(NodeId id, std::string name, Hardware hardware, Seconds now = {});
   /// The run starts with the nodes that are there, or else with the first that joins.
   void stop_waiting();
 
-  /// Moves all of a node's processes to a spare, or else spreads them over the others, and returns
-  /// them. The run is at `place`.
-  std::vector<ProcessId> remove(NodeId id, Place place);
+  /// Moves all of a node's processes to a spare, or else spreads them over the others. The run is
+  /// at `place`.
+  void remove(NodeId id, Place place);
+
+  /// A layout that clearly lowers the highest load, on the nodes that have processes and the spares
+  /// that had joined by `joined_by`.
+  std::optional<Layout> better_layout(Seconds joined_by) const;
+  /// Makes the workers of each node neighbours. That needs a new epoch.
+  void adopt(const Layout& layout, std::optional<Place> place);
 
   std::map<NodeId, Node>& nodes() { return nodes_; }
+  const std::map<NodeId, Node>& nodes() const { return nodes_; }
   const Assignment& assignment(ProcessId process) const { return assignments_[process.value]; }
   /// The process must be assigned to a node.
   Node& node_of(ProcessId process) { return nodes_.at(assignment(process).node.value()); }
@@ -57,15 +72,23 @@ class NodePool {
 
   bool has_started() const { return started_; }
   bool all_have_nodes() const;
-  bool is_spare(NodeId id) const { return started_ && load_of(id) == 0; }
+  bool is_spare(NodeId id) const { return started_ && workers_on(id) == 0; }
+  std::uint32_t workers_on(NodeId id) const;
 
  private:
-  std::uint32_t load_of(NodeId id) const;
-  std::optional<NodeId> least_loaded() const;
-  void start();
+  /// The nodes that may get processes, oldest first.
+  std::vector<Host> hosts() const;
+  std::uint32_t capacity_of(NodeId id) const;
+  /// The most workers for each core or GPU on any node.
+  double highest_load(const Layout& layout) const;
+  void start_if_complete();
   void place_unassigned();
+  /// The present layout, in which the hosts have taken `counts` of the unassigned processes.
+  Layout completed(const std::vector<Host>& hosts, const std::vector<std::uint32_t>& counts) const;
+  void assign_unassigned(const Layout& layout);
 
   TreeOptions options_;
+  ClusterOptions cluster_;
   Placement placement_;
   std::map<NodeId, Node> nodes_;
   std::vector<Assignment> assignments_;

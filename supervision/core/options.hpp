@@ -56,11 +56,16 @@ struct RestartOptions {
 enum class Transport : std::uint8_t { kSharedMemory, kTls };
 
 struct ClusterOptions {
-  std::uint32_t nodes = 1;  ///< How many the run starts with. Any more are spares.
+  std::uint32_t nodes = 1;  ///< How many the run starts with.
   bool root_works = true;   ///< Whether the root's host is one of them.
   Seconds join_timeout{60};
   /// How many nodes ssh or a launcher starts once, including the root's. Only the root knows this.
   std::uint32_t launched_nodes = 0;
+
+  bool rebalance = true;  ///< If not, nodes that join later get only the workers of lost ones.
+  std::uint32_t root_cores = 1;
+  std::uint32_t most_processes = UINT32_MAX;  ///< On one host, unless no other has room.
+  bool threads_follow_cores = false;  ///< Those of each host, and not `TreeOptions::threads`.
 
   /// A root that has taken the run over starts once it has `nodes`, its own included, or else after
   /// `wait` with those that it has.
@@ -87,6 +92,11 @@ struct TreeOptions {
   /// How long after a signal the process may still be running.
   std::optional<Seconds> grace;
   std::string wrap;  ///< For the shell: the start of a command that runs each worker process.
+
+  /// Workers move only at a checkpoint.
+  bool rebalances() const {
+    return cluster && cluster->rebalance && recovery.mode != RecoveryMode::kOff;
+  }
 };
 
 }  // namespace understudy::engine

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "messages/protocol/ids.hpp"
+#include "messages/protocol/worker_messages.hpp"
 #include "supervision/core/options.hpp"
 
 namespace understudy::engine {
@@ -40,24 +40,21 @@ class Placement {
     return workers;
   }
 
-  /// A process's home is the node that it starts on, as an index among the run's initial nodes.
+  /// A process's home is the node that it starts on if the run's initial nodes are equal, as an
+  /// index among them.
   std::uint32_t home_of(ProcessId process) const {
     return part_of(process.value, processes_, homes_);
   }
 
-  /// The workers that start on the same node as this process's.
-  WorkerRange at_home_with(ProcessId process) const {
-    const auto first_at = [&](std::uint32_t home) {
-      return range_of(ProcessId(start_of(home, processes_, homes_))).first;
-    };
-    return {first_at(home_of(process)), first_at(home_of(process) + 1)};
-  }
-
-  /// Spreads the workers of a home evenly over a node's `devices`, neighbours together.
-  std::optional<int> device_of(WorkerId worker, const std::vector<int>& devices) const {
+  /// Spreads the first workers of a host evenly over its `devices`, neighbours together. Those that
+  /// come later take turns.
+  static std::optional<int> device_of(WorkerId worker, const Hosting& hosting,
+                                      const std::vector<int>& devices) {
     if (devices.empty()) return std::nullopt;
-    const WorkerRange home = at_home_with(process_of(worker));
-    return devices[(worker.value - home.first.value) * devices.size() / home.size()];
+    const std::size_t rank = worker.value - hosting.neighbours.first.value;
+    if (hosting.workers_before > 0)
+      return devices[(hosting.workers_before + rank) % devices.size()];
+    return devices[rank * devices.size() / hosting.neighbours.size()];
   }
 
  private:

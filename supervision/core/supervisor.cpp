@@ -36,12 +36,23 @@ Supervisor::Supervisor(const CoordinatorPlan& plan, std::uint64_t seed)
       processes_(placement_.processes()),
       workers_(plan.options.workers),
       coordinator_(plan, actions_),
-      policy_(plan.options, count_dropped(coordinator_, workers_.size()), seed) {
+      policy_(plan.options, count_dropped(coordinator_, workers_.size()), seed),
+      move_policy_(plan.options) {
   if (options_.cluster && options_.cluster->takeover && !pool_.has_started()) {
     start_deadline_ = std::min(options_.cluster->takeover->wait, options_.cluster->join_timeout);
     actions_.emplace_back(action::Wake{*start_deadline_});
   }
   advance(Seconds(0));
+}
+
+// A `Start` is sent again to each new process, and then says how that one is hosted.
+RootActions Supervisor::take_actions() {
+  for (RootAction& action : actions_) {
+    auto* command = std::get_if<WorkerCommand>(&action);
+    auto* start = command != nullptr ? std::get_if<Start>(&command->body) : nullptr;
+    if (start != nullptr) start->hosting = hosting_of(command->to.worker);
+  }
+  return std::exchange(actions_, {});
 }
 
 void Supervisor::on_spawned(ProcessId process, int pid, Seconds now) {
@@ -165,8 +176,8 @@ bool Supervisor::record_device_failure(WorkerId worker, const Failure& failure, 
     return false;
   }
   NodePool::Node& node = pool_.node_of(placement_.process_of(worker));
-  const auto avoided =
-      node.devices.record_failure(worker, failure.kind, coordinator_.position().round, now);
+  const auto avoided = node.devices.record_failure(worker, hosting_of(worker), failure.kind,
+                                                   coordinator_.position().round, now);
   if (node.devices.usable().empty() && !options_.falls_back_to_cpu) {
     coordinator_.fail(explain({worker}, failure,
                               "The GPU keeps failing, and no other GPU of the same model is left. "
@@ -194,7 +205,7 @@ void Supervisor::escalate_to_process(WorkerId culprit, const Failure& failure, S
   Process::Status& status = processes_[process.value].status;
   if (status != Process::Status::kUp) return;
   status = Process::Status::kBeingKilled;
-  actions_.emplace_back(action::Kill{process});
+  actions_.emplace_back(action::Kill{processes_[process.value].node, {process}});
 }
 
 void Supervisor::schedule(const std::vector<WorkerId>& workers, Seconds at) {
@@ -214,11 +225,11 @@ void Supervisor::restart_what_is_due(Seconds now) {
     if (process.status == Process::Status::kDown && process.spawn_at <= now && !workers.empty() &&
         assignment.node) {
       process.status = Process::Status::kUp;
+      process.node = *assignment.node;
       DeviceHealth& devices = pool_.node_of(id).devices;
       devices.on_spawn(id);
       actions_.emplace_back(
-          action::Spawn{*assignment.node,
-                        {id, {}, devices.usable(), assignment.neighbours, assignment.moved_at}});
+          action::Spawn{*assignment.node, {id, {}, devices.usable(), assignment.moved_at}});
     }
     for (WorkerId worker : workers) {
       std::optional<Seconds>& at = workers_[worker.value].restart_at;
@@ -239,15 +250,19 @@ void Supervisor::announce() {
     if (!pid) continue;
     workers_[worker.value].announced = attempt;
     const NodePool::Node& node = pool_.node_of(placement_.process_of(worker));
-    actions_.emplace_back(Event(
-        event::WorkerStarted{worker, attempt, *pid, node.devices.device_of(worker), node.name}));
+    actions_.emplace_back(Event(event::WorkerStarted{
+        worker, attempt, *pid, node.devices.device_of(worker, hosting_of(worker)), node.name}));
   }
 }
 
 void Supervisor::advance(Seconds now) {
-  if (restarts_pending_ && !coordinator_.ending()) restart_what_is_due(now);
+  if (!coordinator_.ending()) continue_move(now);
+  if (!coordinator_.ending()) review_balance(now);
+  const bool leaving = coordinator_.move_stage() == MoveStage::kLeaving;
+  if (restarts_pending_ && !leaving && !coordinator_.ending()) restart_what_is_due(now);
   coordinator_.advance(now);
   if (coordinator_.ending()) return;
+  note_end_of_move(now);
   policy_.on_progress(coordinator_.position().round);
   announce();
 }

@@ -33,7 +33,7 @@ class Supervisor {
   void on_worker_failed(Address address, const Failure& failure, const std::string& output,
                         Seconds now);
 
-  void on_node_joined(NodeId node, const std::string& name, int pid, std::vector<int> gpus,
+  void on_node_joined(NodeId node, const std::string& name, int pid, Hardware hardware,
                       Seconds now);
   /// The node has already been told that it cannot take part.
   void on_node_refused(const node::Join& join, const std::string& problem, Seconds now);
@@ -53,15 +53,18 @@ class Supervisor {
   void fail(Failed failed, Seconds now);
 
   /// What to do about the events so far, in order.
-  RootActions take_actions() { return std::exchange(actions_, {}); }
+  RootActions take_actions();
 
   const Coordinator& coordinator() const { return coordinator_; }
   const NodePool& pool() const { return pool_; }
 
  private:
+  using MoveStage = Coordinator::MoveStage;
+
   struct Process {
     enum class Status : std::uint8_t { kDown, kUp, kBeingKilled };
     Status status = Status::kDown;
+    NodeId node;  ///< Where it runs. During a move, that is not where it is assigned.
     std::optional<int> pid;
     Seconds spawn_at{0};
   };
@@ -77,6 +80,15 @@ class Supervisor {
   void dismiss(NodeId node, node::Dismissal::Kind kind, const std::string& cause, Seconds now);
   void lose_node(NodeId node, const std::string& cause, Seconds now);
 
+  // supervisor_moves.cpp
+  void review_balance_at(Seconds at, Seconds now);
+  void review_balance(Seconds now);
+  std::optional<Layout> plan_move(Seconds now) const;
+  std::vector<WorkerId> workers_moved_by(const Layout& layout) const;
+  void note_end_of_move(Seconds now);
+  void continue_move(Seconds now);
+  void begin_move(const Layout& layout, Seconds now);
+
   // supervisor.cpp
   void decide_restart(const std::vector<WorkerId>& workers, const Failure& failure,
                       bool whole_process, Seconds now);
@@ -86,6 +98,9 @@ class Supervisor {
   void restart_what_is_due(Seconds now);
   void announce();
   void advance(Seconds now);
+  const Hosting& hosting_of(WorkerId worker) const {
+    return pool_.assignment(placement_.process_of(worker)).hosting;
+  }
   std::vector<WorkerId> remaining_workers_of(ProcessId process) const;
 
   RootActions actions_;
@@ -96,6 +111,8 @@ class Supervisor {
   std::vector<Worker> workers_;
   Coordinator coordinator_;
   RestartPolicy policy_;
+  MovePolicy move_policy_;
+  std::optional<Seconds> balance_review_;  ///< When a move may next be worthwhile.
   bool restarts_pending_ = true;
   Seconds wanting_nodes_since_{0};
   std::optional<Seconds> start_deadline_;  ///< After a takeover, the end of the wait for nodes.

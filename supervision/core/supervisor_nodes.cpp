@@ -12,10 +12,11 @@ constexpr Seconds kTimeForSignalsToSpread{1};
 
 }  // namespace
 
-void Supervisor::on_node_joined(NodeId node, const std::string& name, int pid,
-                                std::vector<int> gpus, Seconds now) {
+void Supervisor::on_node_joined(NodeId node, const std::string& name, int pid, Hardware hardware,
+                                Seconds now) {
   if (coordinator_.ending()) return;
-  pool_.add(node, name, std::move(gpus));
+  pool_.add(node, name, std::move(hardware), now);
+  review_balance_at(now, now);
   actions_.emplace_back(Event(event::NodeJoined{name, pid, pool_.is_spare(node)}));
   restarts_pending_ = true;
   advance(now);
@@ -45,6 +46,7 @@ void Supervisor::on_node_leaving(NodeId node, Seconds now) {
   if (found == pool_.nodes().end() || found->second.notice) return;
   found->second.notice = NodePool::Notice{now, coordinator_.position().round};
   if (pool_.has_started() && !pool_.is_spare(node)) coordinator_.hurry_checkpoint();
+  review_balance_at(now, now);
   on_tick(now);
 }
 
@@ -104,8 +106,12 @@ void Supervisor::lose_node(NodeId node, const std::string& cause, Seconds now) {
   actions_.emplace_back(Event(event::NodeLost{name, cause}));
   const Place place = coordinator_.position().place;
   std::vector<WorkerId> lost;
-  for (const ProcessId id : pool_.remove(node, place)) {
+  if (pool_.workers_on(node) > 0) move_policy_.on_lost(node, now);
+  pool_.remove(node, place);
+  review_balance_at(now, now);
+  for (ProcessId id; id.value < processes_.size(); id = id.next()) {
     Process& process = processes_[id.value];
+    if (process.node != node) continue;
     if (process.status == Process::Status::kUp) {
       for (const WorkerId worker : remaining_workers_of(id)) lost.push_back(worker);
     }

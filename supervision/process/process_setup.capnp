@@ -40,8 +40,6 @@ struct ProcessSetup {
   cluster @20 :Cluster;  # null: none
   node @21 :UInt32;
   parentProcess @22 :UInt32;
-  firstNeighbour @23 :UInt32;
-  endOfNeighbours @24 :UInt32;
   listenHost @25 :Data;
   firstPort @26 :UInt16;
   lastPort @27 :UInt16;
@@ -55,6 +53,6 @@ struct ProcessSetup {
   deviceModel @34 :Data;
 
   wrap @35 :Data;
-  logFd @36 :Int32;
-  logMemoryBytes @37 :Bytes;
+  logFd @23 :Int32;
+  logMemoryBytes @24 :Bytes;
 }

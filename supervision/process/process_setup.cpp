@@ -45,8 +45,6 @@ void fields(M message, Ref<M, engine::ProcessSetup> setup) {
   WIRE_FIELD(LogFolder, setup.log_folder);
   WIRE_FIELD(OutputFolder, setup.output_folder);
   WIRE_FIELD(JobDescription, setup.job_description);
-  WIRE_FIELD(FirstNeighbour, setup.neighbours.first);
-  WIRE_FIELD(EndOfNeighbours, setup.neighbours.end);
   WIRE_FIELD(ListenHost, setup.listen_host);
   WIRE_FIELD(FirstPort, setup.ports.first);
   WIRE_FIELD(LastPort, setup.ports.last);

@@ -29,8 +29,7 @@ struct ProcessSetup {
   ProcessId process;
   Incarnation incarnation;
   NodeId node;
-  WorkerRange neighbours;  ///< See `NodePool::Assignment`.
-  Endpoint parent;         ///< The root, or the process of its node.
+  Endpoint parent;  ///< The root, or the process of its node.
   int parent_pid = 0;
   std::string listen_host = kLoopback;
   PortRange ports;

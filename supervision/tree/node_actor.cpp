@@ -1,10 +1,14 @@
 #include "supervision/tree/node_actor.hpp"
 
+#include <fcntl.h>
+
 #include <map>
 #include <optional>
 #include <system_error>
 #include <utility>
 
+#include "actors/protocol/log_segments.hpp"
+#include "actors/runtime/host_log.hpp"
 #include "base/invariant.hpp"
 #include "base/overloaded.hpp"
 #include "base/process/process_limits.hpp"
@@ -59,6 +63,7 @@ class NodeActor final : public Supervised {
   struct Child {
     std::unique_ptr<ChildProcess> process;
     std::optional<Failure> killed_for;
+    bool leaves = false;
   };
 
   void on_breakdown(const std::string& cause) override {
@@ -72,7 +77,9 @@ class NodeActor final : public Supervised {
     const Overloaded handle{
         [&](const node::Spawn& spawn) { start(spawn); },
         [&](node::Kill kill) {
-          if (children_.contains(kill.process)) children_.at(kill.process).process->kill();
+          if (!children_.contains(kill.process)) return;
+          children_.at(kill.process).leaves = kill.leaves;
+          children_.at(kill.process).process->kill();
         },
         [](const auto&) { invariant(false, "a node supervisor receives only known messages"); },
     };
@@ -94,7 +101,6 @@ class NodeActor final : public Supervised {
     setup.process = spawn.process;
     setup.incarnation = spawn.incarnation;
     setup.options.devices = spawn.devices;
-    setup.neighbours = spawn.neighbours;
     mark_faults_fired(spawn);
     watchdog_.watch(spawn.process);
     try {
@@ -116,8 +122,14 @@ class NodeActor final : public Supervised {
     for (const WorkerId worker : Placement(setup_.options).workers_of(id)) {
       failure.reached = std::max(failure.reached, shared_status_->position_of(worker));
     }
+    if (child.leaves) free_logs_of(id);
     tell(node::Exited{id, std::move(failure), child.process->output()});
     if (shutting_down_ && children_.empty()) quit();
+  }
+
+  void free_logs_of(ProcessId id) const {
+    HostLog log(setup_.options.workers, Descriptor(::fcntl(setup_.log_fd, F_DUPFD_CLOEXEC, 0)));
+    free_logs(log, Placement(setup_.options).range_of(id));
   }
 
   void complete(AttemptFailed failed) {

@@ -11,6 +11,7 @@
 #include "base/invariant.hpp"
 #include "base/overloaded.hpp"
 #include "base/process/proc_files.hpp"
+#include "kernels/threads.hpp"
 #include "messages/transport/direct_connections.hpp"
 #include "messages/transport/links.hpp"
 #include "supervision/process/watchdog.hpp"
@@ -52,7 +53,6 @@ class ProcessActor final : public Supervised {
 
   caf::behavior make_behavior() override {
     handle_->open(caf::actor_cast<caf::actor>(this));
-    context_ = make_context();
     beat();
     if (plan_.root) {
       links_.attach(parent(), std::exchange(plan_.root, nullptr));
@@ -93,14 +93,21 @@ class ProcessActor final : public Supervised {
   ProcessId process() const { return plan_.setup.process; }
   ProcessId parent() const { return plan_.setup.parent.process; }
 
+  std::uint32_t workers_on_host() const {
+    return hosting_.workers_before + hosting_.neighbours.size();
+  }
+  std::uint64_t memory_share() const { return plan_.log->budget_bytes() / workers_on_host(); }
+
   WorkerOptions worker_options() const {
     const RecoveryOptions& recovery = options().recovery;
-    const WorkerRange on_host = plan_.setup.neighbours;
+    const WorkerRange on_host = hosting_.neighbours;
     const bool shared = options().transport == Transport::kSharedMemory;
-    const std::uint64_t most = recovery.log_memory_bytes.value_or(
-        std::min(kMostLogMemory, plan_.log->budget_bytes() / on_host.size()));
+    const std::uint64_t most =
+        recovery.log_memory_bytes.value_or(std::min(kMostLogMemory, memory_share()));
+    const WorkerRange local = shared ? on_host : placement_.range_of(process());
     return {.log = recovery.mode == RecoveryMode::kConfined,
-            .local = shared ? on_host : placement_.range_of(process()),
+            .local = local,
+            .forwards = hosting_.forwards(local),
             .least_log_memory = recovery.log_memory_bytes.value_or(std::min(kLeastLogMemory, most)),
             .most_log_memory = most};
   }
@@ -112,7 +119,8 @@ class ProcessActor final : public Supervised {
         .store = {plan_.files, plan_.setup.run_folder, plan_.setup.run, plan_.setup.log_folder},
         .options = worker_options(),
         .log = plan_.log,
-        .spins = has_core_for_each(plan_.setup.neighbours.size()),
+        .spins = has_core_for_each(workers_on_host()),
+        .most_held_bytes = options().cluster ? memory_share() : 0,
         .shared_status = plan_.shared_status,
         .faults = plan_.setup.faults,
         .parent_pid = plan_.setup.parent_pid,
@@ -123,9 +131,9 @@ class ProcessActor final : public Supervised {
             [handle = handle_](Address from, Address to) {
               handle->send(DialAtom::value, to.worker.value, direct_label(from, to));
             }};
-    for (WorkerId worker; worker.value < context.workers; worker = worker.next()) {
-      const std::optional<int> device = placement_.device_of(worker, options().devices);
-      if (device && slots_.contains(worker)) context.devices[worker] = *device;
+    for (const auto& [worker, slot] : slots_) {
+      const std::optional<int> device = Placement::device_of(worker, hosting_, options().devices);
+      if (device) context.devices[worker] = *device;
     }
     return std::make_shared<const WorkerContext>(std::move(context));
   }
@@ -212,7 +220,16 @@ class ProcessActor final : public Supervised {
     }
   }
 
+  // No kernel is running when the hosting changes.
+  void adopt(const Hosting& hosting) {
+    if (context_ && hosting == hosting_) return;
+    if (hosting.threads != hosting_.threads) set_kernel_threads(hosting.threads);
+    hosting_ = hosting;
+    context_ = make_context();
+  }
+
   void start_attempt(Slot& slot, const WorkerCommand& start) {
+    adopt(std::get<Start>(start.body).hosting);
     end_attempt(slot);
     slot.failed.reset();
     slot.executor = std::make_shared<WorkerExecutor>(context_, start, slot.executor);
@@ -228,6 +245,7 @@ class ProcessActor final : public Supervised {
   Placement placement_;
   Links links_;
   std::shared_ptr<ActorHandle> handle_ = std::make_shared<ActorHandle>();
+  Hosting hosting_{.threads = options().threads};
   std::shared_ptr<const WorkerContext> context_;
   std::map<WorkerId, Slot> slots_;
   std::optional<Failure> failure_;

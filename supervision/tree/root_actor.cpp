@@ -28,8 +28,7 @@ constexpr Seconds kTick{0.25};
 constexpr std::size_t kMostRefusalWarnings = 16;
 
 ProcessSetup setup_template(const TreePlan& tree) {
-  return {.neighbours = {WorkerId(0), WorkerId(tree.options.workers)},
-          .parent = {kRootProcess},
+  return {.parent = {kRootProcess},
           .parent_pid = ::getpid(),
           .listen_host = tree.cluster_listener.host,
           .ports = tree.cluster_listener.ports,
@@ -195,9 +194,7 @@ class RootActor final : public Supervised {
   void perform(WorkerCommand&& command) { commands_.push_back(std::move(command)); }
 
   void perform(action::Kill kill) {
-    if (const auto link = link_of(supervisor_.pool().assignment(kill.process).node)) {
-      links_.send(*link, NodeMessage(node::Kill{kill.process}));
-    }
+    if (const auto link = link_of(kill.node)) links_.send(*link, NodeMessage(kill.what));
   }
 
   void perform(action::Dismiss&& dismiss) {
@@ -279,7 +276,8 @@ class RootActor final : public Supervised {
 
   void on_ready(NodeId node, const node::Join& join, const node::Ready& ready) {
     links_.send(membership_.link_of(node).value(), router_.directory());
-    dispatch(&Supervisor::on_node_joined, node, join.name, join.pid, ready.devices);
+    dispatch(&Supervisor::on_node_joined, node, join.name, join.pid,
+             Hardware{ready.devices, ready.cores});
   }
 
   void on_unfit(const node::Join& join, const std::string& problem) {

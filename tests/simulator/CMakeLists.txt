@@ -2,6 +2,7 @@
 add_compile_options($<$<CONFIG:Debug>:-O1>)
 
 add_library(understudy_simulation STATIC
+  balance_referee.cpp
   campaign.cpp describe.cpp faults.cpp job_thread.cpp model_job.cpp nodes.cpp referee.cpp referee_outcome.cpp root_shell.cpp
   schedule.cpp storage.cpp worker_shell.cpp world.cpp)
 target_link_libraries(understudy_simulation PUBLIC understudy_supervision PRIVATE fmt::fmt)
@@ -19,7 +20,7 @@ target_link_libraries(simulate PRIVATE understudy_simulate_main)
 set(schedules 50000)
 
 understudy_test(simulator
-  SOURCES cluster_test.cpp interval_test.cpp restart_test.cpp scenario_test.cpp simulator_test.cpp
+  SOURCES balance_test.cpp cluster_test.cpp interval_test.cpp restart_test.cpp scenario_test.cpp simulator_test.cpp
   LIBRARIES understudy_simulation)
 target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedules}
   UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
@@ -29,6 +30,7 @@ set(machines messages/protocol/batch messages/protocol/failure
   actors/protocol/attempt_filter actors/protocol/incoming actors/protocol/outgoing actors/protocol/worker_protocol
   actors/protocol/barrier actors/protocol/forwarded_heads actors/protocol/log_reader
   actors/protocol/log_segments actors/protocol/log_writer actors/protocol/record
+  supervision/core/balance supervision/core/coordinator_moves supervision/core/move_policy supervision/core/supervisor_moves
   supervision/core/checkpoint_tracker supervision/core/event_emitter supervision/core/coordinator
   supervision/core/device_health supervision/core/node_pool supervision/core/coordinator_pauses supervision/core/coordinator_recovery
   supervision/core/restart_policy supervision/core/root_shutdown supervision/core/supervisor supervision/core/supervisor_nodes)

@@ -87,10 +87,10 @@ BOOST_AUTO_TEST_CASE(a_spare_takes_all_of_a_lost_node_and_survivors_take_a_share
   NodePool pool = pool_of(cluster_of(12, 6, 3), 4);
   pool.remove(NodeId(1), {});
   BOOST_TEST(nodes_of(pool, 6) == (std::vector<std::uint32_t>{0, 0, 3, 3, 2, 2}));
-  BOOST_TEST(pool.assignment(ProcessId(2)).neighbours.size() == 4U);
+  BOOST_TEST(pool.assignment(ProcessId(2)).hosting.neighbours.size() == 4U);
   pool.remove(NodeId(2), {});
   BOOST_TEST(nodes_of(pool, 6) == (std::vector<std::uint32_t>{0, 0, 3, 3, 3, 0}));
-  BOOST_TEST(pool.assignment(ProcessId(4)).neighbours.size() == 2U);
+  BOOST_TEST(pool.assignment(ProcessId(4)).hosting.neighbours.size() == 2U);
 }
 
 BOOST_AUTO_TEST_CASE(a_barrier_takes_one_message_for_each_worker_and_other_host) {

@@ -32,8 +32,8 @@ string text_of(const RoundHeader& header) {
 
 string text_of(const Control& control) {
   return format("released r{}", control.released.value) + when(control.checkpoint, ", checkpoint") +
-         when(control.stop, ", stop") + when(control.pause, ", pause") +
-         format(", replay from r{}", control.replay_from.value);
+         when(control.stop, ", stop") + when(control.hold, ", hold") +
+         when(control.pause, ", pause") + format(", replay from r{}", control.replay_from.value);
 }
 
 string text_of(const WorkerCommand& command) {
@@ -75,6 +75,7 @@ string text_of(const WorkerStatus& status) {
         return format("CheckpointWritten r{}", written.round.value) +
                (written.error ? ": " + written.error->message : "");
       },
+      [](Restored) { return string("Restored"); },
       [](const RollbackNeeded& need) { return "RollbackNeeded: " + need.detail; },
   };
   return format("{} -> root  {}", name_of(status.from), std::visit(body, status.body));
@@ -96,6 +97,9 @@ string text_of(const Event& event) {
       [](const event::RecoveryEnded& ended) {
         return format("{} recovery of {} has ended", ended.global ? "global" : "confined",
                       text_of(ended.workers));
+      },
+      [](const event::Rebalanced& moved) {
+        return format("{} workers have moved", moved.workers.size());
       },
       [](const event::WorkerDropped& gone) { return format("w{} is dropped", gone.worker.value); },
       [](const event::Warning& warning) { return "warning: " + warning.text; },
@@ -167,8 +171,10 @@ string line_for(const RootAction& action) {
                when(spawn.node != kRootNode, format(" on n{}", spawn.node.value));
       },
       [](const action::Dismiss& dismiss) { return format("Dismiss n{}", dismiss.node.value); },
-      [](action::Kill kill) { return "Kill " + name_of(kill.process); },
-      [](action::Wake) { return string("Wake after a backoff"); },
+      [](action::Kill kill) {
+        return "Kill " + name_of(kill.what.process) + when(kill.what.leaves, ", which moves");
+      },
+      [](action::Wake) { return string("Wake later"); },
       [](const WorkerCommand&) { return string(); },
       [](const auto& told) { return text_of(told); },
   };

@@ -1,6 +1,7 @@
 // What each fault does to the world.
 
 #include <algorithm>
+#include <functional>
 
 #include "tests/simulator/describe.hpp"
 #include "tests/simulator/world.hpp"
@@ -20,11 +21,20 @@ void World::point(const Shell* acting) {
   if (was_acting && !acting->process->alive) reached_.insert("kill between two actions");
 }
 
+void World::plan_faults_of_move() {
+  for (const PlannedFault planned : std::exchange(schedule_.faults_of_move, {})) {
+    schedule_.faults.push_back({points_ + planned.point, planned.fault});
+  }
+  std::ranges::stable_sort(schedule_.faults, std::greater(), &PlannedFault::point);
+}
+
 void World::strike(Fault fault, WorkerId victim, WorkerId other) {
+  const char* stage = balance_referee_ ? balance_referee_->stage() : nullptr;
   if (strike_worker(fault, victim, other) || strike_storage(fault, victim) || strike_root(fault) ||
       strike_node(fault, victim, other)) {
     const std::string name(kFaultNames.at(static_cast<std::size_t>(fault)));
     reached_.insert(name);
+    if (stage != nullptr) reached_.insert(name + " while " + stage);
     if (trace_.detailed) say("!! " + name + " at w" + std::to_string(victim.value));
   }
 }
@@ -70,6 +80,7 @@ bool World::strike_storage(Fault fault, WorkerId victim) {
     case Fault::kCheckpointError: checkpoint_errors_[victim.value] = 1; return true;
     case Fault::kLastingCheckpointErrors: checkpoint_errors_[victim.value] = lasting(); return true;
     case Fault::kCommitError: commit_errors_ = random_.one_in(3) ? lasting() : 1; return true;
+    case Fault::kStallCommit: commit_stalls_ = true; return true;
     case Fault::kDamageCheckpoint:
       return storage_.checkpoints.damage(victim, !schedule_.steady && random_.one_in(3));
     default: return false;
@@ -98,6 +109,7 @@ bool World::strike_root(Fault fault) {
       agenda_.after(0, [this, root = current_[kRoot]] {
         if (!root->alive) return;
         referee_->on_stop();
+        balance_referee_->on_stop();
         // As for a user, the second request aborts.
         std::exchange(stop_requested_, true) ? supervisor_->abort(root_time())
                                              : supervisor_->stop(root_time());

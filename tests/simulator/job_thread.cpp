@@ -32,7 +32,7 @@ void World::on_job_thread(Shell& shell, JobStep next) {
 }
 
 void World::begin_job(Shell& shell) {
-  shell.protocol.emplace(shell.start_command, options_in(*shell.process), *shell.process->memory,
+  shell.protocol.emplace(shell.start_command, options_of(shell), *shell.process->memory,
                          storage_.logs);
   shell.frame = Frame(shell.start().header, {});
   begin_round(shell);
@@ -65,6 +65,9 @@ void World::restore(Shell& shell) {
   }
   shell.state = captured->state;
   shell.frame.mailbox = std::move(captured->mailbox);
+  shell.protocol->on_restored();
+  serve(shell);
+  if (!shell.runs()) return;
   begin_superstep(shell);
 }
 
@@ -79,7 +82,17 @@ void World::begin_round(Shell& shell) {
 void World::begin_superstep(Shell& shell) {
   check_reads(shell);
   if (shell.protocol->checkpoint_due()) capture(shell);
+  if (!shell.protocol->hold_due()) return run_superstep(shell);
+  shell.doing = "held";
+  shell.protocol->hold();
+  settle(shell, &World::run_superstep);
+}
+
+void World::run_superstep(Shell& shell) {
   if (shell.protocol->stop_due()) return;
+  if (shell.owner.epoch >= first_epoch(roots_)) {
+    balance_referee_->on_superstep(shell.address(), shell.frame.round);
+  }
   referee_->on_superstep(shell.owner, shell.frame.header);
   begin_round(shell);
   on_job_thread(shell, &World::compute);
@@ -288,7 +301,7 @@ void World::check_bounds(const Shell& shell) {
   const WorkerProtocol& protocol = *shell.protocol;
   const std::uint64_t segment = shell.process->memory->segment_bytes;
   constexpr std::uint64_t kSpareSegments = 24;
-  const std::uint64_t kept = options_in(*shell.process).log ? schedule_.log_memory / 4 * 5 : 0;
+  const std::uint64_t kept = options_of(shell).log ? schedule_.log_memory / 4 * 5 : 0;
   // Only a worker that sends can free what its earlier attempts have left.
   require(shell.owner.attempt != Attempt(1) ||
               protocol.segments().held_bytes() <= kept + kSpareSegments * segment,

@@ -19,8 +19,11 @@ void World::join_later(Microseconds delay) {
   with_root_after(delay, [this] {
     last_node_ = last_node_.next();
     nodes_up_.insert(last_node_);
-    supervisor_->on_node_joined(last_node_, "n" + std::to_string(last_node_.value), 0, {},
-                                root_time());
+    const std::uint32_t cores =
+        Random(mix(schedule_.seed, last_node_.value)).between(1, schedule_.most_cores);
+    balance_referee_->on_joined(last_node_, cores, root_time());
+    supervisor_->on_node_joined(last_node_, "n" + std::to_string(last_node_.value), 0,
+                                {.cores = cores}, root_time());
   });
 }
 
@@ -33,15 +36,17 @@ void World::with_root_after(Microseconds delay, Agenda::Step tell) {
 }
 
 bool World::strike_node(Fault fault, WorkerId victim, WorkerId other) {
+  if (fault == Fault::kNodeJoins || fault == Fault::kSpareLeaves) {
+    fault == Fault::kNodeJoins ? join_later(0) : leave(last_node_);
+    return true;
+  }
   const Process* process = current_[placement_.process_of(victim)];
   if (process == nullptr || process->node == kRootNode || !nodes_up_.contains(process->node)) {
     return false;
   }
   const NodeId node = process->node;
   if (fault == Fault::kNodeLeaves) {
-    const auto half_grace = static_cast<Microseconds>(schedule_.options.grace->count() * 5e5);
-    with_root_after(0, [this, node] { supervisor_->on_node_leaving(node, root_time()); });
-    with_root_after(half_grace + 1, [this] { supervisor_->on_tick(root_time()); });
+    leave(node);
     return true;
   }
   if (fault == Fault::kSplitNodes) {
@@ -50,12 +55,35 @@ bool World::strike_node(Fault fault, WorkerId victim, WorkerId other) {
   }
   if (fault != Fault::kKillNode && fault != Fault::kCutOffNode) return false;
   note_moment("node lost", process->shells[victim.value]);
-  cut_off(node, fault == Fault::kKillNode);
+  lose_node(node, fault == Fault::kKillNode);
+  return true;
+}
+
+void World::leave(NodeId node) {
+  const auto half_grace = static_cast<Microseconds>(schedule_.options.grace->count() * 5e5);
+  with_root_after(0, [this, node] {
+    if (node == kRootNode) return;
+    balance_referee_->on_leaving(node, root_time());
+    supervisor_->on_node_leaving(node, root_time());
+  });
+  with_root_after(half_grace + 1, [this] { supervisor_->on_tick(root_time()); });
+}
+
+void World::lose_node(NodeId node, bool killed) {
+  cut_off(node, killed);
   with_root_after(10 * draw_delay(), [this, node] {
     give_up(node);
     supervisor_->on_node_lost(node, "no heartbeat", root_time());
   });
-  return true;
+}
+
+void World::flap(NodeId node) {
+  if (node == kRootNode || !fails(schedule_.flapping_nodes)) return;
+  with_root_after(3 * draw_delay(), [this, node] {
+    if (!nodes_up_.contains(node)) return;
+    lose_node(node, true);
+    join_later(100 * draw_delay());
+  });
 }
 
 // Both still reach the root.

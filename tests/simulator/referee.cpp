@@ -72,8 +72,13 @@ void Referee::on_action(const RootAction& action) {
                 "too many checkpoints are kept");
       },
       [&](const action::Prune&) { ++prunes_pending_; },
-      [&](action::Kill kill) { on_kill(kill.process); },
-      [&](action::Wake) { reached_.insert("backoff"); },
+      [&](action::Kill kill) {
+        if (kill.what.leaves) move_announced_ = true;
+        if (!kill.what.leaves) on_kill(kill.what.process);
+      },
+      [&](action::Wake) {
+        if (!down_.empty()) reached_.insert("backoff");
+      },
       [&](const action::Spawn&) {},
       [&](const action::Dismiss&) {},
       [&](const action::Publish& publish) { on_publish(publish.snapshot); },
@@ -130,7 +135,8 @@ void Referee::on_start(Address address, const Start& start) {
   if (started.attempt == address.attempt) return;
   const bool new_epoch = started.epoch != start.epoch;
   started = {address.worker, start.epoch, address.attempt};
-  if (start.epoch != epoch_) on_rollback(start);
+  if (start.epoch != epoch_)
+    std::exchange(move_announced_, false) ? on_move(start) : on_rollback(start);
   escalating_.erase(address.worker);
   const Round from = start.header.round;
 
@@ -180,9 +186,21 @@ void Referee::on_rollback(const Start& start) {
   if (again) excuses_.insert(Excuse::kGlobalMode);
   if (schedule_.job.mistake != JobShape::Mistake::kNone && !down_.empty())
     excuses_.insert(Excuse::kMistake);
+  rolled_back_ = rolled_back_ || !repeat;
+  enter_epoch(start);
+}
+
+// A worker that failed while the processes left may still take everyone back.
+void Referee::on_move(const Start& start) {
+  require(start.reports_restored, "a move is a rollback");
+  repeat_epoch_ = start.epoch;
+  if (down_.empty()) excuses_.clear();
+  enter_epoch(start);
+}
+
+void Referee::enter_epoch(const Start& start) {
   epoch_ = start.epoch;
   ++rollbacks_;
-  rolled_back_ = rolled_back_ || !repeat;
   coins_.clear();
   released_ = start.header;
   open_checkpoint_.reset();

@@ -67,6 +67,8 @@ class Referee {
   void on_kill(ProcessId process);
   void on_start(Address address, const Start& start);
   void on_rollback(const Start& start);
+  void on_move(const Start& start);
+  void enter_epoch(const Start& start);
   void on_control(const Control& control);
   void on_publish(const Snapshot& snapshot);
   bool promises_checkpoint(const RoundHeader& header) const;
@@ -89,8 +91,9 @@ class Referee {
 
   Epoch epoch_;
   RoundHeader released_;
-  bool repeat_announced_ = false;      ///< For the final checkpoint,
-  std::optional<Epoch> repeat_epoch_;  ///< and the epoch that it began.
+  bool repeat_announced_ = false;  ///< For the final checkpoint.
+  bool move_announced_ = false;
+  std::optional<Epoch> repeat_epoch_;  ///< The last that either of those began.
   std::vector<Owner> started_;
   std::set<Excuse> excuses_;
   std::map<std::pair<WorkerId, Round>, bool> coins_;  ///< As they first fell in this epoch.

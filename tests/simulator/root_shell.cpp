@@ -13,7 +13,7 @@ namespace understudy::engine::simulation {
 
 void World::start_root() {
   if (roots_ > 0) say("!! the run is resumed");
-  current_[kRoot] = &add_process(kRoot, kRootNode, {});
+  current_[kRoot] = &add_process(kRoot, kRootNode);
   root_began_ = agenda_.now();
   root_thread_ = 0;
   committing_ = stop_requested_ = false;
@@ -21,6 +21,7 @@ void World::start_root() {
   supervisor_.emplace(CoordinatorPlan{schedule_.options, epoch, storage_.checkpoints.manifest()},
                       schedule_.seed);
   referee_.emplace(schedule_, storage_, supervisor_->coordinator(), epoch, reached_);
+  balance_referee_.emplace(schedule_, storage_, *supervisor_, reached_);
   start_nodes();
   serve_root();
 }
@@ -49,7 +50,11 @@ void World::serve_root() {
   for (const RootAction& action : actions) {
     if (trace_.print && trace_.detailed) say(line_for(action));
     referee_->on_action(action);
+    const auto* kill = std::get_if<action::Kill>(&action);
+    if (kill != nullptr && kill->what.leaves) current_[kill->what.process]->leaves = true;
   }
+  balance_referee_->on_actions(actions, root_time());
+  if (balance_referee_->holds()) plan_faults_of_move();
   for (RootAction& action : actions) {
     point();
     if (!root.alive) return;
@@ -84,7 +89,7 @@ void World::perform(RootAction action) {
         give_up(dismiss.node);
       },
       [&](action::Kill& wanted) {
-        agenda_.after(draw_delay(), [this, process = current_[wanted.process]] {
+        agenda_.after(draw_delay(), [this, process = current_[wanted.what.process]] {
           kill(*process, {FailureKind::kKilled, "killed by the root"}, true);
         });
       },
@@ -105,9 +110,9 @@ void World::perform(RootAction action) {
   std::visit(act, action);
 }
 
-World::Process& World::add_process(ProcessId id, NodeId node, WorkerRange neighbours) {
+World::Process& World::add_process(ProcessId id, NodeId node) {
   const std::uint32_t workers = schedule_.job.workers;
-  return processes_.emplace_back(Process{id, node, neighbours, ByProcess<Link>(placement_),
+  return processes_.emplace_back(Process{id, node, ByProcess<Link>(placement_),
                                          std::vector<AttemptFilter>(workers),
                                          std::vector<Shell*>(workers)});
 }
@@ -124,14 +129,16 @@ HostMemory& World::memory_of(NodeId node) {
 
 void World::spawn(const action::Spawn& wanted) {
   const ProcessId id = wanted.what.process;
-  Process& process = add_process(id, wanted.node, wanted.what.neighbours);
+  Process& process = add_process(id, wanted.node);
   current_[id] = &process;
   process.memory = &memory_of(wanted.node);
   hosts_processes_[process.memory].push_back(&process);
   // The root does not know yet that the node is gone.
   process.alive = nodes_up_.contains(wanted.node);
   if (!process.alive) return;
-  if (wanted.what.moved_at) {
+  if (balance_referee_->stage() != nullptr) {
+    flap(wanted.node);
+  } else if (wanted.what.moved_at) {
     const bool shared = std::ranges::any_of(processes_, [&](const Process& other) {
       return other.node == process.node && placement_.home_of(other.id) != placement_.home_of(id);
     });
@@ -148,7 +155,12 @@ void World::spawn(const action::Spawn& wanted) {
 void World::commit(action::Commit commit) {
   const Process& root = *current_[kRoot];
   committing_ = true;
-  run_on(root_thread_, root, [this, &root, commit = std::move(commit)] {
+  constexpr Microseconds kOutage = 60'000'000;
+  const bool stalls = std::exchange(commit_stalls_, false);
+  if (stalls) root_thread_ = std::max(root_thread_, agenda_.now()) + kOutage;
+  run_on(root_thread_, root, [this, &root, stalls, commit = std::move(commit)] {
+    require(!stalls || !balance_referee_->holds() || supervisor_->coordinator().ending(),
+            "workers are held while the store is down");
     const bool failed = fails(commit_errors_);
     if (failed) {
       reached_.insert("failed commit");
@@ -176,7 +188,9 @@ void World::notice_exit(Process& process, Failure failure, bool wanted) {
     if (trace_.print) say("root          " + name_of(id) + " has exited");
     current_[id] = nullptr;
     current_[kRoot]->links[id] = nullptr;
-    if (!wanted) referee_->on_failure(placement_.workers_of(id), failure.kind, true);
+    if (process.leaves) free_logs(*process.memory, placement_.range_of(id));
+    if (!wanted && !process.leaves)
+      referee_->on_failure(placement_.workers_of(id), failure.kind, true);
     supervisor_->on_exited(id, failure, "", root_time());
     serve_root();
   });

@@ -102,7 +102,8 @@ rule("A worker asks for a head that has been overwritten" actors/protocol/forwar
 rule("A worker does not wait for a dropped forwarder" actors/protocol/barrier.cpp
   [[ && !is_dropped(forwarder)]] "")
 rule("Workers that are spread over the survivors are neighbours no more" supervision/core/node_pool.cpp
-  [[if (!together) assignment.neighbours = placement_.range_of(process);]] "")
+  [[assignments_[at].hosting = hosting;]]
+  [[if (assignments_[at].hosting.neighbours.size() == 0) assignments_[at].hosting = hosting;]])
 
 # Pauses.
 rule("A request for a pause goes into the record" actors/protocol/worker_protocol.cpp
@@ -122,7 +123,7 @@ rule("A snapshot is published once" supervision/core/coordinator_pauses.cpp
 # Checkpoints.
 rule("One checkpoint is open at a time" supervision/core/coordinator_pauses.cpp
   [[if (tracker_.open() && waits_for]] [[if (tracker_.committing() && waits_for]]
-  [[due && !tracker_.open());]] [[due && !tracker_.committing());]])
+  [[due && !tracker_.open(), now);]] [[due && !tracker_.committing(), now);]])
 rule("A failure abandons the open checkpoint" supervision/core/coordinator_recovery.cpp
   [[tracker_.abandon();
   emitter_.on_failed]] [[emitter_.on_failed]])
@@ -136,6 +137,59 @@ rule("Pruning spares what is committed" supervision/core/coordinator_pauses.cpp
   [[action::Prune{tracker_.committed(),]] [[action::Prune{{},]])
 rule("A failure does not cost the final checkpoint" supervision/core/coordinator_recovery.cpp
   [[repeated_for_final_ = false;]] "")
+
+# Moves between hosts.
+rule("A move that is due asks for a pause" supervision/core/coordinator_pauses.cpp
+  [[ || move_is_due() || recorded]] [[ || recorded]])
+rule("A move holds the workers at its checkpoint" actors/protocol/worker_protocol.cpp
+  [[if (stage_ == Stage::kHeld && !hold_due())]] [[if (stage_ == Stage::kHeld)]])
+rule("A move holds the workers until the processes have left" supervision/core/coordinator.cpp
+  [[.hold = holds_workers(),]] [[.hold = move_.stage == MoveStage::kHolding,]])
+rule("A move is given up if its checkpoint fails" supervision/core/coordinator_moves.cpp
+  [[if (late || !tracker_.open()) give_up_move(now);]] [[if (late) give_up_move(now);]])
+rule("A move is given up if its commit is late" supervision/core/coordinator_moves.cpp
+  [[now >= move_.deadline;]] [[false;]])
+rule("A move is given up if a worker fails" supervision/core/coordinator_recovery.cpp
+  [[if (move_.stage == MoveStage::kHolding) give_up_move(now);]] "")
+rule("A move that is given up releases the workers" supervision/core/coordinator_moves.cpp
+  [[control_changed_ = true;]] "")
+rule("A move begins a new epoch" supervision/core/coordinator_moves.cpp
+  [[reached_.epoch = reached_.epoch.next();]] "")
+rule("A move waits until the old processes have ended" supervision/core/supervisor_moves.cpp
+  [[std::ranges::none_of(processes_, is_ending)]] [[true]])
+rule("A move spawns nothing while processes leave" supervision/core/supervisor.cpp
+  [[ && !leaving]] "")
+rule("A move is no recovery" supervision/core/coordinator_recovery.cpp
+  [[moving ? emitter_.on_continued]] [[false ? emitter_.on_continued]])
+rule("A move makes the workers of a host neighbours" supervision/core/node_pool.cpp
+  [[assignment.hosting = {};]] "")
+rule("A move alone parts workers that are all neighbours" supervision/core/node_pool.cpp
+  [[hosting.neighbours.size() == options_.workers]] [[hosting.neighbours.size() == 0]])
+rule("A move waits for a replacement after a loss" supervision/core/move_policy.cpp
+  [[earliest_move_ = std::max(earliest_move_, now + timeout_);]] "")
+rule("A move waits for the nodes that have joined just after the first" supervision/core/move_policy.cpp
+  [[if (std::exchange(waited_, true)) return false;]] [[return false;]])
+rule("A move alone makes all workers neighbours" supervision/core/node_pool.cpp
+  [[ && other.hosting.neighbours == assignments_[first].hosting.neighbours]] "")
+rule("A move lowers the highest load" supervision/core/node_pool.cpp
+  [[if (highest_load(layout) > kWorthwhileLoad * highest_load(present)) return std::nullopt;]] "")
+rule("A move follows the cores" supervision/core/node_pool.cpp
+  [[if (options_.devices.empty()) return node.cores;]] "")
+rule("A move gives a leaving node nothing" supervision/core/node_pool.cpp
+  [[if (!node.notice) staying]] [[if (!node.notice || all[id].processes == 0) staying]])
+rule("A move waits until a node has been there for a while" supervision/core/node_pool.cpp
+  [[nodes_.at(host.node).joined_at > joined_by]] [[false]])
+rule("A move waits longer after a node has left early" supervision/core/move_policy.cpp
+  [[early_losses_.push_back(now);]] "")
+rule("A move waits for a multiple of what the last one cost" supervision/core/move_policy.cpp
+  [[kGapPerCost * end.cost]] [[Seconds(0)]])
+rule("A move waits longer after each that was given up" supervision/core/move_policy.cpp
+  [[std::exp2(given_up_)]] [[1.0]])
+rule("A move is tried again" supervision/core/supervisor_moves.cpp
+  [[now);
+  review_balance_at(move_policy_.earliest_move(), now);]] [[now);]])
+rule("A move needs checkpoints and the option" supervision/core/supervisor_moves.cpp
+  [[if (!options_.rebalances()) return;]] "")
 
 # Links.
 rule("Peer messages for a later attempt or epoch are held" actors/protocol/attempt_filter.cpp

@@ -60,7 +60,7 @@ TreeOptions draw_options(Random& random, std::uint32_t workers) {
 Fault draw_fault(Random& random) {
   if (random.one_in(2)) return random.pick({Fault::kKill, Fault::kKill, Fault::kThrow});
   if (random.one_in(6)) return Fault::kBreakLink;
-  const auto fault = static_cast<Fault>(random.below(kFaultNames.size()));
+  const auto fault = static_cast<Fault>(random.below(static_cast<std::size_t>(Fault::kNodeJoins)));
   return fault == Fault::kThrowFatal && !random.one_in(4) ? Fault::kDamageCheckpoint : fault;
 }
 
@@ -139,6 +139,36 @@ void make_cluster(Schedule& schedule, Random& random) {
   for (PlannedFault& planned : schedule.faults) planned.fault = Fault::kKillNode;
 }
 
+/// Makes the waits for a move short enough for the run, with hosts of different sizes that come
+/// and go, and faults during a move.
+void make_elastic(Schedule& schedule, Random& random) {
+  TreeOptions& options = schedule.options;
+  JobShape& job = schedule.job;
+  options.heartbeat_timeout = Seconds(random.pick({0.0005, 0.003, 0.01, 0.03}));
+  options.cluster->nodes = random.between(1, 2);
+  options.cluster->rebalance = !random.one_in(20);
+  schedule.most_cores = random.pick({1U, 4U});
+  options.cluster->root_cores = random.between(1, schedule.most_cores);
+  schedule.spares = random.between(1, 3);
+  schedule.flapping_nodes = random.pick({0U, 0U, 2U});
+  if (!random.one_in(3)) schedule.slow_one_in = 0;
+  job.supersteps = job.collectives.empty() ? random.between(10, 40) : 7;
+  job.halts_early = false;
+  for (PlannedFault& planned : schedule.faults) {
+    planned.point *= 3;
+    if (random.one_in(3)) planned.fault = Fault::kNodeJoins;
+  }
+  for (std::uint32_t count = random.below(4); count > 0; --count) {
+    const Fault fault = random.pick({Fault::kKillNode, Fault::kCutOffNode, Fault::kNodeLeaves,
+                                     Fault::kNodeJoins, Fault::kSpareLeaves, Fault::kStop,
+                                     Fault::kKill, Fault::kThrow, draw_fault(random)});
+    schedule.faults_of_move.push_back({random.below(20 * job.workers), fault});
+  }
+  if (!random.one_in(4)) return;
+  schedule.faults_of_move.push_back(
+      {0, random.pick({Fault::kStallCommit, Fault::kCommitError, Fault::kCheckpointError})});
+}
+
 }  // namespace
 
 Schedule draw_schedule(std::uint64_t seed) {
@@ -155,6 +185,10 @@ Schedule draw_schedule(std::uint64_t seed) {
   schedule.faults = draw_faults(random, schedule.job);
   if (random.one_in(4)) focus(schedule, random);
   if (schedule.options.processes > 0 && random.one_in(2)) make_cluster(schedule, random);
+  Random growth(mix(seed, 2));
+  if (schedule.options.cluster && schedule.options.processes > 1 && growth.one_in(3)) {
+    make_elastic(schedule, growth);
+  }
   const bool tolerant = schedule.options.restarts.tolerated_workers > 0;
   // Only the aggregates tell the survivors how far a dropped worker came.
   if (tolerant) {

@@ -33,10 +33,13 @@ enum class Fault : std::uint8_t {
   kCutOffNode,  ///< Its processes run on.
   kSplitNodes,  ///< Two cannot reach each other, though both reach the root.
   kNodeLeaves,
+  kNodeJoins,
+  kSpareLeaves,
+  kStallCommit,  ///< The store is down for a minute.
 };
 
 /// In the order of `Fault`.
-inline constexpr std::array<std::string_view, 19> kFaultNames{
+inline constexpr std::array<std::string_view, 22> kFaultNames{
     "kill",
     "kill-several",
     "throw",
@@ -56,6 +59,9 @@ inline constexpr std::array<std::string_view, 19> kFaultNames{
     "cut-off-node",
     "split-nodes",
     "node-leaves",
+    "node-joins",
+    "spare-leaves",
+    "stall-commit",
 };
 
 struct PlannedFault {
@@ -77,6 +83,9 @@ struct Schedule {
   JobShape job;
   TreeOptions options;
   std::uint32_t spares = 0;
+  std::uint32_t most_cores = 1;  ///< Of a node that joins.
+  /// So many of the nodes that a move gives workers are lost soon after, and replaced.
+  std::uint32_t flapping_nodes = 0;
   Window window;
   std::uint64_t log_memory = 1'000'000;
   std::uint64_t rounds_among_peers = 1024;
@@ -90,6 +99,8 @@ struct Schedule {
   std::uint32_t repeat_one_in = 0;
   std::optional<WorkerId> laggard;   ///< Half of the commands to it are very late.
   std::vector<PlannedFault> faults;  ///< The latest first.
+  /// Their points count from the first hold for a move.
+  std::vector<PlannedFault> faults_of_move;
   std::optional<Bug> bug;
 };
 

@@ -37,6 +37,16 @@ std::vector<std::string> all_that_must_be_reached() {
       names.push_back(fault + moment);
     }
   }
+  names.insert(names.end(),
+               {"a move", "a second move", "a move is given up",
+                "a move after a node has left early", "commit-error while held for a move",
+                "checkpoint-error while held for a move", "stall-commit while held for a move"});
+  for (const std::string fault : {"kill", "throw", "stop", "kill-node", "cut-off-node",
+                                  "node-joins", "node-leaves", "spare-leaves"}) {
+    for (const char* stage : {"held for a move", "processes leave", "restoring after a move"}) {
+      names.push_back(fault + " while " + stage);
+    }
+  }
   return names;
 }
 

@@ -14,10 +14,14 @@ World::Shell::Shell(const WorkerCommand& command, Process& home)
       start_command(command),
       place(place_at(start().header)) {}
 
-WorkerOptions World::options_in(const Process& process) const {
+WorkerOptions World::options_of(const Shell& shell) const {
+  const Hosting& hosting = shell.start().hosting;
+  const WorkerRange local = schedule_.options.transport == Transport::kTls
+                                ? placement_.range_of(shell.process->id)
+                                : hosting.neighbours;
   return {.log = schedule_.options.recovery.mode == RecoveryMode::kConfined,
-          .local = schedule_.options.transport == Transport::kTls ? placement_.range_of(process.id)
-                                                                  : process.neighbours,
+          .local = local,
+          .forwards = hosting.forwards(local),
           .window = schedule_.window,
           .least_log_memory = schedule_.log_memory,
           .most_log_memory = schedule_.log_memory,

@@ -17,6 +17,7 @@
 #include "actors/protocol/worker_protocol.hpp"
 #include "supervision/core/supervisor.hpp"
 #include "tests/simulator/agenda.hpp"
+#include "tests/simulator/balance_referee.hpp"
 #include "tests/simulator/host_memory.hpp"
 #include "tests/simulator/message.hpp"
 #include "tests/simulator/random.hpp"
@@ -66,13 +67,13 @@ class World {
   struct Process {
     ProcessId id;
     NodeId node;
-    WorkerRange neighbours;
     ByProcess<Link> links;               ///< By the other end.
     std::vector<AttemptFilter> filters;  ///< By worker, as is the next.
     std::vector<Shell*> shells;
     HostMemory* memory = nullptr;
     bool alive = true;
     bool exit_noticed = false;
+    bool leaves = false;  ///< The root has ended it for a move.
   };
 
   struct Link {
@@ -149,7 +150,7 @@ class World {
   void root_receives(const Message& message);
   void serve_root();
   void perform(RootAction action);
-  Process& add_process(ProcessId id, NodeId node, WorkerRange neighbours);
+  Process& add_process(ProcessId id, NodeId node);
   HostMemory& memory_of(NodeId node);
   void spawn(const action::Spawn& wanted);
   void commit(action::Commit commit);
@@ -162,13 +163,16 @@ class World {
   void join_later(Microseconds delay);
   void with_root_after(Microseconds delay, Agenda::Step tell);
   bool strike_node(Fault fault, WorkerId victim, WorkerId other);
+  void leave(NodeId node);
+  void lose_node(NodeId node, bool killed);
+  void flap(NodeId node);
   bool split(NodeId a, NodeId b);
   bool can_reach(const Link& link) const;
   void cut_off(NodeId node, bool killed);
   void give_up(NodeId node);
 
   // worker_shell.cpp
-  WorkerOptions options_in(const Process& process) const;
+  WorkerOptions options_of(const Shell& shell) const;
   void admit(Process& process, WorkerId worker, AttemptFilter::Item item);
   Shell& start_attempt(Process& process, const WorkerCommand& start, Shell* last);
   void send_answer(Shell& shell, PeerMessage answer);
@@ -189,6 +193,7 @@ class World {
   void restore(Shell& shell);
   void begin_round(Shell& shell);
   void begin_superstep(Shell& shell);
+  void run_superstep(Shell& shell);
   bool toss_coin(Shell& shell, std::optional<Journal>& journal);
   void compute(Shell& shell);
   void write_record(Shell& shell);
@@ -206,6 +211,7 @@ class World {
   // faults.cpp
   /// A planned fault may strike here, and prefers the worker that is acting.
   void point(const Shell* acting = nullptr);
+  void plan_faults_of_move();
   bool strike_worker(Fault fault, WorkerId victim, WorkerId other);
   bool strike_storage(Fault fault, WorkerId victim);
   bool lose_log(WorkerId victim);
@@ -244,6 +250,7 @@ class World {
 
   std::optional<Supervisor> supervisor_;
   std::optional<Referee> referee_;
+  std::optional<BalanceReferee> balance_referee_;
   std::uint64_t roots_ = 0;
   Microseconds root_began_ = 0;
   Thread root_thread_ = 0;
@@ -254,6 +261,7 @@ class World {
   std::vector<std::uint32_t> log_errors_ = std::vector<std::uint32_t>(schedule_.job.workers);
   std::vector<std::uint32_t> checkpoint_errors_ = log_errors_;
   std::uint32_t commit_errors_ = 0;
+  bool commit_stalls_ = false;
 };
 
 }  // namespace understudy::engine::simulation

@@ -63,6 +63,22 @@ BOOST_AUTO_TEST_CASE(default_workers_follow_the_input_and_the_machine) {
   BOOST_TEST(choose_workers({.workers = 1, .processes = 5}, 1000, 2) == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(default_workers_of_a_cluster_leave_room_for_twice_the_hosts) {
+  RunRequest request;
+  request.options.cluster = {.nodes = 3};
+  BOOST_TEST(choose_workers(request, std::nullopt, 4) == 24U);
+  BOOST_TEST(lay_out(request, 24, 4).processes == 12U);
+  BOOST_TEST(choose_workers(request, 1000, 4) == 6U);
+  request.options.cluster->nodes = 1;
+  BOOST_TEST(choose_workers(request, 1000, 4, 1) == 2U);
+  BOOST_TEST(lay_out(request, 2, 4, {0}).processes == 2U);
+  request.processes = 2;
+  BOOST_TEST(choose_workers(request, std::nullopt, 4) == 4U);
+  request.processes.reset();
+  request.options.cluster->rebalance = false;
+  BOOST_TEST(choose_workers(request, std::nullopt, 4) == 4U);
+}
+
 BOOST_AUTO_TEST_CASE(processes_and_threads_share_out_the_cores) {
   const auto spread = [](const RunRequest& request, std::uint32_t workers, std::uint32_t cores) {
     const TreeOptions options = lay_out(request, workers, cores);
