@@ -83,6 +83,31 @@ void ObjectCache::fetch_all() const {
 
 void ObjectCache::fetch(std::span<const std::string_view> pieces) const {
   const std::vector<Blocks> wanted = unreadable_among(pieces);
+  fetch_in_parallel(wanted);
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [object, begin, end] : wanted) {
+    const std::span blocks =
+        mapping_->bytes().subspan(begin * kBlockBytes, (end - begin) * kBlockBytes);
+    if (::mprotect(blocks.data(), blocks.size(), PROT_READ) != 0) throw std::bad_alloc();
+    for (std::size_t block = begin; block < end; ++block) readable_[block] = true;
+  }
+}
+
+void ObjectCache::prefetch(std::span<const std::string_view> pieces) const {
+  fetch_in_parallel(unreadable_among(pieces));
+}
+
+std::string ObjectCache::copy_of(std::string_view piece) const try {
+  prefetch({&piece, 1});
+  std::string copy(piece.size(), '\0');
+  const std::unique_ptr<File> file = real_file_system().open(path_, FileSystem::Mode::kRead);
+  copy.resize(file->read(piece.data() - start(), std::as_writable_bytes(std::span(copy))));
+  return copy;
+} catch (const std::system_error& error) {
+  fail_to_keep(error);
+}
+
+void ObjectCache::fetch_in_parallel(std::span<const Blocks> wanted) const {
   std::atomic<std::size_t> next = 0;
   const auto fetch_some = [&] {
     try {
@@ -140,10 +165,6 @@ void ObjectCache::fetch_unmarked(const Blocks& blocks) const try {
     std::fill(first, last, kFetched);
     store(marks_at, marks);
   }
-  std::byte* const address = mapping_->bytes().data() + blocks.begin * kBlockBytes;
-  if (::mprotect(address, marks.size() * kBlockBytes, PROT_READ) != 0) throw_errno();
-  const std::scoped_lock lock(mutex_);
-  for (std::size_t block = blocks.begin; block < blocks.end; ++block) readable_[block] = true;
 } catch (const std::system_error& error) {
   fail_to_keep(error);
 }
@@ -171,7 +192,7 @@ void ObjectCache::store(std::size_t offset, std::span<const std::byte> bytes) co
 
 void ObjectCache::fail_to_keep(const std::system_error& error) const {
   if (error.code().value() == ENOMEM) throw std::bad_alloc();
-  throw FatalError(fmt::format("cannot write {}: {}; what is fetched of {} is kept there", path_,
+  throw FatalError(fmt::format("cannot use {}: {}; what is fetched of {} is kept there", path_,
                                error.code().message(), objects_.front().url));
 }
 

@@ -30,11 +30,15 @@ class ObjectCache {
   /// Touching a block before `fetch` has been called for it raises SIGSEGV.
   std::string_view bytes(std::size_t object) const;
 
-  /// Makes pieces of `bytes` readable, with several requests at once. Throws InputError if an
+  /// Makes a piece of `bytes` readable, with several requests at once. Throws InputError if an
   /// object has changed, and TransientError if the store cannot be reached.
-  void fetch(std::span<const std::string_view> pieces) const;
   void fetch(std::string_view piece) const { fetch(std::span(&piece, 1)); }
   void fetch_all() const;
+
+  // For many scattered pieces, each of which would count against the kernel's limit on mappings.
+  /// Brings pieces to this host, but leaves them unreadable.
+  void prefetch(std::span<const std::string_view> pieces) const;
+  std::string copy_of(std::string_view piece) const;
 
  private:
   /// Consecutive blocks of one object.
@@ -46,6 +50,8 @@ class ObjectCache {
 
   const char* start() const { return reinterpret_cast<const char*>(mapping_->bytes().data()); }
   std::vector<Blocks> unreadable_among(std::span<const std::string_view> pieces) const;
+  void fetch(std::span<const std::string_view> pieces) const;
+  void fetch_in_parallel(std::span<const Blocks> wanted) const;
   void fetch_unmarked(const Blocks& blocks) const;
   void download(const Blocks& blocks, std::span<std::byte> buffer) const;
   void store(std::size_t offset, std::span<const std::byte> bytes) const;

@@ -123,8 +123,7 @@ void ArrowHelper::send(std::string_view bytes, const ByteSink& sink) {
 void ArrowHelper::send_range(std::string_view request, const ByteSink& sink) {
   const std::string_view object = objects_->bytes(take_stream_word(request));
   const std::size_t offset = std::min<std::size_t>(take_stream_word(request), object.size());
-  const std::string_view range = object.substr(offset, take_stream_word(request));
-  objects_->fetch(range);
+  const std::string range = objects_->copy_of(object.substr(offset, take_stream_word(request)));
   std::string sizes;
   for (const std::size_t size : {object.size(), range.size()}) put_stream_word(sizes, size);
   send(sizes, sink);

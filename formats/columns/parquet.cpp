@@ -16,7 +16,7 @@ void fetch_footers(const ObjectCache& objects) {
     const std::string_view file = objects.bytes(footers.size());
     footers.push_back(file.substr(file.size() - std::min(file.size(), kFooterBytes)));
   }
-  objects.fetch(footers);
+  objects.prefetch(footers);
 }
 
 class ParquetSource final : public ColumnSource {
