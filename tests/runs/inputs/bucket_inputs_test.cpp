@@ -1,5 +1,6 @@
 // Runs whose inputs are in a bucket, as a user starts them.
 #include <cstdlib>
+#include <iostream>
 
 #include "tests/end_to_end/bench.hpp"
 #include "tests/formats/bytes/packing.hpp"
@@ -50,6 +51,14 @@ struct BucketBench : Bench, Bucket {
   }
 };
 
+void skip_without(const std::string& module) {
+  const Ended tried =
+      Bench().shell("exec \"${UNDERSTUDY_PYTHON:-python3}\" -Bc 'import " + module + "'");
+  if (tried.status == 0) return;
+  std::cout << "Python cannot import " << module << ": " << tried.messages << std::flush;
+  std::_Exit(77);
+}
+
 std::string table_of_points() { return "x,y\n" + random_edges(2000, "", ".5,"); }
 
 }  // namespace
@@ -92,22 +101,6 @@ BOOST_AUTO_TEST_CASE(a_prefix_is_read_like_a_folder) {
   expect_error(run("kmeans --clusters 3 " + url("parts")), 2, {"'old' in it is not a part file"});
   put("open/_temporary/0/part-0", "1 2\n");
   expect_error(run("wcc " + url("open")), 2, {"has not finished"});
-}
-
-BOOST_AUTO_TEST_CASE(parquet_is_read_by_range) {
-  const Ended written = shell(R"(mkdir -p t/src=1 t/src=2; "${UNDERSTUDY_PYTHON:-python3}" -c '
-import os, pyarrow as pa, pyarrow.parquet as pq
-for src in 1, 2:
-    table = pa.table({"dst": range(src, 2000), "blob": [os.urandom(999) for _ in range(src, 2000)]})
-    pq.write_table(table, f"t/src={src}/part-0.parquet", row_group_size=1000)')");
-  if (written.says("No module named") || written.status == 127) return;
-  for (const std::string name : {"t/src=1/part-0.parquet", "t/src=2/part-0.parquet"})
-    put(name, read_text(folder / name));
-  proxy.clear_log();
-  expect_same("wcc --workers 2 --columns src,dst ", "t");
-  BOOST_TEST(fetched_bytes(proxy) < file_size(folder / "t/src=1/part-0.parquet") / 2);
-  put("t/src=2/part-0.parquet", "PAR1 and no more");
-  expect_error(run("wcc " + url("t")), 2, {url("t/src=2/part-0.parquet") + " is damaged"});
 }
 
 BOOST_AUTO_TEST_CASE(a_missing_object_or_an_empty_prefix_is_refused_or_skipped) {
@@ -213,6 +206,50 @@ BOOST_AUTO_TEST_CASE(the_list_of_bad_records_names_the_url_and_may_go_to_one) {
   put("edges", edges);
   BOOST_TEST(run(job + to_bucket).report.at("result").at("bad_records") == 0);
   BOOST_TEST(!engine::S3Client().head(url("bad.csv")));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(parquet, BucketBench,
+                         *boost::unit_test::fixture(+[] { skip_without("pyarrow"); }))
+
+BOOST_AUTO_TEST_CASE(parquet_is_read_by_range) {
+  const Ended written = shell(R"(mkdir -p t/src=1 t/src=2; "${UNDERSTUDY_PYTHON:-python3}" -c '
+import os, pyarrow as pa, pyarrow.parquet as pq
+for src in 1, 2:
+    table = pa.table({"dst": range(src, 2000), "blob": [os.urandom(999) for _ in range(src, 2000)]})
+    pq.write_table(table, f"t/src={src}/part-0.parquet", row_group_size=1000)')");
+  BOOST_TEST_REQUIRE(written.status == 0, written.messages);
+  for (const std::string name : {"t/src=1/part-0.parquet", "t/src=2/part-0.parquet"})
+    put(name, read_text(folder / name));
+  proxy.clear_log();
+  expect_same("wcc --workers 2 --columns src,dst ", "t");
+  BOOST_TEST(fetched_bytes(proxy) < file_size(folder / "t/src=1/part-0.parquet") / 2);
+  put("t/src=2/part-0.parquet", "PAR1 and no more");
+  expect_error(run("wcc --workers 1 " + url("t")), 2,
+               {url("t/src=2/part-0.parquet") + " is damaged"});
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(from_python, BucketBench,
+                         *boost::unit_test::fixture(+[] { skip_without("understudy._native"); }))
+
+BOOST_AUTO_TEST_CASE(urls_pass_through_the_python_functions) {
+  const std::string python = "exec \"${UNDERSTUDY_PYTHON:-python3}\" -B ";
+  folder.write("write.py", R"(import pandas
+pandas.DataFrame({"key": [30, 10, 20, 40], "x": [0.5, 1, 8, 9]}).to_parquet("t.parquet"))");
+  BOOST_TEST_REQUIRE(shell(python + "write.py").status == 0);
+  folder.write("read.py", R"(import sys, understudy
+url, output = sys.argv[1:]
+local, remote = (understudy.kmeans(path, clusters=2, id="key") for path in ("t.parquet", url))
+assert remote["id"].tolist() == [30, 10, 20, 40] and remote.equals(local), remote
+for place in "out.tsv", output:
+    understudy.run("kmeans", url, clusters=2, id="key", output=place))");
+  const std::string table = put("t.parquet", read_text(folder / "t.parquet"));
+  const Ended ended = shell(python + "read.py " + table + " " + url("out.tsv"));
+  BOOST_TEST_REQUIRE(ended.status == 0, ended.messages);
+  BOOST_TEST(engine::S3Client().get(url("out.tsv")).value_or("none") == output());
 }
 
 BOOST_AUTO_TEST_SUITE_END()
