@@ -76,7 +76,7 @@ std::optional<RunEnd> publish_cached_result(const LaunchContext& context, Resolv
   std::optional<RunEntry> earlier;
   try {
     complete_digests(resolved.job, context.stop_requested);
-    earlier = find_cached(cache_key_of(resolved, run));
+    earlier = find_cached(cache_key_of(resolved, run), resolved.publisher.files());
   } catch (const std::runtime_error& error) {
     context.events.warn(std::string("--cache cannot look for an earlier run: ") + error.what());
   }

@@ -9,6 +9,7 @@
 #include "runs/inputs/input_hasher.hpp"
 #include "runs/launch/identity.hpp"
 #include "runs/registry/named_inputs.hpp"
+#include "storage/url.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -56,12 +57,17 @@ void complete_digests(JobDescription& job, const std::function<bool()>& stop_req
   }
 }
 
-std::optional<RunEntry> find_cached(const std::string& key) {
+std::optional<RunEntry> find_cached(const std::string& key,
+                                    const std::map<std::string, std::string>& wanted) {
   if (key.empty()) return std::nullopt;
   for (const RunEntry& run : Registry().reusable(key)) {
     const bool whole = std::ranges::all_of(run.outputs, [&](const auto& output) {
-      return std::filesystem::is_regular_file(output.second) &&
-             stamps_at(output.second) == run.stamps.at(output.first);
+      const auto& [name, path] = output;
+      const std::string& stamp = run.stamps.at(name);
+      const bool is_usable =
+          is_url(path) ? !stamp.empty() && wanted.contains(name) && wanted.at(name) == path
+                       : std::filesystem::is_regular_file(path);
+      return is_usable && stamps_at(path) == stamp;
     });
     if (whole) return run;
   }

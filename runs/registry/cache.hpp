@@ -23,7 +23,9 @@ void complete_digests(JobDescription& job, const std::function<bool()>& stop_req
 
 /// The newest success under the key whose outputs are all as it published them. Throws
 /// DatabaseError or InputError.
-std::optional<RunEntry> find_cached(const std::string& key);
+/// An output in a bucket counts only if `wanted`, the paths by output, names it again.
+std::optional<RunEntry> find_cached(const std::string& key,
+                                    const std::map<std::string, std::string>& wanted);
 
 /// The `RunEnd` of a run that reuses `earlier`, without the details of its files.
 RunEnd end_of_cached(const RunEntry& earlier);

@@ -193,6 +193,22 @@ BOOST_AUTO_TEST_CASE(a_run_resumes_and_is_cached_by_the_etag) {
   BOOST_TEST(rows_of(output()).size() == 4U);
 }
 
+BOOST_AUTO_TEST_CASE(a_result_in_a_bucket_is_cached_and_stands_for_its_name) {
+  const std::string job = "wcc --cache --name parts " + put("edges", "1 2\n2 3\n") + " -o ";
+  const auto computes = [&](const std::string& output) {
+    const Ended ended = run(job + output);
+    BOOST_TEST_REQUIRE(ended.status == 0, ended.messages);
+    return !ended.all("worker_started").empty();
+  };
+  BOOST_TEST(computes(url("first.tsv")));
+  BOOST_TEST(!computes(url("first.tsv")));
+  BOOST_TEST(computes(url("second.tsv")));
+  BOOST_TEST(rows_of(result_of("wcc @parts")).size() == 3U);
+  put("second.tsv", "1\t7\n");
+  expect_error(run("wcc @parts"), 2, {url("second.tsv") + ", which has changed"});
+  BOOST_TEST(computes(url("second.tsv")));
+}
+
 BOOST_AUTO_TEST_CASE(the_list_of_bad_records_names_the_url_and_may_go_to_one) {
   const std::string edges = random_edges(3000);
   const std::string job = "wcc --max-bad-records 1 " + put("edges", edges + "7\n" + edges);
