@@ -44,7 +44,10 @@ Layout share_out(std::uint32_t processes, std::vector<Host> hosts, std::uint32_t
       return std::abs(static_cast<double>(layout.size()) + inserted + counts[at] / 2.0 -
                       hosts[at].middle);
     };
-    while (idle < hosts.size() && distance_after(counts[idle]) <= distance_after(0)) append(idle++);
+    while (idle < hosts.size() &&
+           (counts[idle] == 0 || distance_after(counts[idle]) < distance_after(0))) {
+      append(idle++);
+    }
     append(at);
   }
   while (idle < hosts.size()) append(idle++);

@@ -114,6 +114,8 @@ void BalanceReferee::on_control(const Control& control, Seconds now) {
   } else if (!control.hold && holds()) {
     on_given_up(now);
   }
+  require(!control.hold || control.checkpoint_open || !held_.empty(),
+          "workers are held for a checkpoint that has failed");
   require(!releases_checkpoint || control.hold || !owes_move(now),
           "a checkpoint passes without the move that is due");
 }

@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(processes_and_threads_follow_the_cores_at_the_start_and_aft
   BOOST_TEST(digits_of(pool, 8) == "01111222");
   BOOST_TEST(pool.assignment(ProcessId(1)).hosting.threads == 4U);
   pool.remove(NodeId(2), {});
-  BOOST_TEST(digits_of(pool, 8) == "01111110");
+  BOOST_TEST(digits_of(pool, 8) == "01111111");
   BOOST_TEST(pool.assignment(ProcessId(5)).hosting.threads == 2U);
 }
 

@@ -66,7 +66,7 @@ void World::restore(Shell& shell) {
   shell.state = captured->state;
   shell.frame.mailbox = std::move(captured->mailbox);
   shell.protocol->on_restored();
-  serve(shell);
+  if (start.reports_restored) serve(shell);
   if (!shell.runs()) return;
   begin_superstep(shell);
 }

@@ -218,7 +218,7 @@ BOOST_AUTO_TEST_CASE(a_worker_that_keeps_throwing_escalates_to_its_process_then_
 
   root.throw_in(2);
   BOOST_TEST_REQUIRE(root.find<action::Kill>() != nullptr);
-  BOOST_TEST(root.find<action::Kill>()->process.value == 1U);
+  BOOST_TEST(root.find<action::Kill>()->what.process.value == 1U);
   root.supervisor.on_exited(ProcessId(1), failure_of(FailureKind::kKilled), "", root.now);
   root.supervisor.take_actions();
   root.wait_out_backoff();

@@ -51,6 +51,9 @@ void World::admit(Process& process, WorkerId worker, AttemptFilter::Item item) {
 // The job begins once the threads of the last attempt have ended.
 World::Shell& World::start_attempt(Process& process, const WorkerCommand& start, Shell* last) {
   Shell& shell = shells_.emplace_back(start, process);
+  const bool all_local = options_of(shell).local.size() == schedule_.job.workers;
+  require(all_local_.try_emplace(shell.owner.epoch, all_local).first->second == all_local,
+          "some attempts of an epoch log digests, and others do not");
   if (last != nullptr) {
     last->ended = true;
     shell.job_thread = std::max({last->job_thread, last->log_thread, last->checkpoint_thread});

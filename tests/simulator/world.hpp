@@ -239,6 +239,7 @@ class World {
   /// By the number of the root, and by node.
   std::map<std::pair<std::uint64_t, NodeId>, HostMemory> memories_;
   std::map<const HostMemory*, std::vector<Process*>> hosts_processes_;
+  std::map<Epoch, bool> all_local_;  ///< Whether all workers read each other's logs in place.
   std::list<Process> processes_;
   std::list<Link> links_;
   std::list<Shell> shells_;

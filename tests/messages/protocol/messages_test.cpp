@@ -57,11 +57,14 @@ WorkerCommand start_command() {
                     .control = {.version = 4,
                                 .released = Round(11),
                                 .checkpoint = true,
+                                .hold = true,
                                 .pause = true,
                                 .committed = Round(0),
                                 .replay_from = Round(8),
                                 .next_snapshot = 6,
-                                .next_journal = Round(13)}};
+                                .next_journal = Round(13)},
+                    .hosting = {{WorkerId(2), WorkerId(5)}, 7, 3},
+                    .reports_restored = true};
   return {kAlice, std::make_shared<AttemptTable>(AttemptTable{Attempt(1), kDropped}), start};
 }
 
@@ -95,8 +98,10 @@ BOOST_AUTO_TEST_CASE(a_start_command_arrives_whole) {
   BOOST_TEST(
       (start.pauses.every == 5 && start.pauses.supersteps == std::vector<std::uint64_t>{7, 8}));
   BOOST_TEST((start.pauses.log_budget_bytes == 99 && start.pauses.checkpoints_save_memory));
+  BOOST_TEST((start.hosting == std::get<Start>(sent.body).hosting && start.reports_restored));
 
   const Control& control = start.control;
+  BOOST_TEST(control.hold);
   BOOST_TEST((control.version == 4 && control.released == Round(11)));
   BOOST_TEST((control.checkpoint && !control.stop && control.pause && !control.checkpoint_open));
   BOOST_TEST((control.committed == Round(0) && control.replay_from == Round(8)));

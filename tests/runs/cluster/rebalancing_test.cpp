@@ -151,6 +151,17 @@ BOOST_AUTO_TEST_CASE(a_replacement_takes_the_workers_of_a_lost_host) {
   for (const int worker : repeated) BOOST_TEST((worker / 2 == 1 || worker / 2 == 3), worker);
 }
 
+BOOST_AUTO_TEST_CASE(workers_go_on_where_they_are_if_the_checkpoint_of_a_move_fails) {
+  start_growing("--processes 2 --fault full:0@0");
+  add_node();
+  await("a failed checkpoint", [&] { return contains(root->messages(), "could not be stored"); });
+  const std::string held_at =
+      text_after({.messages = root->messages()}, "checkpoint of superstep ");
+  root->await_event({{"event", "superstep"}, {"superstep", std::stoi(held_at) + 2}});
+  for (const Json& event : root->events()) BOOST_TEST(event.value("attempt", 1) == 1, event);
+  BOOST_TEST(repeaters().empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_graph_job_gives_the_same_bytes_and_its_graph_is_stored_once) {
   // On a long path, the ranks go on changing for as long as the test may take.
   std::string path;
