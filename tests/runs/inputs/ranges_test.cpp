@@ -7,6 +7,8 @@
 #include "formats/bytes/object_cache.hpp"
 #include "formats/graphs/graph_files.hpp"
 #include "formats/inspection.hpp"
+#include "runs/inputs/bad_record_lists.hpp"
+#include "runs/inputs/input_hasher.hpp"
 #include "tests/formats/bytes/packing.hpp"
 #include "tests/runs/inputs/bucket.hpp"
 #include "tests/runs/small_run.hpp"
@@ -141,6 +143,25 @@ BOOST_AUTO_TEST_CASE(a_job_that_opens_its_input_itself_gets_a_copy) {
   small.request.inputs["start"] = put("start", "3");
   BOOST_TEST(small.run().error == "");
   BOOST_TEST(small.output() == SmallRun::kResult);
+}
+
+BOOST_AUTO_TEST_CASE(hosts_that_share_only_a_bucket_pass_on_digests_and_bad_records) {
+  JobDescription job{.inputs = {{"in", folder.write("in", std::string(5 * kMebibyte, 'x'))}},
+                     .setups = {{"in", {.bad_list = folder / "bad.csv"}}},
+                     .staging_folder = url("run/staging")};
+  InputFiles& files = job.files["in"] = {job.inputs["in"]};
+  files.content.stamp = stamp_files(files);
+  const InputHasher hasher(job);
+  BOOST_TEST(files.content.digest.size() == 32U);
+
+  const std::string list = "file,line,cause,text\nin,1,too long,x\n";
+  S3Client().put(bad_list_of_workers(job, "in"), list);
+  EventStream events([](const std::string& /*line*/) {});
+  RunEnd end;
+  report_bad_lists(job, events, end);
+  BOOST_TEST(end.results["bad_records"] == 1);
+  BOOST_TEST(read_text(folder / "bad.csv") == list);
+  BOOST_TEST(S3Client().list(prefix + "/").empty());
 }
 
 BOOST_AUTO_TEST_SUITE_END()
