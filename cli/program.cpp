@@ -88,6 +88,14 @@ int bench_a_job(const std::string& typed, Jobs jobs, Words words) {
   });
 }
 
+int join_with_jobs(const std::string& typed, Jobs jobs, Words words) {
+  const auto find_job = [jobs](const std::string& name) {
+    const auto type = std::ranges::find(jobs, name, job_name);
+    return type != jobs.end() ? std::optional(*type) : std::nullopt;
+  };
+  return join_command(typed, find_job, words);
+}
+
 template <int (*execute)(const std::string&, Words)>
 int without_jobs(const std::string& typed, Jobs /*jobs*/, Words words) {
   return execute(typed, words);
@@ -115,7 +123,7 @@ constexpr std::array kSubcommands{
     Subcommand{"resume", "Resumes a run, even after the program was rebuilt", resume_command},
     Subcommand{"replay", "Replays one worker of a failed run, for debugging", replay_command},
     Subcommand{"clean", "Removes the files of unfinished runs", without_jobs<clean_command>},
-    Subcommand{"join", "Adds this host to a run", without_jobs<join_command>},
+    Subcommand{"join", "Adds this host to a run", join_with_jobs},
     Subcommand{"keygen", "Creates a key for a cluster", without_jobs<keygen_command>},
     Subcommand{"devices", "Lists the GPUs, or says why none is usable", devices_command}};
 

@@ -9,6 +9,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "cli/output/printer.hpp"
+
 namespace understudy::engine {
 namespace {
 
@@ -19,9 +21,11 @@ sem_t& arrivals() {
 }
 
 std::atomic<int> pending_signals = 0;
+std::atomic<int> last_signal = 0;
 
 void note_signal(int signal) {
   const int saved = errno;
+  last_signal = signal;
   if (signal != SIGUSR1) ++pending_signals;
   ::sem_post(&arrivals());
   errno = saved;
@@ -32,6 +36,14 @@ void handle(int signal, void (*handler)(int)) {
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   ::sigaction(signal, &action, nullptr);
+}
+
+void stop_on_signal(StopSwitch& stop, bool quiet) {
+  const bool again = stop.requested();
+  if (again) exit_soon();
+  last_signal == SIGTERM ? stop.request_to_leave() : stop.request();
+  if (!again && !quiet)
+    say_without_waiting("stopping at the next barrier; signal again to stop now");
 }
 
 }  // namespace
@@ -56,6 +68,19 @@ StopSignals::StopSignals(std::function<void()> on_signal, std::function<void()> 
       }
     }
   });
+}
+
+RunSignals::RunSignals(StopSwitch& stop, bool quiet)
+    : signals_([&stop, quiet] { stop_on_signal(stop, quiet); },
+               [&stop, quiet] {
+                 if (!stop.requested()) stop_on_signal(stop, quiet);
+               }) {}
+
+std::function<void()> stop_requester(StopSwitch& stop) {
+  return [&stop] {
+    if (stop.requested()) exit_soon();
+    stop.request();
+  };
 }
 
 void exit_soon() {

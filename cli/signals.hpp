@@ -4,6 +4,8 @@
 #include <functional>
 #include <thread>
 
+#include "runs/launch/stop_switch.hpp"
+
 namespace understudy::engine {
 
 /// While it lives, each SIGTERM or SIGINT leads to a call of `on_signal` on a thread of its own;
@@ -20,6 +22,18 @@ class StopSignals {
  private:
   std::jthread listener_;
 };
+
+/// The first signal stops a run at a barrier, and the second at once.
+class RunSignals {
+ public:
+  RunSignals(StopSwitch& stop, bool quiet);
+
+ private:
+  StopSignals signals_;
+};
+
+/// Returns the same for each `understudy stop`.
+std::function<void()> stop_requester(StopSwitch& stop);
 
 /// Forces an exit unless the process ends within 10 s. A thread may be stuck where no stop request
 /// reaches it, as in a call to a dead server. Exiting is as safe as being killed: the workers end

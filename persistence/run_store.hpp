@@ -6,9 +6,12 @@
 
 #include "base/files/file_system.hpp"
 #include "messages/protocol/ids.hpp"
+#include "storage/url.hpp"
 #include "understudy/errors.hpp"
 
 namespace understudy::engine {
+
+inline constexpr const char* kJobFoldersName = "understudy-folders";
 
 /// A run directory. It may hold a user's files too, so only the run's own files are ever removed.
 struct RunStore {
@@ -24,7 +27,11 @@ struct RunStore {
   std::filesystem::path parts() const { return folder / "parts"; }
   std::filesystem::path failures() const { return folder / "failures"; }
   /// Everything in it belongs to the run.
-  std::filesystem::path job_folders() const { return folder / "understudy-folders"; }
+  std::filesystem::path job_folders() const { return on_disk() / kJobFoldersName; }
+  /// For files that are opened by path. It is the run directory, unless that is in a bucket.
+  const std::filesystem::path& on_disk() const {
+    return is_url(folder) && !log_folder.empty() ? log_folder : folder;
+  }
 };
 
 /// Durably makes the run directory and its sub-folders. Throws std::system_error.

@@ -4,14 +4,12 @@
 #include <span>
 #include <string>
 
-#include "runs/cluster/join.hpp"
+#include "cli/commands/cluster_host.hpp"
 
 namespace understudy::engine {
 
-int join_command(const std::string& command, std::span<const std::string> words);
-
-/// Serves as a node until the run ends. Under a launcher, `run` calls it on every rank except 0.
-int serve_as_node(JoinRequest request, bool quiet, bool ends_with_input = false);
+int join_command(const std::string& command, const JobFinder& find_job,
+                 std::span<const std::string> words);
 
 int keygen_command(const std::string& command, std::span<const std::string> words);
 

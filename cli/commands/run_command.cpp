@@ -8,13 +8,16 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "cli/commands/join_command.hpp"
+#include "cli/commands/cluster_host.hpp"
 #include "cli/options/cluster_options.hpp"
+#include "cli/options/destinations.hpp"
 #include "cli/options/run_options.hpp"
 #include "cli/output/printer.hpp"
 #include "cli/signals.hpp"
 #include "formats/bytes/part_files.hpp"
 #include "reports/text.hpp"
+#include "runs/cluster/cluster_root.hpp"
+#include "runs/cluster/shared_folders.hpp"
 #include "runs/directory/stored_command.hpp"
 #include "runs/launch/job_factory.hpp"
 #include "runs/registry/named_inputs.hpp"
@@ -72,6 +75,36 @@ std::string spell_command(const std::vector<std::string>& words) {
   return shell_word(program_invocation_name) + " " + shell_command(words);
 }
 
+// Joins the run in `folder`, whose root this command would have been, or has been until now.
+RunEnd follow_run(const detail::JobType& type, const Arguments& arguments,
+                  const std::optional<Launched>& launched, KnownRun known, StopSwitch& stop) {
+  RunRequest as_root;
+  read_cluster(arguments, launched, as_root);
+  ClusterHost host{read_join(arguments, launched), [&](const std::string&) { return type; },
+                   arguments.flag("--quiet") || arguments.flag("--silent"), std::move(known)};
+  host.request.cluster.address = {};
+  host.request.cluster.launch.clear();
+  host.request.launched = false;
+  host.request.works = as_root.options.cluster.value().root_works;
+  host.known.has_taken_part = true;
+  if (!arguments.flag("--silent")) {
+    say_without_waiting("warning: another process is the root of this run now, so this one " +
+                        std::string(host.request.works ? "joins it as a node" : "waits for it"));
+  }
+  const std::vector<std::filesystem::path> local_files = local_files_of(arguments);
+  RunEnd end = serve_in_cluster(host, stop);
+  if (stop.requested()) return end;
+
+  // The last root writes its report before it releases the lease.
+  LeaseFiles files(host.known.folder, {.cancelled = [&] { return stop.requested(); }});
+  std::optional<LeaseRecord> last = files.look().record;
+  while (last && !last->released && !lapses(files, *last)) last = files.look().record;
+  if (!last || !last->has_ended()) return end;
+  deliver_diverted_files(arguments, *last);
+  unmark_folders(local_files, last->run.launch);
+  return end;
+}
+
 }  // namespace
 
 Invocation::Invocation(const detail::JobType& type, Job& job, std::span<const std::string> words,
@@ -116,7 +149,12 @@ RunEnd Invocation::run_and_record(StopSwitch& stop, const std::function<void()>&
     request.command = encode(command);
     if (recorder) recorder->on_request(request);
     if (const auto address = arguments_.last("--metrics")) {
-      events.happened(event::Note{"metrics are at " + sinks_.serve_metrics(*address)});
+      try {
+        events.happened(event::Note{"metrics are at " + sinks_.serve_metrics(*address)});
+      } catch (const InputError& error) {
+        if (!request.takeover) throw;
+        events.warn(error.what());
+      }
     }
     end = run(request, real_file_system(), events, stop, recorder ? &*recorder : nullptr);
   } catch (...) {
@@ -127,6 +165,7 @@ RunEnd Invocation::run_and_record(StopSwitch& stop, const std::function<void()>&
   const std::optional<Error> error = recorder ? recorder->end(end) : std::nullopt;
   if (error) events.warn("the run is not in the registry: " + error->message);
   if (end.taken_over) sinks_.close_files();
+  if (end.joins_with) return end;
   events.ended(end, recorder && !error ? recorder->id() : "");
   sinks_.finish(command.job);
   return end;
@@ -139,40 +178,53 @@ std::vector<Option> program_run_options() {
   return options;
 }
 
+std::vector<Option> program_run_options(Job& job) {
+  std::vector<Option> options = run_options(job);
+  std::ranges::copy(program_run_options(), std::back_inserter(options));
+  return options;
+}
+
 int run_command(const std::string& command, const detail::JobType& type,
                 std::span<const std::string> words, const ResumeSettings& resume) {
   const std::unique_ptr<Job> job = type.make();
-  std::vector<Option> options = run_options(*job);
-  std::ranges::copy(program_run_options(), std::back_inserter(options));
-  const auto parsed = parse_or_help({command, type.summary, options, fault_help()}, words);
+  const auto parsed =
+      parse_or_help({command, type.summary, program_run_options(*job), fault_help()}, words);
   if (!parsed) return 0;
   const Arguments& arguments = *parsed;
   const std::optional<Launched> launched = launch_of(arguments);
-  if (launched && launched->rank != 0) return serve_as_node(read_join(arguments, launched), true);
-  Invocation invocation(type, *job, words, arguments,
-                        {standard_error(), true, program_invocation_name, resume.by_resume});
-  const bool quiet = arguments.flag("--quiet") || arguments.flag("--silent");
+  const bool is_node = launched && launched->rank != 0;
   StopSwitch stop;
-  const auto request_stop = [&] {
-    if (stop.requested()) exit_soon();
-    stop.request();
-  };
-  const auto on_signal = [&] {
-    const bool again = stop.requested();
-    request_stop();
-    if (!again && !quiet)
-      say_without_waiting("stopping at the next barrier; signal again to stop now");
-  };
-  const StopSignals signals(on_signal, [&] {
-    if (!stop.requested()) on_signal();
-  });
+  const RunSignals signals(stop, is_node || arguments.flag("--quiet") || arguments.flag("--silent"));
+  if (is_node) {
+    ClusterHost host{read_join(arguments, launched), [&](const std::string&) { return type; }, true};
+    return exit_status(serve_in_cluster(host, stop).status);
+  }
 
-  const RunEnd end = invocation.launch(stop, request_stop, [&](RunRequest& request) {
+  const auto complete = [&](RunRequest& request) {
     request.spell_command = spell_command;
     read_cluster(arguments, launched, request);
     if (resume.edit) resume.edit(request);
-  });
-  if (resume.shows_report) std::cout << invocation.report() << std::flush;
+  };
+  // Opening --events or --report would empty the file that the present root is writing.
+  if (const auto folder = arguments.last("--run-dir"); folder && !resume.by_resume) {
+    const std::optional<LeaseRecord> lease = newest_lease(*folder);
+    if (lease && lease->looks_alive() && (lease->run.failovers > 0 || lease->host != host_name())) {
+      RunRequest request{.command = encode(own_command(job_name(type), {words.begin(), words.end()}))};
+      complete(request);
+      if (is_run_of(request, lease))
+        return exit_status(follow_run(type, arguments, launched, {}, stop).status);
+    }
+  }
+
+  std::optional<Invocation> invocation;
+  invocation.emplace(type, *job, words, arguments,
+                     Console{standard_error(), true, program_invocation_name, resume.by_resume});
+  RunEnd end = invocation->launch(stop, stop_requester(stop), complete);
+  if (resume.shows_report && !end.joins_with) std::cout << invocation->report() << std::flush;
+  if (end.joins_with) {
+    invocation.reset();
+    end = follow_run(type, arguments, launched, {end.kept_folder, *end.joins_with}, stop);
+  }
   if (end.job_may_be_running) {
     // Static destructors would destroy what the job's thread still uses.
     std::fflush(nullptr);

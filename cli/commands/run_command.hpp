@@ -55,5 +55,7 @@ int run_command(const std::string& command, const detail::JobType& type,
 
 /// The options of `run` that a call of `understudy::run` does not take.
 std::vector<Option> program_run_options();
+/// All options of `run` for this job.
+std::vector<Option> program_run_options(Job& job);
 
 }  // namespace understudy::engine

@@ -18,6 +18,7 @@
 #include "runs/launch/job_factory.hpp"
 #include "runs/launch/replay.hpp"
 #include "runs/launch/worker_layout.hpp"
+#include "runs/registry/recorder.hpp"
 #include "runs/registry/run_lookup.hpp"
 
 namespace understudy::engine {
@@ -33,7 +34,9 @@ const detail::JobType& job_of(const RunEntry& run, Jobs jobs) {
 }
 
 void require_ended(const RunEntry& run) {
-  if (run.state() == "running") throw InputError("run " + run.id + " is still running");
+  // A lease that only looks alive is watched when the run directory is locked.
+  if (run.state() == "running" && is_live(run.id))
+    throw InputError("run " + run.id + " is still running");
 }
 
 }  // namespace

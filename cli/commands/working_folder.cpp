@@ -90,7 +90,7 @@ void move_to_working_folder(StoredCommand& stored,
 
 std::string moved_run_dir(const std::string& run_dir, const StoredCommand& stored) {
   std::error_code error;
-  if (run_dir.empty() || std::filesystem::exists(run_dir, error)) return run_dir;
+  if (run_dir.empty() || is_url(run_dir) || std::filesystem::exists(run_dir, error)) return run_dir;
   const std::filesystem::path here =
       std::filesystem::path(run_dir).lexically_relative(stored.folder);
   return is_directory(here, error) ? canonical(here).native() : run_dir;

@@ -42,6 +42,11 @@ class Arguments {
   std::optional<std::string> last(const std::string& name) const;
   bool flag(const std::string& name) const;
 
+  /// Replaces what was given, unless this command does not have the option.
+  void set(const std::string& name, std::vector<std::string> texts) {
+    if (given_.contains(name)) given_[name] = std::move(texts);
+  }
+
   /// The last text of each of the job's parameters that was given, by its name. The calls above do
   /// not see these.
   const std::map<std::string, std::string>& parameters() const { return parameters_; }

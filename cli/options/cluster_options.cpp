@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "base/environment.hpp"
+#include "cli/options/destinations.hpp"
 #include "cli/options/values.hpp"
 
 namespace understudy::engine {
@@ -111,6 +113,11 @@ std::vector<Option> cluster_options() {
        kClusterGroup},
       {"--ports", "FIRST-LAST", "Ports for worker processes to listen on (default: any)",
        kClusterGroup},
+      {"--failover", "on|off", "Whether a node takes over when the root is lost (default: on)",
+       kClusterGroup},
+      {"--on-sigterm", "stop|hand-over",
+       "What the root does on SIGTERM: stop the run, or pass it to a node (default: stop)",
+       kClusterGroup},
       {"--grace", "TIME", "Time allowed to exit after SIGTERM (default in a cluster: 25s)",
        kClusterGroup}};
   for (Option& option : node_options()) options.push_back(std::move(option));
@@ -146,6 +153,11 @@ void read_cluster(const Arguments& arguments, const std::optional<Launched>& lau
   if (request.processes == 0U) throw InputError("a run on several hosts cannot use --processes 0");
   request.cluster = read_endpoint(arguments, launched);
   if (const auto text = given(arguments, "--ports")) request.cluster.ports = ports_in(*text);
+  if (const auto text = given(arguments, "--failover"))
+    request.cluster.fails_over = text->choice({"on", "off"}) == 0;
+  if (const auto text = given(arguments, "--on-sigterm"))
+    request.cluster.hands_over = text->choice({"stop", "hand-over"}) == 1;
+  request.cluster.local_files = local_files_of(arguments);
   request.options.grace = request.options.grace.value_or(kDefaultGrace);
   request.options.cluster = {.nodes = nodes.value_or(launched ? launched->size.value_or(1) : 1),
                              .join_timeout = join_timeout_in(arguments),
@@ -165,10 +177,20 @@ JoinRequest read_join(const Arguments& arguments, const std::optional<Launched>&
                       .timeout = join_timeout_in(arguments)};
   // Kubernetes, the one launcher that gives no size, replaces a pod that fails.
   request.launched = launched && launched->size;
-  if (launched) return request;
+  return request;
+}
+
+JoinRequest read_join_command(const Arguments& arguments) {
+  JoinRequest request = read_join(arguments, std::nullopt);
+  if (arguments.last("--listen")) request.own_address = std::exchange(request.cluster.address, {});
   const auto text = given(arguments, "ADDRESS");
-  if (!text) throw InputError("name the address at which the root listens, such as host:7420");
-  request.cluster.address = address_in(*text);
+  if (text && is_url(text->text)) {
+    request.run_folder = text->text;
+  } else if (text) {
+    request.cluster.address = address_in(*text);
+  } else if (request.run_folder.empty()) {
+    throw InputError("name the address at which the root listens, such as host:7420, or --run-dir");
+  }
   return request;
 }
 

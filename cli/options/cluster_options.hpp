@@ -14,14 +14,15 @@ namespace understudy::engine {
 std::vector<Option> node_options();
 std::vector<Option> cluster_options();
 
-/// The launch that makes this process one of a cluster, if any does. These three throw InputError.
+/// The launch that makes this process one of a cluster, if any does. These four throw InputError.
 std::optional<Launched> launch_of(const Arguments& arguments);
 
 /// Completes the request of a root.
 void read_cluster(const Arguments& arguments, const std::optional<Launched>& launched,
                   RunRequest& request);
 
-/// For a node that `launched` has started, or that gets its root's address as an argument.
+/// For a `run` command that serves as a node.
 JoinRequest read_join(const Arguments& arguments, const std::optional<Launched>& launched);
+JoinRequest read_join_command(const Arguments& arguments);
 
 }  // namespace understudy::engine

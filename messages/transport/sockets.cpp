@@ -146,6 +146,12 @@ void break_when_silent(const Descriptor& socket, Seconds timeout) {
   set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
 }
 
+std::string own_address_towards(const SocketAddress& peer) {
+  const Descriptor socket(::socket(peer.storage.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  const auto* address = reinterpret_cast<const sockaddr*>(&peer.storage);
+  return socket && ::connect(socket.get(), address, peer.size) == 0 ? near_end(socket).host : "";
+}
+
 HostPort near_end(const Descriptor& socket) { return end_of(socket, ::getsockname); }
 HostPort far_end(const Descriptor& socket) { return end_of(socket, ::getpeername); }
 

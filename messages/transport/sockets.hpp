@@ -57,6 +57,9 @@ Descriptor start_connecting(const SocketAddress& address);
 /// Has the kernel break the connection when its other end has not answered for this long.
 void break_when_silent(const Descriptor& socket, Seconds timeout);
 
+/// This host's numeric address on its route to `peer`; empty if there is none. It sends nothing.
+std::string own_address_towards(const SocketAddress& peer);
+
 HostPort near_end(const Descriptor& socket);
 HostPort far_end(const Descriptor& socket);
 

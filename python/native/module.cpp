@@ -84,7 +84,7 @@ int join(const std::vector<nb::bytes>& encoded) {
   const Words words = words_of(encoded);
   const nb::gil_scoped_release released;
   return engine::as_program(
-      [&] { return engine::join_command("python -m understudy join", words); });
+      [&] { return engine::join_command("python -m understudy join", job_named, words); });
 }
 
 // The source, target and weight that the engine would choose among the fields of a schema.

@@ -4,9 +4,9 @@
 #include <cctype>
 #include <stdexcept>
 
+#include "base/files/private_files.hpp"
 #include "base/words.hpp"
 #include "messages/transport/run_key.hpp"
-#include "runs/cluster/lease.hpp"
 #include "runs/directory/state_folder.hpp"
 #include "understudy/errors.hpp"
 
@@ -21,9 +21,7 @@ std::filesystem::path home_key_file() {
   return absolute(default_runs_folder()).replace_filename("cluster.key");
 }
 
-std::filesystem::path address_file(const std::filesystem::path& run_folder,
-                                   const std::string& launch) {
-  if (!run_folder.empty()) return absolute(run_folder) / kAddressName;
+std::filesystem::path address_file(const std::string& launch) {
   std::string name = "address-of-" + launch;
   std::ranges::replace(name, '/', '_');
   return absolute(default_runs_folder()).replace_filename(name);

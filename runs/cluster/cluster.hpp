@@ -17,11 +17,17 @@ struct ClusterRequest {
   /// Listen on every interface even if `address` is numeric: it may be the address of a service in
   /// front of the root.
   bool listens_everywhere = false;
-  /// The id of a launch whose nodes are not told the address. The root then writes it to a file.
+  /// The id of a launch whose nodes are not told the address. They find it in the lease, or in a
+  /// file if there is no --run-dir.
   std::string launch;
 
   std::filesystem::path key_file;  ///< Empty: the run directory's key, or the user's.
   PortRange ports;
+
+  bool fails_over = true;
+  bool hands_over = false;  ///< Whether a root that must leave passes the run on to a node.
+  /// The regular files that the command writes, wherever another root would have to put them.
+  std::vector<std::filesystem::path> local_files;
 
   std::vector<std::string> hosts;  ///< On which the root starts nodes.
   std::string ssh;                 ///< The shell command that starts them.
@@ -30,9 +36,8 @@ struct ClusterRequest {
 /// The key that all of a user's runs accept, unless they are given another.
 std::filesystem::path home_key_file();
 
-/// Where the root of a launch leaves its address. `run_folder` is as the user gave it, if at all.
-std::filesystem::path address_file(const std::filesystem::path& run_folder,
-                                   const std::string& launch);
+/// Where the root of a launch without a --run-dir leaves its address.
+std::filesystem::path address_file(const std::string& launch);
 
 /// Nothing if there is no such file. Throws InputError if it is not a valid key.
 std::optional<Key> read_key(const std::filesystem::path& file);

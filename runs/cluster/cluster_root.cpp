@@ -6,6 +6,8 @@
 
 #include "base/process/own_program.hpp"
 #include "messages/transport/run_key.hpp"
+#include "runs/cluster/shared_folders.hpp"
+#include "runs/directory/stored_command.hpp"
 #include "runs/launch/identity.hpp"
 
 namespace understudy::engine {
@@ -22,6 +24,8 @@ std::string host_to_listen_on(const ClusterRequest& cluster) {
 std::vector<Key> keys_for(const RunRequest& request, const std::string& run_key) {
   const ClusterRequest& cluster = request.cluster;
   std::vector<Key> keys{Key(run_key)};
+  for (const std::string& earlier : request.takeover.value_or(Takeover()).keys)
+    keys.emplace_back(earlier);
   if (!cluster.key_file.empty()) {
     const std::optional<Key> given = read_key(cluster.key_file);
     if (!given) throw InputError("there is no key in " + cluster.key_file.native());
@@ -33,7 +37,7 @@ std::vector<Key> keys_for(const RunRequest& request, const std::string& run_key)
     keys.push_back(read_key(home_key_file()).value());
   } catch (const std::exception&) {
     // A node may have the run's own key instead, from the run directory or through ssh.
-    if (request.run_folder.empty()) throw;
+    if (!request.takeover && (request.run_folder.empty() || is_url(request.run_folder))) throw;
   }
   return keys;
 }
@@ -52,9 +56,7 @@ ClusterRoot::ClusterRoot(const RunRequest& request, std::function<void()> abort)
       address_(cluster_.address) {
   raise_descriptor_limit();
   try {
-    cluster_listener_.socket = std::make_shared<Descriptor>(
-        listen_on(cluster_listener_.host,
-                  address_.port != 0 ? PortRange{address_.port, address_.port} : cluster_.ports));
+    listen();
   } catch (const std::runtime_error& error) {
     throw Unavailable(std::string(error.what()) + "; choose another address with --listen");
   }
@@ -62,22 +64,65 @@ ClusterRoot::ClusterRoot(const RunRequest& request, std::function<void()> abort)
   if (address_.host.empty() || is_wildcard(address_.host)) address_.host = host_name();
 }
 
-void ClusterRoot::open(TreePlan& plan, const std::string& device_model) {
-  lease_.emplace(plan.store.folder, 2 * plan.options.heartbeat_timeout, abort_);
-  if (!request_.run_folder.empty() && cluster_.key_file.empty()) {
-    key_file_.emplace(absolute(request_.run_folder) / kRunKeyName, run_key_);
+ClusterRoot::~ClusterRoot() {
+  if (lease_ == nullptr) return;
+  const LeaseRecord lease = lease_->record();
+  if (lease.has_ended()) unmark_folders(cluster_.local_files, lease.run.launch);
+  if (!lease.has_ended() && ssh_nodes_ && fails_over()) ssh_nodes_->leave_running();
+}
+
+// A root that takes over prefers the port of the last one, which a firewall is likely to let pass.
+void ClusterRoot::listen() {
+  const auto listen_within = [this](PortRange ports) {
+    cluster_listener_.socket =
+        std::make_shared<Descriptor>(listen_on(cluster_listener_.host, ports));
+  };
+  try {
+    if (address_.port != 0) return listen_within({address_.port, address_.port});
+  } catch (const std::runtime_error&) {
+    if (!request_.takeover) throw;
   }
-  if (!cluster_.launch.empty()) {
-    address_file_.emplace(address_file(request_.run_folder, cluster_.launch), address_.text());
+  listen_within(cluster_.ports);
+}
+
+bool ClusterRoot::fails_over() const {
+  return cluster_.fails_over && request_.options.recovery.mode != RecoveryMode::kOff;
+}
+
+void ClusterRoot::open(TreePlan& plan, Lease& lease, const std::string& device_model) {
+  lease_ = &lease;
+  const LeaseRecord record = lease.record();
+  if (!request_.run_folder.empty() && !is_url(lease.folder()) && cluster_.key_file.empty()) {
+    key_file_.emplace(lease.folder() / kRunKeyName, run_key_);
   }
-  cluster_listener_.node_config = {std::filesystem::current_path(), lease_->mark(),
+  if (!cluster_.launch.empty() && request_.run_folder.empty()) {
+    address_file_.emplace(address_file(cluster_.launch), address_.text());
+  }
+  if (fails_over() && !request_.takeover) mark_folders(cluster_.local_files, record.run.launch);
+  cluster_listener_.node_config = {std::filesystem::current_path(), std::to_string(record.holder),
                                    request_.scratch_folder, device_model};
   plan.key = run_key_;
   plan.cluster_listener = std::move(cluster_listener_);
-  if (!cluster_.hosts.empty()) start_nodes();
+}
+
+void ClusterRoot::describe(LeaseRecord& lease) const {
+  lease.fails_over = fails_over();
+  lease.address = address_.text();
+  lease.hosts = request_.options.cluster->root_works ? 1 : 0;
+  lease.run.nodes = request_.options.cluster->nodes;
+}
+
+void ClusterRoot::observe(const Event& event) {
+  // From now on, the end of a node's ssh no longer aborts the run.
+  if (std::holds_alternative<event::WorkerStarted>(event)) started_ = true;
+  if (std::holds_alternative<event::NodeJoined>(event))
+    lease_->update([](LeaseRecord& lease) { ++lease.hosts; });
+  if (std::holds_alternative<event::NodeLost>(event))
+    lease_->update([](LeaseRecord& lease) { --lease.hosts; });
 }
 
 void ClusterRoot::start_nodes() {
+  if (cluster_.hosts.empty()) return;
   // Without a host, a node connects to the address that the ssh connection came from.
   const bool named = !cluster_.address.host.empty() && !is_wildcard(cluster_.address.host);
   const HostPort root{named ? address_.host : "", address_.port};
@@ -100,11 +145,19 @@ void ClusterRoot::start_nodes() {
 }
 
 void ClusterRoot::require_sound() {
-  if (!holds_run()) {
-    throw FatalError("another process has taken over this run while this one was unresponsive");
-  }
   const std::scoped_lock lock(mutex_);
   if (!ssh_problem_.empty()) throw Unavailable(ssh_problem_);
+}
+
+bool is_run_of(const RunRequest& request, const std::optional<LeaseRecord>& lease) {
+  if (!request.options.cluster || !lease || lease->run.nodes == 0) return false;
+  const StoredCommand own = decode_command(request.command);
+  const StoredCommand running = decode_command(lease->run.command);
+  const InterpretedJob job = request.interpreted.value_or(InterpretedJob());
+  // A pipe may hold other data this time.
+  const bool same_data = lease->run.pipes.empty() || request.interpreted;
+  return own.job == running.job && own.words == running.words && same_data &&
+         job.code_digest == lease->run.code_digest && job.data_digest == lease->run.data_digest;
 }
 
 }  // namespace understudy::engine

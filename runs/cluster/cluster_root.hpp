@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "base/files/private_files.hpp"
 #include "runs/cluster/lease.hpp"
 #include "runs/cluster/ssh_nodes.hpp"
 #include "runs/launch/request.hpp"
@@ -18,24 +19,31 @@ class ClusterRoot {
   /// Reads or makes the keys, and listens. It changes nothing in the run directory. `abort` must
   /// end the run at once, from any thread. Throws InputError or Unavailable.
   ClusterRoot(const RunRequest& request, std::function<void()> abort);
+  ClusterRoot(const ClusterRoot&) = delete;
+  ClusterRoot& operator=(const ClusterRoot&) = delete;
+  ~ClusterRoot();
 
-  /// Takes the lease, completes the plan, and starts any ssh nodes. The run must be claimed first.
-  void open(TreePlan& plan, const std::string& device_model);
+  /// Completes the plan, and posts the files by which nodes find this root. The run must be claimed
+  /// first, and `lease` must outlive this object.
+  void open(TreePlan& plan, Lease& lease, const std::string& device_model);
+  /// Adds what nodes need to know to a lease.
+  void describe(LeaseRecord& lease) const;
+  /// Starts those of --hosts, if any.
+  void start_nodes();
 
   /// The address that nodes connect to.
   const HostPort& address() const { return address_; }
+  const std::string& run_key() const { return run_key_; }
+  /// Whether a node may take the run over.
+  bool fails_over() const;
 
-  /// After this call, the end of a node's ssh no longer aborts the run.
-  void on_started() { started_ = true; }
-
-  /// Whether no other root has taken the run over.
-  bool holds_run() const { return !lease_ || lease_->is_held(); }
+  void observe(const Event& event);
 
   /// Throws the reason for `abort`, if there is one by now.
   void require_sound();
 
  private:
-  void start_nodes();
+  void listen();
 
   const RunRequest& request_;
   const ClusterRequest& cluster_;
@@ -49,10 +57,13 @@ class ClusterRoot {
   std::size_t ended_hosts_ = 0;
   std::string ssh_problem_;
 
-  std::optional<Lease> lease_;
+  Lease* lease_ = nullptr;
   std::optional<PostedFile> key_file_;
   std::optional<PostedFile> address_file_;
   std::optional<SshNodes> ssh_nodes_;
 };
+
+/// Whether a root of this request would only repeat the cluster run that has the lease.
+bool is_run_of(const RunRequest& request, const std::optional<LeaseRecord>& lease);
 
 }  // namespace understudy::engine

@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <future>
 #include <thread>
 #include <utility>
 
-#include "messages/transport/connector.hpp"
-#include "runs/cluster/lease.hpp"
+#include "base/words.hpp"
 #include "runs/directory/log_folder.hpp"
 #include "runs/inputs/input_guard.hpp"
+#include "runs/inputs/staged_inputs.hpp"
 #include "runs/launch/devices.hpp"
 #include "runs/launch/identity.hpp"
 #include "runs/launch/job_description.hpp"
@@ -21,117 +20,11 @@ namespace understudy::engine {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
 using Kind = node::Dismissal::Kind;
 
-constexpr Seconds kFirstPause{0.05};
-constexpr Seconds kLongestPause{0.5};
-constexpr Seconds kTimeForDial{3};
 // A file that the root has only just written may take this long to show here.
 constexpr Seconds kTimeForFiles{2};
-
-/// Dials the root until it answers.
-class RootFinder {
- public:
-  explicit RootFinder(const JoinRequest& request) : request_(request) {
-    if (!request.run_folder.empty()) key_file_ = request.run_folder / kRunKeyName;
-    if (!request.cluster.key_file.empty()) key_file_ = request.cluster.key_file;
-    if (key_file_.empty() && request.key.empty()) key_file_ = home_key_file();
-  }
-
-  /// Null if a stop is requested. Throws Unavailable.
-  std::shared_ptr<Session> find(Clock::time_point since, const StopSwitch& stop) {
-    std::optional<Clock::time_point> refused_since;
-    for (Seconds pause = kFirstPause; !stop.requested();
-         pause = std::min(1.5 * pause, kLongestPause)) {
-      std::string problem;
-      const std::optional<Key> key = find_key();
-      HandshakeResult root = dial(key.value_or(Key()), problem);
-      if (root.session && key) return root.session;
-      const bool refused = root.session || root.refusal != Refusal::kNoAnswer;
-      if (!refused) refused_since.reset();
-      if (refused && !refused_since) refused_since = Clock::now();
-      if (refused && Clock::now() - *refused_since > kTimeForFiles) refuse(key.has_value());
-      if (!refused && Clock::now() - since > request_.timeout) {
-        throw Unavailable(
-            fmt::format("no root was found in {} s: {}. Check that the root is running, or raise "
-                        "--join-timeout",
-                        request_.timeout.count(), problem));
-      }
-      std::this_thread::sleep_for(pause);
-    }
-    return nullptr;
-  }
-
-  std::string address() const { return address_.text(); }
-
- private:
-  // Both files are read afresh each time, since an earlier root may have left them.
-  std::optional<Key> find_key() const {
-    if (!request_.key.empty()) return Key(request_.key);
-    std::optional<Key> key = read_key(key_file_);
-    if (!key && !request_.cluster.key_file.empty()) refuse(false);
-    return key;
-  }
-
-  HandshakeResult dial(const Key& key, std::string& problem) {
-    address_ = request_.cluster.address;
-    if (!request_.cluster.launch.empty()) {
-      const fs::path file = address_file(request_.run_folder, request_.cluster.launch);
-      const std::optional<HostPort> left = parse_address(read_small_file(file).value_or(""));
-      problem =
-          "it has not written its address to " + file.native() + ", which all hosts must share";
-      if (!left) return {};
-      address_ = *left;
-    }
-    std::vector<SocketAddress> candidates;
-    try {
-      candidates = resolve(address_);
-    } catch (const std::runtime_error& error) {
-      problem = error.what();
-    }
-    for (const SocketAddress& candidate : candidates) {
-      const auto answer = std::make_shared<std::promise<HandshakeResult>>();
-      connector_.dial(candidate, key, kTimeForDial,
-                      [answer](HandshakeResult result) { answer->set_value(std::move(result)); });
-      HandshakeResult root = answer->get_future().get();
-      if (root.session || root.refusal != Refusal::kNoAnswer) return root;
-      problem =
-          address() + " does not answer" + (root.error.empty() ? "" : " (" + root.error + ")");
-    }
-    return {};
-  }
-
-  [[noreturn]] void refuse(bool has_key) const {
-    throw Unavailable(fmt::format(
-        "this host has {}. Use the same home folder or --run-dir on every host, or create a key "
-        "with 'understudy keygen' and pass it to every host with --key",
-        has_key ? fmt::format("the wrong key: the root at {} does not have {}", address(),
-                              key_file_.empty() ? "it" : "the one in " + key_file_.native())
-                : "no key: there is none in " + key_file_.native()));
-  }
-
-  const JoinRequest& request_;
-  fs::path key_file_;
-  HostPort address_;
-  Connector connector_{TreeOptions().heartbeat_timeout};
-};
-
-void check_run_folder(const ProcessSetup& setup) {
-  for (Seconds waited{0}; !Lease::is_visible(setup.run_folder, setup.node_config.lease);
-       waited += kFirstPause) {
-    if (waited > kTimeForFiles) {
-      throw Unavailable(fmt::format(
-          "the run directory {} is not shared with it. Use a --run-dir that every host can reach "
-          "at the same path",
-          setup.run_folder));
-    }
-    std::this_thread::sleep_for(kFirstPause);
-  }
-  if (::access(setup.run_folder.c_str(), W_OK) != 0) {
-    throw Unavailable("it cannot write to the run directory " + setup.run_folder);
-  }
-}
+constexpr Seconds kBetweenLooks{0.05};
 
 void check_inputs(const ProcessSetup& setup) {
   // If this folder is missing, only inputs with relative paths are affected.
@@ -141,61 +34,119 @@ void check_inputs(const ProcessSetup& setup) {
   if (file.empty()) return;
   throw Unavailable(fmt::format(
       "it has another view of the input: {} is missing there, or has different content. Put the "
-      "input on a file system that every host shares",
+      "input on a file system that every host shares, or in a bucket",
       file));
 }
 
+/// This host's time with one root.
+class Membership {
+ public:
+  Membership(const JoinRequest& request, KnownRun& known, StopSwitch& stop)
+      : request_(request), known_(known), stop_(stop) {}
+
+  node::Dismissal serve(std::shared_ptr<Session> root) {
+    NodeSession session({std::move(root), build_id(), std::bind_front(&Membership::prepare, this),
+                         request_.launched});
+    const StopSwitch::Connection connection(stop_, session);
+    node::Dismissal end = session.wait();
+    if (root_is_outdated_) end.kind = Kind::kGivenUp;
+    if (end.kind == Kind::kFailed && was_welcomed_) {
+      session.save_logs();
+      if (logs_) logs_->save_to(known_.folder);
+    }
+    return end;
+  }
+
+  bool was_welcomed() const { return was_welcomed_; }
+
+ private:
+  node::Ready prepare(ProcessSetup& setup, const std::string& key) try {
+    const std::uint64_t root = number_in<std::uint64_t>(setup.node_config.lease).value();
+    check_run_folder(setup, root);
+    check_inputs(setup);
+    logs_ = LogFolder::for_run(setup.run_folder, request_.scratch_folder.empty()
+                                                     ? fs::path(setup.node_config.scratch_folder)
+                                                     : request_.scratch_folder);
+    setup.log_folder = logs_ ? logs_->path() : "";
+    if (is_url(setup.run_folder)) {
+      JobDescription job = decode_job(setup.job_description);
+      unpack_inputs_in(setup.log_folder, job);
+      setup.job_description = encode(job);
+    }
+    node::Ready ready{.devices = devices_of_model(setup.node_config.device_model),
+ .cores = usable_cores()};
+
+    was_welcomed_ = known_.has_taken_part = true;
+    known_.folder = setup.run_folder;
+    known_.lost_root = root;
+    std::erase(known_.keys, key);
+    known_.keys.insert(known_.keys.begin(), key);
+    request_.inform("joined the run at " + known_.last_root.text());
+    return ready;
+  } catch (const std::exception& error) {
+    return {Error{error.what()}};
+  }
+
+  void check_run_folder(const ProcessSetup& setup, std::uint64_t root) {
+    LeaseFiles files(setup.run_folder, {.patience = known_.has_taken_part ? Retries().patience
+                                                                          : request_.timeout,
+                                        .cancelled = [this] { return stop_.requested(); }});
+    for (const Stopwatch waited;; std::this_thread::sleep_for(kBetweenLooks)) {
+      const std::optional<LeaseRecord> lease = files.look().record;
+      if (lease && lease->holder == root) break;
+      if (lease && lease->run.id == setup.run.value) {
+        root_is_outdated_ = true;
+        known_.folder = setup.run_folder;
+        throw Unavailable("another root has taken over the run");
+      }
+      if (waited.seconds() <= kTimeForFiles.count()) continue;
+      throw Unavailable(fmt::format(
+          "the run directory {} is not shared with it. Use a --run-dir that every host can reach "
+          "at the same path",
+          setup.run_folder));
+    }
+    if (!is_url(setup.run_folder) && ::access(setup.run_folder.c_str(), W_OK) != 0) {
+      throw Unavailable("it cannot write to the run directory " + setup.run_folder);
+    }
+  }
+
+  const JoinRequest& request_;
+  KnownRun& known_;
+  StopSwitch& stop_;
+  std::unique_ptr<LogFolder> logs_;
+  bool was_welcomed_ = false;
+  bool root_is_outdated_ = false;
+};
+
 }  // namespace
 
-RunEnd join(JoinRequest request, StopSwitch& stop) {
-  for (fs::path* path : {&request.run_folder, &request.scratch_folder, &request.cluster.key_file}) {
-    if (!path->empty()) *path = absolute(*path);
-  }
-  RootFinder finder(request);
-  std::optional<LogFolder> logs;
-  Clock::time_point last_welcome = Clock::now();
-  for (std::shared_ptr<Session> root; (root = finder.find(last_welcome, stop)); logs.reset()) {
-    bool welcomed = false;
-    fs::path run_folder;
-    const auto prepare = [&](ProcessSetup& setup) -> node::Ready {
-      welcomed = true;
-      run_folder = setup.run_folder;
-      try {
-        check_run_folder(setup);
-        check_inputs(setup);
-        const fs::path scratch = request.scratch_folder.empty()
-                                     ? fs::path(setup.node_config.scratch_folder)
-                                     : request.scratch_folder;
-        setup.log_folder = scratch.empty() ? "" : logs.emplace(scratch).path();
-        node::Ready ready{.devices = devices_of_model(setup.node_config.device_model),
-                          .cores = usable_cores()};
-        request.inform("joined the run at " + finder.address());
-        return ready;
-      } catch (const std::exception& error) {
-        return {Error{error.what()}};
-      }
-    };
-    NodeSession session({std::move(root), build_id(), prepare, request.launched});
-    const StopSwitch::Connection connection(stop, session);
-    const node::Dismissal end = session.wait();
+std::variant<RunEnd, std::shared_ptr<Lease>> join(const JoinRequest& request, KnownRun& known,
+                                                  StopSwitch& stop) {
+  for (Stopwatch since_welcome;;) {
+    RootFinder::Found found = RootFinder(request, known, stop).find();
+    if (const auto* end = std::get_if<RunEnd>(&found)) return *end;
+    if (auto* lease = std::get_if<std::shared_ptr<Lease>>(&found)) return std::move(*lease);
+
+    Membership membership(request, known, stop);
+    const node::Dismissal end =
+        membership.serve(std::get<std::shared_ptr<Session>>(std::move(found)));
     switch (end.kind) {
-      case Kind::kSucceeded: return {.status = RunStatus::kSucceeded};
-      case Kind::kStopped: return {.status = RunStatus::kStopped};
-      case Kind::kFailed:
-        session.save_logs();
-        if (logs) logs->save_to(run_folder);
-        request.inform("the run has failed: " + end.reason);
-        return {};
+      case Kind::kSucceeded: return RunEnd{.status = RunStatus::kSucceeded};
+      case Kind::kStopped: return RunEnd{.status = RunStatus::kStopped};
+      case Kind::kFailed: request.inform("the run has failed: " + end.reason); return RunEnd();
       case Kind::kUnfit: throw Unavailable("this host cannot take part: " + end.reason);
       case Kind::kGivenUp: break;
     }
-    if (!welcomed && Clock::now() - last_welcome > request.timeout) throw Unavailable(end.reason);
-    if (!welcomed) continue;
-    request.warn("this node has stopped its workers, and will join again as a spare: " +
-                 end.reason);
-    last_welcome = Clock::now();
+    if (membership.was_welcomed()) {
+      request.warn("this node has stopped its workers, and will join again as a spare: " +
+                   end.reason);
+      since_welcome = {};
+    } else if (since_welcome.seconds() > request.timeout.count() && !known.has_taken_part) {
+      throw Unavailable(end.reason);
+    } else {
+      std::this_thread::sleep_for(kBetweenLooks);
+    }
   }
-  return {.status = RunStatus::kStopped};
 }
 
 }  // namespace understudy::engine

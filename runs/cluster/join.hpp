@@ -1,27 +1,15 @@
 // The `join` command: running this host as a node of a run whose root is elsewhere.
 #pragma once
 
-#include <filesystem>
-#include <functional>
-#include <string>
+#include <variant>
 
-#include "runs/launch/run.hpp"
+#include "runs/cluster/root_finder.hpp"
 
 namespace understudy::engine {
 
-struct JoinRequest {
-  ClusterRequest cluster;
-  std::string key;                       ///< Overrides any key file.
-  std::filesystem::path run_folder;      ///< If the user gave one.
-  std::filesystem::path scratch_folder;  ///< Overrides the root's setting.
-  Seconds timeout{60};                   ///< For finding the root, each time.
-  bool launched = false;                 ///< See `node::Join`.
-  std::function<void(const std::string&)> inform;
-  std::function<void(const std::string&)> warn;
-};
-
-/// Serves the run until it ends, and rejoins whenever the root gives up on this node. `error` is
-/// empty if the root has already reported the problem. Changes the working folder.
-RunEnd join(JoinRequest request, StopSwitch& stop);
+/// Serves the run, and follows it from root to root, until it ends or this host wins the lease.
+/// `error` is empty if the root has already reported the problem. Changes the working folder.
+std::variant<RunEnd, std::shared_ptr<Lease>> join(const JoinRequest& request, KnownRun& known,
+                                                  StopSwitch& stop);
 
 }  // namespace understudy::engine

@@ -1,54 +1,91 @@
-// The lease that the root of a cluster renews in its run directory, to show that it is alive.
+// The lease as its holder keeps it. `lease_rules.hpp` has the protocol.
 //
 // A host that dies, freezes or is cut off keeps its lock on a shared file system, for minutes or
-// forever. So another root may take the directory once the lease has stopped changing. The
-// manifests make that safe for checkpoints, and the lease tells the old root to leave the rest
-// alone.
+// forever, and a bucket has no locks. So a run directory belongs to whoever holds its lease.
 #pragma once
 
-#include <filesystem>
+#include <atomic>
+#include <condition_variable>
 #include <functional>
-#include <string>
+#include <memory>
+#include <mutex>
 #include <thread>
 
-#include "base/files/private_files.hpp"
-#include "supervision/core/options.hpp"
+#include "runs/cluster/lease_files.hpp"
 
 namespace understudy::engine {
 
-/// What the root of a cluster puts in a run directory, beside its lease.
-inline constexpr const char* kRunKeyName = "understudy.key";
-inline constexpr const char* kAddressName = "understudy.address";
+/// A generation for this process to create after `previous`, with a new holder.
+LeaseRecord next_lease(const std::optional<LeaseRecord>& previous, Seconds term);
 
+/// Thread-safe. It is renewed on a thread of its own for as long as it lives.
 class Lease {
  public:
-  /// It lapses `term` after its last renewal. `on_lost` is called on another thread, at most once.
-  /// Throws std::system_error.
-  Lease(const std::filesystem::path& folder, Seconds term, std::function<void()> on_lost);
+  /// Each is called on the renewing thread.
+  struct Listener {
+    std::function<void()> on_lost;
+    std::function<void(StopRequest)> on_stop;
+    std::function<std::string()> status_sample;
+    /// Whether to give up waiting for a store that is down.
+    std::function<bool()> cancelled;
+  };
 
-  /// The text that identifies this lease.
-  const std::string& mark() const { return mark_; }
-  bool is_held() const { return file_.is_own(); }
+  /// Creates the record's generation. Null if another host was first. Throws std::system_error,
+  /// after which the generation may exist or not.
+  static std::shared_ptr<Lease> try_to_take(LeaseFiles& files, LeaseRecord record);
 
-  /// Whether this host sees that same lease in `folder`.
-  static bool is_visible(const std::filesystem::path& folder, const std::string& mark);
+  Lease(const std::filesystem::path& folder, LeaseRecord record);
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  /// Unless the run has ended, the lease is left vacant. One that was taken for a launch that never
+  /// opened is withdrawn, so that an earlier launch can still fail over.
+  ~Lease();
 
-  /// Whether the folder has a lease of another host, which is renewed while this call watches it.
-  /// Some shared file systems keep each host's locks to that host.
-  static bool is_renewed_elsewhere(const std::filesystem::path& folder);
+  const std::filesystem::path& folder() const { return files_.folder(); }
+  LeaseRecord record() const;
 
-  /// Watches the folder's lease until it is renewed or lapses. Returns whether it has lapsed and
-  /// this call has removed it; false at once if there is none.
-  static bool break_if_lapsed(const std::filesystem::path& folder);
+  /// The listener's functions must stay valid until the next call.
+  void set_listener(Listener listener);
+  /// Changes the record, which is then written soon.
+  void update(const std::function<void(LeaseRecord&)>& change);
+  /// The run directory is claimed. Unlike `update`, it returns when the change is written.
+  void open(const std::function<void(LeaseRecord&)>& change);
+  bool is_open() const { return is_open_; }
+  /// Leaves a request to stop beside the lease, so that no node goes on if this root now dies.
+  void announce_stop();
 
-  /// Removes what an earlier root has left, for the new holder of the folder's lock.
-  static void clear(const std::filesystem::path& folder);
+  /// Whether a look has shown that another host has the lease, or this root has yielded it.
+  bool is_lost() const { return lost_; }
+  /// Looks now, and waits for a store that is down. Throws std::system_error.
+  bool is_held();
+
+  /// Records how the run has ended. Returns false if another root has taken it over first. Throws
+  /// std::system_error if that cannot be known.
+  bool end(LeaseState state, const std::string& message);
+  /// The directory is being emptied, so no trace of the lease is to stay.
+  void discard() { discarded_ = true; }
 
  private:
-  void renew(std::uint64_t count) const;
+  void renew_until(const std::stop_token& stop);
+  void renew(LeaseFiles& files);
+  void write(LeaseFiles& files);
+  void lose();
+  void release();
 
-  std::string mark_;
-  PostedFile file_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  LeaseRecord record_;
+  bool is_due_ = false;
+  bool stop_is_unannounced_ = false;
+
+  std::mutex listener_mutex_;
+  Listener listener_;
+
+  std::mutex writing_;  ///< Keeps a renewal from overtaking a later change.
+  std::atomic<bool> lost_ = false;
+  std::atomic<bool> is_open_ = false;
+  std::atomic<bool> discarded_ = false;
+  LeaseFiles files_;
   std::jthread renewer_;
 };
 

@@ -36,7 +36,7 @@ SshNodes::SshNodes(Plan plan) : plan_(std::move(plan)) {
 
 SshNodes::~SshNodes() {
   watcher_ = {};
-  end_all();
+  if (!leaves_running_) end_all();
 }
 
 void SshNodes::start(const std::string& host) {

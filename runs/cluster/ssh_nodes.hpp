@@ -13,7 +13,7 @@
 
 namespace understudy::engine {
 
-/// Each gets its key on standard input, and ends when that is closed, however the root ends.
+/// Each gets its key on standard input. When that closes, a node ends unless it can fail over.
 class SshNodes {
  public:
   struct Plan {
@@ -32,6 +32,9 @@ class SshNodes {
   /// Gives them a moment to end, and then kills each ssh that is left.
   ~SshNodes();
 
+  /// The run goes on under another root, so the destructor is to leave each ssh running.
+  void leave_running() { leaves_running_ = true; }
+
  private:
   struct Child {
     std::string host;
@@ -46,6 +49,7 @@ class SshNodes {
 
   Plan plan_;
   std::list<Child> children_;
+  bool leaves_running_ = false;
   std::jthread watcher_;
 };
 

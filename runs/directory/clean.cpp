@@ -24,7 +24,7 @@ void forget_run_dir(const RunEntry& run) {
 
 std::uint64_t clean_run(const RunEntry& run) {
   std::uint64_t freed = 0;
-  if (!run.run_dir.empty() && fs::is_directory(run.run_dir)) {
+  if (is_url(run.run_dir) || (!run.run_dir.empty() && fs::is_directory(run.run_dir))) {
     const auto lock = FolderLock::take(real_file_system(), run.run_dir);
     const std::uint64_t before = stored_bytes(lock->folder());
     remove_stored_run(*lock, run.id);
@@ -52,7 +52,8 @@ std::vector<RunEntry> stray_runs(const std::vector<RunEntry>& runs) {
     const fs::path folder = weakly_canonical(default_runs_folder() / name);
     const RunStore store{.folder = folder};
     const bool is_of_run =
-        is_directory(store.manifests()) || is_directory(folder / kStagedInputsName);
+        is_directory(store.manifests()) || is_directory(folder / kStagedInputsName) ||
+        newest_lease(folder);
     if (!is_of_run || std::ranges::count(runs, folder.native(), &RunEntry::run_dir) != 0) continue;
     strays.push_back({.run_dir = folder, .launches = {{.state = "interrupted"}}});
   }

@@ -67,6 +67,18 @@ bool reads_from_working_folder(const JobDescription& job) {
   });
 }
 
+void take_lease_for(const RunRequest& request, FolderLock& lock) {
+  lock.take_lease(request.options.heartbeat_timeout, request.options.cluster.has_value());
+}
+
+// Whoever repeats the command of a root that has died means that run, and not a second one.
+void refuse_if_failed_over(const fs::path& folder) {
+  const std::optional<LeaseRecord> lease = newest_lease(folder);
+  if (lease && lease->run.failovers > 0 && lease->looks_alive()) {
+    throw FolderInUse(folder, "a run on " + lease->host);
+  }
+}
+
 class Search {
  public:
   Search(FileSystem& files, const PlannedLaunch& launch) : files_(files), launch_(launch) {}
@@ -132,10 +144,14 @@ class Search {
 
 std::unique_ptr<FolderLock> lock_run_folder(FileSystem& files, const RunRequest& request,
                                             const CommandKeys& keys) {
-  if (!request.run_folder.empty()) return FolderLock::take(files, request.run_folder);
-  return FolderLock::take_slot(
-      files, default_runs_folder(), keys.directory,
-      [&](const fs::path& folder) { return !with_checkpoints(files, folder); });
+  if (request.takeover) return FolderLock::take_over(files, request.takeover->lease);
+  const auto is_vacant = [&](const fs::path& folder) { return !with_checkpoints(files, folder); };
+  std::unique_ptr<FolderLock> lock =
+      request.run_folder.empty()
+          ? FolderLock::take_slot(files, default_runs_folder(), keys.directory, is_vacant)
+          : FolderLock::take(files, request.run_folder);
+  take_lease_for(request, *lock);
+  return lock;
 }
 
 UnfinishedRuns find_unfinished_runs(FileSystem& files, const PlannedLaunch& launch) {
@@ -146,7 +162,14 @@ UnfinishedRuns find_unfinished_runs(FileSystem& files, const PlannedLaunch& laun
   for (const std::string& name : files.list(parent)) {
     if (name.starts_with(folder_prefix(launch.job))) search.consider(parent / name);
   }
-  if (search.found.to_resume) search.found.warnings.clear();
+  if (search.found.to_resume) {
+    search.found.warnings.clear();
+    take_lease_for(request, *search.found.to_resume);
+  } else if (request.options.cluster) {
+    for (const std::string& name : files.list(parent)) {
+      if (name.starts_with(launch.keys.directory)) refuse_if_failed_over(parent / name);
+    }
+  }
   return std::move(search.found);
 }
 

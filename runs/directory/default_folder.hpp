@@ -11,7 +11,7 @@
 namespace understudy::engine {
 
 /// Takes the directory that the request names, or else a default one for its command that holds no
-/// checkpoint. Throws InputError if it is in use.
+/// checkpoint, with its lease if that is needed. Throws InputError or FolderInUse.
 std::unique_ptr<FolderLock> lock_run_folder(FileSystem& files, const RunRequest& request,
                                             const CommandKeys& keys);
 
@@ -25,7 +25,8 @@ struct UnfinishedRuns {
   std::vector<std::string> warnings;
 };
 
-/// Skips live runs, and changes nothing.
+/// Skips live runs, and changes nothing but the lease of the run to resume. Throws FolderInUse if a
+/// node has taken over a cluster run of this command.
 UnfinishedRuns find_unfinished_runs(FileSystem& files, const PlannedLaunch& launch);
 
 }  // namespace understudy::engine

@@ -11,9 +11,9 @@
 #include <system_error>
 
 #include "base/files/paths.hpp"
-#include "runs/cluster/lease.hpp"
+#include "base/random_number.hpp"
+#include "messages/transport/sockets.hpp"
 #include "runs/directory/state_folder.hpp"
-#include "understudy/errors.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kLockName = "understudy.lock";
 constexpr int kMaxTries = 1000;
+constexpr const char* kOtherHost = "a run on another host";
 
 // A POSIX record lock is the one kind that a child does not share between fork and exec. It belongs
 // to the whole process, though, so runs in one process are kept apart by this list.
@@ -63,6 +64,7 @@ Descriptor open_lock_file(FileSystem& files, const fs::path& folder, bool last_t
 // weakly_canonical first looks for what exists and then resolves it, so it fails if a run that is
 // ending removes the folder in between.
 fs::path resolve(const fs::path& folder) {
+  if (is_url(folder)) return folder.native().substr(0, folder.native().find_last_not_of('/') + 1);
   for (int tries = 1; tries < kMaxTries; ++tries) {
     std::error_code error;
     fs::path resolved = fs::weakly_canonical(fs::absolute(folder), error);
@@ -80,7 +82,8 @@ std::string holder_of(const struct flock& lock) {
 
 InputError unusable(const fs::path& folder, const std::system_error& error) {
   return InputError{fmt::format("cannot keep the run's files in {}: {}; name another --run-dir",
-                                folder.native(), error.code().message())};
+                                folder.native(),
+                                is_url(folder) ? error.what() : error.code().message())};
 }
 
 bool is_default(const fs::path& folder) {
@@ -94,12 +97,28 @@ bool is_default(const fs::path& folder) {
 
 }  // namespace
 
+FolderInUse::FolderInUse(fs::path used, const std::string& holder)
+    : InputError(fmt::format("{} is in use by {}; wait for it, or name another --run-dir",
+                             used.native(), holder)),
+      folder(std::move(used)) {}
+
 FolderLock::FolderLock(FileSystem& files, const fs::path& folder)
     : files_(files), folder_(resolve(folder)) {
   if (!folder_.has_filename()) folder_ = folder_.parent_path();
 }
 
+bool FolderLock::is_leased(bool has_lock) {
+  if (lease_) return false;
+  LeaseFiles files(folder_, kBriefRetries);
+  found_lease_ = files.look().record;
+  if (!found_lease_ || found_lease_->released) return false;
+  // Some shared file systems keep each host's locks to that host.
+  if (has_lock && found_lease_->host == host_name()) return false;
+  return !lapses(files, *found_lease_);
+}
+
 std::optional<std::string> FolderLock::acquire() {
+  if (is_url(folder_)) return is_leased(false) ? std::optional("another run") : std::nullopt;
   const std::lock_guard guard(held().mutex);
   if (held().folders.contains(folder_)) return "another run in this process";
   for (int tries = 1; tries <= kMaxTries; ++tries) {
@@ -112,11 +131,11 @@ std::optional<std::string> FolderLock::acquire() {
       if (errno != EACCES && errno != EAGAIN) throw_errno();
       if (TEMP_FAILURE_RETRY(::fcntl(file.get(), F_GETLK, &whole)) != 0) throw_errno();
       if (whole.l_type == F_UNLCK) continue;
-      if (!Lease::break_if_lapsed(folder_)) return holder_of(whole);
+      if (is_leased(false)) return holder_of(whole);
+      if (!lease_ && (!found_lease_ || found_lease_->released)) return holder_of(whole);
       ::unlink((folder_ / kLockName).c_str());
     } else if (still_named(file, folder_ / kLockName)) {
-      if (Lease::is_renewed_elsewhere(folder_)) return "a run on another host";
-      Lease::clear(folder_);
+      if (is_leased(true)) return kOtherHost;
       held().folders.insert(folder_);
       file_ = std::move(file);
       return std::nullopt;
@@ -128,19 +147,42 @@ std::optional<std::string> FolderLock::acquire() {
 std::unique_ptr<FolderLock> FolderLock::take(FileSystem& files, const fs::path& folder) {
   try {
     std::unique_ptr<FolderLock> lock(new FolderLock(files, folder));
-    for (fs::path missing = lock->folder_; !fs::exists(missing); missing = missing.parent_path()) {
+    for (fs::path missing = lock->folder_; !is_url(folder) && !fs::exists(missing);
+         missing = missing.parent_path()) {
       lock->made_.push_back(missing);
     }
     if (is_default(lock->folder_)) lock->made_ = {lock->folder_};
     if (const auto holder = lock->acquire()) {
       lock->made_.clear();
-      throw InputError(fmt::format("{} is in use by {}; wait for it, or name another --run-dir",
-                                   folder.native(), *holder));
+      throw FolderInUse(folder, *holder);
     }
     return lock;
   } catch (const std::system_error& error) {
     throw unusable(folder, error);
   }
+}
+
+std::unique_ptr<FolderLock> FolderLock::take_over(FileSystem& files, std::shared_ptr<Lease> lease) {
+  std::unique_ptr<FolderLock> lock(new FolderLock(files, lease->folder()));
+  lock->lease_ = std::move(lease);
+  try {
+    if (const auto holder = lock->acquire()) throw FolderInUse(lock->folder_, *holder);
+  } catch (const std::system_error& error) {
+    throw unusable(lock->folder_, error);
+  }
+  return lock;
+}
+
+void FolderLock::take_lease(Seconds term, bool for_cluster) try {
+  if (lease_ || !(for_cluster || found_lease_ || is_url(folder_))) return;
+  Storage(kBriefRetries).require_conditional_writes(folder_);
+  LeaseRecord own = next_lease(found_lease_, term);
+  own.run.launch = random_number();
+  LeaseFiles files(folder_, kBriefRetries);
+  lease_ = Lease::try_to_take(files, std::move(own));
+  if (!lease_) throw FolderInUse(folder_, kOtherHost);
+} catch (const std::system_error& error) {
+  throw unusable(folder_, error);
 }
 
 std::unique_ptr<FolderLock> FolderLock::try_to_take(FileSystem& files, const fs::path& folder) {
@@ -173,6 +215,7 @@ std::unique_ptr<FolderLock> FolderLock::take_slot(
 }
 
 FolderLock::~FolderLock() {
+  lease_.reset();
   const std::lock_guard guard(held().mutex);
   if (file_) {
     if (still_named(file_, folder_ / kLockName)) ::unlink((folder_ / kLockName).c_str());

@@ -1,4 +1,4 @@
-// A folder for one host's mailbox logs, on its own disk.
+// A folder on one host's own disk, for its logs and for whatever else cannot be kept in a bucket.
 #pragma once
 
 #include <filesystem>
@@ -11,6 +11,10 @@ namespace understudy::engine {
 /// Reuses and empties a folder that an earlier run has left, since old logs are of no use.
 class LogFolder {
  public:
+  /// Null if there is no --scratch-dir and the run directory serves. Throws InputError.
+  static std::unique_ptr<LogFolder> for_run(const std::filesystem::path& run_folder,
+                                            const std::filesystem::path& scratch_folder);
+
   /// Throws InputError.
   explicit LogFolder(const std::filesystem::path& parent);
   LogFolder(const LogFolder&) = delete;

@@ -21,7 +21,7 @@ void clear(const RunStore& store, bool with_job_folders = true) {
   remove_parts(store);
   remove_failures(store);
   remove_run_files(store);
-  if (with_job_folders) std::filesystem::remove_all(store.job_folders());
+  if (with_job_folders && !is_url(store.folder)) storage().remove_all(store.job_folders());
 }
 
 template <class Removal>
@@ -36,33 +36,33 @@ std::optional<Error> problem_with(const Removal& removal) {
 
 }  // namespace
 
-void remove_stored_run(const FolderLock& lock, const std::string& id) {
-  const RunStore recovery_off{&real_file_system(), lock.folder() / kRecoveryOffFolder};
+void remove_stored_run(FolderLock& lock, const std::string& id) {
+  lock.take_lease(TreeOptions().heartbeat_timeout, false);
+  Storage files(kBriefRetries);
+  const RunStore recovery_off{&files, lock.folder() / kRecoveryOffFolder};
   clear(recovery_off);
-  recovery_off.files->remove(recovery_off.folder);
-  std::filesystem::remove_all(lock.folder() / kStagedInputsName);
-  const ManifestChain chain(real_file_system(), lock.folder());
+  files.remove(recovery_off.folder);
+  files.remove_all(lock.folder() / kStagedInputsName);
+  const ManifestChain chain(files, lock.folder());
   if (id.empty() || !chain.found() || id_of(chain.found()->run) == id) {
-    clear({&real_file_system(), lock.folder()});
+    clear({&files, lock.folder()});
+    if (lock.lease() != nullptr) lock.lease()->discard();
   }
 }
 
+void remove_late_files(const std::filesystem::path& folder) {
+  Storage files(kBriefRetries);
+  best_effort([&] { clear({&files, folder}); });
+}
+
 std::uint64_t stored_bytes(const std::filesystem::path& folder) {
-  namespace fs = std::filesystem;
   const RunStore store{.folder = folder};
+  Storage files(kBriefRetries);
   std::uint64_t bytes = 0;
-  for (const fs::path& own :
+  for (const std::filesystem::path& own :
        {store.manifests(), store.checkpoints(), store.logs(), store.parts(), store.failures(),
         store.job_folders(), folder / kStagedInputsName, folder / kRecoveryOffFolder}) {
-    std::error_code error;
-    for (fs::recursive_directory_iterator entry(own, fs::directory_options::skip_permission_denied,
-                                                error);
-         !error && entry != end(entry); entry.increment(error)) {
-      std::error_code gone;
-      const std::uint64_t size =
-          is_regular_file(entry->symlink_status(gone)) ? entry->file_size(gone) : 0;
-      bytes += gone ? 0 : size;
-    }
+    bytes += files.bytes_in(own);
   }
   return bytes;
 }
@@ -93,6 +93,7 @@ void StoredRun::find_earlier_run(const PlannedLaunch& launch, EventStream& event
   for (const std::string& damage : chain.damage()) {
     events.warn(damage + (has_checkpoint ? "; using an older manifest" : "; starting again"));
   }
+  if (launch.request.takeover) return continue_run(stored, launch);
   if (!stored) return;
   const Differences differences = compare(*stored, launch);
   repeats_earlier_ = differences.none();
@@ -100,6 +101,7 @@ void StoredRun::find_earlier_run(const PlannedLaunch& launch, EventStream& event
 
   require_resumable(*stored, differences, launch);
   is_of_release_1_ = stored->revision == 0;
+  resumes_ = true;
   manifest_.run = stored->run;
   manifest_.workers = stored->workers;
   manifest_.checkpoints = stored->checkpoints;
@@ -114,6 +116,18 @@ void StoredRun::find_earlier_run(const PlannedLaunch& launch, EventStream& event
     events.happened(event::Note{
         fmt::format("from superstep {} on, {}", *checkpoint(), differences.changeable)});
   }
+}
+
+// Even without a checkpoint, it stays the same run, with the same workers.
+void StoredRun::continue_run(const std::optional<Manifest>& stored, const PlannedLaunch& launch) {
+  if (!stored || stored->run.value != launch.request.takeover->lease->record().run.id) {
+    throw FatalError(folder().native() + " no longer holds this run");
+  }
+  if (const Differences differences = compare(*stored, launch); !differences.none()) {
+    throw Unavailable("this host cannot continue the run: " + differences.all());
+  }
+  resumes_ = true;
+  manifest_ = *stored;
 }
 
 void StoredRun::require_resumable(const Manifest& stored, const Differences& differences,
@@ -148,17 +162,16 @@ void StoredRun::require_resumable(const Manifest& stored, const Differences& dif
 
 Epoch StoredRun::claim(const JobDescription& job) {
   manifest_.inputs = contents_of(job);
-  const bool resumes = checkpoint().has_value();
   // A root that was presumed dead may still be using the epochs of the manifests removed below.
   const std::uint64_t taken =
-      resumes ? 0 : ManifestChain::last_number(*store_.files, store_.folder);
-  if (!resumes) clear(store_, !repeats_earlier_);
+      resumes_ ? 0 : ManifestChain::last_number(*store_.files, store_.folder);
+  if (!resumes_) clear(store_, !repeats_earlier_);
   make_run_folders(store_);
   if (!recovers_) return first_epoch(1);
-  if (!resumes) chain_.emplace(*store_.files, folder());
+  if (!resumes_) chain_.emplace(*store_.files, folder());
   chain_->pass_over(taken);
   const Epoch epoch = first_epoch(chain_->claim(manifest_));
-  if (resumes) {
+  if (resumes_) {
     remove_logs(store_);
     remove_parts();
   }

@@ -16,8 +16,11 @@
 namespace understudy::engine {
 
 /// Removes the files of the run `id` from a locked directory, or those of any run if `id` is empty.
-/// Throws std::system_error or NewerFormat.
-void remove_stored_run(const FolderLock& lock, const std::string& id);
+/// Throws std::system_error or InputError.
+void remove_stored_run(FolderLock& lock, const std::string& id);
+
+/// Removes what a root that was cut off has written since its successor finished the run.
+void remove_late_files(const std::filesystem::path& folder);
 
 /// The size of the files in a run directory's own sub-folders.
 std::uint64_t stored_bytes(const std::filesystem::path& folder);
@@ -64,11 +67,13 @@ class StoredRun {
 
  private:
   void find_earlier_run(const PlannedLaunch& launch, EventStream& events);
+  void continue_run(const std::optional<Manifest>& stored, const PlannedLaunch& launch);
   void require_resumable(const Manifest& stored, const Differences& differences,
                          const PlannedLaunch& launch) const;
 
   bool recovers_;                 ///< Whether there are manifests: not with --recovery off.
   bool repeats_earlier_ = false;  ///< The directory holds a start of this very run.
+  bool resumes_ = false;          ///< It keeps the stored run's id and checkpoints.
   bool is_of_release_1_ = false;
   const FolderLock* lock_;
   ReclaimingFileSystem disk_;

@@ -16,6 +16,7 @@
 #include "base/files/descriptor.hpp"
 #include "base/files/paths.hpp"
 #include "base/random_number.hpp"
+#include "storage/copy.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -23,6 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kStopCheckMilliseconds = 50;
+constexpr const char* kCopySuffix = "-piped";
 
 // Returns the hash of the bytes.
 std::string copy_pipe(const std::string& path, const fs::path& copy,
@@ -46,28 +48,51 @@ std::string copy_pipe(const std::string& path, const fs::path& copy,
 
 }  // namespace
 
-StagedInputs::Folder::Folder(fs::path place) : path(std::move(place)) {
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
-}
-
 StagedInputs::Folder::~Folder() {
-  std::error_code ignored;
-  if (!left) fs::remove_all(path, ignored);
+  if (!kept) best_effort([this] { files.remove_all(path); });
 }
 
-StagedInputs::StagedInputs(const fs::path& run_folder, JobDescription& job,
+// A root that has taken over removes the folder only when it ends the run.
+StagedInputs::StagedInputs(Storage& files, const RunStore& store, JobDescription& job,
+                           const std::optional<std::map<std::string, std::string>>& copied,
                            const std::function<bool()>& stop_requested)
-    : folder_(run_folder / kStagedInputsName) {
+    : folder_(files, store.folder / kStagedInputsName, copied.has_value()) {
+  best_effort([&] { remove_leftovers(copied.has_value()); });
   job.staging_folder = folder_.path;
+  unpack_inputs_in(store.on_disk(), job);
+  std::size_t index = 0;
+  for (const auto& [name, setup] : job.setups) {
+    const std::string file = fmt::format("{}{}", ++index, kCopySuffix);
+    if (!job.piped.contains(name)) continue;
+    const std::string pipe = std::exchange(job.inputs.at(name), folder_.path / file);
+    if (copied) {
+      job.piped[name] = copied->at(name);
+      continue;
+    }
+    const fs::path copy = store.on_disk() / kStagedInputsName / file;
+    std::string hash = copy_pipe(pipe, copy, stop_requested);
+    if (job.piped[name].empty()) job.piped[name] = std::move(hash);
+    if (!is_url(folder_.path)) continue;
+    copy_blocks(files, copy, folder_.path / file);
+    files.remove(copy);
+  }
+}
+
+void StagedInputs::remove_leftovers(bool keeps_copies) {
+  Storage& files = folder_.files;
+  if (!keeps_copies) return files.remove_all(folder_.path);
+  if (is_url(folder_.path)) return;  // Nothing is unpacked there.
+  for (const std::string& name : files.list(folder_.path)) {
+    if (!name.ends_with(kCopySuffix)) files.remove_all(folder_.path / name);
+  }
+}
+
+void unpack_inputs_in(const fs::path& folder, JobDescription& job) {
   std::size_t index = 0;
   for (auto& [name, setup] : job.setups) {
     // A worker of a root that was killed may still be unpacking an older input.
-    setup.unpacked = folder_.path / fmt::format("{}-{:016x}", ++index, random_number());
-    if (!job.piped.contains(name)) continue;
-    const fs::path copy = folder_.path / fmt::format("{}-piped", index);
-    std::string hash = copy_pipe(std::exchange(job.inputs.at(name), copy), copy, stop_requested);
-    if (job.piped[name].empty()) job.piped[name] = std::move(hash);
+    setup.unpacked =
+        folder / kStagedInputsName / fmt::format("{}-{:016x}", ++index, random_number());
   }
 }
 

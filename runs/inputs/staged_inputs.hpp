@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "runs/launch/job_description.hpp"
+#include "storage/storage.hpp"
 
 namespace understudy::engine {
 
@@ -17,32 +18,41 @@ inline constexpr const char* kStagedInputsName = "understudy-inputs";
 
 class StagedInputs {
  public:
-  /// Copies each of the job's pipes into `run_folder`, whose lock the caller holds, and points the
-  /// job there. Throws InputError, FatalError or StoppedBeforeStart.
-  StagedInputs(const std::filesystem::path& run_folder, JobDescription& job,
+  /// Copies each of the job's pipes into the run directory, whose lock the caller holds, and points
+  /// the job there. A root that has taken the run over passes the hashes of the copies that are
+  /// there as `copied`. Throws InputError, FatalError or StoppedBeforeStart.
+  StagedInputs(Storage& files, const RunStore& store, JobDescription& job,
+               const std::optional<std::map<std::string, std::string>>& copied,
                const std::function<bool()>& stop_requested);
 
-  /// Moves the files into another locked run directory, and points the job there.
+  /// Moves the files into another locked run directory, and points the job there. Neither is in a
+  /// bucket.
   void move_to(const std::filesystem::path& run_folder, JobDescription& job);
 
-  /// Leaves the files where they are, for a replay or for a root that has taken the run over.
-  void leave() { folder_.left = true; }
+  /// Whether the files stay, for a replay or for the next root.
+  void set_kept(bool kept) { folder_.kept = kept; }
 
  private:
-  /// The folder is removed on construction and, unless `left` is set, on destruction.
-  class Folder {
-   public:
-    explicit Folder(std::filesystem::path place);
+  /// The folder is removed on destruction, unless it is kept.
+  struct Folder {
+    Folder(Storage& storage, std::filesystem::path place, bool keeps)
+        : files(storage), path(std::move(place)), kept(keeps) {}
     Folder(const Folder&) = delete;
     Folder& operator=(const Folder&) = delete;
     ~Folder();
 
+    Storage& files;
     std::filesystem::path path;
-    bool left = false;
+    bool kept;
   };
+
+  void remove_leftovers(bool keeps_copies);
 
   Folder folder_;
 };
+
+/// Has the job unpack its inputs in `folder`, which is on this host's disk or shared with it.
+void unpack_inputs_in(const std::filesystem::path& folder, JobDescription& job);
 
 /// Gives the bytes of a pipe to `take` until they end, or until that returns false. Throws
 /// InputError or StoppedBeforeStart.

@@ -15,33 +15,80 @@ Execution::Execution(const LaunchContext& context, ResolvedRequest& resolved, Lo
                                                             ? HostLog::Reach::kOtherProcesses
                                                             : HostLog::Reach::kThisProcess);
   if (run.options.cluster) cluster_root_.emplace(request, [this] { context_.stop.abort(); });
-  if (!request.scratch_folder.empty()) logs_.emplace(request.scratch_folder);
   if (context.recorder != nullptr)
     context.recorder->begin(run.stored.store().run, run.stored.folder());
 }
 
 Outcome Execution::run() {
   TreePlan plan = start();
-  if (logs_) plan.store.log_folder = logs_->path();
-  if (cluster_root_) cluster_root_->open(plan, resolved_.devices.model);
+  if (run_.logs) plan.store.log_folder = run_.logs->path();
+  if (lease_ != nullptr) open_lease(plan);
   fault_listener_.emplace(std::bind_front(&Execution::on_mapping_fault, this));
-  const StopSwitch::Connection connection(context_.stop, tree_.emplace(std::move(plan)));
+  const StopSwitch::Connection on_loss(context_.lease_loss, tree_.emplace(std::move(plan)));
+  const StopSwitch::Connection connection(context_.stop, *this);
   Outcome outcome = tree_->wait();
 
   JobDescription& job = resolved_.job;
   for (const auto& [name, digest] : hasher_->ready()) job.files.at(name).content.digest = digest;
   if (const std::string* file = shrunk_input_) throw InputError(*file + MappedFile::kFault);
-  if (replay_point_ && last_failed_ && holds_run()) {
+  if (replay_point_ && last_failed_ && !has_lost_lease()) {
     replayable_ =
         best_effort([&] { write_kept_replay(plain_store(), encode(job), *replay_point_); });
   }
+  if (has_lost_lease()) throw FatalError(kTakenOver);
   // If the run failed by refusing a node, that is a better error than the end of the node's ssh.
-  if (cluster_root_ && (!std::holds_alternative<Failed>(outcome) || !holds_run()))
-    cluster_root_->require_sound();
+  if (cluster_root_ && !std::holds_alternative<Failed>(outcome)) cluster_root_->require_sound();
   return outcome;
 }
 
+void Execution::stop() {
+  if (lease_ != nullptr && !hands_over()) lease_->announce_stop();
+  tree_->stop();
+}
+
+void Execution::open_lease(TreePlan& plan) {
+  const JobDescription& job = resolved_.job;
+  if (cluster_root_) cluster_root_->open(plan, *lease_, resolved_.devices.model);
+  plan.leaves_nodes = [this] { return has_lost_lease() || hands_over(); };
+  lease_->open([&](LeaseRecord& lease) {
+    RunSummary& run = lease.run;
+    run.id = plan.store.run.value;
+    run.build = build_id();
+    run.command = resolved_.request.command;
+    run.on_gpus = !resolved_.devices.ordinals.empty();
+    run.pipes = job.piped;
+    if (const auto& interpreted = resolved_.request.interpreted) {
+      run.code_digest = interpreted->code_digest;
+      run.data_digest = interpreted->data_digest;
+    }
+    if (cluster_root_) cluster_root_->describe(lease);
+  });
+  if (cluster_root_) cluster_root_->start_nodes();
+}
+
+bool Execution::hands_over() const {
+  return context_.stop.leaves() && resolved_.request.cluster.hands_over && cluster_root_ &&
+         cluster_root_->fails_over();
+}
+
+// It comes before the nodes are dismissed, so that none of them takes the end for a failure.
+void Execution::end_lease(RunEnd& end) {
+  const bool stopped = end.status == RunStatus::kStopped;
+  if (lease_->is_open() && !(stopped && hands_over())) {
+    const LeaseState state = end.has_output() ? LeaseState::kSucceeded
+                             : stopped        ? LeaseState::kStopped
+                                              : LeaseState::kFailed;
+    if (!best_effort([&] { lease_->end(state, end.error); }) && !has_lost_lease()) {
+      context_.events.warn("the run's files are left behind, since its lease cannot be reached");
+    }
+  }
+  if (!has_lost_lease()) return;
+  end = {.error = kTakenOver, .taken_over = true};
+  if (cluster_root_ && cluster_root_->fails_over()) end.joins_with = {cluster_root_->run_key()};
+}
+
 void Execution::finish(RunEnd& end) {
+  if (lease_ != nullptr) end_lease(end);
   // Otherwise the tree tells the nodes of a failure as it ends.
   if (tree_ && end.has_output()) tree_->dismiss_nodes(Succeeded{});
   if (tree_ && end.status == RunStatus::kStopped) tree_->dismiss_nodes(Stopped{});
@@ -58,17 +105,17 @@ void Execution::finish(RunEnd& end) {
   }
   if (end.replayable) {
     SegmentFiles files(plain_store());
-    if (logs_) logs_->save_to(run_.stored.folder());
+    if (run_.logs) run_.logs->save_to(run_.stored.folder());
     log_->save_to(files);
   }
   log_.reset();
-  end.taken_over = !holds_run();
   cluster_root_.reset();
 }
 
 TreePlan Execution::start() {
   auto& [request, job, devices, publisher] = resolved_;
   StoredRun& stored = run_.stored;
+  context_.require_lease();
   publisher.remove_leftovers(stored.folder());
   for (const auto& lock : std::exchange(run_.unfinished.to_discard, {}))
     remove_stored_run(*lock, "");
@@ -85,6 +132,8 @@ TreePlan Execution::start() {
                   cluster_root_ ? cluster_root_->address().text() : "",
                   recorded ? recorder->id() : "", run_.pre_run.expected_supersteps});
   for (const std::string& warning : run_.unfinished.warnings) events.warn(warning);
+  for (const std::string& warning : request.takeover.value_or(Takeover()).warnings)
+    events.warn(warning);
   if (!devices.note.empty()) events.happened(event::Note{devices.note});
   return {.options = run_.options,
           .store = plain_store(),
@@ -97,7 +146,7 @@ TreePlan Execution::start() {
           .job_description = encode(job),
           .commit =
               [this](const std::vector<Checkpoint>& kept) {
-                require_run();
+                context_.require_lease();
                 run_.stored.add_digests(hasher_->ready());
                 run_.stored.commit(kept);
               },
@@ -115,7 +164,7 @@ RunStore Execution::plain_store() const {
 }
 
 std::vector<Event> Execution::publish_snapshot(const Snapshot& snapshot) {
-  require_run();
+  context_.require_lease();
   StoredRun& stored = run_.stored;
   std::vector<Event> events;
   if (!claimed_snapshots_) {
@@ -135,8 +184,8 @@ void Execution::observe(const Event& event) {
   } else if (const auto* started = std::get_if<event::WorkerStarted>(&event)) {
     ++attempts_;
     if (!started->device && !resolved_.devices.ordinals.empty()) cacheable_ = false;
-    if (cluster_root_) cluster_root_->on_started();
   }
+  if (cluster_root_) cluster_root_->observe(event);
   context_.events.happened(event);
   if (const auto* failed = std::get_if<event::WorkerFailed>(&event)) {
     last_failed_ = failed->failure.culprit.value_or(failed->worker);
@@ -154,11 +203,6 @@ bool Execution::on_mapping_fault(const std::string& file) {
   shrunk_input_ = &file;  // That thread never continues, so its file stays.
   context_.stop.abort();
   return true;
-}
-
-// A root that was taken over may only just have woken, and its successor may be done.
-void Execution::require_run() {
-  if (!holds_run()) cluster_root_->require_sound();
 }
 
 }  // namespace understudy::engine

@@ -6,7 +6,6 @@
 #include "base/files/mapped_file.hpp"
 #include "runs/cluster/cluster_root.hpp"
 #include "runs/directory/failure_files.hpp"
-#include "runs/directory/log_folder.hpp"
 #include "runs/launch/locked_run.hpp"
 #include "supervision/tree/tree.hpp"
 
@@ -23,6 +22,10 @@ class Execution {
   /// Ends all processes, and adds to `end` what only the execution knows.
   void finish(RunEnd& end);
 
+  // For the `StopSwitch`, while `run` lasts.
+  void stop();
+  void abort() { tree_->abort(); }
+
   /// Whether this launch has computed the whole result, on one kind of device.
   bool is_cacheable() const { return cacheable_; }
   bool has_failure_records() const { return failures_.has_value(); }
@@ -33,13 +36,15 @@ class Execution {
   std::vector<Event> publish_snapshot(const Snapshot& snapshot);
   void observe(const Event& event);
   bool on_mapping_fault(const std::string& file);
-  bool holds_run() const { return !cluster_root_ || cluster_root_->holds_run(); }
-  void require_run();
+  void open_lease(TreePlan& plan);
+  void end_lease(RunEnd& end);
+  bool has_lost_lease() const { return lease_ != nullptr && lease_->is_lost(); }
+  bool hands_over() const;
 
   const LaunchContext& context_;
   ResolvedRequest& resolved_;
   LockedRun& run_;
-  std::optional<LogFolder> logs_;
+  Lease* lease_ = run_.lock->lease();
   std::optional<ClusterRoot> cluster_root_;
   std::optional<FailureFiles> failures_;
   std::optional<InputHasher> hasher_;

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "base/files/paths.hpp"
+#include "storage/storage.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -14,6 +14,10 @@ std::string mark_of(const std::string& staging_folder, std::size_t fault) {
 }  // namespace
 
 void mark_fault_as_fired(const std::string& staging_folder, std::size_t fault) {
+  if (is_url(staging_folder)) {
+    best_effort([&] { Storage(kBriefRetries).put(mark_of(staging_folder, fault), ""); });
+    return;
+  }
   ::mkdir(staging_folder.c_str(), 0700);
   ::mknod(mark_of(staging_folder, fault).c_str(), S_IFREG | 0600, 0);
 }
@@ -21,7 +25,9 @@ void mark_fault_as_fired(const std::string& staging_folder, std::size_t fault) {
 void warn_of_unfired_faults(const std::string& staging_folder, std::span<const FaultSpec> faults,
                             EventStream& events) {
   for (std::size_t fault = 0; fault < faults.size(); ++fault) {
-    if (fresh_stamp_of(mark_of(staging_folder, fault)) != "absent") continue;
+    bool fired = true;
+    best_effort([&] { fired = Storage(kBriefRetries).get(mark_of(staging_folder, fault)).has_value(); });
+    if (fired) continue;
     events.warn("--fault " + to_string(faults[fault]) +
                 " never fired: that worker did not reach that point in this run");
   }

@@ -2,24 +2,14 @@
 #pragma once
 
 #include "runs/directory/default_folder.hpp"
+#include "runs/directory/log_folder.hpp"
 #include "runs/directory/stored_run.hpp"
 #include "runs/inputs/staged_inputs.hpp"
-#include "runs/launch/stop_switch.hpp"
+#include "runs/launch/launch_context.hpp"
 #include "runs/launch/worker_layout.hpp"
 #include "runs/output/snapshot_owner.hpp"
 
 namespace understudy::engine {
-
-class Recorder;
-
-/// The caller's objects that all steps of a launch share.
-struct LaunchContext {
-  FileSystem& files;
-  EventStream& events;
-  StopSwitch& stop;
-  Recorder* recorder = nullptr;
-  std::function<bool()> stop_requested = [&stop = stop] { return stop.requested(); };
-};
 
 /// Construction copies the pipes and calls the job's `before_run`, which completes `resolved.job`.
 /// It changes nothing that an earlier launch has stored. The arguments outlive this object.
@@ -32,6 +22,8 @@ class LockedRun {
   void clean_up(RunEnd& end, bool has_failure_records, EventStream& events);
 
   std::unique_ptr<FolderLock> lock;
+  std::optional<LeaseListener> lease_listener;
+  std::unique_ptr<LogFolder> logs;  ///< Null if they are in the run directory.
   StagedInputs staged;
   const PreRunResult pre_run;
   const PlannedLaunch planned;
@@ -41,7 +33,7 @@ class LockedRun {
   const SnapshotOwner snapshot_owner;
 
  private:
-  const FolderLock& enter_unfinished_run();
+  const FolderLock& enter_unfinished_run(const LaunchContext& context);
   bool worth_keeping(const RunEnd& end, bool has_failure_records) const;
 };
 

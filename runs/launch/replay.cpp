@@ -12,6 +12,7 @@
 #include "runs/launch/identity.hpp"
 #include "runs/launch/job_factory.hpp"
 #include "runs/registry/run_lookup.hpp"
+#include "storage/storage.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -29,7 +30,7 @@ void require_same_stamps(const JobDescription& job) {
 
 RunEnd replay(const ReplayRequest& request) {
   const std::optional<Manifest> manifest = manifest_of(request.run);
-  const RunStore store{&real_file_system(), request.run.run_dir,
+  const RunStore store{&storage(), request.run.run_dir,
                        manifest ? manifest->run : RunId()};
   const std::optional<KeptReplay> kept = manifest ? read_kept_replay(store) : std::nullopt;
   if (!kept) {
@@ -43,7 +44,10 @@ RunEnd replay(const ReplayRequest& request) {
     throw InputError(fmt::format("run {} has no worker {}; it began with workers 0 to {}",
                                  request.run.id, request.worker.value, manifest->workers - 1));
   }
-  const JobDescription job = decode_job(kept->job_description);
+  JobDescription job = decode_job(kept->job_description);
+  for (auto& [name, setup] : job.setups) {
+    if (is_url(store.folder)) setup.unpacked.clear();  // It was on the root's own disk.
+  }
   const std::string obstacle =
       incompatibility(upgraded(*manifest, job).declared, declared_by(*request.job.make()));
   if (!obstacle.empty()) throw InputError("this build cannot replay the run: " + obstacle);

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -46,6 +47,16 @@ struct InterpretedJob {
   std::string data_digest;  ///< It takes the place of the pipe's hash.
 };
 
+class Lease;
+
+/// A node has won the lease, and goes on with the run as its root.
+struct Takeover {
+  std::shared_ptr<Lease> lease;
+  std::vector<std::string> keys;  ///< Of the earlier roots, which other nodes may present.
+  std::map<std::string, std::string> pipes;  ///< As in `RunSummary`.
+  std::vector<std::string> warnings;         ///< What the user is to be told of it.
+};
+
 struct RunRequest {
   detail::JobType job;
   std::map<std::string, std::string> parameters;  ///< Those that were given, as text.
@@ -71,6 +82,7 @@ struct RunRequest {
   std::filesystem::path run_folder;      ///< Empty: one in the user's state folder.
   std::filesystem::path scratch_folder;  ///< Empty: the logs are in the run directory.
   ClusterRequest cluster;                ///< Used if `options.cluster` is set.
+  std::optional<Takeover> takeover;
   bool fresh = false;
   std::vector<FaultSpec> faults;
   Tracing tracing;
@@ -128,6 +140,8 @@ struct RunEnd {
   std::map<std::string, std::string> input_digests, output_digests;
   std::string cache_key;    ///< Empty unless another run may reuse the outputs.
   bool taken_over = false;  ///< By another root, whose files this one must now leave alone.
+  /// If that root goes on with the run in `kept_folder`: the keys with which this host can join it.
+  std::optional<std::vector<std::string>> joins_with;
   std::string cached_from;  ///< The id of the run whose outputs it has reused.
   std::string skipped_because;
 };

@@ -97,11 +97,14 @@ void describe_inputs(Job& job, const RunRequest& request, JobDescription& descri
                                    input->help()));
     }
     std::error_code unreadable;
+    const bool is_copied = request.takeover && request.takeover->pipes.contains(input->name());
     if (is_url(given)) {
       add_objects(*input, request.resumes_checkpoint, description);
-    } else if (request.resumes_checkpoint && given != "-" && !fs::exists(given, unreadable)) {
+    } else if (request.resumes_checkpoint && !is_copied && given != "-" &&
+               !fs::exists(given, unreadable)) {
       add_stamps(*input, description);  // The checkpoint stands in for it.
-    } else if (const std::optional<std::string> path = checked_input(given)) {
+    } else if (const std::optional<std::string> path =
+                   is_copied ? std::nullopt : checked_input(given)) {
       input->set_path(*path);
       add_stamps(*input, description);
     } else {

@@ -10,7 +10,7 @@ namespace understudy::engine {
 
 RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop,
            Recorder* recorder) try {
-  const LaunchContext context{files, events, stop, recorder};
+  const LaunchContext context(request, files, events, stop, recorder);
   ResolvedRequest resolved(request);
   const CommandKeys keys = identify_command(request, resolved.job, resolved.publisher.main_path());
   LockedRun locked(context, resolved, keys);
@@ -33,6 +33,13 @@ RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, St
   } catch (const std::bad_alloc&) {
     events.warn("some of the run's files are left behind: out of memory");
   }
+  return end;
+} catch (const FolderInUse& used) {
+  RunEnd end = end_by_current_exception();
+  if (!is_run_of(request, newest_lease(used.folder))) return end;
+  end.taken_over = true;
+  end.joins_with.emplace();
+  end.kept_folder = used.folder;
   return end;
 } catch (const StoppedBeforeStart&) {
   return {.status = RunStatus::kStopped};

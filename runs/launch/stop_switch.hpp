@@ -1,8 +1,12 @@
 // Carries requests to stop from any thread, though not from a signal handler, to one run.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
+#include <optional>
+
+#include "base/seconds.hpp"
 
 namespace understudy::engine {
 
@@ -29,6 +33,11 @@ class StopSwitch {
     const std::scoped_lock lock(mutex_);
     set(level_ == Level::kNone ? Level::kStop : Level::kAbort);
   }
+  /// Like `request`, but it may be only this host that must go, as when it is preempted.
+  void request_to_leave() {
+    leaves_ = true;
+    request();
+  }
   void abort() {
     const std::scoped_lock lock(mutex_);
     set(Level::kAbort);
@@ -37,12 +46,23 @@ class StopSwitch {
     const std::scoped_lock lock(mutex_);
     return level_ != Level::kNone;
   }
+  bool leaves() const { return leaves_; }
+  /// Whether a run that was asked to stop should no longer wait for a store that is down.
+  bool is_overdue(std::optional<Seconds> grace) const {
+    constexpr Seconds kAfterAbort{3};
+    constexpr double kShareOfGrace = 0.85;
+    const std::scoped_lock lock(mutex_);
+    return (aborted_ && aborted_->seconds() > kAfterAbort.count()) ||
+           (requested_ && grace && requested_->seconds() > kShareOfGrace * grace->count());
+  }
 
  private:
   enum class Level { kNone, kStop, kAbort };
 
   void set(Level level) {
     level_ = level;
+    if (level != Level::kNone && !requested_) requested_.emplace();
+    if (level == Level::kAbort && !aborted_) aborted_.emplace();
     if (target_ && level != Level::kNone) target_(level == Level::kAbort);
   }
   void connect(std::function<void(bool aborts)> target) {
@@ -53,6 +73,8 @@ class StopSwitch {
 
   mutable std::mutex mutex_;
   Level level_ = Level::kNone;
+  std::optional<Stopwatch> requested_, aborted_;
+  std::atomic<bool> leaves_ = false;
   std::function<void(bool aborts)> target_;
 };
 

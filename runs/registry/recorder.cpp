@@ -122,9 +122,15 @@ void Recorder::add(std::string_view event, const std::string& line) {
   const std::scoped_lock lock(mutex_);
   if (event == "pulse") {
     status_sample_ = line;
+    sample_is_new_ = true;
   } else if (!error_ && lines_.size() < kMostWaitingBytes) {
     lines_.append(line).push_back('\n');
   }
+}
+
+std::string Recorder::status_sample() {
+  const std::scoped_lock lock(mutex_);
+  return status_sample_;
 }
 
 std::optional<Error> Recorder::end(const RunEnd& end) {
@@ -132,8 +138,8 @@ std::optional<Error> Recorder::end(const RunEnd& end) {
   if (error_) return error_;
   registration_ = {};
   LaunchEntry& launch = entry_.launches.back();
-  launch.state = name_of(end.status);
-  launch.failure_class = failure_class(end);
+  launch.state = end.joins_with ? "interrupted" : name_of(end.status);
+  launch.failure_class = end.joins_with ? "" : failure_class(end);
   launch.message = end.error + end.skipped_because;
   launch.ended = seconds_since_1970();
   launch.attempts = static_cast<std::int64_t>(end.attempts);
@@ -156,7 +162,7 @@ void Recorder::write_until_closed() {
     std::unique_lock lock(mutex_);
     const bool closed = closing_.wait_for(lock, kBetweenFlushes, [this] { return closed_; });
     const std::string lines = std::exchange(lines_, {});
-    const std::string sample = std::exchange(status_sample_, {});
+    const std::string sample = std::exchange(sample_is_new_, false) ? status_sample_ : "";
     lock.unlock();
     if (!lines.empty()) events.append(lines);
     if (closed) return;

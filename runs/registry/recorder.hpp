@@ -42,6 +42,9 @@ class Recorder {
   /// One line of the event stream, with its event's name.
   void add(std::string_view event, const std::string& line);
 
+  /// The latest "pulse" line. Any thread may call it.
+  std::string status_sample();
+
   /// Completes the entry. Returns an error if the run could not be recorded.
   std::optional<Error> end(const RunEnd& end);
 
@@ -67,6 +70,7 @@ class Recorder {
   bool closed_ = false;
   std::string lines_;
   std::string status_sample_;
+  bool sample_is_new_ = false;
   std::thread writer_;
 };
 

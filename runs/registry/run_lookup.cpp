@@ -10,6 +10,7 @@
 #include "runs/directory/state_folder.hpp"
 #include "runs/directory/stored_command.hpp"
 #include "runs/directory/stored_run.hpp"
+#include "runs/registry/leased_runs.hpp"
 #include "runs/registry/recorder.hpp"
 #include "supervision/core/placement.hpp"
 
@@ -25,12 +26,15 @@ constexpr std::chrono::milliseconds kStopPollInterval{20};
 // A root saves its last state before it releases its lock.
 RunEntry with_current_state(RunEntry run) {
   if (run.state() == "succeeded" || run.state() == "partial") return run;
-  if (is_live(run.id)) {
+  const bool is_live_here = is_live(run.id);
+  if (is_live_here) {
     run.launches.back().state = "running";
   } else if (run.state() == "running") {
-    if (auto again = Registry().with_id_prefix(run.id); !again.empty()) run = again.front();
+    const std::vector<RunEntry> again = Registry().with_id_prefix(run.id);
+    if (!again.empty() && again.front().state() != "running") run = again.front();
     if (run.state() == "running" && !is_live(run.id)) run.launches.back().state = "interrupted";
   }
+  follow_lease(run, is_live_here);
   return run;
 }
 
@@ -42,22 +46,23 @@ std::vector<RunEntry> with_current_state(std::vector<RunEntry> runs) {
 // It needs no registry.
 std::optional<RunEntry> run_in(const fs::path& folder) {
   std::error_code missing;
-  if (!is_directory(folder, missing)) return std::nullopt;
-  const ManifestChain chain(real_file_system(), folder);
-  if (!chain.found()) return std::nullopt;
-  const Manifest& manifest = *chain.found();
-  RunEntry run{.id = id_of(manifest.run),
-               .job = decode_command(manifest.command).job,
+  if (!is_url(folder) && !is_directory(folder, missing)) return std::nullopt;
+  Storage files(kBriefRetries);
+  std::optional<Manifest> manifest = ManifestChain(files, folder).found();
+  if (const auto lease = manifest ? std::nullopt : newest_lease(folder); lease && lease->run.id != 0)
+    manifest = {.run = RunId(lease->run.id), .command = lease->run.command};
+  if (!manifest) return std::nullopt;
+  RunEntry run{.id = id_of(manifest->run),
+               .job = decode_command(manifest->command).job,
                .launches = {{.state = "interrupted"}}};
   try {
-    if (auto known = Registry().with_id_prefix(run.id); !known.empty())
-      run = with_current_state(known.front());
+    if (auto known = Registry().with_id_prefix(run.id); !known.empty()) run = known.front();
   } catch (const std::runtime_error&) {
     run.launches.back().message = "the registry cannot be read";
   }
-  run.command = manifest.command;
-  run.run_dir = canonical(folder);
-  return run;
+  run.command = manifest->command;
+  run.run_dir = is_url(folder) ? folder : canonical(folder);
+  return with_current_state(run);
 }
 
 }  // namespace
@@ -69,7 +74,7 @@ RunEntry find_run(const std::string& given, const std::function<bool(const RunEn
       runs = with_current_state(Registry().named(
           given.substr(given.size() > 1 && given[0] == '@' ? 1 : 0), kMaxRunsOfOneName));
     }
-    if (runs.empty() && given.size() >= kLeastDigits && !fs::is_directory(given)) {
+    if (runs.empty() && given.size() >= kLeastDigits && !is_url(given) && !fs::is_directory(given)) {
       runs = with_current_state(Registry().with_id_prefix(given));
       if (runs.size() > 1)
         throw InputError(fmt::format("the ids of several runs start with {}", given));
@@ -99,7 +104,7 @@ std::vector<RunEntry> runs_that_keep_files() {
 
 RunEntry newest_run() {
   for (const RunEntry& run : Registry().not_ended()) {
-    if (is_live(run.id)) return run;
+    if (RunEntry now = with_current_state(run); now.state() == "running") return now;
   }
   const std::vector<RunEntry> runs = list_runs(1);
   if (runs.empty()) throw InputError("there is no run yet");
@@ -112,7 +117,8 @@ bool has_begun(const RunEntry& run) {
 
 std::optional<Manifest> manifest_of(const RunEntry& run) {
   if (run.run_dir.empty()) return std::nullopt;
-  const ManifestChain chain(real_file_system(), run.run_dir);
+  Storage files(kBriefRetries);
+  const ManifestChain chain(files, run.run_dir);
   return chain.found() && id_of(chain.found()->run) == run.id ? chain.found() : std::nullopt;
 }
 
@@ -135,8 +141,10 @@ void read_events(const RunEntry& run, const std::function<void(const std::string
 
 std::string status_sample_of(const RunEntry& run) {
   std::string line;
-  if (run.state() == "running")
-    std::getline(std::ifstream(record_folder(run.id) / kStatusSampleName), line);
+  if (run.state() != "running") return line;
+  const std::optional<LeaseRecord> lease = lease_of(run);
+  if (lease && !lease->status_sample.empty()) return lease->status_sample;
+  std::getline(std::ifstream(record_folder(run.id) / kStatusSampleName), line);
   return line;
 }
 
@@ -151,12 +159,18 @@ void read_output(const RunEntry& run, std::uint32_t process,
 }
 
 RunEntry stop_run(const RunEntry& run, bool at_once) {
-  const fs::path request = record_folder(run.id) / kStopName;
-  std::error_code absent;
-  const std::uintmax_t asked = exists(request, absent) ? file_size(request, absent) : 0;
-  if ((at_once || asked == 0) &&
-      !(std::ofstream(request, std::ios::app) << (at_once ? "!!" : "!") << std::flush)) {
-    throw InputError(fmt::format("cannot write {}: {}", request.native(), last_error()));
+  const std::optional<LeaseRecord> lease = lease_of(run);
+  if (lease && !lease->has_ended()) {
+    // The lock of a root that is frozen would never be released.
+    if (!stop_through_lease(run.run_dir, *lease, at_once)) return with_current_state(run);
+  } else {
+    const fs::path request = record_folder(run.id) / kStopName;
+    std::error_code absent;
+    const std::uintmax_t asked = exists(request, absent) ? file_size(request, absent) : 0;
+    if ((at_once || asked == 0) &&
+        !(std::ofstream(request, std::ios::app) << (at_once ? "!!" : "!") << std::flush)) {
+      throw InputError(fmt::format("cannot write {}: {}", request.native(), last_error()));
+    }
   }
   while (is_live(run.id)) std::this_thread::sleep_for(kStopPollInterval);
   return with_current_state(run);

@@ -19,4 +19,7 @@ struct Retries {
   std::function<bool()> cancelled;
 };
 
+/// For a command that a user is waiting for, and for what a run can do without.
+inline const Retries kBriefRetries{.patience = Seconds(10), .stall = Seconds(10)};
+
 }  // namespace understudy::engine

@@ -20,7 +20,7 @@ inline constexpr const char* kSetupVariable = "UNDERSTUDY_WORKER_SETUP";
 /// What a node must know, beside its processes' setup, to take part in a run.
 struct NodeConfig {
   std::string working_folder;
-  std::string lease;           ///< The first line of the root's lease in the run directory.
+  std::string lease;           ///< The root's number as the holder of the lease.
   std::string scratch_folder;  ///< As the user gave it.
   std::string device_model;    ///< Empty: the CPU.
 };

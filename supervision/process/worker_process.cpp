@@ -14,6 +14,7 @@
 #include "base/deadline.hpp"
 #include "base/process/process_limits.hpp"
 #include "kernels/threads.hpp"
+#include "storage/storage.hpp"
 #include "supervision/process/child_process.hpp"
 #include "supervision/process/crash_handler.hpp"
 #include "supervision/process/spawn.hpp"
@@ -81,7 +82,7 @@ int crash_pipe_fd = -1;
   const caf::actor supervisor = spawn_process_supervisor(
       *system, {.setup = setup,
                 .services = std::move(services),
-                .files = &real_file_system(),
+                .files = &storage(),
                 .shared_status = std::make_shared<SharedStatus>(shared_status_shape(setup),
                                                                 inherit(setup.shared_status_fd)),
                 .log = std::make_shared<HostLog>(setup.options.workers, inherit(setup.log_fd)),

@@ -139,7 +139,7 @@ class NodeAgent final : public Supervised {
   void begin(const node::Welcome& welcome) {
     setup_ = decode_setup(std::as_bytes(std::span(welcome.setup)));
     preparer_.post([this, prepared = HostPrepared{setup_, welcome.key}]() mutable {
-      prepared.ready = plan_.prepare(prepared.setup);
+      prepared.ready = plan_.prepare(prepared.setup, prepared.key);
       try {
         prepared.log = std::make_shared<HostLog>(prepared.setup.options.workers,
                                                  HostLog::Reach::kOtherProcesses);

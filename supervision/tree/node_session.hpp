@@ -15,8 +15,8 @@ struct NodePlan {
   std::shared_ptr<Session> root;
   std::string build;
   /// Checks that this host can take part in the run, and completes the setup of its processes. It
-  /// is called once, on a thread of the session.
-  std::function<node::Ready(ProcessSetup&)> prepare;
+  /// is called once, on a thread of the session, with the run's key.
+  std::function<node::Ready(ProcessSetup&, const std::string& key)> prepare;
   bool launched = false;  ///< See `node::Join`.
 };
 

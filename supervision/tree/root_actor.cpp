@@ -221,7 +221,11 @@ class RootActor final : public Supervised {
   }
 
   void perform(RootShutdown::ReportOutcome /*report*/) { storage_.report_when_idle(); }
-  void perform(const node::Dismissal& dismissal) {
+  void perform(node::Dismissal dismissal) {
+    if (dismissal.kind != node::Dismissal::Kind::kSucceeded && plan_.tree.leaves_nodes &&
+        plan_.tree.leaves_nodes()) {
+      dismissal = {node::Dismissal::Kind::kGivenUp, "the root has left the run"};
+    }
     membership_.dismiss_all(dismissal);
     if (membership_.empty()) dispatch(&RootShutdown::on_nodes_gone);
   }

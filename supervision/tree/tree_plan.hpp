@@ -52,6 +52,8 @@ struct TreePlan {
   /// Called one event at a time, on the thread that serves the workers and heartbeats. It must
   /// neither throw nor wait for a disk or a reader.
   std::function<void(const Event&)> notify;
+  /// If it is set and returns true as the tree ends, the nodes are to look for another root.
+  std::function<bool()> leaves_nodes;
   /// If set, it is called likewise when the run has failed, with `Coordinator::replay_point`.
   std::function<void(std::optional<ReplayPoint>)> keep_replay_point;
 };

@@ -2,13 +2,13 @@
 add_compile_options($<$<CONFIG:Debug>:-O1>)
 
 add_library(understudy_simulation STATIC
-  balance_referee.cpp
-  campaign.cpp describe.cpp faults.cpp job_thread.cpp model_job.cpp nodes.cpp referee.cpp referee_outcome.cpp root_shell.cpp
+  balance_referee.cpp campaign.cpp describe.cpp failover.cpp failover_hosts.cpp faults.cpp
+  job_thread.cpp model_job.cpp nodes.cpp referee.cpp referee_outcome.cpp root_shell.cpp
   schedule.cpp storage.cpp worker_shell.cpp world.cpp)
 target_link_libraries(understudy_simulation PUBLIC understudy_supervision PRIVATE fmt::fmt)
 understudy_own_code(understudy_simulation)
 # Some of rules.cmake replace these objects.
-set_property(SOURCE worker_shell.cpp world.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+set_property(SOURCE failover_hosts.cpp worker_shell.cpp world.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(understudy_simulate_main OBJECT main.cpp)
 target_link_libraries(understudy_simulate_main PUBLIC understudy_simulation)
@@ -33,7 +33,7 @@ set(machines messages/protocol/batch messages/protocol/failure
   supervision/core/balance supervision/core/coordinator_moves supervision/core/move_policy supervision/core/supervisor_moves
   supervision/core/checkpoint_tracker supervision/core/event_emitter supervision/core/coordinator
   supervision/core/device_health supervision/core/node_pool supervision/core/coordinator_pauses supervision/core/coordinator_recovery
-  supervision/core/restart_policy supervision/core/root_shutdown supervision/core/supervisor supervision/core/supervisor_nodes)
+  supervision/core/lease_rules supervision/core/restart_policy supervision/core/root_shutdown supervision/core/supervisor supervision/core/supervisor_nodes)
 set(link $<TARGET_OBJECTS:understudy_simulate_main> $<TARGET_OBJECTS:understudy_simulation>
          $<TARGET_FILE:understudy_base> $<TARGET_FILE:fmt::fmt> -lxxhash)
 add_test(NAME simulator_catches_missing_rules

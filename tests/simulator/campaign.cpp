@@ -2,9 +2,15 @@
 
 #include <exception>
 
+#include "tests/simulator/failover.hpp"
 #include "tests/simulator/world.hpp"
 
 namespace understudy::engine::simulation {
+namespace {
+
+constexpr std::uint64_t kSeedsForEachFailover = 8;
+
+}  // namespace
 
 Campaign run_schedules(std::uint64_t first_seed, std::uint64_t count,
                        const std::function<void(const std::string& line)>& print) {
@@ -13,6 +19,9 @@ Campaign run_schedules(std::uint64_t first_seed, std::uint64_t count,
     World world(draw_schedule(seed), {print, print != nullptr});
     try {
       while (!world.finished()) world.step();
+      if (seed % kSeedsForEachFailover == 0) {
+        for (const std::string& name : FailoverWorld(seed, print).run()) ++campaign.reached[name];
+      }
     } catch (const std::exception& error) {
       campaign.violation = "seed " + std::to_string(seed) + ": " + error.what();
       break;

@@ -230,3 +230,43 @@ rule("Nodes hear of a success only once the output is published" supervision/cor
   [[has_nodes && std::holds_alternative<Succeeded>(outcome)]] [[false]])
 rule("The root exits although a node never closes its link" supervision/core/root_shutdown.cpp
   [[actions_.emplace_back(StartTimer{kTimeForNodesToEnd});]] "")
+
+# The lease.
+set(lease supervision/core/lease_rules.cpp)
+rule("Lease: a node waits for a whole term" ${lease}
+  [[return deference + lease.term;]] [[return deference;]])
+rule("Lease: a renewal starts the wait again" ${lease}
+  [[ || seen_->version != lease.version]] "")
+rule("Lease: a failed look starts the wait again" ${lease}
+  [[void RenewalWatch::on_storage_error() { seen_.reset(); }]]
+  [[void RenewalWatch::on_storage_error() {}]])
+rule("Lease: a closed port shortens the wait" ${lease}
+  [[if (refused_by_ == lease.holder)]] [[if (false)]])
+rule("Lease: a vacant one is taken at once" ${lease}
+  [[if (lease.state == LeaseState::kVacant) return deference;]] "")
+rule("Lease: other hosts leave it to the root's nodes and to the user" ${lease}
+  [[standing_.lost_root ? Seconds(0) : standing_.deference;]] [[Seconds(0);]])
+rule("Lease: only a run that fails over is taken" ${lease}
+  [[if (!lease->fails_over) return Step::kWait;]] "")
+rule("Lease: a run that has ended is not taken" ${lease}
+  [[if (lease && lease->has_ended()) return knows_run_ ? Step::kLeave : Step::kWait;]] "")
+rule("Lease: a new host does not leave for the end of an earlier run" ${lease}
+  [[knows_run_ ? Step::kLeave : Step::kWait]] [[Step::kLeave]])
+rule("Lease: a stop is not taken for a failure" ${lease}
+  [[view.stop == StopRequest::kNone ? Step::kTakeOver : Step::kRecordStop]] [[Step::kTakeOver]])
+rule("Lease: a lost reply is no defeat" ${lease}
+  [[if (lease->holder == holder_) return Step::kLead;]] "")
+rule("Lease: only the newest generation counts" ${lease}
+  [[view.newest && view.newest->holder == own.holder]] [[view.newest.has_value()]])
+rule("Lease: a generation needs its predecessor" ${lease}
+  [[ && (own.generation == 0 || view.has_predecessor)]] "")
+rule("Lease: nodes report that they are cut off" ${lease}
+  [[cut_off ? Step::kReportCutOff : Step::kWait]] [[Step::kWait]])
+rule("Lease: a root on the smaller side yields" ${lease}
+  [[view.cut_off_nodes > hosts]] [[false]])
+rule("Lease: a root on the larger side stays" ${lease}
+  [[view.cut_off_nodes > hosts]] [[view.cut_off_nodes > 0]])
+rule("Lease: a new root removes the drafts of earlier ones" tests/simulator/failover_hosts.cpp
+  [[return draft < host.lease.generation;]] [[return false;]])
+rule("Lease: a root looks before it publishes" tests/simulator/failover_hosts.cpp
+  [[    if_held(host, [this, &host, rename] {]] [[    later(host, 0, [this, &host, rename] {]])

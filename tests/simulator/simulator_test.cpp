@@ -29,6 +29,14 @@ std::vector<std::string> all_that_must_be_reached() {
       "final checkpoint", "success", "partial success", "stop at a checkpoint",
       "failure: fatal error", "failure: recovery is off", "failure: third strike",
       "failure: budget spent", "failure: calls differ", "failure: peers differ"};
+  for (const std::string moment :
+       {"the root is killed", "the root dies in silence", "the root freezes", "the root is cut off",
+        "the root yields", "the root hands over", "the store is down", "loses a race",
+        "comes too late", "a lost reply is no defeat", "two roots at once", "a commit is refused",
+        "a draft is gone", "a root returns as a node", "a node records the stop",
+        "learns of the end from the lease", "success", "stop"}) {
+    names.push_back("lease: " + moment);
+  }
   names.insert(names.end(), kFaultNames.begin(), kFaultNames.end());
   for (const std::string fault : {"kill while ", "throw while ", "node lost while "}) {
     for (const char* moment :
