@@ -21,7 +21,7 @@ void clear(const RunStore& store, bool with_job_folders = true) {
   remove_parts(store);
   remove_failures(store);
   remove_run_files(store);
-  if (with_job_folders && !is_url(store.folder)) storage().remove_all(store.job_folders());
+  if (with_job_folders) Storage(kBriefRetries).remove_all(store.job_folders());
 }
 
 template <class Removal>

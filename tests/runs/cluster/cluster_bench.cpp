@@ -67,6 +67,15 @@ Ended ClusterBench::finish_with_replay_of(const Workers& workers) {
   return ended;
 }
 
+Json ClusterBench::await_root(std::size_t count) {
+  std::vector<Json> starts;
+  await("root " + std::to_string(count), [&] {
+    starts = Ended{.events = root->events()}.all("run_started");
+    return starts.size() >= count;
+  });
+  return starts[count - 1];
+}
+
 std::string ClusterBench::node_of(const Ended& ended, int worker) {
   std::string node;
   for (const Json& started : ended.all("worker_started")) {

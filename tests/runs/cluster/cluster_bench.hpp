@@ -48,6 +48,9 @@ class ClusterBench : public Bench {
   /// Checks too that those workers, and no others, have computed again.
   Ended finish_with_replay_of(const Workers& workers);
 
+  /// Waits for the `count`th root that writes to the first one's events, and returns its start.
+  Json await_root(std::size_t count);
+
   /// The node of a worker's last attempt.
   static std::string node_of(const Ended& ended, int worker);
 

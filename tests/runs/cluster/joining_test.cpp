@@ -277,7 +277,7 @@ BOOST_AUTO_TEST_CASE(mpirun_starts_a_cluster) {
   BOOST_TEST(ended.report.at("recoveries").size() == 1U);
 }
 
-BOOST_AUTO_TEST_CASE(hosts_are_started_through_a_remote_shell_and_end_with_the_root) {
+BOOST_AUTO_TEST_CASE(hosts_are_started_through_a_remote_shell_and_without_failover_end_with_the_root) {
   folder.write("remote shell",
                "[ $1 != 127.0.0.9 ] || exit 255\n"
                "cd /; SSH_CONNECTION='127.0.0.1 1 127.0.0.2 22' exec sh -c \"$2\"\n");
@@ -288,7 +288,7 @@ BOOST_AUTO_TEST_CASE(hosts_are_started_through_a_remote_shell_and_end_with_the_r
   expect_error(run(hosts + "localhost,127.0.0.9"), 69, {"127.0.0.9", "status 255"});
   expect_right(run(hosts + "localhost,127.0.0.9,127.0.0.2 --nodes 2"), kEightMixers);
 
-  root = start_held(hosts + "localhost,127.0.0.2", "5", 8);
+  root = start_held(hosts + "localhost,127.0.0.2 --failover off", "5", 8);
   const pid_t node = root->await_event({{"event", "node_joined"}}).at("pid");
   root->signal_root(SIGKILL);
   await_end_of(node);

@@ -90,9 +90,9 @@ BOOST_AUTO_TEST_CASE(a_stop_that_reaches_no_barrier_ends_with_the_grace) {
   for (const auto& node : nodes) BOOST_TEST(node->wait().status == 75);
 }
 
-BOOST_AUTO_TEST_CASE(the_nodes_of_a_killed_root_join_the_next_one_at_its_address) {
+BOOST_AUTO_TEST_CASE(without_failover_the_nodes_of_a_killed_root_join_the_next_one_at_its_address) {
   const ReservedPort port;
-  start_four("--listen " + port.at("127.0.0.1"));
+  start_four("--failover off --listen " + port.at("127.0.0.1"));
   const pid_t worker = root->pid_of(7);
   root->signal_root(SIGKILL);
   root->wait();
@@ -102,10 +102,10 @@ BOOST_AUTO_TEST_CASE(the_nodes_of_a_killed_root_join_the_next_one_at_its_address
   for (const auto& node : nodes) BOOST_TEST(node->wait().status == 0);
 }
 
-BOOST_AUTO_TEST_CASE(a_frozen_root_is_taken_over_and_harms_nothing_when_it_wakes) {
+BOOST_AUTO_TEST_CASE(without_failover_a_command_takes_over_from_a_frozen_root_that_harms_nothing) {
   // Its nodes go on calling there after it has ended.
   const ReservedPort port;
-  start_four("--heartbeat-timeout 1s --run-dir run --listen " + port.at("127.0.0.1"));
+  start_four("--failover off --heartbeat-timeout 1s --run-dir run --listen " + port.at("127.0.0.1"));
   expect_error(run(kEightMixers + " --run-dir run"), 2, {"is in use"});
   const std::unique_ptr<Running> first = std::move(root);
   first->signal_group(SIGSTOP);
