@@ -68,7 +68,8 @@ RunEnd lead(ClusterHost& host, const std::shared_ptr<Lease>& lease, StopSwitch& 
                         {.writer = standard_error(),
                          .is_standard_error = true,
                          .program = program_invocation_name,
-                         .by_resume = true});
+                         .by_resume = true,
+                         .appends_events = true});
   return invocation.launch(stop, stop_requester(stop), [&](RunRequest& request) {
     read_cluster(arguments, std::nullopt, request);
     request.options.cluster->takeover = {record.hosts, record.term / 2};

@@ -8,6 +8,7 @@
 #include "cli/output/whole_file.hpp"
 #include "formats/bytes/compression.hpp"
 #include "runs/cluster/shared_folders.hpp"
+#include "runs/launch/resolve.hpp"
 #include "storage/copy.hpp"
 
 namespace understudy::engine {
@@ -68,6 +69,7 @@ std::vector<std::string> divert_files(Arguments& arguments, const fs::path& run_
                                       RunSummary& run) {
   std::vector<std::string> warnings;
   std::vector<std::string> outputs;
+  const bool output_was_stream = follow(arguments.last("-o").value_or("-")).descriptor.has_value();
   run.diverted.clear();
   for (WrittenFile& file : files_written_by(arguments)) {
     if (!is_url(file.path) && file.path != "/dev/null" &&
@@ -86,6 +88,9 @@ std::vector<std::string> divert_files(Arguments& arguments, const fs::path& run_
     }
   }
   arguments.set("--output", outputs);
+  // The list of bad records would move with the output, but the workers have written it already.
+  if (output_was_stream && !is_url(run_folder) && !arguments.last("--bad-records"))
+    arguments.set("--bad-records", {kDefaultBadRecords});
   return warnings;
 }
 
@@ -95,9 +100,9 @@ void deliver_diverted_files(const Arguments& arguments, const LeaseRecord& last)
     if (diverted == last.run.diverted.end()) continue;
     const auto source = [&](const ByteSink& sink) { read_blocks(storage(), diverted->second, sink); };
     if (file.label == "events") {
-      SideFile events(file.path);
-      best_effort([&] { source([&](std::string_view lines) { events.append(lines); }); });
-      events.drain([] { return false; });
+      const auto events = SideFile::open(file.path, SideFile::Earlier::kKeep);
+      best_effort([&] { source([&](std::string_view lines) { events->append(lines); }); });
+      events->drain([] { return false; });
     } else if (!file.is_output() || last.state == LeaseState::kSucceeded) {
       ResultTarget target(file.path, {});
       write_whole(target, source, {});

@@ -77,7 +77,7 @@ detail::InputSetup setup_for(const RunRequest& request, const std::string& name,
   if (list.empty()) {
     const bool beside = !follow(request.output).descriptor &&
                         (!fs::exists(request.output) || fs::is_regular_file(request.output));
-    list = beside ? request.output.native() + ".bad-records.csv" : "understudy-bad-records.csv";
+    list = beside ? request.output.native() + ".bad-records.csv" : kDefaultBadRecords;
   }
   if (!is_first) list.replace_extension(name + list.extension().native());
   setup.bad_list = list;

@@ -9,6 +9,9 @@
 
 namespace understudy::engine {
 
+/// The list of bad records, if the output is not a file that it could lie beside.
+inline constexpr const char* kDefaultBadRecords = "understudy-bad-records.csv";
+
 /// Checks the parameters, inputs and outputs, and stamps the inputs. Throws InputError.
 JobDescription describe_job(const RunRequest& request);
 

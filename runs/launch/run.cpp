@@ -11,7 +11,7 @@ namespace understudy::engine {
 RunEnd run(const RunRequest& request, FileSystem& files, EventStream& events, StopSwitch& stop,
            Recorder* recorder) try {
   const LaunchContext context(request, files, events, stop, recorder);
-  ResolvedRequest resolved(request);
+  ResolvedRequest resolved(request, context.files.s3());
   const CommandKeys keys = identify_command(request, resolved.job, resolved.publisher.main_path());
   LockedRun locked(context, resolved, keys);
   if (recorder != nullptr) recorder->on_job(resolved.job, resolved.publisher.files());

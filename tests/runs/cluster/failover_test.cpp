@@ -77,14 +77,20 @@ BOOST_AUTO_TEST_CASE(one_root_after_another_is_killed_and_the_last_node_finishes
 
 BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_or_a_run_directory_keeps_its_id) {
   hold("5");
-  start_root(kEightMixers + kTwoHosts + " --checkpoint-every 1h --report report.json");
-  add_node();
+  const std::string command = kEightMixers + kTwoHosts +
+                              " --checkpoint-every 1h --report report.json --events events.jsonl";
+  root = start(command);
+  await("the root", [&] { return contains(root->messages(), "nodes join at "); });
+  address = text_after({.messages = root->messages()}, "nodes join at ");
+  start_node();
   await_held("5", 8);
+  const std::string id = ask("status").at("id");
   kill_root();
-  const Json second = await_root(2);
-  BOOST_TEST((second.at("id") == await_root(1).at("id") && second.at("resumed_from").is_null()));
+  await("the next root", [&] { return contains(nodes[0]->messages(), "nodes join at "); });
+  BOOST_TEST(contains(nodes[0]->messages(), "as run " + id));
   // The same command does not start a second run beside it.
-  nodes.push_back(start(kEightMixers + kTwoHosts + " --checkpoint-every 1h --report report.json"));
+  nodes.push_back(start(command));
+  await("it to join", [&] { return contains(nodes[1]->messages(), "joined the run at"); });
   expect_success();
 }
 
