@@ -194,9 +194,11 @@ int run_command(const std::string& command, const detail::JobType& type,
   const std::optional<Launched> launched = launch_of(arguments);
   const bool is_node = launched && launched->rank != 0;
   StopSwitch stop;
-  const RunSignals signals(stop, is_node || arguments.flag("--quiet") || arguments.flag("--silent"));
+  const RunSignals signals(stop,
+                           is_node || arguments.flag("--quiet") || arguments.flag("--silent"));
   if (is_node) {
-    ClusterHost host{read_join(arguments, launched), [&](const std::string&) { return type; }, true};
+    ClusterHost host{read_join(arguments, launched), [&](const std::string&) { return type; },
+                     true};
     return exit_status(serve_in_cluster(host, stop).status);
   }
 
@@ -209,7 +211,8 @@ int run_command(const std::string& command, const detail::JobType& type,
   if (const auto folder = arguments.last("--run-dir"); folder && !resume.by_resume) {
     const std::optional<LeaseRecord> lease = newest_lease(*folder);
     if (lease && lease->looks_alive() && (lease->run.failovers > 0 || lease->host != host_name())) {
-      RunRequest request{.command = encode(own_command(job_name(type), {words.begin(), words.end()}))};
+      RunRequest request{.command =
+                             encode(own_command(job_name(type), {words.begin(), words.end()}))};
       complete(request);
       if (is_run_of(request, lease))
         return exit_status(follow_run(type, arguments, launched, {}, stop).status);

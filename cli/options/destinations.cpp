@@ -98,7 +98,9 @@ void deliver_diverted_files(const Arguments& arguments, const LeaseRecord& last)
   for (const WrittenFile& file : files_written_by(arguments)) {
     const auto diverted = last.run.diverted.find(file.label);
     if (diverted == last.run.diverted.end()) continue;
-    const auto source = [&](const ByteSink& sink) { read_blocks(storage(), diverted->second, sink); };
+    const auto source = [&](const ByteSink& sink) {
+      read_blocks(storage(), diverted->second, sink);
+    };
     if (file.label == "events") {
       const auto events = SideFile::open(file.path, SideFile::Earlier::kKeep);
       best_effort([&] { source([&](std::string_view lines) { events->append(lines); }); });

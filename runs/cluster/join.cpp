@@ -74,7 +74,7 @@ class Membership {
       setup.job_description = encode(job);
     }
     node::Ready ready{.devices = devices_of_model(setup.node_config.device_model),
- .cores = usable_cores()};
+                      .cores = usable_cores()};
 
     was_welcomed_ = known_.has_taken_part = true;
     known_.folder = setup.run_folder;
@@ -88,9 +88,9 @@ class Membership {
   }
 
   void check_run_folder(const ProcessSetup& setup, std::uint64_t root) {
-    LeaseFiles files(setup.run_folder, {.patience = known_.has_taken_part ? Retries().patience
-                                                                          : request_.timeout,
-                                        .cancelled = [this] { return stop_.requested(); }});
+    LeaseFiles files(setup.run_folder,
+                     {.patience = known_.has_taken_part ? Retries().patience : request_.timeout,
+                      .cancelled = [this] { return stop_.requested(); }});
     for (const Stopwatch waited;; std::this_thread::sleep_for(kBetweenLooks)) {
       const std::optional<LeaseRecord> lease = files.look().record;
       if (lease && lease->holder == root) break;

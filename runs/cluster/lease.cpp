@@ -13,7 +13,8 @@ namespace {
 
 // A shorter term would cost a store more requests than it saves time.
 constexpr Seconds kShortestTerm{0.5};
-// The lease stays a small file, so `status` lists the workers of a larger run only on its root's host.
+// The lease stays a small file, so `status` lists the workers of a larger run only on its root's
+// host.
 constexpr std::size_t kMostSampleBytes = 48'000;
 constexpr std::size_t kMostMessageBytes = 4'000;
 constexpr Seconds kTimeToRelease{2};

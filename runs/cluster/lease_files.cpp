@@ -22,7 +22,8 @@ constexpr std::string_view kAddressOfRelease1 = "understudy.address";
 constexpr std::array kLeaseStates{"held", "vacant", "succeeded", "stopped", "failed"};
 
 std::string lease_name(std::uint64_t generation) {
-  return generation == 0 ? std::string(kLeasePrefix) : fmt::format("{}-{}", kLeasePrefix, generation);
+  return generation == 0 ? std::string(kLeasePrefix)
+                         : fmt::format("{}-{}", kLeasePrefix, generation);
 }
 
 std::set<std::uint64_t> generations_among(const std::vector<std::string>& names) {

@@ -20,7 +20,7 @@ struct RunSummary {
   std::uint32_t nodes = 0;  ///< As in --nodes; 0 unless it is a cluster.
   bool on_gpus = false;
   std::string build;
-  std::string command;  ///< An encoded `StoredCommand`.
+  std::string command;                       ///< An encoded `StoredCommand`.
   std::string code_digest, data_digest;      ///< Of an `InterpretedJob`.
   std::map<std::string, std::string> pipes;  ///< Their hashes, by the names of their inputs.
   /// The files that this root writes in the run directory, since it cannot reach their places.

@@ -19,7 +19,8 @@ constexpr Seconds kTimeForKey{2};
 
 // The nodes of a lost root go first, and then a root that the user or a launcher may be starting.
 Seconds deference_of(const JoinRequest& request, const KnownRun& known) {
-  const bool expects_root = !request.cluster.address.host.empty() || !request.cluster.launch.empty();
+  const bool expects_root =
+      !request.cluster.address.host.empty() || !request.cluster.launch.empty();
   return expects_root || known.has_taken_part ? request.timeout / 2
                                               : std::min(request.timeout / 2, Seconds(5));
 }
@@ -54,9 +55,9 @@ RootFinder::~RootFinder() {
 
 RootFinder::Found RootFinder::find() {
   while (!stop_.requested()) {
-    const Seconds pause = std::clamp(lease_ ? lease_->renewal_interval() / 8
-                                            : Seconds(waited_.seconds() / 2),
-                                     kShortestPause, kLongestPause);
+    const Seconds pause =
+        std::clamp(lease_ ? lease_->renewal_interval() / 8 : Seconds(waited_.seconds() / 2),
+                   kShortestPause, kLongestPause);
     const Stopwatch turn;
     if (std::shared_ptr<Session> root = request_.works ? dial(pause) : nullptr) return root;
     const std::string address = lease_ ? lease_->address : "";
@@ -122,7 +123,8 @@ std::optional<RootFinder::Found> RootFinder::act_on(LeaseCandidate::Step step,
     }
     case Step::kTakeOver:
       if (lease_->run.build != build_id()) {
-        throw Unavailable("this host cannot take the run over: it runs another build of the program");
+        throw Unavailable(
+            "this host cannot take the run over: it runs another build of the program");
       }
       if (!request_.works) break;
       if (auto won = Lease::try_to_take(*files_, lease_after(*lease_))) return won;
@@ -158,7 +160,8 @@ std::vector<HostPort> RootFinder::addresses() {
   if (!cluster.launch.empty() && request_.run_folder.empty() && !has_moved) {
     const std::filesystem::path file = address_file(cluster.launch);
     if (const auto left = parse_address(read_small_file(file).value_or(""))) found.push_back(*left);
-    problem_ = "it has not written its address to " + file.native() + ", which all hosts must share";
+    problem_ =
+        "it has not written its address to " + file.native() + ", which all hosts must share";
   } else if (cluster.launch.empty() && !cluster.address.host.empty() && !has_moved) {
     found.push_back(cluster.address);
   } else if (!store_down_) {

@@ -51,9 +51,8 @@ std::vector<RunEntry> stray_runs(const std::vector<RunEntry>& runs) {
   for (const std::string& name : real_file_system().list(default_runs_folder())) {
     const fs::path folder = weakly_canonical(default_runs_folder() / name);
     const RunStore store{.folder = folder};
-    const bool is_of_run =
-        is_directory(store.manifests()) || is_directory(folder / kStagedInputsName) ||
-        newest_lease(folder);
+    const bool is_of_run = is_directory(store.manifests()) ||
+                           is_directory(folder / kStagedInputsName) || newest_lease(folder);
     if (!is_of_run || std::ranges::count(runs, folder.native(), &RunEntry::run_dir) != 0) continue;
     strays.push_back({.run_dir = folder, .launches = {{.state = "interrupted"}}});
   }

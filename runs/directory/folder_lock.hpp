@@ -51,8 +51,9 @@ class FolderLock {
   /// A URL, or else absolute, with no symbolic link in it.
   const std::filesystem::path& folder() const { return folder_; }
 
-  /// Call it before changing the folder. It takes the lease if the folder has one or is in a bucket,
-  /// or if it is for a cluster. Throws InputError, or FolderInUse if a node has been quicker.
+  /// Call it before changing the folder. It takes the lease if the folder has one or is in a
+  /// bucket, or if it is for a cluster. Throws InputError, or FolderInUse if a node has been
+  /// quicker.
   void take_lease(Seconds term, bool for_cluster);
   /// Null if none was needed.
   Lease* lease() const { return lease_.get(); }

@@ -117,7 +117,8 @@ TreePlan Execution::start() {
   StoredRun& stored = run_.stored;
   context_.require_lease();
   if (lease_ != nullptr)
-    publisher.fence(lease_->record().generation, [&context = context_] { context.require_lease(); });
+    publisher.fence(lease_->record().generation,
+                    [&context = context_] { context.require_lease(); });
   publisher.remove_leftovers(stored.folder());
   for (const auto& lock : std::exchange(run_.unfinished.to_discard, {}))
     remove_stored_run(*lock, "");

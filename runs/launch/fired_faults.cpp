@@ -26,7 +26,8 @@ void warn_of_unfired_faults(const std::string& staging_folder, std::span<const F
                             EventStream& events) {
   for (std::size_t fault = 0; fault < faults.size(); ++fault) {
     bool fired = true;
-    best_effort([&] { fired = Storage(kBriefRetries).get(mark_of(staging_folder, fault)).has_value(); });
+    best_effort(
+        [&] { fired = Storage(kBriefRetries).get(mark_of(staging_folder, fault)).has_value(); });
     if (fired) continue;
     events.warn("--fault " + to_string(faults[fault]) +
                 " never fired: that worker did not reach that point in this run");

@@ -27,18 +27,17 @@ void LaunchContext::require_lease() const {
 LeaseListener::LeaseListener(const LaunchContext& context, Lease* lease) : context_(context) {
   context.lease = lease;
   if (lease == nullptr) return;
-  lease->set_listener(
-      {.on_lost = [&context] { context.lease_loss.abort(); },
-       .on_stop =
-           [&stop = context.stop](StopRequest request) {
-             if (request == StopRequest::kAtOnce) return stop.abort();
-             if (!stop.requested()) stop.request();
-           },
-       .status_sample =
-           [recorder = context.recorder] {
-             return recorder != nullptr ? recorder->status_sample() : "";
-           },
-       .cancelled = context.gives_up});
+  lease->set_listener({.on_lost = [&context] { context.lease_loss.abort(); },
+                       .on_stop =
+                           [&stop = context.stop](StopRequest request) {
+                             if (request == StopRequest::kAtOnce) return stop.abort();
+                             if (!stop.requested()) stop.request();
+                           },
+                       .status_sample =
+                           [recorder = context.recorder] {
+                             return recorder != nullptr ? recorder->status_sample() : "";
+                           },
+                       .cancelled = context.gives_up});
 }
 
 LeaseListener::~LeaseListener() {

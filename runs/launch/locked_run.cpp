@@ -54,7 +54,8 @@ bool LockedRun::worth_keeping(const RunEnd& end, bool has_failure_records) const
 void LockedRun::clean_up(RunEnd& end, bool has_failure_records, EventStream& events) {
   // Without an end in the lease, the run may go on under another root.
   if (const Lease* lease = lock->lease();
-      lease != nullptr && !lease->record().has_ended() && (lease->is_open() || end.taken_over || planned.request.takeover)) {
+      lease != nullptr && !lease->record().has_ended() &&
+      (lease->is_open() || end.taken_over || planned.request.takeover)) {
     end.checkpoint = stored.checkpoint();
     end.kept_folder = stored.folder();
     const std::optional<LeaseRecord> last = newest_lease(stored.folder());

@@ -30,8 +30,7 @@ void require_same_stamps(const JobDescription& job) {
 
 RunEnd replay(const ReplayRequest& request) {
   const std::optional<Manifest> manifest = manifest_of(request.run);
-  const RunStore store{&storage(), request.run.run_dir,
-                       manifest ? manifest->run : RunId()};
+  const RunStore store{&storage(), request.run.run_dir, manifest ? manifest->run : RunId()};
   const std::optional<KeptReplay> kept = manifest ? read_kept_replay(store) : std::nullopt;
   if (!kept) {
     throw InputError(fmt::format(

@@ -49,7 +49,8 @@ std::optional<RunEntry> run_in(const fs::path& folder) {
   if (!is_url(folder) && !is_directory(folder, missing)) return std::nullopt;
   Storage files(kBriefRetries);
   std::optional<Manifest> manifest = ManifestChain(files, folder).found();
-  if (const auto lease = manifest ? std::nullopt : newest_lease(folder); lease && lease->run.id != 0)
+  if (const auto lease = manifest ? std::nullopt : newest_lease(folder);
+      lease && lease->run.id != 0)
     manifest = {.run = RunId(lease->run.id), .command = lease->run.command};
   if (!manifest) return std::nullopt;
   RunEntry run{.id = id_of(manifest->run),
@@ -74,7 +75,8 @@ RunEntry find_run(const std::string& given, const std::function<bool(const RunEn
       runs = with_current_state(Registry().named(
           given.substr(given.size() > 1 && given[0] == '@' ? 1 : 0), kMaxRunsOfOneName));
     }
-    if (runs.empty() && given.size() >= kLeastDigits && !is_url(given) && !fs::is_directory(given)) {
+    if (runs.empty() && given.size() >= kLeastDigits && !is_url(given) &&
+        !fs::is_directory(given)) {
       runs = with_current_state(Registry().with_id_prefix(given));
       if (runs.size() > 1)
         throw InputError(fmt::format("the ids of several runs start with {}", given));

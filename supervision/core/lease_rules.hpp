@@ -40,7 +40,8 @@ struct LeaseView {
   std::optional<LeaseTerms> newest;
   bool has_predecessor = false;  ///< The generation before the newest is still there.
   StopRequest stop = StopRequest::kNone;
-  std::uint32_t cut_off_nodes = 0;  ///< Nodes of the newest root that say that they cannot reach it.
+  std::uint32_t cut_off_nodes =
+      0;  ///< Nodes of the newest root that say that they cannot reach it.
 };
 
 /// Whether a host that has tried to create `own` is now the root. Generations are removed only when

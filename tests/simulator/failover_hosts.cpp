@@ -120,7 +120,8 @@ std::uint32_t FailoverWorld::hosts_of(const Host& root) const {
 }
 
 void FailoverWorld::lead(Host& host, const LeaseTerms& lease) {
-  if (std::ranges::count(hosts_, Host::Role::kRoot, &Host::role) != 0) note(host, "two roots at once");
+  if (std::ranges::count(hosts_, Host::Role::kRoot, &Host::role) != 0)
+    note(host, "two roots at once");
   take_role(host, Host::Role::kRoot);
   host.lease = lease;
   host.is_stopping = host.is_ending = false;
@@ -183,7 +184,9 @@ void FailoverWorld::if_held(Host& host, const Step& then) {
       [this, &host, then](const LeaseView& seen) {
         still_holds(seen, host.lease) ? then() : depose(host);
       },
-      [this, &host, then] { later(host, kTerm / 4, [this, &host, then] { if_held(host, then); }); });
+      [this, &host, then] {
+        later(host, kTerm / 4, [this, &host, then] { if_held(host, then); });
+      });
 }
 
 void FailoverWorld::work(Host& host) {

@@ -38,7 +38,8 @@ BOOST_AUTO_TEST_CASE(a_run_on_one_host_recovers_and_resumes_and_is_cleaned) {
 
   BOOST_TEST(run(job + " --fault kill-root:0@9").status == 128 + SIGKILL);
   BOOST_TEST(ask("status " + run_dir).at("checkpoint") == 8);
-  const Ended resumed = shell("UNDERSTUDY_HOME=elsewhere exec \"$T\" resume " + run_dir + " --json");
+  const Ended resumed =
+      shell("UNDERSTUDY_HOME=elsewhere exec \"$T\" resume " + run_dir + " --json");
   BOOST_TEST_REQUIRE(resumed.status == 0, resumed.messages);
   BOOST_TEST(Json::parse(resumed.standard_output).at("resumed_from") == 8);
   BOOST_TEST((output() == undisturbed(kMixer)));
@@ -124,10 +125,10 @@ BOOST_AUTO_TEST_CASE(a_graph_from_a_pipe_reaches_every_host_and_the_next_root) {
   const std::string job = "pagerank --iterations 30 --workers 4 ";
   const std::string expected = shell("exec \"$U\" run " + job + "graph.txt").standard_output;
   const auto node = start_shell("UNDERSTUDY_HOME=other exec \"$U\" join --key key " + run_dir);
-  const Ended killed =
-      shell("gzip <graph.txt | exec \"$U\" run " + job + "- -o " + run_dir + "/ranks.tsv" + in_bucket +
-            " --nodes 2 --listen 127.0.0.1:0 --key key --checkpoint-every 1h --fault kill-root:0@9 &"
-            " wait; exec kill -9 $$");
+  const Ended killed = shell(
+      "gzip <graph.txt | exec \"$U\" run " + job + "- -o " + run_dir + "/ranks.tsv" + in_bucket +
+      " --nodes 2 --listen 127.0.0.1:0 --key key --checkpoint-every 1h --fault kill-root:0@9 &"
+      " wait; exec kill -9 $$");
   const Ended ended = node->wait();
   BOOST_TEST((ended.status == 0 && ended.says("has taken the run over")), ended.messages);
   BOOST_TEST((engine::storage().get(run_dir + "/ranks.tsv") == expected));

@@ -277,7 +277,8 @@ BOOST_AUTO_TEST_CASE(mpirun_starts_a_cluster) {
   BOOST_TEST(ended.report.at("recoveries").size() == 1U);
 }
 
-BOOST_AUTO_TEST_CASE(hosts_are_started_through_a_remote_shell_and_without_failover_end_with_the_root) {
+BOOST_AUTO_TEST_CASE(
+    hosts_are_started_through_a_remote_shell_and_without_failover_end_with_the_root) {
   folder.write("remote shell",
                "[ $1 != 127.0.0.9 ] || exit 255\n"
                "cd /; SSH_CONNECTION='127.0.0.1 1 127.0.0.2 22' exec sh -c \"$2\"\n");

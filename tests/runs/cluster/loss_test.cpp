@@ -105,7 +105,8 @@ BOOST_AUTO_TEST_CASE(without_failover_the_nodes_of_a_killed_root_join_the_next_o
 BOOST_AUTO_TEST_CASE(without_failover_a_command_takes_over_from_a_frozen_root_that_harms_nothing) {
   // Its nodes go on calling there after it has ended.
   const ReservedPort port;
-  start_four("--failover off --heartbeat-timeout 1s --run-dir run --listen " + port.at("127.0.0.1"));
+  start_four("--failover off --heartbeat-timeout 1s --run-dir run --listen " +
+             port.at("127.0.0.1"));
   expect_error(run(kEightMixers + " --run-dir run"), 2, {"is in use"});
   const std::unique_ptr<Running> first = std::move(root);
   first->signal_group(SIGSTOP);

@@ -1,12 +1,12 @@
 // Hosts that share nothing but a bucket and a key, each with a network and a disk of its own.
-#include "storage/storage.hpp"
+#include "runs/cluster/lease_files.hpp"
 #include "tests/runs/cluster/network.hpp"
 #include "tests/storage/test_store.hpp"
 
 namespace understudy::testing {
 namespace {
 
-const std::string kLongJob = kEightMixers + " --steps 400";
+const std::string kLongJob = kEightMixers + " --steps 600";
 
 struct SpotCluster : Network {
   SpotCluster() {
@@ -26,7 +26,8 @@ struct SpotCluster : Network {
     return start_shell("export " + store->environment() + " KEY=\"$(cat key)\"; exec " +
                        hosts[host] + R"( unshare --mount sh -ec '
         mount -t tmpfs none "$PWD"; cd "$PWD"; echo "$KEY" >key; touch hold-finish; exec "$@"
-      ' sh "$T" )" + words + " --key key");
+      ' sh "$T" )" + words +
+                       " --key key");
   }
 
   void join(int host) { machines.at(host) = start_on(host, "join --run-dir " + url + "/run"); }
@@ -35,7 +36,8 @@ struct SpotCluster : Network {
 
   /// Returns the root's process once all workers are at work under it, or have reached the end.
   pid_t await_progress(pid_t unless = 0) {
-    await("the run to begin", [&] { return !engine::storage().list(url + "/run/manifests").empty(); });
+    await("the run to begin",
+          [&] { return !engine::storage().list(url + "/run/manifests").empty(); });
     const Json before = status().at("checkpoint");
     Json now;
     const auto goes_on = [&] {
@@ -47,13 +49,27 @@ struct SpotCluster : Network {
     return now["launches"].back().at("pid");
   }
 
-  void await_message(int host, const std::string& text) {
-    await(text, [&] { return contains(machines[host]->messages(), text); });
+  void await_all_hosts() {
+    await(
+        "four hosts", [&] { return engine::newest_lease(url + "/run").value().hosts == 4; },
+        kSeldom);
+  }
+
+  void replace_root(const std::function<void(int)>& strike,
+                    const std::function<void(int)>& restore) {
+    const pid_t old_root = await_progress();
+    const auto found = std::ranges::find(machines, old_root, &Running::pid);
+    const auto host = static_cast<int>(found - machines.begin());
+    strike(host);
+    await_progress(old_root);
+    restore(host);
+    await_all_hosts();
   }
 
   void expect_success() {
     for (const auto& machine : machines) {
-      if (machine) std::filesystem::remove("/proc/" + std::to_string(machine->pid()) + "/cwd/hold-finish");
+      if (machine)
+        std::filesystem::remove("/proc/" + std::to_string(machine->pid()) + "/cwd/hold-finish");
     }
     for (const auto& machine : machines) {
       if (!machine) continue;
@@ -87,31 +103,17 @@ BOOST_AUTO_TEST_CASE(every_host_is_killed_and_replaced_in_turn) {
     join(host + 4);
     await_progress(killed);
   }
-  for (int host = 4; host < 8; ++host) await_message(host, " the run ");
+  await_all_hosts();
   expect_success();
 }
 
-BOOST_AUTO_TEST_CASE(a_frozen_root_is_replaced_and_returns_as_a_node) {
-  machines[0]->signal_group(SIGSTOP);
-  await_progress(machines[0]->pid());
-  machines[0]->signal_group(SIGCONT);
-  await_message(0, "joined the run at");
-  expect_success();
-}
-
-BOOST_AUTO_TEST_CASE(a_root_that_is_cut_off_is_replaced_and_returns_as_a_node) {
-  drop_at(0, "");
-  await_progress(machines[0]->pid());
-  heal(0);
-  await_message(0, "joined the run at");
-  expect_success();
-}
-
-BOOST_AUTO_TEST_CASE(a_root_that_reaches_only_the_store_yields_to_its_nodes) {
-  drop_at(0, "ip saddr != 10.7.0.100");
-  await_progress(machines[0]->pid());
-  heal(0);
-  await_message(0, "joined the run at");
+BOOST_AUTO_TEST_CASE(a_root_that_freezes_or_is_cut_off_is_replaced_and_returns_as_a_node) {
+  replace_root([&](int host) { machines[host]->signal_group(SIGSTOP); },
+               [&](int host) { machines[host]->signal_group(SIGCONT); });
+  const auto reconnect = [&](int host) { heal(host); };
+  replace_root([&](int host) { drop_at(host, ""); }, reconnect);
+  // This one still renews its lease, so its nodes must have it yield.
+  replace_root([&](int host) { drop_at(host, "ip saddr != 10.7.0.100"); }, reconnect);
   expect_success();
 }
 
