@@ -37,6 +37,7 @@ constexpr std::array kSections{
     Section{"startup", measure_startup, "a run on ten edges, against mpirun"},
     Section{"python", measure_python, "frames, Parquet, all-reduces and PyTorch, against peers"},
     Section{"recovery", measure_recovery, "what a killed worker costs"},
+    Section{"failover", measure_failover, "what lost hosts cost, the root's among them"},
     Section{"growth", measure_growth, "ten times the edges, and ten times the supersteps"},
     Section{"load", measure_load, "numbers against text ids"},
     Section{"watching", measure_watching, "what recording a run costs"},
@@ -59,6 +60,8 @@ void add_options(CLI::App& app, Settings& settings, Words& sections, std::string
   app.add_option("--python", settings.python,
                  "A Python with the peers, such as NetworKit and PyTorch (default: Debian's)")
       ->check(CLI::ExistingFile);
+  app.add_option("--bucket", settings.bucket,
+                 "An s3:// prefix for the run directories of failover (default: a folder)");
   app.add_flag("--no-peers", settings.no_peers, "Leave out Open MPI and the peers in Python");
   app.add_option("--turns", settings.turns, "Runs of each contender (default: 3; 1 with --small)")
       ->check(CLI::Range(1, 1000));

@@ -24,6 +24,7 @@ struct Settings {
   std::string baseline;  ///< Another build of `understudy`.
   std::string grape;     ///< libgrape-lite's `run_app`.
   std::string gapbs;     ///< The folder of its programs.
+  std::string bucket;    ///< An s3:// prefix.
   std::string python = "/usr/bin/python3";
   bool no_peers = false;
   bool small = false;
@@ -78,6 +79,7 @@ void measure_all_reduce(Suite& suite);
 void measure_startup(Suite& suite);
 void measure_python(Suite& suite);
 void measure_recovery(Suite& suite);
+void measure_failover(Suite& suite);
 void measure_growth(Suite& suite);
 void measure_load(Suite& suite);
 void measure_watching(Suite& suite);

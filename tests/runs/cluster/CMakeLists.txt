@@ -5,4 +5,5 @@ understudy_test(cluster SOURCES cluster_bench.cpp joining_test.cpp loss_test.cpp
   LIBRARIES understudy_test_bench understudy_test_store understudy_messages understudy_runs)
 # As for end_to_end_replay.
 set_property(TEST cluster_losing_hosts APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=handle_segv=0)
-understudy_test_entry(cluster_sbatch_example bash "${CMAKE_CURRENT_SOURCE_DIR}/sbatch_test.sh")
+understudy_test_entry(cluster_sbatch_example bash "${CMAKE_CURRENT_SOURCE_DIR}/sbatch_test.sh"
+                      "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
