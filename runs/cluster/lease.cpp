@@ -17,7 +17,7 @@ constexpr Seconds kShortestTerm{0.5};
 // host.
 constexpr std::size_t kMostSampleBytes = 48'000;
 constexpr std::size_t kMostMessageBytes = 4'000;
-constexpr Seconds kTimeToRelease{2};
+constexpr Seconds kTimeToRelease{3};
 
 }  // namespace
 
@@ -166,7 +166,7 @@ bool Lease::end(LeaseState state, const std::string& message) {
 }
 
 void Lease::release() {
-  LeaseFiles files(folder(), {.patience = kTimeToRelease, .stall = kTimeToRelease});
+  LeaseFiles files(folder(), {.patience = kTimeToRelease / 3, .stall = kTimeToRelease});
   if (!still_holds(files.look().view, record_)) return;
   if (discarded_) return files.remove_all(std::nullopt);
   if (!is_open_ && !record_.has_ended() && record_.run.failovers == 0)

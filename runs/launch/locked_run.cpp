@@ -58,7 +58,8 @@ void LockedRun::clean_up(RunEnd& end, bool has_failure_records, EventStream& eve
       (lease->is_open() || end.taken_over || planned.request.takeover)) {
     end.checkpoint = stored.checkpoint();
     end.kept_folder = stored.folder();
-    const std::optional<LeaseRecord> last = newest_lease(stored.folder());
+    const std::optional<LeaseRecord> last =
+        end.taken_over ? newest_lease(stored.folder()) : std::nullopt;
     if (last && last->released && last->state == LeaseState::kSucceeded &&
         last->run.launch == lease->record().run.launch && !options.recovery.keep_final) {
       remove_late_files(stored.folder());

@@ -4,7 +4,8 @@
 // begins a superstep after the one from which it has resumed.
 //
 // Throughput: each of the four hosts is killed in turn, the root first, 20 s apart, and a
-// replacement joins at once. The run takes about 80 s when calm, and must give the calm run's bytes.
+// replacement joins at once. The run takes about 80 s when calm, and must give the calm run's
+// bytes.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
@@ -159,7 +160,8 @@ Reading run_with_losses(Suite& suite, int rounds, double interval, std::string& 
   if (end.at("status") != "succeeded") throw std::runtime_error("the run ended with " + end.dump());
   const double ended = end.at("time");
   const std::string own(engine::MappedFile(suite.runner.file("result.tsv")).text());
-  if (!result.empty() && own != result) throw std::runtime_error("the lost hosts changed the result");
+  if (!result.empty() && own != result)
+    throw std::runtime_error("the lost hosts changed the result");
   result = own;
   return {{"seconds", ended - began},
           {"supersteps a second", rounds / (ended - began)},
@@ -171,7 +173,8 @@ void compare_throughput(Suite& suite) {
   const int trial_rounds = suite.size(100, 2000);
   std::string result;
   const double rate = run_with_losses(suite, trial_rounds, 0, result).at("supersteps a second");
-  const int rounds = std::max(1, static_cast<int>(rate * interval * suite.size<double>(kHosts, 0.75)));
+  const int rounds =
+      std::max(1, static_cast<int>(rate * interval * suite.size<double>(kHosts, 0.75)));
   result.clear();
   const Comparison runs = suite.scores.compare(
       fmt::format("kron pagerank on {} hosts, {} supersteps", kHosts, rounds),
@@ -186,11 +189,10 @@ void compare_throughput(Suite& suite) {
 }  // namespace
 
 void measure_failover(Suite& suite) {
-  const Comparison times =
-      suite.compare("kron pagerank: seconds from the loss of the root",
-                    {"new root", "work goes on", "heartbeat timeouts"},
-                    {{"killed", [&] { return fail_over(suite, SIGKILL); }},
-                     {"frozen", [&] { return fail_over(suite, SIGSTOP); }}});
+  const Comparison times = suite.compare("kron pagerank: seconds from the loss of the root",
+                                         {"new root", "work goes on", "heartbeat timeouts"},
+                                         {{"killed", [&] { return fail_over(suite, SIGKILL); }},
+                                          {"frozen", [&] { return fail_over(suite, SIGSTOP); }}});
   for (const std::string loss : {"killed", "frozen"}) {
     suite.scores.score("heartbeat timeouts until work goes on after the root is " + loss,
                        times(loss, "heartbeat timeouts"), at_most(3));

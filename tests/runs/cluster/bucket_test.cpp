@@ -70,16 +70,13 @@ BOOST_AUTO_TEST_CASE(a_store_that_ignores_conditional_writes_is_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(lost_replies_cost_neither_the_lease_nor_a_commit) {
-  const auto lose_replies = [&](const std::string& target) {
-    store.proxy().inject(
-        {.kind = StoreFault::Kind::kDropReply,
-         .method = "PUT",
-         .target = target,
-         .times = 100,
-         .when = [](const SeenRequest& put) { return put.headers.contains("if-none-match"); }});
+  const auto is_first_try = [tried = std::set<std::string>()](const SeenRequest& put) mutable {
+    return put.headers.contains("if-none-match") && tried.insert(put.target).second;
   };
-  lose_replies("understudy.lease");
-  lose_replies(".manifest");
+  store.proxy().inject({.kind = StoreFault::Kind::kDropReply,
+                        .method = "PUT",
+                        .times = StoreFault::kAlways,
+                        .when = is_first_try});
   start_four(in_bucket);
   root->signal_group(SIGKILL);
   BOOST_TEST(await_root(2).at("resumed_from") == 3);
