@@ -75,17 +75,20 @@ std::string spell_command(const std::vector<std::string>& words) {
   return shell_word(program_invocation_name) + " " + shell_command(words);
 }
 
-// Joins the run in `folder`, whose root this command would have been, or has been until now.
+// Joins the run whose root this command would have been, or has been until now.
 RunEnd follow_run(const detail::JobType& type, const Arguments& arguments,
-                  const std::optional<Launched>& launched, KnownRun known, StopSwitch& stop) {
-  RunRequest as_root;
-  read_cluster(arguments, launched, as_root);
-  ClusterHost host{read_join(arguments, launched), [&](const std::string&) { return type; },
-                   arguments.flag("--quiet") || arguments.flag("--silent"), std::move(known)};
+                  const std::optional<Launched>& launched, const RunEnd& as_root,
+                  StopSwitch& stop) {
+  RunRequest request;
+  read_cluster(arguments, launched, request);
+  ClusterHost host{read_join(arguments, launched),
+                   [&](const std::string&) { return type; },
+                   arguments.flag("--quiet") || arguments.flag("--silent"),
+                   {as_root.kept_folder, as_root.joins_with.value_or(std::vector<std::string>())}};
   host.request.cluster.address = {};
   host.request.cluster.launch.clear();
   host.request.launched = false;
-  host.request.works = as_root.options.cluster.value().root_works;
+  host.request.works = request.options.cluster.value().root_works;
   host.known.has_taken_part = true;
   if (!arguments.flag("--silent")) {
     say_without_waiting("warning: another process is the root of this run now, so this one " +
@@ -100,7 +103,7 @@ RunEnd follow_run(const detail::JobType& type, const Arguments& arguments,
   std::optional<LeaseRecord> last = files.look().record;
   while (last && !last->released && !lapses(files, *last)) last = files.look().record;
   if (!last || !last->has_ended()) return end;
-  deliver_diverted_files(arguments, *last);
+  deliver_diverted_files(arguments, *last, as_root.streamed);
   unmark_folders(local_files, last->run.launch);
   return end;
 }
@@ -226,7 +229,7 @@ int run_command(const std::string& command, const detail::JobType& type,
   if (resume.shows_report && !end.joins_with) std::cout << invocation->report() << std::flush;
   if (end.joins_with) {
     invocation.reset();
-    end = follow_run(type, arguments, launched, {end.kept_folder, *end.joins_with}, stop);
+    end = follow_run(type, arguments, launched, end, stop);
   }
   if (end.job_may_be_running) {
     // Static destructors would destroy what the job's thread still uses.

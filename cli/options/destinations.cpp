@@ -94,10 +94,19 @@ std::vector<std::string> divert_files(Arguments& arguments, const fs::path& run_
   return warnings;
 }
 
-void deliver_diverted_files(const Arguments& arguments, const LeaseRecord& last) {
+void deliver_diverted_files(const Arguments& arguments, const LeaseRecord& last,
+                            const std::map<std::string, Streamed>& streamed) {
   for (const WrittenFile& file : files_written_by(arguments)) {
     const auto diverted = last.run.diverted.find(file.label);
-    if (diverted == last.run.diverted.end()) continue;
+    const Streamed sent = file.is_output() && streamed.contains(file.name) ? streamed.at(file.name)
+                                                                           : Streamed::kNothing;
+    if (diverted == last.run.diverted.end() || sent == Streamed::kWhole) continue;
+    if (sent == Streamed::kPart && last.state == LeaseState::kSucceeded) {
+      throw FatalError(
+          "this process was replaced while it wrote an output, so that is cut short. "
+          "The whole output is in " +
+          diverted->second);
+    }
     const auto source = [&](const ByteSink& sink) {
       read_blocks(storage(), diverted->second, sink);
     };

@@ -7,6 +7,7 @@
 
 #include "cli/options/arguments.hpp"
 #include "runs/cluster/lease_files.hpp"
+#include "runs/launch/request.hpp"
 
 namespace understudy::engine {
 
@@ -19,7 +20,8 @@ std::vector<std::string> divert_files(Arguments& arguments, const std::filesyste
                                       RunSummary& run);
 
 /// For the host that started the run: copies what the last root has diverted to where `arguments`
-/// ask for it. Throws FatalError or InputError.
-void deliver_diverted_files(const Arguments& arguments, const LeaseRecord& last);
+/// ask for it, unless this host has `streamed` it itself. Throws FatalError or InputError.
+void deliver_diverted_files(const Arguments& arguments, const LeaseRecord& last,
+                            const std::map<std::string, Streamed>& streamed);
 
 }  // namespace understudy::engine

@@ -19,10 +19,7 @@ namespace fs = std::filesystem;
 // Brings the list to its place, and counts its lines. Nothing if no worker has written one.
 std::optional<std::uint64_t> deliver_bad_list(const std::string& written, const std::string& list) {
   if (const auto text = is_url(written) ? storage().get(written) : std::nullopt) {
-    if (written != list) {
-      write_atomically(list, *text, "name another file with --bad-records");
-      storage().remove(written);
-    }
+    if (written != list) write_atomically(list, *text, "name another file with --bad-records");
     return count_line_ends(*text);
   }
   if (is_url(list) || !fs::is_regular_file(list)) return std::nullopt;

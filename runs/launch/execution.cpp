@@ -83,7 +83,7 @@ void Execution::end_lease(RunEnd& end) {
     }
   }
   if (!has_lost_lease()) return;
-  end = {.error = kTakenOver, .taken_over = true};
+  end = {.error = kTakenOver, .taken_over = true, .streamed = resolved_.publisher.streamed()};
   if (cluster_root_ && cluster_root_->fails_over()) end.joins_with = {cluster_root_->run_key()};
 }
 

@@ -114,6 +114,9 @@ class Skipped : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// How much of an output has gone to its stream, from where it cannot be taken back.
+enum class Streamed : std::uint8_t { kNothing, kPart, kWhole };
+
 struct RunEnd {
   bool has_output() const {
     return status == RunStatus::kSucceeded || status == RunStatus::kPartial;
@@ -142,7 +145,8 @@ struct RunEnd {
   bool taken_over = false;  ///< By another root, whose files this one must now leave alone.
   /// If that root goes on with the run in `kept_folder`: the keys with which this host can join it.
   std::optional<std::vector<std::string>> joins_with;
-  std::string cached_from;  ///< The id of the run whose outputs it has reused.
+  std::map<std::string, Streamed> streamed;  ///< By this root before that, for each output.
+  std::string cached_from;                   ///< The id of the run whose outputs it has reused.
   std::string skipped_because;
 };
 

@@ -69,6 +69,12 @@ std::map<std::string, std::string> Publisher::files() const {
   return paths;
 }
 
+std::map<std::string, Streamed> Publisher::streamed() const {
+  std::map<std::string, Streamed> amounts;
+  for (const auto& [name, target] : targets_) amounts[name] = target.streamed();
+  return amounts;
+}
+
 void Publisher::remove_leftovers(const fs::path& run_folder) const {
   for (const auto& [name, target] : targets_) target.remove_leftover(run_folder);
 }

@@ -34,6 +34,7 @@ class Publisher {
 
   /// The outputs that are files, by name.
   std::map<std::string, std::string> files() const;
+  std::map<std::string, Streamed> streamed() const;
   /// Whether `files` covers all of the run's output: it has no stream and has made no snapshot.
   bool made_only_files() const { return files().size() == targets_.size() && !made_snapshots_; }
 

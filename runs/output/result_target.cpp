@@ -292,7 +292,11 @@ Publication ResultTarget::stream(const std::function<bool()>& stop_requested) {
   awaits_opening_ = false;
   fence_.require_run();
   const int descriptor = opened ? opened.get() : *destination_.descriptor;
-  source_([&](std::string_view bytes) { write_stream(descriptor, bytes, stop_requested); });
+  source_([&](std::string_view bytes) {
+    streamed_ = Streamed::kPart;
+    write_stream(descriptor, bytes, stop_requested);
+  });
+  streamed_ = Streamed::kWhole;
   return Publication::kWhole;
 }
 

@@ -53,6 +53,7 @@ class ResultTarget {
   /// For messages.
   const std::string& name() const { return name_; }
   bool is_stream() const { return is_stream_; }
+  Streamed streamed() const { return streamed_; }
 
   void set_fence(Fence fence);
 
@@ -97,6 +98,7 @@ class ResultTarget {
   Destination destination_;
   bool is_stream_ = false;
   bool awaits_opening_ = false;
+  Streamed streamed_ = Streamed::kNothing;
 };
 
 }  // namespace understudy::engine

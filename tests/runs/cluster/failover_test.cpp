@@ -110,6 +110,28 @@ BOOST_AUTO_TEST_CASE(a_frozen_root_returns_as_a_node_and_prints_the_result) {
   BOOST_TEST(report().at("status") == "succeeded");
 }
 
+BOOST_AUTO_TEST_CASE(a_root_that_froze_while_it_printed_does_not_print_again) {
+  const std::string job = kEightMixers + " --cells 2000";
+  shell("mkfifo pipe");
+  const auto reader = start_shell(
+      "exec <pipe; head -c 1; touch begun; while [ -e begun ]; do sleep 0.05; done; exec cat");
+  start_printing("exec >pipe;", job);
+  release("5");
+  await("the first byte", [&] { return exists(folder / "begun"); });
+  root->signal_group(SIGSTOP);
+  expect_nodes_to_exit(0);
+  root->signal_group(SIGCONT);
+  remove(folder / "begun");
+  const Ended ended = root->wait();
+  const std::string printed = reader->wait().standard_output;
+  BOOST_TEST(undisturbed(job).starts_with(printed));
+  if (ended.status == 0) {
+    BOOST_TEST((printed == undisturbed(job)));
+  } else {
+    BOOST_TEST((read_text(text_after(ended, "The whole output is in ")) == undisturbed(job)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_root_that_wakes_after_the_end_changes_nothing) {
   start_four(kFailsOver);
   root->signal_group(SIGSTOP);
