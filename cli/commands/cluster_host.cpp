@@ -38,6 +38,9 @@ void fit_to_this_host(Arguments& arguments, const ClusterHost& host, const Lease
   arguments.set("--listen", {address_as_root(host).text()});
   arguments.set("--nodes", {std::to_string(run.nodes)});
   arguments.set("--key", {});
+  // Whoever showed the first root's progress in its place is not on this host.
+  if (host.quiet || arguments.flag("--silent")) arguments.set("--quiet", {"true"});
+  arguments.set("--silent", {});
   if (!run.on_gpus) arguments.set("--device", {"cpu"});
   if (!host.request.scratch_folder.empty())
     arguments.set("--scratch-dir", {host.request.scratch_folder});
@@ -54,7 +57,6 @@ RunEnd lead(ClusterHost& host, const std::shared_ptr<Lease>& lease, StopSwitch& 
 
   const std::unique_ptr<Job> job = type->make();
   Arguments arguments({command.job, "", program_run_options(*job)}, command.words);
-  const std::vector<std::filesystem::path> local_files = local_files_of(arguments);
   Takeover takeover{lease, host.known.keys, record.run.pipes};
   RunSummary run = record.run;
   takeover.warnings = divert_files(arguments, lease->folder(), run);
@@ -62,7 +64,6 @@ RunEnd lead(ClusterHost& host, const std::shared_ptr<Lease>& lease, StopSwitch& 
                            "the root is lost, so " + host_name() + " has taken the run over");
   lease->update([&](LeaseRecord& changed) { changed.run = run; });
   fit_to_this_host(arguments, host, *lease);
-  if (host.quiet) arguments.set("--quiet", {"true"});
 
   Invocation invocation(*type, *job, command.words, arguments,
                         {.writer = standard_error(),
@@ -74,7 +75,6 @@ RunEnd lead(ClusterHost& host, const std::shared_ptr<Lease>& lease, StopSwitch& 
     read_cluster(arguments, std::nullopt, request);
     request.options.cluster->takeover = {record.hosts, record.term / 2};
     request.cluster.key_file = host.request.cluster.key_file;
-    request.cluster.local_files = local_files;
     for (const auto& [name, path] : command.pinned) request.inputs[name] = path;
     if (!run.code_digest.empty()) request.interpreted = {run.code_digest, run.data_digest};
     request.resumes_checkpoint = true;

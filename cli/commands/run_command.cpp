@@ -94,7 +94,6 @@ RunEnd follow_run(const detail::JobType& type, const Arguments& arguments,
     say_without_waiting("warning: another process is the root of this run now, so this one " +
                         std::string(host.request.works ? "joins it as a node" : "waits for it"));
   }
-  const std::vector<std::filesystem::path> local_files = local_files_of(arguments);
   RunEnd end = serve_in_cluster(host, stop);
   if (stop.requested()) return end;
 
@@ -104,7 +103,7 @@ RunEnd follow_run(const detail::JobType& type, const Arguments& arguments,
   while (last && !last->released && !lapses(files, *last)) last = files.look().record;
   if (!last || !last->has_ended()) return end;
   deliver_diverted_files(arguments, *last, as_root.streamed);
-  unmark_folders(local_files, last->run.launch);
+  unmark_folders(last->run);
   return end;
 }
 
@@ -163,6 +162,7 @@ RunEnd Invocation::run_and_record(StopSwitch& stop, const std::function<void()>&
   } catch (...) {
     end = end_by_current_exception();
   }
+  if (recorder && end.joins_with && recorder->id().empty()) recorder.reset();
   // A refused `resume` must not take the name over from the run that it meant to resume.
   if (recorder && by_resume_) recorder->drop_name_unless_begun();
   const std::optional<Error> error = recorder ? recorder->end(end) : std::nullopt;
@@ -211,14 +211,15 @@ int run_command(const std::string& command, const detail::JobType& type,
     if (resume.edit) resume.edit(request);
   };
   // Opening --events or --report would empty the file that the present root is writing.
-  if (const auto folder = arguments.last("--run-dir"); folder && !resume.by_resume) {
-    const std::optional<LeaseRecord> lease = newest_lease(*folder);
-    if (lease && lease->looks_alive() && (lease->run.failovers > 0 || lease->host != host_name())) {
-      RunRequest request{.command =
-                             encode(own_command(job_name(type), {words.begin(), words.end()}))};
-      complete(request);
-      if (is_run_of(request, lease))
-        return exit_status(follow_run(type, arguments, launched, {}, stop).status);
+  if (!resume.by_resume && (launched || arguments.last("--listen") || arguments.last("--hosts"))) {
+    RunRequest request;
+    request.command = encode(own_command(job_name(type), {words.begin(), words.end()}));
+    request.run_folder = arguments.last("--run-dir").value_or("");
+    request.options.cluster.emplace();
+    request.cluster.is_launched = launched.has_value();
+    if (const auto folder = find_run_to_join(request)) {
+      const RunEnd as_root{.kept_folder = *folder};
+      return exit_status(follow_run(type, arguments, launched, as_root, stop).status);
     }
   }
 

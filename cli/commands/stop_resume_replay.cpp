@@ -18,6 +18,7 @@
 #include "runs/launch/job_factory.hpp"
 #include "runs/launch/replay.hpp"
 #include "runs/launch/worker_layout.hpp"
+#include "runs/registry/leased_runs.hpp"
 #include "runs/registry/recorder.hpp"
 #include "runs/registry/run_lookup.hpp"
 
@@ -50,7 +51,7 @@ int stop_command(const std::string& command, Words words) {
   if (!arguments) return 0;
   const auto is_running = [](const RunEntry& run) { return run.state() == "running"; };
   RunEntry run = find_run(given_run(*arguments, command), is_running);
-  const bool was_running = is_running(run);
+  const bool was_running = is_running(run) || may_fail_over(run);
   if (was_running) run = stop_run(run, arguments->flag("--now"));
   std::cout << (arguments->flag("--json")
                     ? json_text(json_of(run))

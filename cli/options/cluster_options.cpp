@@ -54,7 +54,7 @@ bool is_this_host(const std::string& host) {
 
 // The key and address, which the root and its nodes must derive in the same way.
 ClusterRequest read_endpoint(const Arguments& arguments, const std::optional<Launched>& launched) {
-  ClusterRequest cluster{.key_file = path(arguments, "--key")};
+  ClusterRequest cluster{.is_launched = launched.has_value(), .key_file = path(arguments, "--key")};
   if (cluster.key_file.empty()) cluster.key_file = variable("UNDERSTUDY_KEY");
   if (const auto text = given(arguments, "--listen")) {
     cluster.address = address_in(*text);

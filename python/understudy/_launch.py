@@ -52,6 +52,7 @@ class Launch:
         self._feeding_error: Exception | None = None
         self._usage_error = ""
         self._interrupts = 0
+        self._captures = False
 
     def __enter__(self) -> Self:
         return self
@@ -90,6 +91,7 @@ class Launch:
 
     def capture(self) -> str:
         """Returns the path of a file without a name, which `captured` reads."""
+        self._captures = True
         with tempfile.TemporaryFile() as file:
             return self._pass_on(os.dup(file.fileno()), self._files)
 
@@ -110,6 +112,9 @@ class Launch:
         """Returns the report, or None on a host that only served as a node. Raises if it fails."""
         options = dict(options)
         report_copy, events_copy = options.pop("report", None), options.pop("events", None)
+        if self._captures:
+            # No other root could return a result to this caller.
+            options.setdefault("failover", "off")
         progress = Progress(self._job, options.pop("quiet", False))
         copy, report_file = self._open(events_copy), self._open(report_copy)
         events, events_end = os.pipe()

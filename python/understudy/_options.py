@@ -48,6 +48,8 @@ class Options(TypedDict, total=False):
     key: Path
     scratch_dir: Path
     join_timeout: Time
+    failover: Literal["on", "off"]
+    rebalance: Literal["on", "off"]
 
 
 class ReadOptions(Options, total=False):

@@ -20,6 +20,7 @@ struct ClusterRequest {
   /// The id of a launch whose nodes are not told the address. They find it in the lease, or in a
   /// file if there is no --run-dir.
   std::string launch;
+  bool is_launched = false;  ///< By a launcher, which may start a second root if the first is lost.
 
   std::filesystem::path key_file;  ///< Empty: the run directory's key, or the user's.
   PortRange ports;

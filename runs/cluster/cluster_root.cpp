@@ -7,6 +7,7 @@
 #include "base/process/own_program.hpp"
 #include "messages/transport/run_key.hpp"
 #include "runs/cluster/shared_folders.hpp"
+#include "runs/directory/state_folder.hpp"
 #include "runs/directory/stored_command.hpp"
 #include "runs/launch/identity.hpp"
 
@@ -65,10 +66,7 @@ ClusterRoot::ClusterRoot(const RunRequest& request, std::function<void()> abort)
 }
 
 ClusterRoot::~ClusterRoot() {
-  if (lease_ == nullptr) return;
-  const LeaseRecord lease = lease_->record();
-  if (lease.has_ended()) unmark_folders(cluster_.local_files, lease.run.launch);
-  if (!lease.has_ended() && ssh_nodes_ && fails_over()) ssh_nodes_->leave_running();
+  if (ssh_nodes_ && fails_over() && !lease_->record().has_ended()) ssh_nodes_->leave_running();
 }
 
 // A root that takes over prefers the port of the last one, which a firewall is likely to let pass.
@@ -98,7 +96,11 @@ void ClusterRoot::open(TreePlan& plan, Lease& lease, const std::string& device_m
   if (!cluster_.launch.empty() && request_.run_folder.empty()) {
     address_file_.emplace(address_file(cluster_.launch), address_.text());
   }
-  if (fails_over() && !request_.takeover) mark_folders(cluster_.local_files, record.run.launch);
+  if (fails_over() && !request_.takeover) {
+    RunSummary marked = record.run;
+    mark_folders(cluster_.local_files, marked);
+    lease.update([&](LeaseRecord& changed) { changed.run = marked; });
+  }
   cluster_listener_.node_config = {std::filesystem::current_path(), std::to_string(record.holder),
                                    request_.scratch_folder, device_model};
   plan.key = run_key_;
@@ -150,14 +152,36 @@ void ClusterRoot::require_sound() {
 }
 
 bool is_run_of(const RunRequest& request, const std::optional<LeaseRecord>& lease) {
-  if (!request.options.cluster || !lease || lease->run.nodes == 0) return false;
+  if (!request.options.cluster || !lease || !lease->fails_over) return false;
+  if (lease->run.failovers == 0 && !request.cluster.is_launched) return false;
   const StoredCommand own = decode_command(request.command);
   const StoredCommand running = decode_command(lease->run.command);
   const InterpretedJob job = request.interpreted.value_or(InterpretedJob());
   // A pipe may hold other data this time.
   const bool same_data = lease->run.pipes.empty() || request.interpreted;
-  return own.job == running.job && own.words == running.words && same_data &&
-         job.code_digest == lease->run.code_digest && job.data_digest == lease->run.data_digest;
+  return own.job == running.job && own.words == running.words && own.folder == running.folder &&
+         same_data && job.code_digest == lease->run.code_digest &&
+         job.data_digest == lease->run.data_digest;
+}
+
+std::optional<std::filesystem::path> find_run_to_join(const RunRequest& request) try {
+  std::vector folders{request.run_folder};
+  if (request.run_folder.empty()) {
+    const std::filesystem::path parent = default_runs_folder();
+    folders.clear();
+    for (const std::string& name : storage().list(parent)) folders.push_back(parent / name);
+  }
+  for (const std::filesystem::path& folder : folders) {
+    const std::optional<LeaseRecord> lease = newest_lease(folder);
+    if (!is_run_of(request, lease) || lease->released || !lease->looks_alive()) continue;
+    // On the first root's host, the lock tells sooner.
+    if (lease->run.failovers == 0 && lease->host == host_name()) continue;
+    if (LeaseFiles files(folder, kBriefRetries); !lapses(files, *lease))
+      return absolute_place(folder);
+  }
+  return std::nullopt;
+} catch (const std::runtime_error&) {
+  return std::nullopt;  // The run meets the same error, and its report says so.
 }
 
 }  // namespace understudy::engine

@@ -63,7 +63,10 @@ class ClusterRoot {
   std::optional<SshNodes> ssh_nodes_;
 };
 
-/// Whether a root of this request would only repeat the cluster run that has the lease.
+/// Whether this request is the command of a lost root, whose run goes on under this lease.
 bool is_run_of(const RunRequest& request, const std::optional<LeaseRecord>& lease);
+
+/// The directory of such a run, if a root there renews its lease.
+std::optional<std::filesystem::path> find_run_to_join(const RunRequest& request);
 
 }  // namespace understudy::engine

@@ -6,6 +6,7 @@
 
 #include "base/random_number.hpp"
 #include "messages/transport/sockets.hpp"
+#include "runs/cluster/shared_folders.hpp"
 #include "runs/registry/registry.hpp"
 
 namespace understudy::engine {
@@ -166,6 +167,7 @@ bool Lease::end(LeaseState state, const std::string& message) {
 }
 
 void Lease::release() {
+  if (record_.has_ended()) unmark_folders(record_.run);
   LeaseFiles files(folder(), {.patience = kTimeToRelease / 3, .stall = kTimeToRelease});
   if (!still_holds(files.look().view, record_)) return;
   if (discarded_) return files.remove_all(std::nullopt);

@@ -64,6 +64,7 @@ void visit_lease_fields(Record& record, const Visit& visit) {
   visit("data", run.data_digest);
   visit("pipe", run.pipes);
   visit("diverted", run.diverted);
+  visit("mark", run.marks);
   // A reader that gets only the start of a very long text does not take the run over.
   visit("fails-over", record.fails_over);
   visit("message", record.message);

@@ -25,6 +25,7 @@ struct RunSummary {
   std::map<std::string, std::string> pipes;  ///< Their hashes, by the names of their inputs.
   /// The files that this root writes in the run directory, since it cannot reach their places.
   std::map<std::string, std::string> diverted;
+  std::map<std::string, std::string> marks;  ///< The files of `mark_folders`, by number.
 };
 
 struct LeaseRecord : LeaseTerms {

@@ -72,7 +72,8 @@ RootFinder::Found RootFinder::find() {
     if (store_down_ && known_.has_taken_part && store_down_->seconds() < Retries().patience.count())
       waited_ = {};
     if (waited_.seconds() > request_.timeout.count()) {
-      if (lease_ && lease_->has_ended()) return end_of(*lease_);
+      // A host that replaces another may come after the end, but a task starts with its root.
+      if (lease_ && lease_->has_ended() && !request_.launched) return end_of(*lease_);
       throw Unavailable(
           fmt::format("no root was found in {} s: {}. Check that the root is running, or raise "
                       "--join-timeout",

@@ -6,11 +6,14 @@
 #include <filesystem>
 #include <span>
 
+#include "runs/cluster/lease_files.hpp"
+
 namespace understudy::engine {
 
-/// Leaves a hidden file beside each of the files, wherever that is possible.
-void mark_folders(std::span<const std::filesystem::path> files, std::uint64_t launch);
-void unmark_folders(std::span<const std::filesystem::path> files, std::uint64_t launch);
+/// Leaves a hidden file beside each of the files, wherever that is possible, and notes it in `run`.
+void mark_folders(std::span<const std::filesystem::path> files, RunSummary& run);
+/// Removes those that this host can see.
+void unmark_folders(const RunSummary& run);
 
 bool is_marked(const std::filesystem::path& file, std::uint64_t launch);
 

@@ -7,6 +7,7 @@
 #include "base/files/paths.hpp"
 #include "base/random_number.hpp"
 #include "persistence/checkpoint.hpp"
+#include "runs/cluster/shared_folders.hpp"
 #include "runs/directory/part_names.hpp"
 #include "runs/inputs/staged_inputs.hpp"
 #include "runs/launch/worker_layout.hpp"
@@ -37,6 +38,7 @@ std::optional<Error> problem_with(const Removal& removal) {
 }  // namespace
 
 void remove_stored_run(FolderLock& lock, const std::string& id) {
+  const std::optional<LeaseRecord> last = newest_lease(lock.folder());
   lock.take_lease(TreeOptions().heartbeat_timeout, false);
   Storage files(kBriefRetries);
   const RunStore recovery_off{&files, lock.folder() / kRecoveryOffFolder};
@@ -47,6 +49,7 @@ void remove_stored_run(FolderLock& lock, const std::string& id) {
   if (id.empty() || !chain.found() || id_of(chain.found()->run) == id) {
     clear({&files, lock.folder()});
     if (lock.lease() != nullptr) lock.lease()->discard();
+    if (last) unmark_folders(last->run);
   }
 }
 

@@ -1,12 +1,28 @@
 #include "runs/launch/execution.hpp"
 
+#include "base/files/paths.hpp"
 #include "persistence/kept_replay.hpp"
 #include "persistence/segment_files.hpp"
+#include "runs/directory/stored_command.hpp"
 #include "runs/inputs/bad_record_lists.hpp"
 #include "runs/launch/job_factory.hpp"
 #include "runs/registry/recorder.hpp"
 
 namespace understudy::engine {
+namespace {
+
+// No other root has the descriptor through which a file was given, as in `- < edges.txt`.
+std::string command_for_other_hosts(const ResolvedRequest& resolved) {
+  StoredCommand command = decode_command(resolved.request.command);
+  for (const auto& [name, given] : resolved.request.inputs) {
+    const auto file = resolved.job.inputs.find(name);
+    if (file == resolved.job.inputs.end() || resolved.job.piped.contains(name)) continue;
+    if (!is_url(given) && follow(given).descriptor) command.pinned[name] = file->second;
+  }
+  return encode(command);
+}
+
+}  // namespace
 
 Execution::Execution(const LaunchContext& context, ResolvedRequest& resolved, LockedRun& run)
     : context_(context), resolved_(resolved), run_(run) {
@@ -54,7 +70,7 @@ void Execution::open_lease(TreePlan& plan) {
     RunSummary& run = lease.run;
     run.id = plan.store.run.value;
     run.build = build_id();
-    run.command = resolved_.request.command;
+    if (!resolved_.request.takeover) run.command = command_for_other_hosts(resolved_);
     run.on_gpus = !resolved_.devices.ordinals.empty();
     run.pipes = job.piped;
     if (const auto& interpreted = resolved_.request.interpreted) {

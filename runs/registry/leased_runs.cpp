@@ -13,6 +13,11 @@ std::optional<LeaseRecord> lease_of(const RunEntry& run) {
   return lease && id_of(RunId(lease->run.id)) == run.id ? lease : std::nullopt;
 }
 
+bool may_fail_over(const RunEntry& run) {
+  const std::optional<LeaseRecord> lease = lease_of(run);
+  return lease && lease->fails_over && !lease->has_ended();
+}
+
 void follow_lease(RunEntry& run, bool is_live_here) {
   const std::optional<LeaseRecord> lease = lease_of(run);
   if (!lease) return;

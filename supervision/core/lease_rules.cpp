@@ -49,8 +49,11 @@ Seconds LeaseCandidate::time_to_lapse(const LeaseTerms& lease) const {
 LeaseCandidate::Step LeaseCandidate::on_view(const LeaseView& view, Seconds now) {
   if (!first_look_) first_look_ = now;
   const std::optional<LeaseTerms>& lease = view.newest;
-  if (lease && lease->has_ended()) return knows_run_ ? Step::kLeave : Step::kWait;
-  knows_run_ = true;
+  if (lease && lease->has_ended()) {
+    const bool has_seen_it_run = running_at_ && lease->generation >= *running_at_;
+    return standing_.has_taken_part || has_seen_it_run ? Step::kLeave : Step::kWait;
+  }
+  running_at_ = lease ? lease->generation : 0;
   if (!lease) return Step::kWait;
   if (lease->holder == holder_) return Step::kLead;
 

@@ -87,7 +87,7 @@ class LeaseCandidate {
   };
 
   LeaseCandidate(std::uint64_t holder, const Standing& standing)
-      : holder_(holder), standing_(standing), knows_run_(standing.has_taken_part) {}
+      : holder_(holder), standing_(standing) {}
 
   Step on_view(const LeaseView& view, Seconds now);
   void on_storage_error() { watch_.on_storage_error(); }
@@ -99,7 +99,8 @@ class LeaseCandidate {
 
   std::uint64_t holder_;
   Standing standing_;
-  bool knows_run_;  ///< If not, a lease that has ended is that of an earlier run.
+  /// The generation last seen while the run went on. An end before it is that of an earlier run.
+  std::optional<std::uint64_t> running_at_;
   RenewalWatch watch_;
   std::optional<std::uint64_t> refused_by_;
   std::optional<Seconds> first_look_;

@@ -360,6 +360,26 @@ def test_a_cluster_survives_the_loss_of_a_node():
     assert result.values == us.run(Mixer(), workers=3).values
 
 
+def test_nodes_wait_for_the_caller_when_its_root_is_lost():
+    def join():
+        wait_for(lambda: events_in("events", "run_started"))
+        words = ["-m", "understudy", "join", "--run-dir", "run"]
+        statuses.append(subprocess.run([sys.executable, *words], timeout=200).returncode)
+
+    statuses = []
+    node = threading.Thread(target=join, daemon=True)
+    node.start()
+    cluster = {"listen": "127.0.0.1:0", "nodes": 2, "run_dir": "run", "events": "events"}
+    options = {"workers": 2, "checkpoint_every": 2, "heartbeat_timeout": 2, **cluster}
+    with pytest.raises(us.JobError, match="the same call resumes"):
+        us.run(Mixer(), fault="kill-root@3", **options)
+    assert '"fails-over" "false"' in Path("run/understudy.lease").read_text()
+    result = us.run(Mixer(), **options)
+    node.join()
+    assert statuses == [0] and result.report["resumed_from"] == 2
+    assert result.values == us.run(Mixer(), workers=2).values
+
+
 def test_a_restarted_worker_runs_the_modules_that_the_run_began_with():
     os.mkdir("package")
     Path("package/__init__.py").write_text("from . import inner")

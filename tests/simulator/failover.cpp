@@ -28,6 +28,11 @@ std::set<std::string> FailoverWorld::run() {
   Host& first = hosts_.emplace_back();
   for (std::uint32_t count = random_.between(2, 4); count > 0; --count) add_host(true);
   const Microseconds start = random_.below(2 * kTerm);
+  if (has_history && generations_[0].has_ended()) {
+    // A launch fails before it opens the run, and withdraws its lease.
+    agenda_.at(start / 4, [this] { generations_[1] = {1, ++last_holder_, 0, Seconds(1)}; });
+    agenda_.at(start / 2, [this] { generations_.erase(1); });
+  }
   agenda_.at(start, [&] {
     require(generations_.size() == (has_history ? 1 : 0), "a node is quicker than the user's root");
     first.holder = ++last_holder_;

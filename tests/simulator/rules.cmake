@@ -249,9 +249,11 @@ rule("Lease: other hosts leave it to the root's nodes and to the user" ${lease}
 rule("Lease: only a run that fails over is taken" ${lease}
   [[if (!lease->fails_over) return Step::kWait;]] "")
 rule("Lease: a run that has ended is not taken" ${lease}
-  [[if (lease && lease->has_ended()) return knows_run_ ? Step::kLeave : Step::kWait;]] "")
+  [[if (lease && lease->has_ended())]] [[if (false)]])
 rule("Lease: a new host does not leave for the end of an earlier run" ${lease}
-  [[knows_run_ ? Step::kLeave : Step::kWait]] [[Step::kLeave]])
+  [[standing_.has_taken_part || has_seen_it_run]] [[true || has_seen_it_run]])
+rule("Lease: an earlier end that a withdrawn lease uncovers does not count" ${lease}
+  [[ && lease->generation >= *running_at_]] "")
 rule("Lease: a stop is not taken for a failure" ${lease}
   [[view.stop == StopRequest::kNone ? Step::kTakeOver : Step::kRecordStop]] [[Step::kTakeOver]])
 rule("Lease: a lost reply is no defeat" ${lease}

@@ -34,6 +34,10 @@ struct Failover : ClusterBench {
     BOOST_TEST((output() == undisturbed(kEightMixers)), messages);
     BOOST_TEST(report().at("status") == "succeeded");
     BOOST_TEST(!exists(folder / "run/manifests"));
+    expect_no_marks();
+  }
+
+  void expect_no_marks() const {
     for (const fs::path& file : fs::directory_iterator(folder.path()))
       BOOST_TEST(!file.filename().native().starts_with(".understudy"), file);
   }
@@ -91,7 +95,56 @@ BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_or_a_run_directory_keeps_its_id)
   // The same command does not start a second run beside it.
   nodes.push_back(start(command));
   await("it to join", [&] { return contains(nodes[1]->messages(), "joined the run at"); });
+  BOOST_TEST(contains(read_text(folder / "events.jsonl"), "run_started"));
   expect_success();
+  BOOST_TEST(ask("runs").size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(the_same_command_is_refused_while_the_first_root_lives) {
+  const std::string command = kEightMixers + kTwoHosts + " --nodes 1 --run-dir run";
+  root = start_held(command, "5", 8);
+  expect_error(start(command)->wait(), 2, {"is in use"});
+}
+
+BOOST_AUTO_TEST_CASE(the_same_command_leads_at_once_when_every_host_has_left) {
+  const std::string command = kEightMixers + kTwoHosts + kFailsOver +
+                              " --nodes 1 --on-sigterm hand-over --grace 1s --join-timeout 4s";
+  root = start_held(command, "5", 8);
+  kill_root();
+  nodes.push_back(start_shell("exec \"$T\" join --run-dir run --key key --join-timeout 2s"));
+  await_root(2);
+  nodes[0]->signal_root(SIGTERM);
+  expect_nodes_to_exit(75);
+  release("5");
+  const Ended ended = start(command)->wait();
+  BOOST_TEST((ended.status == 0 && !ended.says("another process is the root")), ended.messages);
+  BOOST_TEST((output() == undisturbed(kEightMixers)));
+}
+
+BOOST_AUTO_TEST_CASE(a_file_on_standard_input_is_read_by_the_next_root) {
+  folder.write("text", "twelve bytes\n");
+  const std::string job = "meter --workers 8 --read-again 8 ";
+  const std::string expected = shell("exec \"$T\" run " + job + "text").standard_output;
+  start_printing("exec <text;", job + "- -o out.tsv");
+  kill_root();
+  release("5");
+  expect_nodes_to_exit(0);
+  BOOST_TEST(output() == expected);
+}
+
+BOOST_AUTO_TEST_CASE(a_run_that_has_lost_all_hosts_can_be_stopped_for_good) {
+  root = start_held(kEightMixers + kTwoHosts + kFailsOver + " --nodes 1", "5", 8);
+  kill_root();
+  BOOST_TEST(ask("stop run").at("state") == "stopped");
+  BOOST_TEST(shell("exec \"$T\" join --run-dir run --key key --join-timeout 200ms").status == 75);
+  expect_no_marks();
+}
+
+BOOST_AUTO_TEST_CASE(cleaning_a_lost_run_removes_its_marks) {
+  root = start_held(kEightMixers + kTwoHosts + kFailsOver + " --nodes 1", "5", 8);
+  kill_root();
+  ask("clean run");
+  expect_no_marks();
 }
 
 BOOST_AUTO_TEST_CASE(a_frozen_root_returns_as_a_node_and_prints_the_result) {
@@ -227,6 +280,10 @@ BOOST_AUTO_TEST_CASE(after_all_hosts_are_lost_a_join_alone_finishes_the_run) {
   expect_success();
   const Ended late = shell("exec \"$T\" join --run-dir run --key key --join-timeout 200ms");
   BOOST_TEST((late.status == 0 && late.says("has already ended")), late.messages);
+  // A task of a later launch has done nothing, whatever the earlier one achieved.
+  expect_error(shell("OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=2 exec \"$T\" run mixer "
+                     "--run-dir run --key key --join-timeout 200ms"),
+               69, {"no root was found"});
 }
 
 BOOST_AUTO_TEST_CASE(nodes_from_ssh_outlive_their_root) {
