@@ -19,6 +19,23 @@ struct BucketRun : ClusterBench {
     BOOST_TEST((left.size() == 1 && left[0].starts_with("understudy.lease")), Json(left));
   }
 
+  void survive_outage(const std::function<bool(double seconds)>& is_over) {
+    start_four(in_bucket);
+    store.proxy().begin_outage();
+    const engine::Stopwatch down;
+    release("5");
+    // The supersteps go on while the checkpoint of superstep 6 waits.
+    root->await_event({{"event", "superstep"}, {"superstep", 8}});
+    await(
+        "the end of the outage", [&] { return is_over(down.seconds()); }, kSeldom);
+    BOOST_TEST(Ended{.events = root->events()}.all("checkpoint_committed").size() == 1U);
+    store.proxy().heal();
+    const Ended ended = finish();
+    BOOST_TEST(ended.all("checkpoint_committed").size() > 1U);
+    BOOST_TEST((ended.all("run_started").size() == 1U && ended.all("warning").empty()));
+    BOOST_TEST(repeaters().empty());
+  }
+
   TestStore& store = TestStore::shared();
   const std::string run_dir = store.new_folder();
   const std::string in_bucket = " --heartbeat-timeout 1s --run-dir " + run_dir;
@@ -88,23 +105,12 @@ BOOST_AUTO_TEST_CASE(lost_replies_cost_neither_the_lease_nor_a_commit) {
 }
 
 BOOST_AUTO_TEST_CASE(an_outage_delays_checkpoints_and_costs_no_root) {
-  start_four(in_bucket);
-  store.proxy().begin_outage();
-  release("5");
-  // The supersteps go on while the checkpoint of superstep 6 waits.
-  root->await_event({{"event", "superstep"}, {"superstep", 8}});
-  const auto outlasts_three_terms = [&] {
+  // That is three terms.
+  survive_outage([&](double /*seconds*/) {
     return std::ranges::count_if(store.proxy().requests(), [](const SeenRequest& request) {
              return request.faulted && request.has("list-type");
            }) > 15;
-  };
-  await("missed renewals", outlasts_three_terms, kSeldom);
-  BOOST_TEST(Ended{.events = root->events()}.all("checkpoint_committed").size() == 1U);
-  store.proxy().heal();
-  const Ended ended = finish();
-  BOOST_TEST(ended.all("checkpoint_committed").size() > 1U);
-  BOOST_TEST((ended.all("run_started").size() == 1U && ended.all("warning").empty()));
-  BOOST_TEST(repeaters().empty());
+  });
 }
 
 BOOST_AUTO_TEST_CASE(a_stop_does_not_wait_for_a_store_that_is_down) {
@@ -130,6 +136,14 @@ BOOST_AUTO_TEST_CASE(a_graph_from_a_pipe_reaches_every_host_and_the_next_root) {
   BOOST_TEST((ended.status == 0 && ended.says("has taken the run over")), ended.messages);
   BOOST_TEST((engine::storage().get(run_dir + "/ranks.tsv") == expected));
   BOOST_TEST(objects().size() == 2U, Json(objects()));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(long_outage, BucketRun, *boost::unit_test::fixture<SkipWithoutStore>())
+
+BOOST_AUTO_TEST_CASE(a_store_that_is_down_for_a_minute_ends_no_cluster) {
+  survive_outage([](double seconds) { return seconds > 60; });
 }
 
 BOOST_AUTO_TEST_SUITE_END()
