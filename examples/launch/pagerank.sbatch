@@ -19,6 +19,7 @@
 
 # A job that runs again keeps its id, and no other job's run can pass for this one.
 run_dir=$3/$SLURM_JOB_ID
+name=slurm-$SLURM_JOB_ID
 scratch=${TMPDIR:-/tmp}
 
 # The key goes to the nodes through Slurm, and never into the bucket.
@@ -29,10 +30,13 @@ understudy keygen "$own/key" >/dev/null && sbcast --force --preserve "$own/key" 
 
 # Without the first two options, srun ends every task when one has failed or ended.
 srun --no-kill --kill-on-bad-exit=0 --wait=0 --cpu-bind=none \
-  understudy run pagerank "$1" -o "$2" --run-dir "$run_dir" --key "$key" --scratch-dir "$scratch"
+  understudy run pagerank "$1" -o "$2" --run-dir "$run_dir" --name "$name" --key "$key" \
+  --scratch-dir "$scratch"
 
 # srun gives the worst status of any task, a lost node's too, so the run's own state decides.
-case $(understudy status "$run_dir" --json | sed -n 's/^  "state": "\(.*\)",$/\1/p') in
+# A run that ends under its first root removes its folder, but that root was on this node.
+status=$(understudy status "$run_dir" --json 2>/dev/null || understudy status "$name" --json)
+case $(sed -n 's/^  "state": "\(.*\)",$/\1/p' <<<"$status") in
   succeeded) exit 0 ;;
   stopped | running | interrupted) ((${SLURM_RESTART_COUNT:-0} < 20)) && scontrol requeue "$SLURM_JOB_ID" ;;
 esac

@@ -41,7 +41,9 @@ void LogFolder::save_to(const std::filesystem::path& run_folder) const {
   Storage files(kBriefRetries);
   best_effort([&] {
     for (const StoredName& name : list_stored(files, path())) {
-      copy_blocks(files, path() / name.text(), store.logs() / name.text());
+      const bool saved = best_effort(
+          [&] { copy_blocks(files, path() / name.text(), store.logs() / name.text()); });
+      if (!saved && is_url(run_folder)) return;  // Each further log would wait for the store too.
     }
   });
 }

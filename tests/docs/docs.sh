@@ -12,7 +12,7 @@ export PATH=$bin:$PATH
 unset XDG_{CONFIG,DATA,STATE}_HOME
 
 # Those of cmake, ctest, gdb, iconv, srun, nvcc, aws and libgrape-lite, and of from_code, which has no --help.
-foreign_options=(--build --install --prefix --test-dir --args --list --opt --n --pty
+foreign_options=(--build --install --prefix --test-dir --args --list --opt --n --pty --mem
   --expt-relaxed-constexpr --profile)
 
 # lay_out FOLDER: the files that the pages speak of as the reader's own.

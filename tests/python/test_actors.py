@@ -372,7 +372,7 @@ def test_nodes_wait_for_the_caller_when_its_root_is_lost():
     cluster = {"listen": "127.0.0.1:0", "nodes": 2, "run_dir": "run", "events": "events"}
     options = {"workers": 2, "checkpoint_every": 2, "heartbeat_timeout": 2, **cluster}
     with pytest.raises(us.JobError, match="the same call resumes"):
-        us.run(Mixer(), fault="kill-root@3", **options)
+        us.run(Mixer(), fault="kill-root:0@3", **options)
     assert '"fails-over" "false"' in Path("run/understudy.lease").read_text()
     result = us.run(Mixer(), **options)
     node.join()

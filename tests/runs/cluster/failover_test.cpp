@@ -49,6 +49,11 @@ struct Failover : ClusterBench {
     return Json::parse(ended.standard_output);
   }
 
+  /// Unlike `start`, it gives the same words each time.
+  std::unique_ptr<Running> start_exactly(const std::string& command) {
+    return start_shell("exec \"$T\" run " + command + " -o out.tsv");
+  }
+
   /// A root with one node, whose workers wait in superstep 5. Its result goes to standard output.
   void start_printing(const std::string& before, const std::string& command) {
     hold("5");
@@ -83,7 +88,7 @@ BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_or_a_run_directory_keeps_its_id)
   hold("5");
   const std::string command = kEightMixers + kTwoHosts +
                               " --checkpoint-every 1h --report report.json --events events.jsonl";
-  root = start(command);
+  root = start_exactly(command);
   await("the root", [&] { return contains(root->messages(), "nodes join at "); });
   address = text_after({.messages = root->messages()}, "nodes join at ");
   start_node();
@@ -93,7 +98,7 @@ BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_or_a_run_directory_keeps_its_id)
   await("the next root", [&] { return contains(nodes[0]->messages(), "nodes join at "); });
   BOOST_TEST(contains(nodes[0]->messages(), "as run " + id));
   // The same command does not start a second run beside it.
-  nodes.push_back(start(command));
+  nodes.push_back(start_exactly(command));
   await("it to join", [&] { return contains(nodes[1]->messages(), "joined the run at"); });
   BOOST_TEST(contains(read_text(folder / "events.jsonl"), "run_started"));
   expect_success();
@@ -102,21 +107,25 @@ BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_or_a_run_directory_keeps_its_id)
 
 BOOST_AUTO_TEST_CASE(the_same_command_is_refused_while_the_first_root_lives) {
   const std::string command = kEightMixers + kTwoHosts + " --nodes 1 --run-dir run";
-  root = start_held(command, "5", 8);
-  expect_error(start(command)->wait(), 2, {"is in use"});
+  hold("5");
+  root = start_exactly(command);
+  await_held("5", 8);
+  expect_error(start_exactly(command)->wait(), 2, {"is in use"});
 }
 
 BOOST_AUTO_TEST_CASE(the_same_command_leads_at_once_when_every_host_has_left) {
   const std::string command = kEightMixers + kTwoHosts + kFailsOver +
                               " --nodes 1 --on-sigterm hand-over --grace 1s --join-timeout 4s";
-  root = start_held(command, "5", 8);
+  hold("5");
+  root = start_exactly(command);
+  await_held("5", 8);
   kill_root();
   nodes.push_back(start_shell("exec \"$T\" join --run-dir run --key key --join-timeout 2s"));
-  await_root(2);
+  await("the next root", [&] { return contains(nodes[0]->messages(), "nodes join at "); });
   nodes[0]->signal_root(SIGTERM);
   expect_nodes_to_exit(75);
   release("5");
-  const Ended ended = start(command)->wait();
+  const Ended ended = start_exactly(command)->wait();
   BOOST_TEST((ended.status == 0 && !ended.says("another process is the root")), ended.messages);
   BOOST_TEST((output() == undisturbed(kEightMixers)));
 }
@@ -280,6 +289,7 @@ BOOST_AUTO_TEST_CASE(after_all_hosts_are_lost_a_join_alone_finishes_the_run) {
   expect_success();
   const Ended late = shell("exec \"$T\" join --run-dir run --key key --join-timeout 200ms");
   BOOST_TEST((late.status == 0 && late.says("has already ended")), late.messages);
+  remove(folder / "out.tsv");
   // A task of a later launch has done nothing, whatever the earlier one achieved.
   expect_error(shell("OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=2 exec \"$T\" run mixer "
                      "--run-dir run --key key --join-timeout 200ms"),

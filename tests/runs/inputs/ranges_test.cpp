@@ -7,6 +7,7 @@
 #include "formats/bytes/object_cache.hpp"
 #include "formats/graphs/graph_files.hpp"
 #include "formats/inspection.hpp"
+#include "runs/directory/stored_run.hpp"
 #include "runs/inputs/bad_record_lists.hpp"
 #include "runs/inputs/input_hasher.hpp"
 #include "tests/formats/bytes/packing.hpp"
@@ -161,6 +162,9 @@ BOOST_AUTO_TEST_CASE(hosts_that_share_only_a_bucket_pass_on_digests_and_bad_reco
   report_bad_lists(job, events, end);
   BOOST_TEST(end.results["bad_records"] == 1);
   BOOST_TEST(read_text(folder / "bad.csv") == list);
+  // Another root may yet have to deliver it, so it goes only with the run.
+  BOOST_TEST(S3Client().list(prefix + "/").size() == 1U);
+  remove_late_files(url("run"));
   BOOST_TEST(S3Client().list(prefix + "/").empty());
 }
 
