@@ -6,8 +6,9 @@ namespace understudy::engine {
 namespace {
 
 constexpr double kRenewalsInTerm = 5;
-// A root also learns of a request to stop when it renews.
-constexpr Seconds kLongestRenewalInterval{1};
+// It bounds how long a killed root goes unreplaced, and a request to stop unseen. Each renewal
+// costs a store three requests.
+constexpr Seconds kLongestRenewalInterval{0.5};
 // This many missed renewals confirm what a closed port or a failed dial suggests.
 constexpr double kRenewalsToConfirm = 2;
 
