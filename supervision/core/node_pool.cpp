@@ -17,7 +17,8 @@ NodePool::NodePool(const TreeOptions& options)
       placement_(options),
       assignments_(placement_.processes()),
       awaited_(cluster_.nodes) {
-  if (cluster_.takeover) awaited_ = cluster_.takeover->nodes - (cluster_.root_works ? 0 : 1);
+  if (cluster_.takeover)
+    awaited_ = std::max(awaited_, cluster_.takeover->nodes - (cluster_.root_works ? 0 : 1));
   if (cluster_.root_works) add(kRootNode, "", {options.devices, cluster_.root_cores});
 }
 

@@ -67,8 +67,8 @@ struct ClusterOptions {
   std::uint32_t most_processes = UINT32_MAX;  ///< On one host, unless no other has room.
   bool threads_follow_cores = false;  ///< Those of each host, and not `TreeOptions::threads`.
 
-  /// A root that has taken the run over starts once it has `nodes`, its own included, or else after
-  /// `wait` with those that it has.
+  /// A root that has taken the run over starts soon after it has `nodes`, its own included, or else
+  /// after `wait` with those that it has.
   struct Takeover {
     std::uint32_t nodes = 1;
     Seconds wait{0};

@@ -41,6 +41,7 @@ Supervisor::Supervisor(const CoordinatorPlan& plan, std::uint64_t seed)
   if (options_.cluster && options_.cluster->takeover && !pool_.has_started()) {
     start_deadline_ = std::min(options_.cluster->takeover->wait, options_.cluster->join_timeout);
     actions_.emplace_back(action::Wake{*start_deadline_});
+    shorten_wait_for_nodes(Seconds(0));
   }
   advance(Seconds(0));
 }

@@ -77,6 +77,7 @@ class Supervisor {
 
   // supervisor_nodes.cpp
   void review_nodes(Seconds now);
+  void shorten_wait_for_nodes(Seconds now);
   void dismiss(NodeId node, node::Dismissal::Kind kind, const std::string& cause, Seconds now);
   void lose_node(NodeId node, const std::string& cause, Seconds now);
 

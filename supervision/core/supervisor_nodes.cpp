@@ -9,6 +9,8 @@ namespace {
 
 // A scheduler that stops the whole run signals its nodes one after another.
 constexpr Seconds kTimeForSignalsToSpread{1};
+// The hosts that watch a lease reach its new root within this time of each other.
+constexpr Seconds kTimeForWaitingHosts{0.25};
 
 }  // namespace
 
@@ -16,10 +18,21 @@ void Supervisor::on_node_joined(NodeId node, const std::string& name, int pid, H
                                 Seconds now) {
   if (coordinator_.ending()) return;
   pool_.add(node, name, std::move(hardware), now);
+  shorten_wait_for_nodes(now);
   review_balance_at(now, now);
   actions_.emplace_back(Event(event::NodeJoined{name, pid, pool_.is_spare(node)}));
   restarts_pending_ = true;
   advance(now);
+}
+
+// A replacement may have come while the run had no root. To start with it saves a move.
+void Supervisor::shorten_wait_for_nodes(Seconds now) {
+  if (!start_deadline_ || pool_.has_started()) return;
+  const ClusterOptions& cluster = *options_.cluster;
+  const std::size_t hosts = pool_.nodes().size() + (cluster.root_works ? 0 : 1);
+  if (hosts < cluster.takeover->nodes || now + kTimeForWaitingHosts >= *start_deadline_) return;
+  start_deadline_ = now + kTimeForWaitingHosts;
+  actions_.emplace_back(action::Wake{*start_deadline_});
 }
 
 // A node that was started by hand can try again, so the run keeps waiting until its join timeout.

@@ -59,7 +59,19 @@ BOOST_AUTO_TEST_CASE(no_process_has_a_node_until_all_nodes_are_there) {
 BOOST_AUTO_TEST_CASE(a_root_that_took_over_starts_with_the_nodes_that_it_expects) {
   TreeOptions options = cluster_of(12, 6, 3);
   options.cluster->takeover = {.nodes = 2, .wait = Seconds(5)};
-  BOOST_TEST(nodes_of(pool_of(options, 2), 6) == (std::vector<std::uint32_t>{0, 0, 0, 1, 1, 1}));
+  for (const bool is_replaced : {false, true}) {
+    Supervisor supervisor({options}, 0);
+    supervisor.on_node_joined(NodeId(1), "", 0, {}, Seconds(1));
+    supervisor.on_tick(Seconds(1.2));
+    BOOST_TEST(!supervisor.pool().has_started());
+    if (is_replaced) {
+      supervisor.on_node_joined(NodeId(2), "", 0, {}, Seconds(1.2));
+      BOOST_TEST(nodes_of(supervisor.pool(), 6) == (std::vector<std::uint32_t>{0, 0, 1, 1, 2, 2}));
+    } else {
+      supervisor.on_tick(Seconds(1.25));
+      BOOST_TEST(nodes_of(supervisor.pool(), 6) == (std::vector<std::uint32_t>{0, 0, 0, 1, 1, 1}));
+    }
+  }
   options.cluster->takeover->nodes = 6;
   BOOST_TEST(!pool_of(options, 5).has_started());
   BOOST_TEST(nodes_of(pool_of(options, 6), 6) == (std::vector<std::uint32_t>{0, 1, 2, 3, 4, 5}));
