@@ -168,12 +168,13 @@ std::vector<HostPort> RootFinder::addresses() {
   } else if (!store_down_) {
     problem_ = "none has the lease in " + known_.folder.native();
   }
-  if (store_down_ && known_.lost_root) found.push_back(known_.last_root);
+  const auto add = [&](const HostPort& address) {
+    if (std::ranges::count(found, address.text(), &HostPort::text) == 0) found.push_back(address);
+  };
+  if (store_down_ && known_.lost_root) add(known_.last_root);
   if (lease_ && !lease_->released) {
-    if (const auto address = parse_address(lease_->address)) found.push_back(*address);
+    if (const auto address = parse_address(lease_->address)) add(*address);
   }
-  std::ranges::sort(found, {}, &HostPort::text);
-  found.erase(std::ranges::unique(found, {}, &HostPort::text).begin(), found.end());
   return found;
 }
 
