@@ -3,9 +3,8 @@
 // Failover: the root is killed or frozen after a checkpoint. The clock stops when the next root
 // begins a superstep after the one from which it has resumed.
 //
-// Throughput: each of the four hosts is killed in turn, the root first, 20 s apart, and a
-// replacement joins at once. The run takes about 80 s when calm, and must give the calm run's
-// bytes.
+// Throughput: the oldest host is killed every 20 s, the root first, and a replacement joins at
+// once. The run takes about a minute when calm, and must give the calm run's bytes.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
@@ -176,12 +175,11 @@ void compare_throughput(Suite& suite) {
   const int rounds =
       std::max(1, static_cast<int>(rate * interval * suite.size<double>(kHosts, 0.75)));
   result.clear();
-  const Comparison runs = suite.scores.compare(
+  const Comparison runs = suite.compare(
       fmt::format("kron pagerank on {} hosts, {} supersteps", kHosts, rounds),
       {"seconds", "supersteps a second", "hosts lost"},
       {{"calm", [&] { return run_with_losses(suite, rounds, 0, result); }},
-       {"losing hosts", [&] { return run_with_losses(suite, rounds, interval, result); }}},
-      1);
+       {"losing hosts", [&] { return run_with_losses(suite, rounds, interval, result); }}});
   suite.scores.score("throughput with a host lost every 20 s / calm",
                      runs.ratio("losing hosts", "calm", "supersteps a second"), at_least(0.8));
 }
