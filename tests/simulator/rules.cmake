@@ -253,7 +253,7 @@ rule("Lease: a run that has ended is not taken" ${lease}
 rule("Lease: a new host does not leave for the end of an earlier run" ${lease}
   [[standing_.has_taken_part || has_seen_it_run]] [[true || has_seen_it_run]])
 rule("Lease: an earlier end that a withdrawn lease uncovers does not count" ${lease}
-  [[ && lease->generation >= *running_at_]] "")
+  [[lease->generation >= *running_at_]] [[true]])
 rule("Lease: a stop is not taken for a failure" ${lease}
   [[view.stop == StopRequest::kNone ? Step::kTakeOver : Step::kRecordStop]] [[Step::kTakeOver]])
 rule("Lease: a lost reply is no defeat" ${lease}
