@@ -21,9 +21,10 @@ constexpr double kHighestCostShare = 0.1;
 }  // namespace
 
 CheckpointTracker::CheckpointTracker(const RecoveryOptions& options,
-                                     std::vector<Checkpoint> committed)
+                                     std::vector<Checkpoint> committed, std::uint32_t hosts)
     : interval_(options.interval),
       keep_(options.keep_checkpoints),
+      hosts_(hosts),
       committed_(std::move(committed)) {}
 
 // The next checkpoint is assumed to cost what the last did, or less if it holds less. The bytes
@@ -31,8 +32,12 @@ CheckpointTracker::CheckpointTracker(const RecoveryOptions& options,
 Seconds CheckpointTracker::automatic_interval(std::uint64_t bytes) const {
   const double size = static_cast<double>(bytes) + kOverheadBytes;
   if (!measured_) {
-    return std::clamp(Seconds(size / kAssumedBytesPerSecond / kCostShare),
-                      kShortestAutomaticInterval, kLongestAutomaticInterval);
+    // Until a cluster has a checkpoint, the loss of its root costs all work, the loading too. That
+    // checkpoint is mostly constants, which a long run has to write once in any case.
+    const double share =
+        committed_.empty() && hosts_ != 0 ? kHighestCostShare * hosts_ : kCostShare;
+    return std::clamp(Seconds(size / kAssumedBytesPerSecond / share), kShortestAutomaticInterval,
+                      kLongestAutomaticInterval);
   }
   const double measured_size = static_cast<double>(measured_->state_bytes) + kOverheadBytes;
   const Seconds cost = measured_->time * std::min(1.0, size / measured_size);

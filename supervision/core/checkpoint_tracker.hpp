@@ -24,7 +24,9 @@ class CheckpointTracker {
     bool committing = false;
   };
 
-  CheckpointTracker(const RecoveryOptions& options, std::vector<Checkpoint> committed);
+  /// `hosts` is 0 unless the run is on a cluster.
+  CheckpointTracker(const RecoveryOptions& options, std::vector<Checkpoint> committed,
+                    std::uint32_t hosts = 0);
 
   /// Oldest first.
   const std::vector<Checkpoint>& committed() const { return committed_; }
@@ -65,6 +67,7 @@ class CheckpointTracker {
 
   CheckpointInterval interval_;
   std::uint32_t keep_;
+  std::uint32_t hosts_;
   std::vector<Checkpoint> committed_;
   std::optional<Open> open_;
   bool overdue_ = false;

@@ -66,6 +66,16 @@ BOOST_AUTO_TEST_CASE(automatic_checkpoints_are_ten_minutes_apart_unless_one_take
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_first_checkpoint_of_a_cluster_may_cost_a_tenth_of_the_time_so_far) {
+  constexpr std::uint64_t kBytes = 3'996'000'000;  // Ten seconds for one host.
+  BOOST_TEST(!ledger_with(AutomaticCheckpoints{}).due(1, kBytes, Seconds(499)));
+  const CheckpointTracker four_hosts({}, {}, 4);
+  BOOST_TEST(!four_hosts.due(1, kBytes, Seconds(24)));
+  BOOST_TEST(four_hosts.due(1, kBytes, Seconds(26)));
+  const CheckpointTracker resumed({}, {Checkpoint{}}, 4);
+  BOOST_TEST(!resumed.due(1, kBytes, Seconds(499)));
+}
+
 BOOST_AUTO_TEST_CASE(automatic_checkpoints_are_half_a_second_apart_however_cheap) {
   CheckpointTracker ledger = ledger_with(AutomaticCheckpoints{});
   take_checkpoint(ledger, 10, 1e-6, Seconds(1));
