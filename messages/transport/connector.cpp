@@ -47,7 +47,7 @@ void Connector::dial(const SocketAddress& address, const Key& key, Seconds max_w
     dial.result.session = Session::of_client(std::move(socket), key);
     dial.deadline += std::chrono::duration_cast<Clock::duration>(max_wait);
   } else {
-    dial.result.error = last_error();
+    dial.result.error = {errno, std::generic_category()};
   }
   const std::scoped_lock lock(mutex_);
   new_dials_.push_back(std::move(dial));
@@ -125,7 +125,7 @@ bool Connector::advance(Handshake& handshake, bool ready) {
   if (ready) {
     errno = 0;
     progress = result.session->shake_hands();
-    if (progress == Advance::kFailed && errno != 0) result.error = last_error();
+    if (progress == Advance::kFailed && errno != 0) result.error = {errno, std::generic_category()};
     result.refusal = result.session->refusal();
   }
   handshake.wants_to_write = progress == Advance::kWantsToWrite;

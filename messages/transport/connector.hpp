@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -21,8 +22,8 @@ namespace understudy::engine {
 struct HandshakeResult {
   std::shared_ptr<Session> session;  ///< Null if it failed.
   Refusal refusal = Refusal::kNoAnswer;
-  std::string host;   ///< Of the other end.
-  std::string error;  ///< The system's, if it gave one.
+  std::string host;       ///< Of the other end.
+  std::error_code error;  ///< The system's, if it gave one.
 };
 
 class Connector {

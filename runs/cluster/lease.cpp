@@ -33,6 +33,13 @@ LeaseRecord next_lease(const std::optional<LeaseRecord>& previous, Seconds term)
           now};
 }
 
+LeaseRecord successor_of(const LeaseRecord& lapsed) {
+  LeaseRecord next = next_lease(lapsed, lapsed.term);
+  next.run = lapsed.run;
+  ++next.run.failovers;
+  return next;
+}
+
 std::shared_ptr<Lease> Lease::try_to_take(LeaseFiles& files, LeaseRecord record) {
   files.create(record);
   if (has_won(files.look().view, record)) {

@@ -17,6 +17,8 @@ namespace understudy::engine {
 
 /// A generation for this process to create after `previous`, with a new holder.
 LeaseRecord next_lease(const std::optional<LeaseRecord>& previous, Seconds term);
+/// The same, for the run whose lease has lapsed.
+LeaseRecord successor_of(const LeaseRecord& lapsed);
 
 /// Thread-safe. It is renewed on a thread of its own for as long as it lives.
 class Lease {

@@ -17,10 +17,9 @@ void note_answer(RootDialler::Answers& answers, const HostPort& address, Handsha
     answers.session = std::move(root.session);
     return;
   }
-  if (root.error == std::generic_category().message(ECONNREFUSED))
-    answers.closed.push_back(address.text());
+  if (root.error == std::errc::connection_refused) answers.closed.push_back(address.text());
   answers.problem =
-      address.text() + " does not answer" + (root.error.empty() ? "" : " (" + root.error + ")");
+      address.text() + " does not answer" + (root.error ? " (" + root.error.message() + ")" : "");
 }
 
 }  // namespace

@@ -134,11 +134,9 @@ std::optional<RootFinder::Found> RootFinder::act_on(LeaseCandidate::Step step,
 }
 
 LeaseRecord RootFinder::lease_after(const LeaseRecord& lapsed) const {
-  LeaseRecord next = next_lease(lapsed, lapsed.term);
+  LeaseRecord next = successor_of(lapsed);
   next.holder = holder_;
   next.fails_over = true;
-  next.run = lapsed.run;
-  ++next.run.failovers;
   // Until it listens, the new root stands for all hosts that are expected to follow it.
   next.hosts = std::max(1U, lapsed.hosts - std::min(lapsed.hosts, 1U));
   if (const auto root = parse_address(lapsed.address); root && !known_.lost_root)

@@ -62,9 +62,7 @@ bool stop_through_lease(const std::filesystem::path& folder, const LeaseRecord& 
     if (seen->has_ended() && seen->released) break;
     if (!lapses(files, *seen)) continue;
     if (seen->has_ended()) return false;
-    LeaseRecord last = next_lease(seen, seen->term);
-    last.run = seen->run;
-    ++last.run.failovers;
+    LeaseRecord last = successor_of(*seen);
     last.state = LeaseState::kStopped;
     if (Lease::try_to_take(files, std::move(last))) return false;
   }
