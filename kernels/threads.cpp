@@ -4,7 +4,9 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <atomic>
 #include <cstddef>
+#include <exception>
 #include <mutex>
 
 #include "understudy/detail/parallel.hpp"
@@ -55,10 +57,24 @@ void understudy::detail::run_tasks(std::size_t count, void (*task)(const void*, 
     for (std::size_t index = 0; index < count; ++index) task(context, index);
     return;
   }
-  engine::pool->arena.execute([&] {
-    // Isolated, so that a waiting worker never takes up another worker's tasks.
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) { task(context, index); });
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  const auto run = [&](std::size_t index) {
+    try {
+      if (!failed) task(context, index);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  };
+  try {
+    engine::pool->arena.execute([&] {
+      // Isolated, so that a waiting worker never takes up another worker's tasks.
+      tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, run); });
     });
-  });
+  } catch (...) {
+    // After oneTBB has failed to start a thread, its next loop may wait for ever. So the process
+    // ends, and the terminate handler names the limit.
+    std::terminate();
+  }
+  if (failure) std::rethrow_exception(failure);
 }
