@@ -136,8 +136,8 @@ std::uint64_t BatchBuffers::own_digest() const {
 void BatchBuffers::deliver(Channels channels, Share::Use use, Mailbox mailbox) {
   for (auto& [sender, batches] : mailbox) unbundle(batches);
   if (!own_.empty()) {
-    std::vector<Batch>& from_self = mailbox[WorkerId(self_)];
-    std::vector<Batch> logged = std::exchange(from_self, {});
+    Batches& from_self = mailbox[WorkerId(self_)];
+    Batches logged = std::exchange(from_self, {});
     std::size_t taken = 0;
     for (std::optional<Batch>& batch : own_) {
       from_self.push_back(std::move(batch ? *batch : logged.at(taken++)));

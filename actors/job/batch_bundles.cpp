@@ -63,7 +63,7 @@ void bundle_if_many(std::vector<OutgoingBatch>& batches, Rounds& rounds) {
   batches = std::move(bundles);
 }
 
-void unbundle(std::vector<Batch>& batches) {
+void unbundle(Batches& batches) {
   if (batches.empty() || batches.front().channel != kBundleChannel) return;
   std::map<std::uint64_t, Batch> in_order;
   for (const Batch& bundle : std::exchange(batches, {})) {

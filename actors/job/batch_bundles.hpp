@@ -11,6 +11,6 @@ namespace understudy::engine {
 void bundle_if_many(std::vector<OutgoingBatch>& batches, Rounds& rounds);
 
 /// Gives one sender's batches back as they were before bundling.
-void unbundle(std::vector<Batch>& batches);
+void unbundle(Batches& batches);
 
 }  // namespace understudy::engine

@@ -7,13 +7,17 @@
 #include <list>
 #include <map>
 #include <system_error>
+#include <utility>
 #include <vector>
 
+#include "actors/protocol/record.hpp"
 #include "base/files/descriptor.hpp"
 
 namespace understudy::engine {
 namespace {
 
+// Up to this size, batches share a block, which is freed with the last of them.
+constexpr std::size_t kCutBatchBytes = 2048;
 // Up to this size a batch comes from the heap. A larger one takes whole pages of any size.
 constexpr std::size_t kHeapBatchBytes = std::size_t{32} << 10U;
 constexpr std::size_t kArenaBytes = std::size_t{16} << 20U;
@@ -67,6 +71,11 @@ struct BatchPool::FreeLists {
 BatchPool::BatchPool() : free_lists_(std::make_shared<FreeLists>()) {}
 
 Payload BatchPool::allocate(std::size_t size) {
+  if (size <= kCutBatchBytes) {
+    const std::size_t taken = round_up(size, kCacheLine);
+    if (unused_.size() < taken) unused_ = Payload::allocate(kHeapBatchBytes);
+    return std::exchange(unused_, unused_.part(taken, unused_.size() - taken)).part(0, size);
+  }
   if (size <= kHeapBatchBytes) return Payload::allocate(size);
   const std::size_t capacity = std::bit_ceil(size);
   const auto give_back = [lists = free_lists_, capacity](std::byte* slot) {

@@ -1,5 +1,5 @@
-// The memory for the batches that a worker sends to itself. They are in no log, since a replay
-// produces them again.
+// The memory for small drafts, and for the batches that a worker sends to itself. Those are in no
+// log, since a replay produces them again.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +22,7 @@ class BatchPool {
   struct FreeLists;
 
   std::shared_ptr<FreeLists> free_lists_;
+  Payload unused_;  ///< The rest of the block from which small batches are cut.
 };
 
 }  // namespace understudy::engine

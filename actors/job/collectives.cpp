@@ -300,7 +300,7 @@ void Collectives::trade(const Call& call, std::span<const Transfer> sends,
     const WorkerId peer(receive.peer);
     // What a dropped worker last sent stays in place.
     if (!std::ranges::binary_search(gathered.senders, peer)) continue;
-    std::vector<Batch>& batches = gathered.mailbox[peer];
+    Batches& batches = gathered.mailbox[peer];
     for (std::size_t done = 0; done < receive.bytes.size(); done += kBatchBytes) {
       const std::span<std::byte> part = part_of(receive.bytes, done, kBatchBytes);
       if (batches.empty() || batches.front().payload.size() != part.size()) {

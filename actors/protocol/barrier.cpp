@@ -36,7 +36,8 @@ Barrier::Barrier(LogMemory& memory, SegmentStore& store, WorkerId self, Epoch ep
       incoming_(&incoming),
       forwarded_(memory, self, epoch, local, forwards),
       view_(view),
-      by_sender_(attempts.size()) {
+      by_sender_(attempts.size()),
+      batches_(attempts.size()) {
   readers_.reserve(local.size());
   for (WorkerId worker = local.first; worker < local.end; worker = worker.next()) {
     readers_.emplace_back(memory, store, worker, epoch);
@@ -80,9 +81,9 @@ bool Barrier::take_local(WorkerId sender) {
   if (found == LogReader::Found::kGone) lose(sender);
   if (found != LogReader::Found::kYes || !accept(sender, reader.record())) return false;
   if (reader.record().head().entries == 0 || wanted_.skips_batches) return true;
-  std::vector<Batch> batches;
+  Batches& batches = batches_[sender.value];
   if (!reader.read_batches(self_, wanted_.pinned, batches)) lose(sender);
-  if (!batches.empty()) gathered_.mailbox[sender] = std::move(batches);
+  if (!batches.empty()) ++senders_of_batches_;
   return true;
 }
 
@@ -95,7 +96,8 @@ bool Barrier::take_remote(WorkerId sender) {
     if (wanted_.with_everyone && forwarder == self_) {
       posted_ = forwarded_.post(address, wanted_.round, *received) || posted_;
     }
-    if (!received->batches.empty()) gathered_.mailbox[sender] = std::move(received->batches);
+    if (!received->batches.empty()) ++senders_of_batches_;
+    batches_[sender.value] = std::move(received->batches);
     return accept_remote(sender, std::move(received->head));
   }
   bool pushed = true;
@@ -166,7 +168,18 @@ void Barrier::fail(RollbackNeeded::Reason reason, std::string detail) {
   if (!failure_) failure_ = {reason, std::move(detail)};
 }
 
+void Barrier::fill_mailbox() {
+  gathered_.mailbox.reserve(std::exchange(senders_of_batches_, 0) + 1);  // One more for its own.
+  for (const WorkerId sender : gathered_.senders) {
+    Batches& batches = batches_[sender.value];
+    if (batches.empty()) continue;
+    gathered_.mailbox.emplace_hint(gathered_.mailbox.end(), sender, std::move(batches));
+    batches_[sender.value].clear();
+  }
+}
+
 void Barrier::conclude() {
+  if (senders_of_batches_ != 0) fill_mailbox();
   std::erase_if(gathered_.senders, [&](WorkerId sender) { return !by_sender_[sender.value]; });
   gathered_.records.clear();
   for (const WorkerId sender : gathered_.senders) {

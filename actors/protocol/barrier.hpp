@@ -80,6 +80,7 @@ class Barrier {
   bool accept(WorkerId sender, Record record);
   void lose(WorkerId sender);
   void fail(RollbackNeeded::Reason reason, std::string detail);
+  void fill_mailbox();
   void conclude();
 
   WorkerId self_;
@@ -96,6 +97,8 @@ class Barrier {
   std::vector<int> peers_;
   std::vector<WorkerId> missing_;
   std::vector<Record> by_sender_;
+  std::vector<Batches> batches_;  ///< By sender, until all records have come.
+  std::size_t senders_of_batches_ = 0;
   std::vector<Payload> remote_heads_;
   Gathered gathered_;
   std::optional<RollbackNeeded> failure_;

@@ -14,7 +14,7 @@ namespace understudy::engine {
 struct ReceivedRecord {
   Payload head;
   std::vector<std::uint8_t> receivers;
-  std::vector<Batch> batches;
+  Batches batches;
 };
 
 class Incoming {

@@ -25,6 +25,7 @@ struct alignas(kCacheLine) LogHead {
   std::atomic<std::uint64_t> epoch;  ///< Set last. The rest belongs to this epoch.
   std::atomic<std::uint32_t> origin;
   std::atomic<std::uint64_t> newest_segment;  ///< The first round of the newest segment of records.
+  std::atomic<std::uint32_t> newest_slot;     ///< Only a hint, of where that segment is.
   std::atomic<std::uint64_t> lost_before;     ///< Set by an injected fault.
 };
 

@@ -53,7 +53,8 @@ LogReader::Found LogReader::seek(Round round) {
   // It is read first, so that a segment that is opened during the search is not taken for gone.
   const bool is_new = round.value >= head().newest_segment;
   const std::span<Slot> slots = memory_->used_slots();
-  for (std::uint32_t index = 0; index < slots.size(); ++index) {
+  for (std::size_t tried = 0, likely = head().newest_slot; tried < slots.size(); ++tried) {
+    const auto index = static_cast<std::uint32_t>((likely + tried) % slots.size());
     Slot& slot = slots[index];
     const std::uint64_t serial = slot.serial;
     if (serial == 0 || slot.owner != worker_.value + 1) continue;
@@ -107,9 +108,8 @@ std::optional<Payload> LogReader::batch(const BatchEntry& entry, bool pinned) {
   return Payload::copy_of(stored_batches_.bytes().subspan(entry.offset, entry.size));
 }
 
-bool LogReader::read_batches(WorkerId receiver, bool pinned, std::vector<Batch>& batches) {
-  record_.entries_for(receiver, entries_);
-  for (const BatchEntry& entry : entries_) {
+bool LogReader::read_batches(WorkerId receiver, bool pinned, Batches& batches) {
+  for (const BatchEntry& entry : record_.entries_for(receiver)) {
     std::optional<Payload> payload = batch(entry, pinned);
     if (!payload) return false;
     batches.push_back({entry.channel, std::move(*payload)});
@@ -122,9 +122,9 @@ std::optional<std::uint64_t> LogReader::digest() {
   if (found.digest != 0) return found.digest;
   RecordDigest digest(found.call, found.flags, record_.value(), record_.peers());
   // In the order of their segments, so that each is read from the store once.
-  entries_.assign(record_.entries().begin(), record_.entries().end());
-  std::ranges::sort(entries_, {}, &BatchEntry::serial);
-  for (const BatchEntry& entry : entries_) {
+  std::vector<BatchEntry> entries(record_.entries().begin(), record_.entries().end());
+  std::ranges::sort(entries, {}, &BatchEntry::serial);
+  for (const BatchEntry& entry : entries) {
     const std::optional<Payload> payload = batch(entry, false);
     if (!payload) return std::nullopt;
     digest.add(entry, payload->bytes());

@@ -27,7 +27,7 @@ class LogReader {
   std::optional<Payload> batch(const BatchEntry& entry, bool pinned);
 
   /// Appends the batches that the found record has for `receiver`. Returns false if one is gone.
-  bool read_batches(WorkerId receiver, bool pinned, std::vector<Batch>& batches);
+  bool read_batches(WorkerId receiver, bool pinned, Batches& batches);
 
   /// Of the found record. Nothing if a batch is gone.
   std::optional<std::uint64_t> digest();
@@ -53,7 +53,6 @@ class LogReader {
   std::optional<Cursor> cursor_;
   Record record_;
   Payload copy_;
-  std::vector<BatchEntry> entries_;
   std::vector<SegmentName> listed_;
   Payload stored_records_;
   Payload stored_batches_;

@@ -55,6 +55,7 @@ void LogWriter::begin_segment_of_records() {
     grown_ = true;
   }
   records_ = {&segments_.take(SegmentKind::kRecords, next_.value), kCacheLine};
+  head_->newest_slot = records_.segment->index;
 }
 
 Room LogWriter::allocate(std::size_t bytes, bool transient) {

@@ -45,7 +45,7 @@ void Outgoing::answer(const PeerMessage& message) {
 }
 
 bool Outgoing::deliver(LogReader& reader, Address to, Round round, Request request) {
-  reader.record().entries_for(to.worker, entries_);
+  entries_ = reader.record().entries_for(to.worker);
   std::vector<std::size_t> starts{0};
   std::uint64_t bytes = 0;
   for (std::size_t at = 0; at < entries_.size(); bytes += entries_[at++].size) {

@@ -48,7 +48,7 @@ class Outgoing {
   Window window_;
   std::function<void(PeerMessage)> send_;
   std::map<WorkerId, LogReader> readers_;  ///< Each peer that replays is at a round of its own.
-  std::vector<BatchEntry> entries_;
+  BatchEntries entries_;
   std::vector<std::uint8_t> receivers_;  ///< Of the record that is being sent.
 };
 

@@ -41,14 +41,18 @@ std::string describe_call(const Call& call) {
 
 }  // namespace
 
-void Record::entries_for(WorkerId receiver, std::vector<BatchEntry>& found) const {
-  found.clear();
-  const auto sent_to = [all = entries()](std::uint32_t to) {
-    return std::span(std::ranges::lower_bound(all, to, {}, &BatchEntry::to),
-                     std::ranges::upper_bound(all, to, {}, &BatchEntry::to));
-  };
-  std::ranges::merge(sent_to(receiver.value), sent_to(BatchEntry::kEveryone),
-                     std::back_inserter(found), {}, &BatchEntry::order, &BatchEntry::order);
+BatchEntries Record::entries_for(WorkerId receiver) const {
+  const std::span<const BatchEntry> all = entries();
+  auto to_everyone = all.end();
+  while (to_everyone != all.begin() && to_everyone[-1].to == BatchEntry::kEveryone) --to_everyone;
+  const auto first =
+      std::ranges::lower_bound(all.begin(), to_everyone, receiver.value, {}, &BatchEntry::to);
+  auto last = first;
+  while (last != to_everyone && last->to == receiver.value) ++last;
+  BatchEntries found;
+  std::ranges::merge(first, last, to_everyone, all.end(), std::back_inserter(found), {},
+                     &BatchEntry::order, &BatchEntry::order);
+  return found;
 }
 
 RecordDigest::RecordDigest(const Call& call, RoundFlags flags, std::span<const std::byte> value,

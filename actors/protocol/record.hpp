@@ -62,6 +62,8 @@ struct BatchEntry {
   std::uint64_t serial = 0;
 };
 
+using BatchEntries = boost::container::small_vector<BatchEntry, 4>;
+
 /// A view of a record's bytes.
 class Record {
  public:
@@ -94,7 +96,7 @@ class Record {
   std::span<const std::byte> without_entries() const { return {bytes_, entries_offset(head())}; }
 
   /// The batches that `receiver` gets, in the order of sending.
-  void entries_for(WorkerId receiver, std::vector<BatchEntry>& found) const;
+  BatchEntries entries_for(WorkerId receiver) const;
 
  private:
   const std::byte* bytes_ = nullptr;

@@ -121,7 +121,7 @@ class LoggedRounds final : public UnsentRounds {
     }
     gathered().senders.push_back(sender);
     gathered().records.push_back(reader.record());
-    std::vector<Batch> batches;
+    Batches batches;
     if (!share.transient && !reader.read_batches(plan().worker, false, batches)) lack_log();
     if (!batches.empty()) gathered().mailbox[sender] = std::move(batches);
   }

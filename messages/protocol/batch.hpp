@@ -1,6 +1,8 @@
 // Batches and mailboxes: the bytes that jobs send.
 #pragma once
 
+#include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -52,7 +54,11 @@ struct Batch {
   bool operator==(const Batch&) const = default;
 };
 
-/// One worker's batches for one round, by sender, each in the order of sending. No list is empty.
-using Mailbox = std::map<WorkerId, std::vector<Batch>>;
+/// What one worker has sent to another in one round, in the order of sending.
+using Batches = boost::container::small_vector<Batch, 1>;
+
+/// One worker's batches for one round, by sender. No list is empty. With hundreds of workers most
+/// batches are small, so none has an allocation of its own here.
+using Mailbox = boost::container::flat_map<WorkerId, Batches>;
 
 }  // namespace understudy::engine

@@ -17,7 +17,7 @@ void fuzz(std::string_view input) {
   StoreInMemory run;
   SegmentFiles files(run.store);
   const Mailbox samples = sample_mailbox(std::byte{1});
-  const std::vector<Batch>& segments = samples.begin()->second;
+  const Batches& segments = samples.begin()->second;
   const auto name = [](std::uint64_t serial) {
     return SegmentName{WorkerId(0), first_epoch(1), Attempt(1), Round(2), serial};
   };

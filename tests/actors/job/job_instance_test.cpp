@@ -59,7 +59,7 @@ struct ScriptedRounds final : Rounds {
 };
 
 struct Sent {
-  std::vector<Batch> to_other;
+  Batches to_other;
   std::uint64_t digest = 0;
   std::string contribution;
 };
@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(an_inbox_is_ordered_by_sender_and_then_by_sending) {
   const auto send = [&](int to, int first) {
     for (int i = first; i < first + kCount; ++i) job.send(to, Padded{'x', static_cast<double>(i)});
   };
-  const std::vector<Batch> from_other = step([&](auto&) { send(1, kCount); }).to_other;
+  const Batches from_other = step([&](auto&) { send(1, kCount); }).to_other;
   BOOST_TEST(from_other.size() > 3U);
   step([&](auto&) { send(0, 0); }, {{WorkerId(1), from_other}});
 
