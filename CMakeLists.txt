@@ -29,10 +29,12 @@ include(cmake/Devices.cmake)
 if(UNDERSTUDY_CUDA)
   understudy_find_cuda()
 endif()
-# These have only headers, so users of the installed package do not need them.
+# Only the headers of these are used, so users of the installed package do not need them.
 find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(nlohmann_json REQUIRED)
+# Highway's library is not linked, because it calibrates a timer for 5 ms in every process.
+pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
 
 foreach(folder base storage messages kernels formats persistence actors supervision graph runs)
   add_subdirectory(${folder})

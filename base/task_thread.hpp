@@ -51,16 +51,20 @@ class BlockingQueue {
 
 class TaskThread {
  public:
-  TaskThread()
-      : thread_([this] {
-          while (const auto task = tasks_.pop()) (*task)();
-        }) {}
+  enum class Start : bool { kAtOnce, kWithFirstTask };
+
+  explicit TaskThread(Start start = Start::kAtOnce) {
+    if (start == Start::kAtOnce) ensure_started();
+  }
   TaskThread(const TaskThread&) = delete;
   TaskThread& operator=(const TaskThread&) = delete;
   ~TaskThread() { join(); }
 
   /// A task must not throw.
-  void post(std::function<void()> task) { tasks_.push(std::move(task)); }
+  void post(std::function<void()> task) {
+    ensure_started();
+    tasks_.push(std::move(task));
+  }
 
   /// No further task begins.
   void cancel() { tasks_.close(); }
@@ -68,10 +72,24 @@ class TaskThread {
   /// Cancels, and waits for the task that is running.
   void join() {
     cancel();
+    std::unique_lock lock(mutex_);
+    started_ = true;
+    lock.unlock();
     if (thread_.joinable()) thread_.join();
   }
 
  private:
+  void ensure_started() {
+    const std::scoped_lock lock(mutex_);
+    if (started_) return;
+    thread_ = std::thread([this] {
+      while (const auto task = tasks_.pop()) (*task)();
+    });
+    started_ = true;
+  }
+
+  std::mutex mutex_;
+  bool started_ = false;  ///< Or joined, after which it must not start.
   BlockingQueue<std::function<void()>> tasks_;
   std::thread thread_;
 };

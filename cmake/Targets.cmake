@@ -19,12 +19,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # The public API. Contraction into fused multiply-adds is off so that a job gives the same bits on
-# every instruction set.
+# every instruction set. Without traps, which changes no result, loops with conditions vectorise.
 add_library(understudy_api INTERFACE)
 target_include_directories(understudy_api INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(understudy_api INTERFACE cxx_std_20)
-target_compile_options(understudy_api INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
+target_compile_options(understudy_api INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
 
 # Gives `target` the project's warnings and its includes by folder ("messages/protocol/batch.hpp").
 function(understudy_own_code target)

@@ -11,11 +11,16 @@ namespace understudy::engine {
 
 inline const DeviceKernels& device_kernels() { return current_gpu()->kernels(); }
 
-/// The out-edges, for this thread's kernels.
+/// One side of a partition, for this thread's kernels.
+inline detail::EdgeRows rows_for_kernels(const Grouped<std::uint32_t>& edges,
+                                         const PackedWeights& weights) {
+  return {for_kernels(edges.offsets).data(),
+          for_kernels(edges.items).data(),
+          {for_kernels<std::byte>(weights).data(), weights.view(edges.items.size()).width()}};
+}
+
 inline detail::EdgeRows out_rows_for_kernels(const Partition& partition) {
-  return {for_kernels(partition.outgoing().offsets).data(),
-          for_kernels(partition.outgoing().items).data(),
-          for_kernels(partition.outgoing_weights()).data()};
+  return rows_for_kernels(partition.outgoing(), partition.outgoing_weights());
 }
 
 inline View<const Vertex> exports_for_kernels(const Partition& partition, int to) {

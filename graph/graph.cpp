@@ -1,6 +1,5 @@
 #include "graph/graph.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "formats/text/text_lines.hpp"
@@ -94,19 +93,21 @@ const DeviceLayout& Graph::device_layout() {
   if (device_layout_) return *device_layout_;
   const DeviceArray<std::uint64_t> offsets(partition_.in_edges.offsets);
   const DeviceArray<std::uint32_t> ends(partition_.in_edges.items);
-  const DeviceArray<double> weights(partition_.in_weights);
+  const DeviceArray<std::byte> weights(partition_.in_weights);
+  const std::size_t width = partition_.in_rows().weights.width();
   const DeviceArray<std::uint32_t> uses(partition_.source_uses);
   return device_layout_.emplace(current_gpu()->kernels().lay_out(
-      {offsets.read().data(), ends.read().data(), weights.read().data()}, partition_.ids.size(),
-      uses.read()));
+      {offsets.read().data(), ends.read().data(), {weights.read().data(), width}},
+      partition_.ids.size(), uses.read()));
 }
 
 const Array<double>& Graph::out_weight_sums() {
   if (out_weight_sums_) return *out_weight_sums_;
   Array<double>& sums = out_weight_sums_.emplace(partition_.ids.size());
   for_each_index(sums.size(), [&, rows = partition_.out_rows()](std::size_t vertex) {
-    sums[vertex] = std::accumulate(rows.weights + rows.offsets[vertex],
-                                   rows.weights + rows.offsets[vertex + 1], 0.0);
+    for (std::uint64_t edge = rows.offsets[vertex]; edge < rows.offsets[vertex + 1]; ++edge) {
+      sums[vertex] += rows.weights[edge];
+    }
   });
   return sums;
 }

@@ -14,6 +14,7 @@
 #include <string>
 
 #include "formats/limits.hpp"
+#include "graph/packed_weights.hpp"
 #include "understudy/detail/array.hpp"
 #include "understudy/detail/edge_rows.hpp"
 #include "understudy/errors.hpp"
@@ -44,7 +45,7 @@ struct WeightedEdge {
 
 /// `edge` as an `Edge`, or as a `WeightedEdge` with `weights[place]`.
 template <class AnyEdge>
-AnyEdge with_weight(Edge edge, const double* weights, std::size_t place) {
+AnyEdge with_weight(Edge edge, EdgeWeights weights, std::size_t place) {
   if constexpr (std::is_same_v<AnyEdge, Edge>) {
     return edge;
   } else {
@@ -98,8 +99,8 @@ struct Partition {
   /// Likewise its out-edges. An undirected graph has none here: see `outgoing`.
   Grouped<std::uint32_t> out_edges;
   /// Parallel to the items of `in_edges` and `out_edges`, if the job needs weights.
-  Array<double> in_weights;
-  Array<double> out_weights;
+  PackedWeights in_weights;
+  PackedWeights out_weights;
 
   /// By source number, and so grouped by owner: the index.
   Grouped<std::uint32_t> sources;
@@ -113,7 +114,7 @@ struct Partition {
   const Grouped<std::uint32_t>& outgoing() const {
     return counts.undirected != 0 ? in_edges : out_edges;
   }
-  const Array<double>& outgoing_weights() const {
+  const PackedWeights& outgoing_weights() const {
     return counts.undirected != 0 ? in_weights : out_weights;
   }
 
@@ -122,10 +123,11 @@ struct Partition {
   bool has_weights() const { return counts.weighted != 0; }
 
   detail::EdgeRows in_rows() const {
-    return {in_edges.offsets.data(), in_edges.items.data(), in_weights.data()};
+    return {in_edges.offsets.data(), in_edges.items.data(), in_weights.view(in_edges.items.size())};
   }
   detail::EdgeRows out_rows() const {
-    return {outgoing().offsets.data(), outgoing().items.data(), outgoing_weights().data()};
+    return {outgoing().offsets.data(), outgoing().items.data(),
+            outgoing_weights().view(outgoing().items.size())};
   }
 
   detail::IdTexts texts() const { return {id_texts.offsets, id_texts.items.data()}; }

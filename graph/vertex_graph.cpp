@@ -84,7 +84,7 @@ void VertexGraph::before_prepare() {
   first = cuts[job().worker()];
   vertices = static_cast<Vertex>(partition.ids.size());
   out_edges = groups(partition.outgoing());
-  weights = partition.outgoing_weights();
+  weights = partition.out_rows().weights;
   in_edges = groups(partition.in_edges);
   sources = groups(partition.sources);
   exports = groups(partition.exports);

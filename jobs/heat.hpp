@@ -20,6 +20,9 @@ struct Heat : understudy::Actor<double> {
   View<double> row(std::size_t index) { return field.write().part(index * (*size + 2) + 1, *size); }
 
   bool accepts_top() const override { return false; }
+  bool gains_from_device(std::optional<std::uint64_t> /*bytes*/) const override {
+    return 1.0 * *size * *size * *iterations >= 1e10;  // Some seconds on a CPU.
+  }
   void before_run(Launch& launch) override { launch.expect_supersteps(std::max(*iterations, 1)); }
 
   void load(Loading& /*loading*/) override {

@@ -3,10 +3,12 @@
 // Two classes have one output, the log-odds of the second, and more have one output each. An output
 // has a weight for each centred feature, and then an intercept.
 #pragma once
+#include <algorithm>
 #include <numeric>
 #include <vector>
 
 #include "features.hpp"
+#include "understudy/device.hpp"
 #include "understudy/fitting.hpp"
 
 /// Replaces a row's scores by the loss's derivatives. Adds the loss to `totals[0]`, and 1 to
@@ -56,8 +58,10 @@ struct LogisticPass {
   /// The sums of the gradient, in the order of `weights`, and then the two of `scores_to_slopes`.
   std::vector<double> run(Array<double> weights, const Array<double>& mean,
                           const Array<std::uint32_t>& classes) {
-    return features->is_sparse() ? run_sparse(std::move(weights), mean, classes)
-                                 : run_dense(weights, mean, classes);
+    constexpr std::size_t kMostSumsOfThread = 64;
+    if (features->is_sparse()) return run_sparse(std::move(weights), mean, classes);
+    const bool wide = understudy::on_device() && weights.size() > kMostSumsOfThread;
+    return wide ? run_wide(std::move(weights), mean, classes) : run_dense(weights, mean, classes);
   }
 
   std::vector<double> run_dense(const Array<double>& weights, const Array<double>& mean,
@@ -86,6 +90,49 @@ struct LogisticPass {
           }
         });
     all.resize(size + 2);
+    return all;
+  }
+
+  // A GPU has no room for a whole gradient for each thread. So a thread takes one score, and then
+  // one sum of the gradient over a band of rows.
+  std::vector<double> run_wide(Array<double> weights, const Array<double>& mean,
+                               const Array<std::uint32_t>& classes) {
+    constexpr std::size_t kThreads = std::size_t{1} << 18;
+    const std::size_t rows = features->shape->rows, d = features->shape->columns;
+    const std::size_t size = weights.size(), outputs = size / (d + 1);
+    const std::size_t bands = std::min(kThreads / size, rows / 8) + 1;
+    slopes.resize(rows * outputs);
+    band_sums.resize(bands * size);
+    const auto x = features->values->read(), centre = mean.read();
+    const auto right = classes.read();
+    const auto w = weights.write(), slope = slopes.write(), part = band_sums.write();
+    understudy::for_each_index(
+        rows * outputs, UNDERSTUDY_KERNEL(std::size_t at) {
+          const double* const row = &x[at / outputs * d];
+          const double* const own = &w[at % outputs * (d + 1)];
+          slope[at] = own[d] + understudy::sum_terms(
+                                   d, [&](std::size_t j) { return (row[j] - centre[j]) * own[j]; });
+        });
+    const auto totals = understudy::sum_arrays(
+        rows, 2, UNDERSTUDY_KERNEL(std::size_t row, Sums sums) {
+          scores_to_slopes(&slope[row * outputs], outputs, right[row], sums.data());
+        });
+    understudy::for_each_index(
+        bands * size, UNDERSTUDY_KERNEL(std::size_t at) {
+          const std::size_t k = at % size / (d + 1), j = at % (d + 1);
+          double sum = 0;
+          for (std::size_t row = at / size; row < rows; row += bands) {
+            sum += slope[row * outputs + k] * (j < d ? x[row * d + j] - centre[j] : 1);
+          }
+          part[at] = sum;
+        });
+    understudy::for_each_index(
+        size, UNDERSTUDY_KERNEL(std::size_t at) {
+          w[at] = understudy::sum_terms(bands,
+                                        [&](std::size_t band) { return part[band * size + at]; });
+        });
+    std::vector<double> all = w.get();
+    all.insert(all.end(), totals.begin(), totals.end());
     return all;
   }
 
@@ -145,4 +192,5 @@ struct LogisticPass {
   const Features* features;
   DoubleRows by_column;
   Array<double> slopes;  ///< For each row and output.
+  Array<double> band_sums;
 };

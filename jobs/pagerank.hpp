@@ -34,19 +34,26 @@ struct PageRank : understudy::GraphActor {
   void superstep(Step& step) override {
     const double d = step.number() == 0 ? 0 : *damping;  // Superstep 0 spreads the rank evenly.
     const double base = (1 - d + d * *dangling) / starts;
-    const auto incoming = share.incoming_sums();
     const auto r = rank.write();
     const auto seed = is_seed.read();
-    change.add(sum_over_vertices(UNDERSTUDY_KERNEL(Vertex v) {
-      const double old = r[v];
-      return std::abs((r[v] = (seed.size() == 0 ? base : base * seed[v]) + d * incoming[v]) - old);
-    }));
-    const bool settled = !*iterations && step.number() > 0 && *change <= *tolerance;
-    if (settled || step.number() >= iterations->value_or(100'000)) return step.halt();
-    const auto s = share.write();
     const auto out = out_weights();
-    const auto give = UNDERSTUDY_KERNEL(Vertex v) { return s[v] = out[v] > 0 ? r[v] / out[v] : 0; };
-    dangling.add(sum_over_vertices(UNDERSTUDY_KERNEL(Vertex v) { return give(v) > 0 ? 0 : r[v]; }));
+    const auto set_rank = UNDERSTUDY_KERNEL(Vertex v, double incoming) {
+      const double old = r[v];
+      return std::abs((r[v] = (seed.size() == 0 ? base : base * seed[v]) + d * incoming) - old);
+    };
+    const bool settled = !*iterations && step.number() > 0 && *change <= *tolerance;
+    if (settled || step.number() >= iterations->value_or(100'000)) {
+      const auto incoming = share.incoming_sums();
+      for_each_vertex(UNDERSTUDY_KERNEL(Vertex v) { set_rank(v, incoming[v]); });
+      return step.halt();
+    }
+    const auto sums = share.update(UNDERSTUDY_KERNEL(Vertex v, double incoming, double& given) {
+      const double moved = set_rank(v, incoming), own = r[v], weight = out[v];
+      given = weight > 0 ? own / weight : 0;
+      return understudy::SumPair{moved, given > 0 ? 0 : own};
+    });
+    change.add(sums.first);
+    dangling.add(sums.second);
   }
   void finish(Output& output) override { output.write(rank); }
 };

@@ -13,6 +13,8 @@ struct Sssp : understudy::GraphActor {
 
   Needs needs() const override { return {.in_edges = false, .out_edges = true, .weights = true}; }
   bool accepts_top() const override { return !tree.wanted(); }
+  // It reads each edge about once, which the CPU does as fast as it could copy it to a GPU.
+  bool gains_from_device(std::optional<std::uint64_t> /*bytes*/) const override { return false; }
   void setup() override {
     if (const auto vertex = source.own()) distance.offer(*vertex, 0);
   }

@@ -8,6 +8,8 @@ struct Wcc : understudy::GraphActor {
   Components component{this, "component"};
 
   Needs needs() const override { return {.undirected = true, .out_edges = true}; }
+  // It reads each edge about once, which the CPU does as fast as it could copy it to a GPU.
+  bool gains_from_device(std::optional<std::uint64_t> /*bytes*/) const override { return false; }
   void superstep(Step& step) override {
     component.find();
     step.halt();

@@ -1,7 +1,7 @@
 understudy_folder(kernels
   SOURCES device.cpp host_loops.cpp pages.cpp pull_layout.cpp pull_sum.cpp radix_sort.cpp threads.cpp
-          centre_screen.cpp choose_centres.cpp minimizer.cpp nearest_centres.cpp
-  PRIVATE PkgConfig::hwy TBB::tbb)
+          vector_level.cpp centre_screen.cpp choose_centres.cpp minimizer.cpp nearest_centres.cpp
+  PRIVATE TBB::tbb HEADERS PkgConfig::hwy)
 # Highway includes a file again for each instruction set.
 set_property(SOURCE nearest_centres.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 

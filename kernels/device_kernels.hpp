@@ -60,6 +60,13 @@ struct DeviceGraph {
   std::uint32_t first_own;
   std::uint32_t own;
   std::uint32_t known;
+  std::size_t edges;
+};
+
+/// How many vertices of a frontier have values that are still to be passed on.
+struct Marked {
+  std::size_t own;
+  std::size_t ghosts;
 };
 
 /// The kernels of `Published` and `Frontier`.
@@ -76,10 +83,10 @@ class ValueKernels {
   /// Offers each of the values to its vertex.
   virtual void take_offers(const DeviceGraph& graph, detail::Lowering<T> frontier,
                            const Updates<T>& offers) const = 0;
-  /// Unmarks the own vertices and has them push. Returns false if none was marked.
-  virtual bool push(const DeviceGraph& graph, detail::Lowering<T> frontier,
-                    void (*along)(const void*, const detail::DeviceWave<T>&),
-                    const void* context) const = 0;
+  /// Unmarks the own vertices and has them push, `waves` times. Only then does it wait.
+  virtual Marked push(const DeviceGraph& graph, detail::Lowering<T> frontier,
+                      void (*along)(const void*, const detail::DeviceWave<T>&), const void* context,
+                      std::size_t waves) const = 0;
   /// Replaces each mark by its value's bucket, and returns the least.
   virtual BucketKey mark_buckets(const DeviceGraph& graph, detail::Lowering<T> frontier) const = 0;
   /// Unmarks the ghosts, and returns those that were marked.

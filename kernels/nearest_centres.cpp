@@ -12,7 +12,10 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/nearest_centres.cpp"
 // Vectors whose size is not fixed, as on some ARM and RISC-V processors, cannot be members.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#define HWY_DISABLED_TARGETS \
+  (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3 | HWY_SSE4)
+// Its assertions would call its library.
+#define HWY_IS_DEBUG_BUILD 0
 #include <hwy/foreach_target.h>
 // It must follow foreach_target.h.
 #include <hwy/highway.h>
@@ -215,7 +218,19 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace understudy::engine {
-HWY_EXPORT(assign_rows);  // NOLINT(readability-identifier-naming)
+namespace {
+
+auto* widest_assign_rows() {
+#if HWY_TARGETS & HWY_AVX3
+  if (detail::vector_level == detail::VectorLevel::kAvx512) return N_AVX3::assign_rows;
+#endif
+#if HWY_TARGETS & HWY_AVX2
+  if (detail::vector_level == detail::VectorLevel::kAvx2) return N_AVX2::assign_rows;
+#endif
+  return HWY_STATIC_DISPATCH(assign_rows);
+}
+
+}  // namespace
 }  // namespace understudy::engine
 
 std::vector<double> understudy::assign_to_centres(View<const double> points,
@@ -232,10 +247,9 @@ std::vector<double> understudy::assign_to_centres(View<const double> points,
   const engine::CentreScreen screen(centres, columns);
   return detail::sum_array_chunks(nearest.size(), screen.count * (columns + 1) + 1, screen.count,
                                   [&](std::size_t begin, std::size_t end, double* totals) {
-                                    using namespace engine;
-                                    HWY_DYNAMIC_DISPATCH(assign_rows)
-                                    (screen, &points[begin * columns], end - begin, &nearest[begin],
-                                     &distance[begin], totals);
+                                    engine::widest_assign_rows()(screen, &points[begin * columns],
+                                                                 end - begin, &nearest[begin],
+                                                                 &distance[begin], totals);
                                   });
 }
 #endif

@@ -211,6 +211,30 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
   local_ = keeps_order_ && read <= 2 * slot_count_;
 }
 
+bool PullLayout::tiles_start_at_multiples_of(std::size_t rows) const {
+  return std::ranges::all_of(tiles_, [&](const Tile& tile) { return tile.first_row % rows == 0; });
+}
+
+std::pair<std::size_t, std::size_t> PullLayout::sources_in(Window window) {
+  const std::size_t begin = std::size_t{window.block} * kSourcesPerBlock + window.first - 1;
+  return {begin, begin + (window.last + 1 - window.first)};
+}
+
+std::vector<std::size_t> PullLayout::tiles_read_by(std::size_t index,
+                                                   std::size_t first_source) const {
+  std::vector<std::size_t> read{index};
+  for (const Window window : tiles_[index].windows) {
+    const auto [begin, end] = sources_in(window);
+    auto tile = std::ranges::partition_point(tiles_, [&, from = begin](const Tile& one) {
+      return first_source + one.first_row + one.rows <= from;
+    });
+    for (; tile != tiles_.end() && first_source + tile->first_row < end; ++tile) {
+      read.push_back(tile - tiles_.begin());
+    }
+  }
+  return read;
+}
+
 std::size_t PullLayout::hot_parts() const { return keeps_order_ ? 0 : kHotParts; }
 
 void PullLayout::assign_slots(std::span<const std::uint32_t> uses) {

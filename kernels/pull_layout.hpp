@@ -13,7 +13,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "understudy/detail/array.hpp"
@@ -58,6 +60,18 @@ class PullLayout {
   template <class T>
   void sum(std::span<const T> values, std::span<T> sums, Unplaced<T> unplaced = {}) const;
 
+  template <class T>
+  using TileVisitor = std::function<void(std::size_t first_row, std::span<const T> sums)>;
+
+  /// The same for a local layout whose `unplaced` values are those of its rows. Each tile's sums go
+  /// to `visit` as soon as no tile still reads that tile's values, so `visit` may overwrite them
+  /// while both are in the cache. `scratch` has an element for each row.
+  template <class T>
+  void sum_by_tile(std::span<const T> values, Unplaced<T> unplaced, std::span<T> scratch,
+                   const TileVisitor<T>& visit) const;
+
+  bool tiles_start_at_multiples_of(std::size_t rows) const;
+
  private:
   static constexpr std::size_t kLanes = 8;
   static constexpr unsigned kBlockBits = 16;
@@ -88,6 +102,12 @@ class PullLayout {
   };
 
   class TileBuilder;
+
+  /// The sources in a window: from the first to before the second.
+  static std::pair<std::size_t, std::size_t> sources_in(Window window);
+  /// The tiles whose rows a tile reads, itself among them, if row 0 is source `first_source`. One
+  /// may be listed several times.
+  std::vector<std::size_t> tiles_read_by(std::size_t index, std::size_t first_source) const;
 
   void assign_slots(std::span<const std::uint32_t> uses);
   std::size_t block_count() const { return (slot_count_ >> kBlockBits) + 1; }

@@ -2,8 +2,10 @@
 // they took twice as long on a Xeon with AVX-512.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstring>
+#include <mutex>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -66,8 +68,7 @@ void PullLayout::sum_band(std::span<const Tile> band, const T* values, T* sums) 
 // Returns the block, or a copy of the window with the unplaced values in it.
 template <class T>
 const T* PullLayout::fill(Window window, const T* block, Unplaced<T> unplaced) {
-  const std::size_t begin = std::size_t{window.block} * kSourcesPerBlock + window.first - 1;
-  const std::size_t end = begin + (window.last + 1 - window.first);
+  const auto [begin, end] = sources_in(window);
   const std::size_t from = std::clamp(unplaced.first_source, begin, end);
   const std::size_t to = std::clamp(unplaced.first_source + unplaced.values.size(), begin, end);
   if (from == to) return block;
@@ -111,6 +112,47 @@ void PullLayout::sum(std::span<const T> values, std::span<T> sums, Unplaced<T> u
   });
 }
 
+// The tiles take turns with a few parts of `scratch`, so that those stay in the cache.
+template <class T>
+void PullLayout::sum_by_tile(std::span<const T> values, Unplaced<T> unplaced, std::span<T> scratch,
+                             const TileVisitor<T>& visit) const {
+  std::vector<std::vector<std::size_t>> read(tiles_.size());
+  std::vector<std::atomic<std::uint32_t>> readers(tiles_.size());
+  for (std::size_t index = 0; index < tiles_.size(); ++index) {
+    read[index] = tiles_read_by(index, unplaced.first_source);
+    for (const std::size_t other : read[index]) ++readers[other];
+  }
+  std::mutex mutex;
+  std::vector<std::span<T>> free;
+  std::vector<std::span<T>> parts(tiles_.size());
+  const auto take_part = [&](const Tile& tile) {
+    const std::scoped_lock lock(mutex);
+    if (free.empty() || free.back().size() < tile.rows) {
+      return scratch.subspan(tile.first_row, tile.rows);
+    }
+    const std::span<T> part = free.back();
+    free.pop_back();
+    return part;
+  };
+  detail::parallel_for(tiles_.size(), [&](std::size_t index) {
+    parts[index] = take_part(tiles_[index]);
+    sum_tile(tiles_[index], values.data(), parts[index].data(), unplaced);
+    for (const std::size_t other : read[index]) {
+      if (--readers[other] != 0) continue;
+      visit(tiles_[other].first_row, parts[other].first(tiles_[other].rows));
+      const std::scoped_lock lock(mutex);
+      free.push_back(parts[other]);
+    }
+  });
+}
+
+template void PullLayout::sum_by_tile(std::span<const double>, Unplaced<double>, std::span<double>,
+                                      const TileVisitor<double>&) const;
+template void PullLayout::sum_by_tile(std::span<const float>, Unplaced<float>, std::span<float>,
+                                      const TileVisitor<float>&) const;
+template void PullLayout::sum_by_tile(std::span<const std::int64_t>, Unplaced<std::int64_t>,
+                                      std::span<std::int64_t>,
+                                      const TileVisitor<std::int64_t>&) const;
 template void PullLayout::sum(std::span<const double>, std::span<double>, Unplaced<double>) const;
 template void PullLayout::sum(std::span<const float>, std::span<float>, Unplaced<float>) const;
 template void PullLayout::sum(std::span<const std::int64_t>, std::span<std::int64_t>,

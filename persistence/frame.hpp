@@ -19,7 +19,7 @@ namespace understudy::engine {
 
 static_assert(std::endian::native == std::endian::little, "stored numbers are little-endian");
 
-constexpr std::uint32_t kFormatVersion = 1;
+constexpr std::uint32_t kFormatVersion = 2;
 constexpr std::size_t kBlockBytes = std::size_t{1} << 20U;
 
 template <class Plain>

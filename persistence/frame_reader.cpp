@@ -78,8 +78,8 @@ void FrameReader::check_header() {
   if (header.check != header.expected_check() || header.version == 0) fail(kWrongChecksum);
   if (header.version > kFormatVersion) {
     throw NewerFormat(path_.string() + " has format version " + std::to_string(header.version) +
-                      ", and this build reads only version " + std::to_string(kFormatVersion) +
-                      "; use the newer build that wrote it");
+                      ", and this build reads only up to version " +
+                      std::to_string(kFormatVersion) + "; use the newer build that wrote it");
   }
   if (header.identity != identity_) fail("it was written for another run, or under another name");
 }

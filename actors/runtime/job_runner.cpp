@@ -2,6 +2,7 @@
 
 #include "actors/job/job_folders.hpp"
 #include "base/checksum.hpp"
+#include "base/process/memory_need.hpp"
 #include "base/process/proc_files.hpp"
 #include "persistence/load_notes.hpp"
 #include "understudy/job.hpp"
@@ -68,6 +69,7 @@ JobInstance& JobRunner::new_job() {
 }
 
 void JobRunner::load() {
+  this_thread_share() = {context_.workers_on_host, context_.workers};
   // The timeout is for each round of loading.
   std::optional<JobCall> call(*this);
   const auto end_round = [&](const Share& share) {

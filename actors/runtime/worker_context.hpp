@@ -16,6 +16,7 @@ namespace understudy::engine {
 
 struct WorkerContext {
   std::uint32_t workers = 1;
+  std::uint32_t workers_on_host = 1;
   JobServices services;
   RunStore store;
   WorkerOptions options;

@@ -80,8 +80,8 @@ class WorkerExecutor {
   Outgoing outgoing_;                ///< Only the log thread uses it.
   std::optional<JobRunner> runner_;  ///< Only the job thread uses it. `join` destroys it.
   TaskThread job_thread_;
-  TaskThread log_thread_;
-  TaskThread checkpoint_thread_;
+  TaskThread log_thread_{TaskThread::Start::kWithFirstTask};
+  TaskThread checkpoint_thread_{TaskThread::Start::kWithFirstTask};
 };
 
 }  // namespace understudy::engine

@@ -19,7 +19,7 @@ target_link_libraries(understudy_benchmark_jobs PRIVATE Understudy::understudy u
 understudy_own_code(understudy_benchmark_jobs)
 
 set(sections all_reduce analytics failover footprint graphs growth heat kmeans load logreg memory waiting ported recovery
-             python sparse startup superstep vertex_programs watching)
+             python scaling sparse startup superstep vertex_programs watching)
 list(TRANSFORM sections REPLACE ".+" "sections/\\0.cpp")
 add_executable(understudy_benchmark main.cpp peers/debian.cpp peers/graph_peers.cpp ${sections})
 target_link_libraries(understudy_benchmark PRIVATE understudy_suite)

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <thread>
 
 #include "benchmarks/generators.hpp"
 #include "benchmarks/suite/gpu_baselines.hpp"
@@ -13,7 +14,10 @@ namespace {
 constexpr std::size_t kFewSweeps = 50;
 constexpr std::size_t kManySweeps = 550;
 
-const Words kOnGpu{"--device=cuda"};
+// The one worker loads and writes on all cores.
+Words on_gpu() {
+  return {"--device=cuda", fmt::format("--threads={}", std::thread::hardware_concurrency())};
+}
 
 void compare_with_spmv(Suite& suite, unsigned scale) {
   constexpr const char* kSpmv = "cuSPARSE";
@@ -25,7 +29,7 @@ void compare_with_spmv(Suite& suite, unsigned scale) {
                   graph.plain().edges()),
       {"compute"},
       [&](const Words& options) {
-        return graph.run(suite.runner, job, {.options = kOnGpu + options});
+        return graph.run(suite.runner, job, {.options = on_gpu() + options});
       },
       {{kSpmv, [&] {
           return Reading{{"compute", time_spmv_loop(graph.plain(), job.rounds)}};
@@ -40,7 +44,7 @@ double time_sweep(const Runner& runner, std::size_t size, const Words& options) 
   const auto compute = [&](std::size_t sweeps) {
     const Words job{"heat", fmt::format("--size={}", size), fmt::format("--iterations={}", sweeps)};
     const Reading reading =
-        runner.understudy({.job = job, .options = kOnGpu + options, .result = "field.npy"});
+        runner.understudy({.job = job, .options = on_gpu() + options, .result = "field.npy"});
     check_field(runner.file("field.npy"), size, sweeps);
     return reading.at("compute");
   };
@@ -68,10 +72,14 @@ void compare_with_copy(Suite& suite, std::size_t size) {
 
 int run(int argc, char** argv) {
   Settings settings{.program = UNDERSTUDY_PROGRAM, .cores = 1, .turns = 3};
+  std::string job;
   unsigned scale = 24;
   std::size_t size = 16384;
   CLI::App app("Compares Understudy on one GPU with cuSPARSE and with a copy");
   app.option_defaults()->always_capture_default();
+  app.add_option("job", job, "The job to measure")
+      ->required()
+      ->check(CLI::IsMember({"pagerank", "heat"}));
   app.add_option("folder", settings.data, "A folder with space for 7 GB of files")
       ->required()
       ->check(CLI::ExistingDirectory);
@@ -83,8 +91,7 @@ int run(int argc, char** argv) {
   app.add_option("--turns", settings.turns, "Runs of each contender")->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
   Suite suite(settings);
-  compare_with_spmv(suite, scale);
-  compare_with_copy(suite, size);
+  job == "pagerank" ? compare_with_spmv(suite, scale) : compare_with_copy(suite, size);
   suite.scores.print_scores();
   return 0;
 }

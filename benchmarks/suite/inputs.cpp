@@ -1,6 +1,9 @@
 #include "benchmarks/suite/inputs.hpp"
 
+#include <algorithm>
 #include <fstream>
+#include <numeric>
+#include <random>
 
 #include "benchmarks/generators.hpp"
 
@@ -53,6 +56,21 @@ Graph& Inputs::uniform() {
 }
 
 Graph& Inputs::tenth() { return graph("tenth", uniform_shape(small_ ? 100 : 100'000), true); }
+
+Graph Inputs::kronecker(unsigned scale) const {
+  const Path path = folder_ / ("kron" + std::to_string(scale) + ".el");
+  return Graph({.edges = generated(Kronecker{.scale = scale}, path)});
+}
+
+Graph Inputs::shuffled_path() const {
+  return Graph({.edges = made_once(folder_ / "path.el", [&](std::ostream& file) {
+                  std::vector<int> ids(small_ ? 500 : 5'000'000);
+                  std::iota(ids.begin(), ids.end(), 0);
+                  std::shuffle(ids.begin() + 2, ids.end(), std::mt19937(ids.size()));
+                  for (std::size_t at = 1; at < ids.size(); ++at)
+                    file << ids[at - 1] << ' ' << ids[at] << '\n';
+                })});
+}
 
 Graph& Inputs::ten_edges() {
   const Path ring = made_once(folder_ / "ring.el", [](std::ostream& file) {

@@ -29,6 +29,10 @@ class Inputs {
   Graph& uniform();
   /// Likewise, with a tenth of the vertices and edges.
   Graph& tenth();
+  /// Undirected and without weights, as is the next. The caller keeps these two.
+  Graph kronecker(unsigned scale) const;
+  /// 5 million vertices, whose ids are shuffled but for the first two.
+  Graph shuffled_path() const;
   /// A ring.
   Graph& ten_edges();
 

@@ -39,6 +39,9 @@ constexpr std::array kSections{
     Section{"recovery", measure_recovery, "what a killed worker costs"},
     Section{"failover", measure_failover, "what lost hosts cost, the root's among them"},
     Section{"growth", measure_growth, "ten times the edges, and ten times the supersteps"},
+    Section{"large", measure_large, "PageRank on eight times the Kronecker graph, against GAPBS"},
+    Section{"workers", measure_workers, "4, 256 and 1,024 workers in the same processes"},
+    Section{"path", measure_path, "BFS through millions of supersteps"},
     Section{"load", measure_load, "numbers against text ids"},
     Section{"watching", measure_watching, "what recording a run costs"},
     Section{"memory", measure_memory, "a worker's memory as processes are added"}};
@@ -76,7 +79,7 @@ void add_options(CLI::App& app, Settings& settings, Words& sections, std::string
   app.add_option("--most", settings.most,
                  "Most processes in the memory section (default: 8; 2 with --small)")
       ->check(CLI::Range(2, 64));
-  app.add_option("--data", settings.data, "The folder that keeps the inputs, about 5 GB")
+  app.add_option("--data", settings.data, "The folder that keeps the inputs, about 7 GB")
       ->required()
       ->take_last();
   app.add_option("--program", settings.program, "The understudy program (default: this build's)")

@@ -60,7 +60,7 @@ std::string canonical_value(std::size_t axis, const OptionText& item) {
     case harness::kWorkers: return std::to_string(item.count(1, kMaxWorkers));
     case harness::kProcesses: return std::to_string(item.count(0, kMaxProcesses));
     case harness::kThreads: return std::to_string(item.count(1, kMaxThreads));
-    case harness::kDevice: item.choice({"auto", "cpu", "cuda"}); return item.text;
+    case harness::kDevice: item.choice({"auto", "cpu", "cuda", "prefer-cuda"}); return item.text;
     case harness::kRecovery: item.choice({"confined", "global", "off"}); return item.text;
     default: return canonical_fault(item.text);
   }
@@ -101,7 +101,7 @@ std::vector<Option> common_bench_options() {
       {"--workers", "W,...", "Numbers of workers, or auto", kSweepGroup, kReserved},
       {"--processes", "P,...", "Numbers of worker processes, or auto", kSweepGroup, kReserved},
       {"--threads", "T,...", "Compute threads per process, or auto", kSweepGroup, kReserved},
-      {"--device", "auto|cpu|cuda,...", "Where kernels run", kSweepGroup, kReserved},
+      {"--device", "auto|cpu|cuda|prefer-cuda,...", "Where kernels run", kSweepGroup, kReserved},
       {"--recovery", "MODE,...", "Recovery modes: confined, global or off", kSweepGroup, kReserved},
       {"--fault", "FAULT,...", "Faults to inject: none, KIND:WORKER@WHEN, or several joined by +",
        kSweepGroup, kReserved},

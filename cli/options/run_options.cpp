@@ -120,7 +120,7 @@ std::vector<Option> common_run_options() {
       {"--workers", "W", "Number of workers (default: by cores and input size)", kLayoutGroup},
       {"--processes", "P", "Worker processes; 0 runs all workers in this process", kLayoutGroup},
       {"--threads", "T", "Compute threads per process", kLayoutGroup},
-      {"--device", "auto|cpu|cuda", "Where kernels run (default: auto)", kLayoutGroup},
+      {"--device", "auto|cpu|cuda|prefer-cuda", "Where kernels run (default: auto)", kLayoutGroup},
       {"--transport", "shared-memory|tls",
        "How processes exchange messages (default: shared-memory)", kLayoutGroup},
       {"--recovery", "confined|global|off",
@@ -236,7 +236,8 @@ RunRequest read_request(const detail::JobType& type, Job& job, const Arguments& 
     throw InputError("--name needs the registry, so it cannot be used with --no-registry");
   }
   if (const auto text = given(arguments, "--device")) {
-    request.device = static_cast<DevicePreference>(text->choice({"auto", "cpu", "cuda"}));
+    request.device =
+        static_cast<DevicePreference>(text->choice({"auto", "cpu", "cuda", "prefer-cuda"}));
   }
   if (const auto text = given(arguments, "--output-format")) {
     request.output_format = static_cast<ResultFormat>(

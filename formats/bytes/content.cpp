@@ -161,12 +161,12 @@ void Content::unpack_once(std::optional<std::string_view> own) {
 }
 
 // Format detection takes more memory than these lines themselves, so their length is checked first.
+// Only the one in which the sample ends can be too long.
 void Content::check_first_lines() const {
-  for (std::size_t start = 0; start < std::min(kSampleBytes, bytes_.size());) {
-    std::string_view rest = bytes_.substr(start, kMostLineBytes + 1);
-    if (take_line(rest).size() > kMostLineBytes) refuse(start, kLineTooLong);
-    start = offset_of(rest);
-  }
+  static_assert(kSampleBytes <= kMostLineBytes);
+  const std::size_t start = bytes_.find_last_of("\r\n", kSampleBytes - 2) + 1;
+  std::string_view rest = bytes_.substr(start, kMostLineBytes + 1);
+  if (take_line(rest).size() > kMostLineBytes) refuse(start, kLineTooLong);
 }
 
 std::string Content::note(const std::string& what, const std::string& how) const {

@@ -205,6 +205,23 @@ GraphRules GraphFiles::guess_rules() const {
   return {rules_for({head.findings}, careful).ids, head.findings.open_quotes != 0};
 }
 
+double GraphFiles::estimate_edges() const {
+  constexpr std::size_t kPieces = 16;
+  const GraphRules rules = guess_rules();
+  const Piece& body = edges_->body();
+  double edges = 0;
+  EdgeBatch batch;
+  for (std::size_t part = 0; part < kPieces; ++part) {
+    const std::size_t offset = body.begin + share_start(body.size(), 2 * part + 1, 2 * kPieces);
+    Piece rest{edges_->record_start(body, offset, rules), body.end};
+    if (rest.size() == 0) continue;
+    const Piece piece = edges_->load(take_piece(*edges_, rest, piece_size(*edges_), rules));
+    edges_->parse(piece, rules, batch);
+    edges += static_cast<double>(batch.size) / static_cast<double>(piece.size());
+  }
+  return edges / kPieces * static_cast<double>(body.size());
+}
+
 GraphFiles::Outcome GraphFiles::settle(
     const std::function<GraphFindings(const GraphRules&)>& pass) const {
   constexpr int kMostPasses = 3;

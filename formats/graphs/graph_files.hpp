@@ -62,6 +62,9 @@ class GraphFiles {
   /// the rules: nearly always once, and at most three times. Throws InputError for bad files.
   Outcome settle(const std::function<GraphFindings(const GraphRules&)>& pass) const;
 
+  /// About how many edges are listed, from a few pieces of the file.
+  double estimate_edges() const;
+
   /// How the files were read, such as "an edge list with tabs, ...".
   std::string describe(const Outcome& outcome) const;
 

@@ -41,6 +41,10 @@ class ColumnTable {
   }
 
   Described<TableRows<T>> read(std::size_t part, std::size_t parts, std::vector<std::string>* ids) {
+    if (layout_ != Layout::kSparse && !table_.first_index) {
+      require_memory_for_table(
+          content_, static_cast<double>(content_.rows() * table_.shape.columns * sizeof(T)), parts);
+    }
     const std::size_t begin = share_start(content_.rows(), part, parts);
     const std::size_t end = share_start(content_.rows(), part + 1, parts);
     if (content_.options().bad_records) find_bad(content_.rows());

@@ -36,6 +36,10 @@ Described<TableRows<T>> read_numpy_table(const Content& content, const RowOption
   if (array.columns() > kMostFields)
     content.refuse("the array has more columns than the limit of 1,000,000");
   const TableColumns columns(content, array.names(), array.columns(), options);
+  if (options.layout != Layout::kSparse) {
+    require_memory_for_table(
+        content, static_cast<double>(array.rows() * columns.names.size() * sizeof(T)), parts);
+  }
   const std::size_t begin = share_start(array.rows(), part, parts);
   const std::size_t end = share_start(array.rows(), part + 1, parts);
 

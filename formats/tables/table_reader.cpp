@@ -1,11 +1,14 @@
 #include "formats/tables/table_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "base/checksum.hpp"
+#include "base/process/memory_need.hpp"
 #include "formats/bad_records.hpp"
 #include "formats/detection.hpp"
+#include "formats/tables/row_counts.hpp"
 #include "formats/tables/row_store.hpp"
 #include "formats/tables/table_rows.hpp"
 #include "understudy/detail/parallel.hpp"
@@ -19,12 +22,9 @@ constexpr std::size_t kRunBytes = std::size_t{256} << 10;
 constexpr double kLeastCellsPerSparseValue = 3;
 
 /// Records that one thread takes at a time.
-struct Run {
+struct Run : RowCounts {
   std::string_view text;
-  std::size_t rows = 0;
-  std::size_t first_row = 0;
-  IndexRange indices;
-  std::vector<std::uint64_t> bad;  ///< Offsets. Only the first, unless bad rows are skipped.
+  std::size_t first_row = 0;  ///< Within the share.
 };
 
 template <class T>
@@ -33,16 +33,18 @@ class TableReader {
   TableReader(const Content& content, Format format, const RowOptions& options)
       : content_(content),
         dialect_(find_table_dialect(content, format, options)),
-        layout_(options.layout) {}
+        layout_(options.layout),
+        reading_(
+            fmt::format("{} {}\n{}", kFloats, options.label, fmt::join(options.features, "\n"))) {}
 
   Described<TableRows<T>> read(std::size_t part, std::size_t parts) {
-    auto [before, runs] = skim_all(part, parts);
+    require_memory_for_table(content_, estimate_values(parts) * sizeof(T), parts);
+    std::vector<Run> runs = skim_all(part, parts);
     name_columns();
     RowStore<T> store(table_, choose_sparse(), runs.size());
     if (dialect_.libsvm || dialect_.columns.label) table_.labels.resize(table_.shape.rows);
-    detail::parallel_for(runs.size(),
-                         [&, &own = runs](std::size_t index) { fill(own[index], index, store); });
-    if (!skips_bad()) refuse_first_bad(before, runs);
+    detail::parallel_for(runs.size(), [&](std::size_t index) { fill(runs[index], index, store); });
+    if (!skips_bad()) refuse_first_bad(runs);
     store.finish();
     list_bad_records(content_, skipped_, [this](std::size_t offset) { return cause_at(offset); });
     return {std::move(table_), dialect_.libsvm ? name_of(Format::kLibsvm) : dialect_.describe()};
@@ -52,7 +54,7 @@ class TableReader {
   std::vector<std::string> read_ids(std::size_t part, std::size_t parts) {
     std::vector<std::string> ids;
     const std::size_t column = *dialect_.columns.id;
-    for (const Run& run : skim_all(part, parts).second) {
+    for (const Run& run : skim_all(part, parts)) {
       for (Records record(run.text, dialect_.syntax, dialect_.body); record.next();) {
         if (!is_good_row(run, record)) continue;
         ids.push_back(column < record.fields().size() ? record.fields()[column].value() : "");
@@ -71,35 +73,82 @@ class TableReader {
            !std::ranges::binary_search(run.bad, content_.offset_of(record.text()));
   }
 
-  // Counts all rows, and returns the runs before this worker's share, and those in it.
-  std::pair<std::vector<Run>, std::vector<Run>> skim_all(std::size_t part, std::size_t parts) {
+  // At least about how many values will be stored, from a few runs. A small file is not worth it.
+  double estimate_values(std::size_t parts) const {
+    constexpr std::size_t kRuns = 16;
+    constexpr double kSampleMargin = 0.8;
     const std::string_view body = dialect_.body;
-    const auto bound = [&](std::size_t index) {
-      return body.begin() +
-             next_record_start(body, share_start(body.size(), index, parts), dialect_.syntax);
-    };
-    const std::string_view own(bound(part), bound(part + 1));
-    std::vector<Run> before = skim({body.begin(), own.begin()});
-    table_.shape.first_row = table_.shape.total_rows;
-    std::vector<Run> runs = skim(own);
-    table_.shape.rows = table_.shape.total_rows - table_.shape.first_row;
-    skim({own.end(), body.end()});
-    if (!skipped_.empty()) check_bad_count(skipped_.size(), skipped_.front());
-    return {std::move(before), std::move(runs)};
+    const auto bytes = static_cast<double>(body.size());
+    const bool drops_zeros = layout_ == Layout::kSparse && !dialect_.libsvm;
+    if (drops_zeros || body.size() < 4 * kRuns * kRunBytes) return 0;
+    if (bytes * sizeof(T) <= most_bytes_of_worker() * static_cast<double>(parts)) return 0;
+    double values = 0;
+    for (std::size_t part = 0; part < kRuns; ++part) {
+      const std::string_view rest = body.substr(start_of(2 * part + 1, 2 * kRuns));
+      Run run;
+      run.text = rest.substr(0, next_record_start(rest, kRunBytes, dialect_.syntax));
+      count(run, false);
+      const std::size_t found =
+          dialect_.libsvm ? run.indices.listed : run.rows * dialect_.columns.names.size();
+      if (found != 0) values += static_cast<double>(found) / static_cast<double>(run.text.size());
+    }
+    return kSampleMargin * values / kRuns * bytes;
   }
 
-  std::vector<Run> skim(std::string_view text) {
+  std::size_t start_of(std::size_t part, std::size_t parts) const {
+    const std::string_view body = dialect_.body;
+    return next_record_start(body, share_start(body.size(), part, parts), dialect_.syntax);
+  }
+
+  // Counts the rows of all shares, and returns the runs of this worker's.
+  std::vector<Run> skim_all(std::size_t part, std::size_t parts) {
+    const auto skim_share = [&](std::size_t index) {
+      const std::size_t start = start_of(index, parts);
+      return skim(dialect_.body.substr(start, start_of(index + 1, parts) - start), skips_bad());
+    };
+    std::optional<std::vector<Run>> own;
+    std::vector<RowCounts> shares(parts);
+    // Its own share comes first, since the other workers are about to ask for it.
+    for (std::size_t turn = 0; turn < parts; ++turn) {
+      const std::size_t index = (part + turn) % parts;
+      shares[index] = count_once(file_of_counts(index, parts), [&] {
+        std::vector<Run> runs = skim_share(index);
+        RowCounts counts;
+        for (const Run& run : runs) counts.add(run);
+        if (index == part) own = std::move(runs);
+        return counts;
+      });
+    }
+    RowCounts all;
+    for (std::size_t index = 0; index < parts; ++index) {
+      if (index == part) table_.shape.first_row = all.rows;
+      all.add(shares[index]);
+    }
+    table_.shape.rows = shares[part].rows;
+    table_.shape.total_rows = all.rows;
+    indices_ = all.indices;
+    skipped_ = std::move(all.bad);
+    if (!skipped_.empty()) check_bad_count(skipped_.size(), skipped_.front());
+    return own ? std::move(*own) : skim_share(part);
+  }
+
+  // Empty if counting a share again is as fast as reading a file.
+  std::string file_of_counts(std::size_t part, std::size_t parts) const {
+    const std::string& shared = content_.source().unpacked;
+    if (shared.empty() || parts == 1 || dialect_.body.size() / parts < 4 * kRunBytes) return "";
+    return fmt::format("{}.rows-{:x}-{}-of-{}", shared,
+                       checksum(std::as_bytes(std::span(reading_))), part, parts);
+  }
+
+  std::vector<Run> skim(std::string_view text, bool checks) const {
     std::vector<Run> runs;
     for (; !text.empty(); text.remove_prefix(runs.back().text.size())) {
-      runs.push_back({text.substr(0, next_record_start(text, kRunBytes, dialect_.syntax))});
+      runs.emplace_back().text =
+          text.substr(0, next_record_start(text, kRunBytes, dialect_.syntax));
     }
-    detail::parallel_for(runs.size(), [&](std::size_t index) { count(runs[index], skips_bad()); });
-    for (Run& run : runs) {
-      run.first_row = table_.shape.total_rows;
-      table_.shape.total_rows += run.rows;
-      indices_.include(run.indices);
-      skipped_.insert(skipped_.end(), run.bad.begin(), run.bad.end());
-    }
+    detail::parallel_for(runs.size(), [&](std::size_t index) { count(runs[index], checks); });
+    for (std::size_t rows = 0; Run & run : runs)
+      run.first_row = std::exchange(rows, rows + run.rows);
     return runs;
   }
 
@@ -152,7 +201,7 @@ class TableReader {
 
   void fill(Run& run, std::size_t number, RowStore<T>& store) {
     RowParser parser(dialect_, kFloats);
-    std::size_t row = run.first_row - table_.shape.first_row;
+    std::size_t row = run.first_row;
     const std::size_t end = row + run.rows;
     for (Records record(run.text, dialect_.syntax, dialect_.body); row < end && record.next();) {
       if (!is_good_row(run, record)) continue;
@@ -164,11 +213,11 @@ class TableReader {
   }
 
   // An earlier share may have a bad row too, and all workers must name the same one.
-  void refuse_first_bad(std::vector<Run>& before, const std::vector<Run>& own) const {
+  void refuse_first_bad(const std::vector<Run>& own) const {
     const auto is_bad = [](const Run& run) { return !run.bad.empty(); };
     const auto bad = std::ranges::find_if(own, is_bad);
     if (bad == own.end()) return;
-    detail::parallel_for(before.size(), [&](std::size_t index) { count(before[index], true); });
+    const std::vector<Run> before = skim({dialect_.body.begin(), own.front().text.begin()}, true);
     const auto earlier = std::ranges::find_if(before, is_bad);
     check_bad_count(1, (earlier != before.end() ? *earlier : *bad).bad.front());
   }
@@ -187,12 +236,19 @@ class TableReader {
   const Content& content_;
   TableDialect dialect_;
   Layout layout_;
+  std::string reading_;  ///< What the counts of rows depend on, beside the input's options.
   IndexRange indices_;
   std::vector<std::uint64_t> skipped_;
   TableRows<T> table_;
 };
 
 }  // namespace
+
+void require_memory_for_table(const Content& content, double bytes, std::size_t parts) {
+  constexpr double kWholeRunPerValueByte = 1.5;
+  const double each = bytes / static_cast<double>(parts);
+  require_memory(content.name(), {each, kWholeRunPerValueByte * each});
+}
 
 bool fits_with_zeros(const Content& content, std::size_t rows, std::size_t columns) {
   constexpr double kMostCellsOfAnyFile = 0x1p28;

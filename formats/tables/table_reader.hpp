@@ -18,8 +18,8 @@ struct Described {
   std::string form;  ///< How the file was read, in a few words.
 };
 
-/// See `Input::rows`. It parses only its share, and skims the other lines to count the rows, unless
-/// bad ones may be skipped.
+/// See `Input::rows`. It parses only its share, and learns how many rows the others have: see
+/// row_counts.hpp.
 template <class T>
 Described<TableRows<T>> read_rows(const Content& content, const RowOptions& options,
                                   std::size_t part, std::size_t parts);
@@ -43,6 +43,9 @@ template <class T>
 Described<TableRows<T>> read_column_table(const Content& content, const RowOptions& options,
                                           std::size_t part, std::size_t parts,
                                           std::vector<std::string>* ids = nullptr);
+
+/// Throws FatalError if this host's workers cannot hold their `parts` of a table's `bytes`.
+void require_memory_for_table(const Content& content, double bytes, std::size_t parts);
 
 /// Whether a sparse table may be held with its zeros. A small file could ask for any memory.
 bool fits_with_zeros(const Content& content, std::size_t rows, std::size_t columns);

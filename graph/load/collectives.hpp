@@ -67,27 +67,47 @@ Grouped<T> gather_long(const LoadGroup& group, std::span<const T> items) {
 
 /// Sends worker w the `items` from `offsets[w]` to `offsets[w + 1]`, and returns what arrived, by
 /// sender. It works in rounds, so that a worker has at most a few megabytes in flight.
+///
+/// Each part's first batch starts with that part's size. A worker that needs further rounds sends
+/// everyone a batch with only the size of its largest part.
 template <class T>
 Grouped<T> all_to_all(const LoadGroup& group, std::span<const std::uint64_t> offsets,
                       std::span<const T> items) {
-  const std::size_t workers = group.workers;
-  std::vector<std::uint64_t> own_sizes(workers);
-  for (std::size_t to = 0; to < workers; ++to) own_sizes[to] = offsets[to + 1] - offsets[to];
-  const std::vector<std::uint64_t> sizes = gather_all<std::uint64_t>(group, own_sizes);
-
-  Grouped<T> received{Array<std::uint64_t>(workers + 1)};
-  for (std::size_t from = 0; from < workers; ++from) {
-    received.offsets[from + 1] = received.offsets[from] + sizes[from * workers + group.worker];
+  using Size = std::uint64_t;
+  static_assert(alignof(T) <= sizeof(Size));
+  const std::size_t per_round =
+      (Loading::kMaxBatchBytes - sizeof(Size)) / sizeof(T) / (1 + group.workers / 8);
+  const auto piece = [&](int to, std::size_t done) {
+    const std::size_t first = std::min(offsets[to] + done, offsets[to + 1]);
+    return items.subspan(first, std::min(per_round, offsets[to + 1] - first));
+  };
+  Size most = 0;
+  for (int to = 0; to < group.workers; ++to) {
+    const Size size = offsets[to + 1] - offsets[to];
+    if (size == 0) continue;
+    most = std::max(most, size);
+    const std::span<const std::byte> bytes = std::as_bytes(piece(to, 0));
+    std::byte* batch = group.loading.send(to, sizeof size + bytes.size()).data();
+    std::memcpy(batch, &size, sizeof size);
+    std::ranges::copy(bytes, batch + sizeof size);
   }
-  received.items = Array<T>(received.offsets[workers]);
+  if (most > per_round) send_items<Size>(group, Loading::kEveryone, {&most, 1});
 
-  const std::size_t per_round = Loading::kMaxBatchBytes / sizeof(T) / (1 + workers / 8);
-  for (std::size_t done = 0, most = std::ranges::max(sizes); done < most; done += per_round) {
-    for (int to = 0; to < group.workers; ++to) {
-      if (own_sizes[to] <= done) continue;
-      send_items(group, to,
-                 items.subspan(offsets[to] + done, std::min(per_round, own_sizes[to] - done)));
-    }
+  Grouped<T> received{Array<std::uint64_t>(group.workers + 1)};
+  const std::span<const ReceivedBatch> first_round = group.loading.exchange();
+  for (const ReceivedBatch& batch : first_round) {
+    const Size size = items_of<Size>(batch).front();
+    if (batch.bytes.size() == sizeof size) most = std::max(most, size);
+    if (batch.bytes.size() > sizeof size) received.offsets[batch.sender + 1] = size;
+  }
+  std::partial_sum(received.offsets.begin(), received.offsets.end(), received.offsets.begin());
+  received.items = Array<T>(received.offsets[group.workers]);
+  for (const ReceivedBatch& batch : first_round) {
+    std::ranges::copy(items_of<T>({batch.sender, batch.bytes.subspan(sizeof(Size))}),
+                      received.items.data() + received.offsets[batch.sender]);
+  }
+  for (std::size_t done = per_round; done < most; done += per_round) {
+    for (int to = 0; to < group.workers; ++to) send_items(group, to, piece(to, done));
     for (const ReceivedBatch& batch : group.loading.exchange()) {
       std::ranges::copy(items_of<T>(batch), &received.items[received.offsets[batch.sender] + done]);
     }

@@ -25,18 +25,25 @@ unsigned row_bits_for(std::span<const std::uint64_t> room, unsigned source_bits)
   return std::min(32 - source_bits, static_cast<unsigned>(std::bit_width(kBucketEdges / mean_row)));
 }
 
+// A sum may need more bits than its terms.
+std::size_t width_while_merging(const GraphNeeds& needs, std::size_t width) {
+  if (!needs.weights) return 0;
+  return needs.repeats == GraphNeeds::kSumOfWeights ? sizeof(double) : width;
+}
+
 }  // namespace
 
 EdgeBuilder::EdgeBuilder(std::span<const std::uint64_t> room, const GraphNeeds& needs,
-                         std::uint32_t first_index, std::uint32_t vertices)
-    : weighted_(needs.weights),
+                         std::size_t weight_width, std::uint32_t first_index,
+                         std::uint32_t vertices)
+    : weight_width_(width_while_merging(needs, weight_width)),
       repeats_(needs.repeats),
       first_index_(first_index),
       source_bits_(std::bit_width(vertices)),
       row_bits_(row_bits_for(room, source_bits_)),
       offsets_(room.size()),
       edges_(room.back() + 1),
-      weights_(weighted_ ? edges_.size() : 0) {
+      weights_(edges_.size() * weight_width_) {
   for (std::size_t row = 0; row + 1 < room.size(); row += std::size_t{1} << row_bits_) {
     starts_.push_back(room[row]);
   }
@@ -78,8 +85,8 @@ void EdgeBuilder::place(std::span<const AnyEdge> edges, const Claim& claim) {
     *key = static_cast<std::uint32_t>((row & row_mask) << source_bits) | edge.source;
     __builtin_prefetch(key + 16, 1);
     if constexpr (std::is_same_v<AnyEdge, WeightedEdge>) {
-      weights_[key - keys] = edge.weight;
-      __builtin_prefetch(&weights_[key - keys] + 8, 1);
+      weights_.set(key - keys, weight_width_, edge.weight);
+      __builtin_prefetch(&weights_[(key - keys) * weight_width_] + 64, 1);
     }
   }
 }
@@ -91,8 +98,8 @@ std::uint64_t EdgeBuilder::sort(KeyCounts& uses) {
   const std::vector<std::size_t> cuts = cut_rows(starts_, starts_.size(), kRunEdges);
   runs_.resize(cuts.size() - 1);
   detail::parallel_for(runs_.size(), [&](std::size_t run) {
-    runs_[run] = weighted_ ? sort_weighted_buckets(cuts[run], cuts[run + 1])
-                           : sort_buckets(cuts[run], cuts[run + 1]);
+    runs_[run] = weight_width_ != 0 ? sort_weighted_buckets(cuts[run], cuts[run + 1])
+                                    : sort_buckets(cuts[run], cuts[run + 1]);
     uses.count([&](auto add) { std::ranges::for_each(sources_of(runs_[run]), add); });
   });
   std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
@@ -102,21 +109,23 @@ std::uint64_t EdgeBuilder::sort(KeyCounts& uses) {
 }
 
 void EdgeBuilder::finish(std::span<const std::uint32_t> numbers, Grouped<std::uint32_t>& rows,
-                         Array<double>& weights) {
+                         PackedWeights& weights) {
   detail::parallel_for(runs_.size(), [&](std::size_t run) {
     for (std::uint32_t& source : sources_of(runs_[run])) source = numbers[source];
   });
-  const auto pack = [&]<class T>(Array<T>& array) {
+  const auto pack = [&](auto& array, std::size_t each) {
     std::size_t size = 0;
     for (const Run& run : runs_) {
-      std::memmove(&array[size], &array[run.begin], run.edges * sizeof(T));
-      size += run.edges;
+      std::memmove(&array[size], &array[run.begin * each], run.edges * each * sizeof array[0]);
+      size += run.edges * each;
     }
     array.shrink(size);
     return std::move(array);
   };
-  rows = {std::move(offsets_), pack(edges_)};
-  if (weighted_) weights = pack(weights_);
+  rows = {std::move(offsets_), pack(edges_, 1)};
+  if (weight_width_ == 0) return;
+  weights = pack(weights_, weight_width_);
+  weights.narrow(rows.items.size());
 }
 
 EdgeBuilder::Run EdgeBuilder::sort_buckets(std::size_t first, std::size_t end) {
@@ -133,19 +142,21 @@ EdgeBuilder::Run EdgeBuilder::sort_buckets(std::size_t first, std::size_t end) {
 EdgeBuilder::Run EdgeBuilder::sort_weighted_buckets(std::size_t first, std::size_t end) {
   Run run{.begin = starts_[first]};
   std::vector<WeightedKey> pairs;
+  std::vector<double> weights;
   for (std::size_t bucket = first; bucket < end; ++bucket) {
     const std::size_t size = starts_[bucket + 1] - starts_[bucket];
     const std::span keys(&edges_[starts_[bucket]], size);
-    const std::span weights(&weights_[starts_[bucket]], size);
+    const EdgeWeights placed = weights_.view(edges_.size()).from(starts_[bucket]);
+    weights.resize(size);
     if (pairs.size() < 2 * size) pairs.resize(2 * size);
-    for (std::size_t i = 0; i < size; ++i) pairs[i] = {keys[i], weights[i]};
+    for (std::size_t i = 0; i < size; ++i) pairs[i] = {keys[i], placed[i]};
     const auto sorted = radix_sort<WeightedKey>(
         std::span(pairs).first(size), std::span(pairs).subspan(size), row_bits_ + source_bits_);
     for (std::size_t i = 0; i < size; ++i) {
       keys[i] = sorted[i].key;
       weights[i] = sorted[i].weight;
     }
-    merge_weights(keys, weights, &weights_[run.begin + run.edges]);
+    merge_weights(keys, weights, run.begin + run.edges);
     append_rows(bucket, keys, run);
   }
   return run;
@@ -153,20 +164,23 @@ EdgeBuilder::Run EdgeBuilder::sort_weighted_buckets(std::size_t first, std::size
 
 // Repeats arrive in any order, so their weights are sorted before they are used.
 void EdgeBuilder::merge_weights(std::span<const std::uint32_t> keys, std::span<double> weights,
-                                double* merged) const {
+                                std::size_t first_edge) {
+  const auto keep = [&](double weight) { weights_.set(first_edge++, weight_width_, weight); };
   for (std::size_t first = 0, end = 1; first < keys.size(); first = end++) {
     while (end < keys.size() && keys[end] == keys[first]) ++end;
     const std::span<double> same = weights.subspan(first, end - first);
     if (same.size() > 1) std::ranges::sort(same);
     if (repeats_ == GraphNeeds::kKeepRepeats) {
-      for (const double weight : same) *merged++ = weight;
+      std::ranges::for_each(same, keep);
     } else if (same.size() > 1 && repeats_ == GraphNeeds::kSumOfWeights) {
-      *merged = std::accumulate(same.begin(), same.end(), 0.0);
-      if (!std::isfinite(*merged++))
+      const double sum = std::accumulate(same.begin(), same.end(), 0.0);
+      if (!std::isfinite(sum)) {
         throw InputError(
             "the weights of a repeated edge overflow when they are added; scale them down");
+      }
+      keep(sum);
     } else {
-      *merged++ = repeats_ == GraphNeeds::kLeastWeight ? same.front() : same.back();
+      keep(repeats_ == GraphNeeds::kLeastWeight ? same.front() : same.back());
     }
   }
 }

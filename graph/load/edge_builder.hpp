@@ -19,9 +19,9 @@ namespace understudy::engine {
 class EdgeBuilder {
  public:
   /// `room` has the offsets that the rows would have with their repeats. The first row is that of
-  /// `first_index`, and the whole graph has `vertices`.
+  /// `first_index`, and the whole graph has `vertices`. Every weight fits `weight_width` bytes.
   EdgeBuilder(std::span<const std::uint64_t> room, const GraphNeeds& needs,
-              std::uint32_t first_index, std::uint32_t vertices);
+              std::size_t weight_width, std::uint32_t first_index, std::uint32_t vertices);
 
   std::uint64_t room() const { return starts_.back(); }
 
@@ -36,7 +36,7 @@ class EdgeBuilder {
 
   /// Hands the sorted rows over, with `numbers[index]` for each source.
   void finish(std::span<const std::uint32_t> numbers, Grouped<std::uint32_t>& rows,
-              Array<double>& weights);
+              PackedWeights& weights);
 
  private:
   /// Consecutive buckets, whose rows are packed at the start of their room.
@@ -51,11 +51,11 @@ class EdgeBuilder {
   Run sort_buckets(std::size_t first, std::size_t end);
   Run sort_weighted_buckets(std::size_t first, std::size_t end);
   void merge_weights(std::span<const std::uint32_t> keys, std::span<double> weights,
-                     double* merged) const;
+                     std::size_t first_edge);
   void append_rows(std::size_t bucket, std::span<const std::uint32_t> keys, Run& run);
   std::span<std::uint32_t> sources_of(const Run& run) { return {&edges_[run.begin], run.edges}; }
 
-  bool weighted_;
+  std::size_t weight_width_;  ///< 0 without weights.
   GraphNeeds::Repeats repeats_;
   std::uint32_t first_index_;
   unsigned source_bits_;
@@ -65,7 +65,7 @@ class EdgeBuilder {
   std::vector<Run> runs_;
   Array<std::uint64_t> offsets_;
   Array<std::uint32_t> edges_;
-  Array<double> weights_;
+  PackedWeights weights_;
 };
 
 }  // namespace understudy::engine

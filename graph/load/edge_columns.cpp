@@ -16,11 +16,11 @@ class RepeatsReader {
   RepeatsReader(const GraphReader& list, GraphNeeds::Repeats rule, std::span<double* const> columns)
       : list_(&list), rule_(rule), columns_(columns), width_(1 + columns.size()) {}
 
-  /// Reads the records at the ascending `offsets`, which are all of one pair of ends, and stores
-  /// the values of those that are kept from `edge` on. Returns how many those are.
-  std::size_t read(std::span<const double> offsets, std::uint64_t edge) {
-    values_.assign(offsets.size() * width_, 0);
-    order_.resize(offsets.size());
+  /// Reads the `count` records at the ascending `offsets`, which are all of one pair of ends, and
+  /// stores the values of those that are kept from `edge` on. Returns how many those are.
+  std::size_t read(EdgeWeights offsets, std::size_t count, std::uint64_t edge) {
+    values_.assign(count * width_, 0);
+    order_.resize(count);
     std::iota(order_.begin(), order_.end(), 0);
     for (const std::size_t at : order_) {
       list_->read_values(static_cast<std::size_t>(offsets[at]), {&values_[at * width_], width_});
@@ -60,7 +60,7 @@ std::vector<EdgeValues> read_edge_columns(const GraphOptions& options, const Par
   list.load_all();
   std::vector<EdgeValues> values(options.further.size());
   const auto read_side = [&](auto side, const Grouped<std::uint32_t>& rows,
-                             const Grouped<std::uint32_t>& all, const Array<double>& places) {
+                             const Grouped<std::uint32_t>& all, EdgeWeights places) {
     if (rows.items.size() == 0) return;
     std::vector<double*> columns;
     for (EdgeValues& column : values) {
@@ -75,13 +75,13 @@ std::vector<EdgeValues> read_edge_columns(const GraphOptions& options, const Par
             for (auto first = all.offsets[row], last = first; first < all.offsets[row + 1];
                  first = last) {
               while (last < all.offsets[row + 1] && all.items[last] == all.items[first]) ++last;
-              edge += reader.read({&places[first], last - first}, edge);
+              edge += reader.read(places.from(first), last - first, edge);
             }
           }
         });
   };
-  read_side(&EdgeValues::in, partition.in_edges, offsets.in_edges, offsets.in_weights);
-  read_side(&EdgeValues::out, partition.out_edges, offsets.out_edges, offsets.out_weights);
+  read_side(&EdgeValues::in, partition.in_edges, offsets.in_edges, offsets.in_rows().weights);
+  read_side(&EdgeValues::out, partition.out_edges, offsets.out_edges, offsets.out_rows().weights);
   return values;
 }
 

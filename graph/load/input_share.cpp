@@ -42,16 +42,20 @@ GraphFindings Share::read_all(const LoadGroup& group, const GraphRules& rules) {
   struct Read {
     GraphFindings findings;
     std::uint64_t edges;
+    std::uint64_t weight_width;
   };
-  Read own{{read(group, edges, rules, edges_)}, edges_.size()};
+  Read own{
+      {read(group, edges, rules, edges_)}, edges_.size(), weights_.view(edges_.size()).width()};
   if (const GraphReader* vertices = input_.files.vertices()) {
     own.findings.vertices = read(group, *vertices, rules, vertices_);
   }
   GraphFindings all;
   most_edges_ = 0;
+  weight_width_ = 1;
   for (const Read& other : gather_each(group, own)) {
     all.add(other.findings);
     most_edges_ = std::max(most_edges_, other.edges);
+    weight_width_ = std::max(weight_width_, other.weight_width);
   }
   return all;
 }
@@ -60,7 +64,7 @@ Findings Share::read(const LoadGroup& group, const GraphReader& reader, const Gr
                      Array<Edge>& edges) {
   const Piece share = share_of(reader, group.worker, group.workers, rules);
   edges = Array<Edge>(reader.most_edges(share));
-  if (reader.weighted()) weights_ = Array<double>(edges.size());
+  if (reader.weighted()) weights_ = PackedWeights(edges.size() * sizeof(double));
   std::atomic<std::size_t> used = 0;
   const auto take = [&](const EdgeBatch& batch) {
     const std::size_t first = used.fetch_add(batch.size);
@@ -69,11 +73,15 @@ Findings Share::read(const LoadGroup& group, const GraphReader& reader, const Gr
     } else {
       keys_->convert({batch.edges.data(), batch.size}, edges.data() + first);
     }
-    if (reader.weighted()) std::copy_n(batch.weights.data(), batch.size, weights_.data() + first);
+    if (!reader.weighted()) return;
+    std::ranges::copy(std::as_bytes(std::span(batch.weights.data(), batch.size)),
+                      weights_.data() + first * sizeof(double));
   };
   const Findings findings = read_in_pieces(reader, share, rules, take, &bad_);
   edges.shrink(used);
-  if (reader.weighted()) weights_.shrink(used);
+  if (!reader.weighted()) return findings;
+  weights_.shrink(used * sizeof(double));
+  weights_.narrow(used);
   return findings;
 }
 

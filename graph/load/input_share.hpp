@@ -30,7 +30,7 @@ class Share {
 
   /// The edges as they were listed, between keys, and their weights if the job needs any.
   Array<Edge> take_edges() { return std::move(edges_); }
-  Array<double> take_weights() { return std::move(weights_); }
+  PackedWeights take_weights() { return std::move(weights_); }
 
   /// As in `Partition`.
   Grouped<char> take_id_texts() { return std::move(id_texts_); }
@@ -39,6 +39,8 @@ class Share {
   std::uint64_t self_loops() const { return self_loops_; }
   /// The most edges that any worker has read.
   std::uint64_t most_edges() const { return most_edges_; }
+  /// The bytes that hold any weight that any worker has read.
+  std::size_t weight_width() const { return weight_width_; }
 
  private:
   GraphFindings read_all(const LoadGroup& group, const GraphRules& rules);
@@ -56,11 +58,12 @@ class Share {
   Grouped<char> id_texts_;
   std::vector<std::uint64_t> bad_;
   Array<Edge> edges_;
-  Array<double> weights_;
+  PackedWeights weights_;
   Array<Edge> vertices_;
   Array<IdKeys::Entry> seen_;
   std::uint64_t self_loops_ = 0;
   std::uint64_t most_edges_ = 0;
+  std::size_t weight_width_ = 1;
 };
 
 }  // namespace understudy::engine

@@ -9,6 +9,7 @@
 #include "formats/text/text_lines.hpp"
 #include "graph/load/input_share.hpp"
 #include "graph/load/load_note.hpp"
+#include "graph/load/memory_estimate.hpp"
 #include "graph/load/numbering.hpp"
 #include "graph/load/routing.hpp"
 
@@ -125,6 +126,7 @@ std::string describe(const GraphInput& input, const GraphCounts& counts) {
 
 Partition load_partition(const LoadGroup& group, const GraphOptions& options) {
   const GraphInput input(options);
+  require_memory_for(input, group.workers);
   Share share(group, input);
   Numbering numbering = number_vertices(group, share.count_ids());
   const Content& content = input.files.edges().content();
@@ -134,7 +136,7 @@ Partition load_partition(const LoadGroup& group, const GraphOptions& options) {
   const GraphNeeds& needs = input.needs;
   const RowCapacity room = take_vertices(std::exchange(numbering.own, {}), needs, partition);
   gather_first_ids(group, partition);
-  PartitionBuilder builder(room, needs, partition, group.worker);
+  PartitionBuilder builder(room, needs, partition, group.worker, share.weight_width());
   route_edges(group, share.take_edges(), share.take_weights(), share.most_edges(),
               {.index_of_key = share.index_by_key(numbering.indices),
                .cuts = partition.cuts,

@@ -6,11 +6,12 @@
 namespace understudy::engine {
 
 PartitionBuilder::PartitionBuilder(const RowCapacity& room, const GraphNeeds& needs,
-                                   Partition& partition, int worker)
+                                   Partition& partition, int worker, std::size_t weight_width)
     : partition_(partition), worker_(worker) {
   const std::uint32_t vertices = partition.cuts.end()[-1];
-  if (stores_in_edges(needs)) in_.emplace(room.in, needs, partition.cuts[worker], vertices);
-  if (stores_out_edges(needs)) out_.emplace(room.out, needs, partition.cuts[worker], vertices);
+  const std::uint32_t first = partition.cuts[worker];
+  if (stores_in_edges(needs)) in_.emplace(room.in, needs, weight_width, first, vertices);
+  if (stores_out_edges(needs)) out_.emplace(room.out, needs, weight_width, first, vertices);
 }
 
 std::uint64_t PartitionBuilder::finish() {

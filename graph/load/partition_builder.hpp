@@ -24,9 +24,9 @@ inline bool stores_out_edges(const GraphNeeds& needs) {
 
 class PartitionBuilder {
  public:
-  /// `partition` has its cuts and ids.
+  /// `partition` has its cuts and ids, and every weight fits `weight_width` bytes.
   PartitionBuilder(const RowCapacity& room, const GraphNeeds& needs, Partition& partition,
-                   int worker);
+                   int worker, std::size_t weight_width);
 
   /// Calls `visit(builder, reversed)` for each side that is stored. Out-edges are built as the
   /// in-edges of the reversed graph.

@@ -60,7 +60,7 @@ class IndexFinder {
 
 // Gives `side` the directed edges that `listed` stands for, with targets in [own[0], own[1]).
 template <class AnyEdge>
-void add_edges_into(std::span<const Edge> listed, const double* weights, const GraphNeeds& needs,
+void add_edges_into(std::span<const Edge> listed, EdgeWeights weights, const GraphNeeds& needs,
                     const std::uint32_t* own, EdgeBuilder& side) {
   std::vector<AnyEdge> edges(2 * listed.size());
   std::size_t count = 0;
@@ -108,7 +108,7 @@ Partition reload_partition(Reloading& reloading, int worker, const GraphOptions&
     partition.id_texts = std::move(decode_note(reloading.kept(0)).partition.id_texts);
   }
   IndexFinder finder(reloading, partition);
-  PartitionBuilder builder(note.room, input.needs, partition, worker);
+  PartitionBuilder builder(note.room, input.needs, partition, worker, sizeof(double));
   const GraphReader& reader = input.files.edges();
   const auto add = reader.weighted() ? add_edges_into<WeightedEdge> : add_edges_into<Edge>;
   const auto take = [&](const EdgeBatch& batch) {
@@ -117,7 +117,7 @@ Partition reload_partition(Reloading& reloading, int worker, const GraphOptions&
       if (reversed) {
         for (Edge& edge : listed) std::swap(edge.source, edge.target);
       }
-      add(listed, batch.weights.data(), input.needs, &partition.cuts[worker], side);
+      add(listed, EdgeWeights(batch.weights.data()), input.needs, &partition.cuts[worker], side);
     });
   };
   check_findings(reader, note.rules, read_in_pieces(reader, reader.body(), note.rules, take));

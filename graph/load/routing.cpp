@@ -43,7 +43,7 @@ class Owners {
 template <class AnyEdge>
 class RoutedSlice {
  public:
-  RoutedSlice(std::span<Edge> edges, const double* weights, int workers)
+  RoutedSlice(std::span<Edge> edges, EdgeWeights weights, int workers)
       : edges_(edges), weights_(weights), counts_(workers), next_(workers) {}
 
   /// Counts the edges for each worker. The first time, it turns their keys into indices.
@@ -87,23 +87,24 @@ class RoutedSlice {
   }
 
   std::span<Edge> edges_;
-  const double* weights_;
+  EdgeWeights weights_;
   bool indexed_ = false;
   std::vector<std::size_t> counts_;
   std::vector<AnyEdge*> next_;
 };
 
 template <class AnyEdge>
-void route(const LoadGroup& group, Array<Edge>& edges, Array<double>& weights,
+void route(const LoadGroup& group, Array<Edge>& edges, PackedWeights& weights,
            std::size_t most_edges, const Routes& routes, PartitionBuilder& builder) {
   constexpr std::size_t kSlice = kSliceEdges<AnyEdge>;
   const Owners owners(routes.cuts);
+  const EdgeWeights listed = weights.view(edges.size());
   for (std::size_t done = 0; done < most_edges; done += kSlice * kSlicesPerRound) {
     const std::size_t left = edges.size() - std::min(kSlice * kSlicesPerRound, edges.size());
     std::vector<RoutedSlice<AnyEdge>> slices;
     for (std::size_t first = left; first < edges.size(); first += kSlice) {
       slices.emplace_back(std::span(&edges[first], std::min(kSlice, edges.size() - first)),
-                          routes.weighted ? &weights[first] : nullptr, group.workers);
+                          listed.from(first), group.workers);
     }
     builder.for_each_side([&](EdgeBuilder& side, bool reversed) {
       detail::parallel_for(slices.size(),
@@ -111,7 +112,7 @@ void route(const LoadGroup& group, Array<Edge>& edges, Array<double>& weights,
       for (auto& slice : slices) slice.draft(group.loading);
       detail::parallel_for(slices.size(), [&](std::size_t i) { slices[i].fill(routes, owners); });
       if (builder.is_last(side)) edges.shrink(left);
-      if (builder.is_last(side) && routes.weighted) weights.shrink(left);
+      if (builder.is_last(side) && routes.weighted) weights.shrink(left * listed.width());
       const std::span<const ReceivedBatch> batches = group.loading.exchange();
       detail::parallel_for(batches.size(),
                            [&](std::size_t i) { side.add(items_of<AnyEdge>(batches[i])); });
@@ -121,7 +122,7 @@ void route(const LoadGroup& group, Array<Edge>& edges, Array<double>& weights,
 
 }  // namespace
 
-void route_edges(const LoadGroup& group, Array<Edge> edges, Array<double> weights,
+void route_edges(const LoadGroup& group, Array<Edge> edges, PackedWeights weights,
                  std::size_t most_edges, const Routes& routes, PartitionBuilder& builder) {
   const auto send = routes.weighted ? route<WeightedEdge> : route<Edge>;
   send(group, edges, weights, most_edges, routes, builder);

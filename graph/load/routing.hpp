@@ -19,7 +19,7 @@ struct Routes {
 
 /// Sends `edges`, which are between keys, and their `weights` in bounded rounds, and frees them as
 /// they go. Gives what arrives to `builder`. `most_edges` is the most that any worker has.
-void route_edges(const LoadGroup& group, Array<Edge> edges, Array<double> weights,
+void route_edges(const LoadGroup& group, Array<Edge> edges, PackedWeights weights,
                  std::size_t most_edges, const Routes& routes, PartitionBuilder& builder);
 
 }  // namespace understudy::engine

@@ -25,12 +25,22 @@ std::vector<std::uint64_t> group_by_sorter(const LoadGroup& group, std::span<con
   for (std::size_t i = 0; i < samples.size(); ++i) {
     samples[i] = sample_of(items[i * items.size() / samples.size()]);
   }
-  samples = gather_all<Sample>(group, samples);
+  // One worker sorts the samples, and tells the others the first of each sorter.
+  send_items<Sample>(group, 0, samples);
+  samples.clear();
+  for (const ReceivedBatch& batch : group.loading.exchange()) {
+    std::ranges::copy(items_of<Sample>(batch), std::back_inserter(samples));
+  }
   std::sort(samples.begin(), samples.end(), less);
+  std::vector<Sample> firsts(samples.empty() ? 0 : group.workers);
+  for (std::size_t sorter = 0; sorter < firsts.size(); ++sorter) {
+    firsts[sorter] = samples[sorter * samples.size() / firsts.size()];
+  }
+  firsts = gather_all<Sample>(group, firsts);
 
   std::vector<std::uint64_t> offsets(group.workers + 1, items.size());
   for (int sorter = 0; sorter < group.workers && !items.empty(); ++sorter) {
-    const Sample& first = samples[sorter * samples.size() / group.workers];
+    const Sample& first = firsts[sorter];
     const auto is_before = [&](const Item& item) { return less(sample_of(item), first); };
     offsets[sorter] = std::ranges::partition_point(items, is_before) - items.begin();
   }

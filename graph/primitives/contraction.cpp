@@ -95,7 +95,7 @@ void ContractedGraph::link_ghosts(Step& step) {
 LocalGraph ContractedGraph::graph() const {
   if (empty()) throw FatalError("'" + name() + "' holds no graph until it has contracted one");
   LocalGraph graph;
-  graph.out_ = {offsets_.data(), ends_.data(), weights_.data()};
+  graph.out_ = {offsets_.data(), ends_.data(), detail::EdgeWeights(weights_.data())};
   if (*undirected_) graph.in_ = graph.out_;
   graph.indices_ = indices_.data();
   graph.slots_ = static_cast<Slot>(indices_.size());

@@ -155,13 +155,13 @@ class FrontierState final : public Primitive {
     return {stored_values_.write().data(), stored_keys_.write().data()};
   }
 
+  // The host looks at the frontier less and less often, so that a long path keeps the GPU busy.
   void advance_on_device(const detail::EdgeOperator<T>& along, std::size_t enough) {
-    const DeviceKernels& kernels = device_kernels();
-    const auto marks = [&](std::uint32_t first, std::uint32_t end) {
-      return kernels.count_marks(stored_keys_.read().part(first, end - first));
-    };
-    while (kernels.of<T>().push(device_graph(), on_device(), along.push_on_device, along.context)) {
-      if (marks(0, first_) + marks(first_ + own_count(), known_count()) >= enough) return;
+    constexpr std::size_t kMostWaves = 16;
+    for (std::size_t waves = 1;; waves = std::min(2 * waves, kMostWaves)) {
+      const Marked marked = device_kernels().of<T>().push(
+          device_graph(), on_device(), along.push_on_device, along.context, waves);
+      if (marked.own == 0 || marked.ghosts >= enough) return;
     }
   }
 

@@ -23,7 +23,7 @@ LocalGraph LocalGraph::with_weights(std::span<const double> weights) const {
     throw FatalError("with_weights needs an undirected graph, and one weight for each own edge");
   }
   LocalGraph weighted = *this;
-  weighted.out_.weights = weighted.in_.weights = weights.data();
+  weighted.out_.weights = weighted.in_.weights = detail::EdgeWeights(weights.data());
   return weighted;
 }
 

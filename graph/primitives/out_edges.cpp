@@ -9,9 +9,11 @@ namespace understudy {
 void OutEdges::write_to(Output& output) const {
   using engine::for_hooks;
   if (engine::current_gpu() != nullptr) {
-    const OutEdges on_host(
-        {for_hooks(rows_.offsets), for_hooks(rows_.ends), for_hooks(rows_.weights)},
-        for_hooks(known_ids_), {for_hooks(ids_.data()), ids_.size()}, undirected_);
+    const OutEdges on_host({for_hooks(rows_.offsets),
+                            for_hooks(rows_.ends),
+                            {for_hooks(rows_.weights.address()), rows_.weights.width()}},
+                           for_hooks(known_ids_), {for_hooks(ids_.data()), ids_.size()},
+                           undirected_);
     const engine::DeviceScope scope(nullptr);
     return on_host.write_to(output);
   }
@@ -21,7 +23,7 @@ void OutEdges::write_to(Output& output) const {
   std::vector<double> weights;
   for (const char* column : {"source", "target"}) output.holds_ids(column);
   const auto flush = [&] {
-    if (rows_.weights != nullptr) {
+    if (rows_.weights) {
       output.write({{"source", sources}, {"target", targets}, {"weight", weights}});
     } else {
       output.write({{"source", sources}, {"target", targets}});

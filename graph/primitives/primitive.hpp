@@ -48,7 +48,8 @@ class Primitive : public detail::Member {
   std::uint32_t first_own() const { return first_of(job().worker()); }
 
   DeviceGraph device_graph() const {
-    return {out_rows_for_kernels(partition()), first_own(), own_count(), known_count()};
+    return {out_rows_for_kernels(partition()), first_own(), own_count(), known_count(),
+            partition().outgoing().items.size()};
   }
 
   template <class T>

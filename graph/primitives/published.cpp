@@ -49,8 +49,30 @@ View<T> Published<T>::write() {
 template <class T>
 View<const T> Published<T>::incoming_sums() {
   if (!in_superstep_) throw FatalError("'" + name() + "' can be read only in a superstep");
+  if (updated_) throw FatalError("'" + name() + "' cannot be read after its update in a superstep");
   if (!std::exchange(summed_, true)) sum();
   return sums_.read().part(0, graph_->partition().ids.size());
+}
+
+template <class T>
+bool Published<T>::sums_by_tile() const {
+  return in_superstep_ && own_unplaced_ &&
+         graph_->pull_layout().tiles_start_at_multiples_of(detail::kKernelChunk);
+}
+
+template <class T>
+void Published<T>::update_by_tile(
+    const std::function<void(std::size_t, std::span<const T>)>& visit) {
+  own_unplaced_ = false;
+  written_ = updated_ = true;
+  const View<const T> own = own_.read();
+  graph_->pull_layout().sum_by_tile<T>(
+      arrived_, {first_own_source(), {own.data(), own.size()}}, sums_,
+      [&](std::size_t first, std::span<const T> sums) {
+        for (std::size_t at = 0; at < sums.size(); at += detail::kKernelChunk) {
+          visit(first + at, sums.subspan(at, std::min(detail::kKernelChunk, sums.size() - at)));
+        }
+      });
 }
 
 template <class T>
@@ -108,6 +130,8 @@ void Published<T>::before_prepare() {
   // Copy to the GPU now, so that the time counts as loading.
   arrived_.write();
   sums_.write();
+  engine::for_kernels(partition.out_degrees);
+  engine::for_kernels(partition.exports.items);
 }
 
 // This worker's own values are taken before the job can overwrite them: now, or else by the first
@@ -117,7 +141,7 @@ void Published<T>::before_superstep(Step& step) {
   const std::span<const ReceivedBatch> batches =
       detail::StepAccess::batch_io(step).received(channel());
   any_arrived_ = !batches.empty();
-  own_unplaced_ = summed_ = false;
+  own_unplaced_ = summed_ = updated_ = false;
   if (any_arrived_) receive(batches);
   in_superstep_ = true;
   written_ = false;

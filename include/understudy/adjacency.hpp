@@ -56,7 +56,7 @@ class Edges {
   UNDERSTUDY_HOST_DEVICE const Slot* end() const { return begin() + size_; }
   /// 1 if the graph has no weights.
   UNDERSTUDY_HOST_DEVICE double weight(std::size_t edge) const {
-    return rows_.weights != nullptr ? rows_.weights[first_ + edge] : 1;
+    return rows_.weights[first_ + edge];
   }
   /// The edge's number among this worker's edges of the same direction, which indexes an
   /// `EdgeColumn` or an array of the job's own.
@@ -124,7 +124,7 @@ class Adjacency {
     __builtin_prefetch(rows.offsets + own_.place(vertices[at + 2 * kAhead]));
     const std::uint64_t first = rows.offsets[own_.place(vertices[at + kAhead])];
     __builtin_prefetch(rows.ends + first);
-    if (rows.weights != nullptr) __builtin_prefetch(rows.weights + first);
+    if (rows.weights) __builtin_prefetch(rows.weights.address(first));
 #endif
   }
 

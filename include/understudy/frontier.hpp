@@ -70,8 +70,8 @@ void push_wave(const Wave<T>& wave, const Operator along) {
       __builtin_prefetch(values + wave.first_own + vertices[i + 2 * kAhead]);
       const std::uint64_t later = offsets[vertices[i + kAhead]];
       __builtin_prefetch(ends + later);
-      if (kWeighted) __builtin_prefetch(weights + later);
-      if (kWeighted) __builtin_prefetch(weights + later + 8);
+      if (kWeighted) __builtin_prefetch(weights.address(later));
+      if (kWeighted) __builtin_prefetch(weights.address(later + 8));
     }
     const T value = read_value<kShared>(values[wave.first_own + vertices[i]]);
     for (std::uint64_t edge = offsets[vertices[i]], end = offsets[vertices[i] + 1]; edge < end;
@@ -134,7 +134,7 @@ class Frontier {
     }
 #ifdef UNDERSTUDY_DEVICE_CODE
     erased.push_on_device = [](const void* context, const detail::DeviceWave<T>& wave) {
-      detail::launch(wave.edges.size,
+      detail::launch(wave.threads,
                      detail::PushEdge<T, Operator>{wave, *static_cast<const Operator*>(context)});
     };
 #endif

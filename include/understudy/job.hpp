@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -74,6 +75,14 @@ class Job {
   /// Whether its supersteps may run on a GPU, if it is built for one: see docs/gpus.md. A job that
   /// indexes views outside kernels must say no.
   virtual bool runs_on_devices() const { return true; }
+
+  /// Whether a GPU is likely to be faster, so that `--device auto` uses one. It can read the
+  /// parameters. `input_bytes` is nothing if the job has no input, or a pipe. Starting a GPU and
+  /// copying the data takes about a second, in which the CPU finishes a small input.
+  virtual bool gains_from_device(std::optional<std::uint64_t> input_bytes) const {
+    constexpr std::uint64_t kLeastBytes = std::uint64_t{256} << 20U;
+    return input_bytes.value_or(kLeastBytes) >= kLeastBytes;
+  }
 
   /// This worker's number, from 0.
   int worker() const { return worker_; }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "understudy/detail/parallel.hpp"
+#include "understudy/detail/vector_level.hpp"
 #include "understudy/view.hpp"
 
 #ifdef UNDERSTUDY_DEVICE_CODE
@@ -23,24 +24,70 @@
 #define UNDERSTUDY_KERNEL [=] UNDERSTUDY_HOST_DEVICE
 
 namespace understudy {
+
+/// What a kernel returns to add to two sums in one pass.
+///
+///     const auto [mass, moment] = sum_over_indices(n, UNDERSTUDY_KERNEL(int i) {
+///       return SumPair{m[i], m[i] * x[i]};
+///     });
+struct SumPair {
+  UNDERSTUDY_HOST_DEVICE SumPair operator+() const { return *this; }
+  UNDERSTUDY_HOST_DEVICE SumPair operator+(SumPair other) const {
+    return {first + other.first, second + other.second};
+  }
+  UNDERSTUDY_HOST_DEVICE void operator+=(SumPair other) { *this = *this + other; }
+
+  double first;
+  double second;
+};
+
 namespace detail {
 
 // These two fix the order of every sum, and so its last bits.
 inline constexpr std::size_t kKernelChunk = 8192;
 inline constexpr std::size_t kSumLanes = 4;
 
-// The kernel comes by value, so that the compiler knows that no store changes its captures.
+// Calls `visit(index)` for the indices from `begin` to `end`. No call may depend on another's
+// stores. A counter of the kernel's own type lets the compiler see which elements are consecutive.
+template <class Index, class Visit>
+void visit_indices(std::size_t begin, std::size_t end, const Visit& visit) {
+  const auto last = static_cast<Index>(end);
+#if !defined(__clang__) && !defined(__CUDACC__)
+#pragma GCC ivdep
+#endif
+  for (auto index = static_cast<Index>(begin); index < last; ++index) visit(index);
+}
+
+// Adds in the order of `sum_terms`. The terms of a run are computed first, in a loop without a sum,
+// which the compiler can vectorise.
 template <class Total, class Index, class Kernel>
-UNDERSTUDY_HOST_DEVICE Total sum_chunk(std::size_t begin, std::size_t end, const Kernel kernel) {
-  Total lanes[kSumLanes] = {};
-  for (; end - begin >= kSumLanes; begin += kSumLanes) {
-    for (std::size_t lane = 0; lane < kSumLanes; ++lane) {
-      lanes[lane] += kernel(static_cast<Index>(begin + lane));
+Total sum_chunk(std::size_t begin, std::size_t end, const Kernel& kernel) {
+  constexpr std::size_t kRun = 64 * kSumLanes;
+  Total total{};
+  run_vectorised([&] {
+    const Kernel own = kernel;  // So that no store can change its captures.
+    Total lanes[kSumLanes] = {};
+    Total terms[kRun];
+    std::size_t count = 0;
+    for (std::size_t first = begin; first < end; first += count) {
+      count = end - first < kRun ? end - first : kRun;
+      visit_indices<Index>(first, first + count, [&](Index index) {
+        terms[static_cast<std::size_t>(index) - first] = own(index);
+      });
+      for (std::size_t at = 0; at + kSumLanes <= count; at += kSumLanes) {
+        for (std::size_t lane = 0; lane < kSumLanes; ++lane) lanes[lane] += terms[at + lane];
+      }
     }
-  }
-  Total total = 0;
-  for (const Total lane : lanes) total += lane;
-  for (; begin < end; ++begin) total += kernel(static_cast<Index>(begin));
+    for (const Total& lane : lanes) total += lane;
+    for (std::size_t at = count - count % kSumLanes; at < count; ++at) total += terms[at];
+  });
+  return total;
+}
+
+template <class Total>
+Total add_in_order(const std::vector<Total>& parts) {
+  Total total{};
+  for (const Total& part : parts) total += part;
   return total;
 }
 
@@ -76,8 +123,7 @@ void for_each_index(Index count, const Kernel& kernel) {
   }
 #endif
   detail::parallel_chunks(count, detail::kKernelChunk, [&](std::size_t begin, std::size_t end) {
-    const Kernel own = kernel;
-    for (std::size_t index = begin; index < end; ++index) own(static_cast<Index>(index));
+    detail::run_vectorised([&] { detail::visit_indices<Index>(begin, end, Kernel(kernel)); });
   });
 }
 
@@ -86,10 +132,11 @@ void for_each_index(Index count, const Kernel& kernel) {
 template <class Index, class Kernel>
 auto sum_over_indices(Index count, const Kernel& kernel) {
   using Total = decltype(+kernel(count));
-  static_assert(std::is_arithmetic_v<Total>, "the kernel of a sum returns a number");
+  static_assert(std::is_arithmetic_v<Total> || std::is_same_v<Total, SumPair>,
+                "the kernel of a sum returns a number, or a SumPair");
 #ifdef UNDERSTUDY_DEVICE_CODE
   if (detail::current_device != nullptr) {
-    return detail::fold_on_device(detail::Order::kAny, count, Total{0}, detail::Add{},
+    return detail::fold_on_device(detail::Order::kAny, count, Total{}, detail::Add{},
                                   detail::Indexed<Index, Kernel>{kernel});
   }
 #endif
@@ -97,9 +144,7 @@ auto sum_over_indices(Index count, const Kernel& kernel) {
   detail::parallel_chunks(count, detail::kKernelChunk, [&](std::size_t begin, std::size_t end) {
     parts[begin / detail::kKernelChunk] = detail::sum_chunk<Total, Index>(begin, end, kernel);
   });
-  Total total = 0;
-  for (const Total part : parts) total += part;
-  return total;
+  return detail::add_in_order(parts);
 }
 
 /// Folds what the calls return with `combine(a, b)`, a kernel that is associative and leaves its
@@ -119,10 +164,12 @@ T reduce_over_indices(Index count, T identity, const Combine& combine, const Ker
   };
   std::vector<Part> parts(detail::chunk_count(count, detail::kKernelChunk), Part{identity});
   detail::parallel_chunks(count, detail::kKernelChunk, [&](std::size_t begin, std::size_t end) {
-    T part = identity;
-    for (std::size_t index = begin; index < end; ++index)
-      part = combine(part, kernel(static_cast<Index>(index)));
-    parts[begin / detail::kKernelChunk].value = part;
+    detail::run_vectorised([&] {
+      T part = identity;
+      for (std::size_t index = begin; index < end; ++index)
+        part = combine(part, kernel(static_cast<Index>(index)));
+      parts[begin / detail::kKernelChunk].value = part;
+    });
   });
   T total = identity;
   for (const Part& part : parts) total = combine(total, part.value);
@@ -140,17 +187,27 @@ std::vector<double> sum_arrays(Index count, std::size_t width, const Kernel& ker
 #endif
   return detail::sum_array_chunks(count, width, 1,
                                   [&](std::size_t begin, std::size_t end, double* sums) {
-                                    const Kernel own = kernel;
-                                    for (std::size_t index = begin; index < end; ++index)
-                                      own(static_cast<Index>(index), View<double>(sums, width));
+                                    detail::run_vectorised([&] {
+                                      const Kernel own = kernel;
+                                      for (std::size_t index = begin; index < end; ++index)
+                                        own(static_cast<Index>(index), View<double>(sums, width));
+                                    });
                                   });
 }
 
 /// For use within a kernel: `term(0) + ... + term(count - 1)`, in fixed lanes that can be
 /// vectorised.
 template <class Term>
-UNDERSTUDY_HOST_DEVICE double sum_terms(std::size_t count, const Term& term) {
-  return detail::sum_chunk<double, std::size_t>(0, count, term);
+UNDERSTUDY_HOST_DEVICE double sum_terms(std::size_t count, const Term term) {
+  double lanes[detail::kSumLanes] = {};
+  std::size_t at = 0;
+  for (; count - at >= detail::kSumLanes; at += detail::kSumLanes) {
+    for (std::size_t lane = 0; lane < detail::kSumLanes; ++lane) lanes[lane] += term(at + lane);
+  }
+  double total = 0;
+  for (const double lane : lanes) total += lane;
+  for (; at < count; ++at) total += term(at);
+  return total;
 }
 
 }  // namespace understudy

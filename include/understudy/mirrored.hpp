@@ -48,8 +48,7 @@ class Adjacent {
   }
   /// 1 if the job needs no weights.
   UNDERSTUDY_HOST_DEVICE double weight(std::size_t edge) const {
-    const double* weights = edge < in_.size ? in_.weights : out_.weights;
-    return weights == nullptr ? 1 : weights[edge < in_.size ? edge : edge - in_.size];
+    return edge < in_.size ? in_.weights[edge] : out_.weights[edge - in_.size];
   }
 
   /// The same for the in-edges alone, or the out-edges. An undirected edge is among both.
@@ -83,7 +82,7 @@ class Adjacent {
 
   struct Row {
     const std::uint32_t* ends;
-    const double* weights;
+    detail::EdgeWeights weights;
     std::size_t size;
   };
 
@@ -93,10 +92,9 @@ class Adjacent {
       : Adjacent(pull.values, row(pull.in, v), row(pull.out, v), pull.undirected) {}
 
   UNDERSTUDY_HOST_DEVICE static Row row(const detail::EdgeRows& rows, Vertex v) {
-    if (rows.offsets == nullptr) return {nullptr, nullptr, 0};
+    if (rows.offsets == nullptr) return {nullptr, {}, 0};
     const std::uint64_t first = rows.offsets[v];
-    return {rows.ends + first, rows.weights != nullptr ? rows.weights + first : nullptr,
-            rows.offsets[v + 1] - first};
+    return {rows.ends + first, rows.weights.from(first), rows.offsets[v + 1] - first};
   }
 
   template <class Values>

@@ -22,7 +22,7 @@ class OutEdges {
   }
   /// 1 if the job needs no weights.
   UNDERSTUDY_HOST_DEVICE double weight(Vertex v, std::size_t edge) const {
-    return rows_.weights != nullptr ? rows_.weights[rows_.offsets[v] + edge] : 1;
+    return rows_.weights[rows_.offsets[v] + edge];
   }
 
   /// What `output.write(out_edges())` does: an edge list, with the columns source, target and, if

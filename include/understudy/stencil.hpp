@@ -24,32 +24,36 @@ namespace detail {
 inline constexpr std::size_t kStencilBands = 32;
 inline constexpr std::size_t kLeastBandRows = 32;
 
+inline constexpr std::size_t kStencilRun = 16;
+
 // A row's new values wait in `held` until the row below has read the old ones. So one loop reads,
-// computes and writes, and memory never idles during a copy.
-template <class T, class Kernel>
-void sweep_cells(T* __restrict above, const T* row, const T* below, T* __restrict held,
-                 std::ptrdiff_t count, const Kernel& kernel) {
-  for (std::ptrdiff_t at = 0; at < count; ++at) {
-    const T next = kernel(Neighbours<T>{row[at], above[at], below[at], row[at - 1], row[at + 1]});
-    above[at] = held[at];
-    held[at] = next;
+// computes and writes, and memory never idles during a copy. The local arrays show the compiler
+// that no store changes what is still to be read.
+template <std::size_t kCount, class T, class Kernel>
+void sweep_cells(T* above, const T* row, const T* below, T* held, const Kernel& kernel) {
+  T next[kCount];
+  T last[kCount];
+  for (std::size_t at = 0; at < kCount; ++at) {
+    next[at] = kernel(Neighbours<T>{row[at], above[at], below[at], *(row + at - 1), row[at + 1]});
+    last[at] = held[at];
   }
+  for (std::size_t at = 0; at < kCount; ++at) above[at] = last[at];
+  for (std::size_t at = 0; at < kCount; ++at) held[at] = next[at];
 }
 
-// Inlined, it would lose what `__restrict` says, and test for overlaps in every run.
 template <class T, class Kernel>
-[[gnu::noinline]] void sweep_row(T* __restrict above, const T* row, const T* below,
-                                 T* __restrict held, std::ptrdiff_t columns, const Kernel kernel) {
-  constexpr std::ptrdiff_t kRun = 16;
+void sweep_row(T* above, const T* row, const T* below, T* held, std::size_t columns,
+               const Kernel kernel) {
   constexpr std::size_t kAheadBytes = 2048;
-  std::ptrdiff_t at = 1;
-  for (; at + kRun < columns; at += kRun) {
-    for (std::size_t byte = 0; byte < kRun * sizeof(T); byte += 64) {
+  std::size_t at = 1;
+  for (; at + kStencilRun < columns; at += kStencilRun) {
+    for (std::size_t byte = 0; byte < kStencilRun * sizeof(T); byte += 64) {
       __builtin_prefetch(reinterpret_cast<const char*>(below + at) + kAheadBytes + byte);
     }
-    sweep_cells(above + at, row + at, below + at, held + at, kRun, kernel);
+    sweep_cells<kStencilRun>(above + at, row + at, below + at, held + at, kernel);
   }
-  sweep_cells(above + at, row + at, below + at, held + at, columns - 1 - at, kernel);
+  for (; at + 1 < columns; ++at)
+    sweep_cells<1>(above + at, row + at, below + at, held + at, kernel);
 }
 
 // On a device, a thread takes a tile of one column. A warp so reads whole lines of memory, each
@@ -122,10 +126,12 @@ void apply_stencil(Array<T>& array, std::size_t columns, const Kernel& kernel) {
     T* above_band = &edges[begin / band * 3 * columns];
     const T* below_band = above_band + columns;
     T* held = above_band + 2 * columns;
-    for (std::size_t index = begin + 1; index <= end; ++index) {
-      detail::sweep_row(index == begin + 1 ? above_band : row(index - 1), row(index),
-                        index == end ? below_band : row(index + 1), held, columns, kernel);
-    }
+    detail::run_vectorised([&] {
+      for (std::size_t index = begin + 1; index <= end; ++index) {
+        detail::sweep_row(index == begin + 1 ? above_band : row(index - 1), row(index),
+                          index == end ? below_band : row(index + 1), held, columns, kernel);
+      }
+    });
     std::copy(held + 1, held + columns - 1, row(end) + 1);
   });
 }

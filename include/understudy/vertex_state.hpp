@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -11,6 +12,7 @@
 
 #include "understudy/array.hpp"
 #include "understudy/detail/channel.hpp"
+#include "understudy/detail/edge_rows.hpp"
 #include "understudy/kernel.hpp"
 #include "understudy/state.hpp"
 
@@ -79,6 +81,19 @@ class HostVertexState final : public VertexStateBase {
   TypeTag stored_type() const override { return tagged<T>("host_vertex_state"); }
 };
 
+/// The kernel of `Published::update`, as a kernel of the vertex alone.
+template <class T, class Kernel>
+struct UpdateVertex {
+  UNDERSTUDY_HOST_DEVICE auto operator()(Vertex v) const {
+    return kernel(v, sums[v - first], values[v]);
+  }
+
+  Kernel kernel;
+  const T* sums;  ///< From vertex `first` on.
+  std::size_t first;
+  T* values;
+};
+
 }  // namespace detail
 
 /// Declared state with one value for each of this worker's vertices. `T` is trivially copyable, and
@@ -139,7 +154,34 @@ class Published final : public detail::ChannelBase {
   /// weights, each term is the value times the edge's weight, as a `T`.
   View<const T> incoming_sums();
 
+  /// Does the work of `incoming_sums`, `write` and `sum_over_vertices` in one pass, which is faster
+  /// on sparse graphs. It calls `kernel(vertex, incoming_sum, T& published)` for each vertex, and
+  /// adds up what the calls return. After it, this superstep's incoming sums are gone.
+  template <class Kernel>
+  auto update(const Kernel& kernel) {
+    using Update = detail::UpdateVertex<T, Kernel>;
+    using Total = decltype(+std::declval<Update>()(0));
+    if (!sums_by_tile()) {
+      const View<const T> sums = incoming_sums();
+      updated_ = true;
+      return sum_over_indices(static_cast<Vertex>(sums.size()),
+                              Update{kernel, sums.data(), 0, write().data()});
+    }
+    const View<T> values = own_.write();
+    std::vector<Total> parts(detail::chunk_count(values.size(), detail::kKernelChunk));
+    update_by_tile([&](std::size_t first, std::span<const T> sums) {
+      parts[first / detail::kKernelChunk] = detail::sum_chunk<Total, Vertex>(
+          first, first + sums.size(), Update{kernel, sums.data(), first, values.data()});
+    });
+    return detail::add_in_order(parts);
+  }
+
  private:
+  /// Whether the sums are still to be made, and can be used while they are in the cache.
+  bool sums_by_tile() const;
+  /// Calls `visit(first_vertex, sums)` for each chunk, once no other chunk needs its old values.
+  void update_by_tile(const std::function<void(std::size_t, std::span<const T>)>& visit);
+
   detail::TypeTag stored_type() const override { return detail::tagged<T>("published"); }
   void before_prepare() override;
   void before_superstep(Step& step) override;
@@ -162,6 +204,7 @@ class Published final : public detail::ChannelBase {
   bool any_arrived_ = false;
   bool own_unplaced_ = false;  ///< This worker's own values have arrived, but are still in `own_`.
   bool summed_ = false;
+  bool updated_ = false;
 };
 
 }  // namespace understudy

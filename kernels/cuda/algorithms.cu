@@ -33,6 +33,8 @@ DeviceArray<std::uint32_t> marked_places(View<const std::uint32_t> marks) {
 
 std::uint64_t scan(View<std::uint64_t> counts) { return detail::scan_on_device(counts); }
 
+void scan_without_waiting(View<std::uint64_t> counts) { detail::scan_integers_on_device(counts); }
+
 DeviceArray<std::uint32_t> sort(View<std::uint32_t> keys) {
   DeviceArray<std::uint32_t> places(keys.size());
   if (keys.size() == 0) return places;

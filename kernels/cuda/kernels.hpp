@@ -19,6 +19,7 @@ DeviceArray<std::uint32_t> marked_places(View<const std::uint32_t> marks);
 std::size_t count_marks(View<const std::uint32_t> marks);
 /// Replaces each count by the sum of those before it, and returns the sum of all.
 std::uint64_t scan(View<std::uint64_t> counts);
+void scan_without_waiting(View<std::uint64_t> counts);
 /// Sorts `keys`, with equal ones in their order, and returns where each was.
 DeviceArray<std::uint32_t> sort(View<std::uint32_t> keys);
 
@@ -26,21 +27,6 @@ DeviceArray<std::uint32_t> sort(View<std::uint32_t> keys);
 DeviceLayout lay_out(detail::EdgeRows rows, std::size_t count, View<const std::uint32_t> uses);
 template <class T>
 void pull(const DeviceLayout& layout, View<const T> values, View<T> sums);
-
-// values.cu
-
-/// The edges of the own vertices whose marks are not 0.
-class MarkedEdges {
- public:
-  MarkedEdges(detail::EdgeRows rows, View<const std::uint32_t> marks);
-  detail::EdgeRun run() const { return {rows_, vertices_.read(), starts_.read().data(), size_}; }
-
- private:
-  detail::EdgeRows rows_;
-  DeviceArray<Vertex> vertices_;
-  DeviceArray<std::uint64_t> starts_;
-  std::uint64_t size_;
-};
 
 // centres.cu
 std::vector<double> assign_to_centres(View<const double> points, std::span<const double> centres,

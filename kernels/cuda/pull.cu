@@ -27,7 +27,7 @@ struct Rows {
   // In the first level, an edge has a source with a slot, and may have a weight.
   const std::uint32_t* ends;
   const std::uint32_t* slots;
-  const double* weights;
+  detail::EdgeWeights weights;
   // In the others, edge e is the sum at `first_part + e`.
   std::uint32_t first_part;
 };
@@ -87,7 +87,7 @@ DeviceLayout::Level interleave(const Rows rows, const Cuts cuts, std::size_t cou
         starts[slice] = kWarp * (kSegmentEdges - shortfall[slice * kWarp]);
       });
   level.sources = DeviceArray<std::uint32_t>(scan(starts));
-  level.weights = DeviceArray<double>(rows.weights != nullptr ? level.sources.size() : 0);
+  level.weights = DeviceArray<double>(rows.weights ? level.sources.size() : 0);
 
   const auto order = sorted.read();
   const auto segments = level.segments.write();
@@ -105,7 +105,7 @@ DeviceLayout::Level interleave(const Rows rows, const Cuts cuts, std::size_t cou
              ++edge, at += kWarp) {
           sources[at] = rows.slots != nullptr ? rows.slots[rows.ends[edge]]
                                               : static_cast<std::uint32_t>(rows.first_part + edge);
-          if (rows.weights != nullptr) weights[at] = rows.weights[edge];
+          if (rows.weights) weights[at] = rows.weights[edge];
         }
       });
   return level;
@@ -137,7 +137,7 @@ void add_levels(const Rows rows, DeviceLayout& layout) {
         if (at != targets.size() && rows.targets != nullptr)
           targets[at] = rows.targets[targets[at]];
       });
-  add_levels({next_offsets.read(), targets.data(), nullptr, nullptr, nullptr, first_part}, layout);
+  add_levels({next_offsets.read(), targets.data(), nullptr, nullptr, {}, first_part}, layout);
 }
 
 DeviceLayout lay_out(const detail::EdgeRows rows, std::size_t count,

@@ -10,20 +10,6 @@ namespace understudy::engine::cuda {
 using detail::launch;
 using detail::Lowering;
 
-void count_edges(const detail::EdgeRows rows, const View<const Vertex> vertices,
-                 const View<std::uint64_t> counts) {
-  launch(
-      vertices.size(), UNDERSTUDY_KERNEL(std::size_t at) {
-        counts[at] = rows.offsets[vertices[at] + 1] - rows.offsets[vertices[at]];
-      });
-}
-
-MarkedEdges::MarkedEdges(detail::EdgeRows rows, View<const std::uint32_t> marks)
-    : rows_(rows), vertices_(marked_places(marks)), starts_(vertices_.size()) {
-  count_edges(rows, vertices_.read(), starts_.write());
-  size_ = scan(starts_.write());
-}
-
 struct Least {
   UNDERSTUDY_HOST_DEVICE BucketKey operator()(BucketKey a, BucketKey b) const {
     return a < b ? a : b;
@@ -56,15 +42,34 @@ class Values final : public ValueKernels<T> {
   }
 
   // The values are copied first, so that what a wave does is free of races.
-  bool push(const DeviceGraph& graph, Lowering<T> frontier,
-            void (*along)(const void*, const detail::DeviceWave<T>&),
-            const void* context) const override {
-    const MarkedEdges edges(graph.rows, {frontier.marks + graph.first_own, graph.own});
-    const View<const Vertex> vertices = edges.run().vertices;
-    if (vertices.size() == 0) return false;
-    const DeviceArray<T> values = take(vertices, graph.first_own, frontier);
-    along(context, {edges.run(), values.read().data(), frontier});
-    return true;
+  Marked push(const DeviceGraph& graph, Lowering<T> frontier,
+              void (*along)(const void*, const detail::DeviceWave<T>&), const void* context,
+              std::size_t waves) const override {
+    DeviceArray<std::uint64_t> starts(graph.own + std::size_t{1});
+    DeviceArray<T> taken(graph.own);
+    const View<std::uint64_t> counts = starts.write();
+    const View<T> values = taken.write();
+    const std::size_t threads =
+        graph.edges < detail::kFoldThreads ? graph.edges : detail::kFoldThreads;
+    for (std::size_t wave = 0; wave < waves; ++wave) {
+      launch(
+          counts.size(), UNDERSTUDY_KERNEL(std::size_t v) {
+            counts[v] = 0;
+            if (v == graph.own || frontier.marks[graph.first_own + v] == 0) return;
+            counts[v] = graph.rows.offsets[v + 1] - graph.rows.offsets[v];
+            values[v] = frontier.values[graph.first_own + v];
+            frontier.marks[graph.first_own + v] = 0;
+          });
+      scan_without_waiting(counts);
+      along(context, {graph.rows, starts.read(), values.data(), frontier, threads});
+    }
+    const SumPair marked = detail::fold_on_device(
+        detail::Order::kAny, graph.known, SumPair{}, detail::Add{},
+        UNDERSTUDY_KERNEL(std::size_t number)->SumPair {
+          if (frontier.marks[number] == 0) return {0, 0};
+          return number - graph.first_own < graph.own ? SumPair{1, 0} : SumPair{0, 1};
+        });
+    return {static_cast<std::size_t>(marked.first), static_cast<std::size_t>(marked.second)};
   }
 
   BucketKey mark_buckets(const DeviceGraph& graph, Lowering<T> frontier) const override {

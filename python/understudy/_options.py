@@ -17,7 +17,7 @@ class Options(TypedDict, total=False):
     workers: int
     processes: int
     threads: int
-    device: Literal["auto", "cpu", "cuda"]
+    device: Literal["auto", "cpu", "cuda", "prefer-cuda"]
     transport: Literal["shared-memory", "tls"]
     recovery: Literal["confined", "global", "off"]
     checkpoint_every: int | str | timedelta

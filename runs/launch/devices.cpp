@@ -51,6 +51,11 @@ DeviceChoice choose_among(const Survey& survey, Obstacle& obstacle) {
   return choice;
 }
 
+bool expects_gain(const RunRequest& request, const JobDescription& job) {
+  return make_job(request.job, job)
+      ->gains_from_device(job.piped.empty() ? input_bytes(job) : std::nullopt);
+}
+
 }  // namespace
 
 Obstacle obstacle_in(const detail::JobType& job) {
@@ -85,16 +90,19 @@ std::vector<int> devices_of_model(const std::string& model) {
   throw Unavailable("it has no usable GPU of the root's model, " + model + "; use --device cpu");
 }
 
-DeviceChoice choose_devices(const RunRequest& request) {
+DeviceChoice choose_devices(const RunRequest& request, const JobDescription& job) {
   if (request.device == DevicePreference::kCpu) return {};
   Obstacle obstacle = obstacle_in(request.job);
   if (obstacle.cause.empty()) {
     const Survey survey = survey_devices(false);
     obstacle = survey.obstacle;
     DeviceChoice choice = choose_among(survey, obstacle);
-    if (!choice.ordinals.empty()) return choice;
+    if (!choice.ordinals.empty()) {
+      if (request.device != DevicePreference::kAuto || expects_gain(request, job)) return choice;
+      obstacle = {"a GPU is unlikely to be faster here; --device cuda uses one all the same"};
+    }
   }
-  if (request.device == DevicePreference::kAuto) {
+  if (request.device != DevicePreference::kCuda) {
     // On a machine without a GPU there is nothing to explain. Not every GPU is on the PCI bus.
     if (!has_nvidia_card() && !survey_devices(false).has_driver) return {};
     return {.note = "Kernels run on the CPU: " + obstacle.cause + "."};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/device.hpp"
+#include "runs/launch/job_description.hpp"
 #include "runs/launch/request.hpp"
 
 namespace understudy::engine {
@@ -25,6 +26,6 @@ struct DeviceChoice {
 std::vector<int> devices_of_model(const std::string& model);
 
 /// Throws Unavailable if the request insists on a GPU and there is none for its job.
-DeviceChoice choose_devices(const RunRequest& request);
+DeviceChoice choose_devices(const RunRequest& request, const JobDescription& job);
 
 }  // namespace understudy::engine

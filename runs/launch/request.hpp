@@ -32,7 +32,7 @@ struct Tracing {
 };
 
 /// In the order of the values of --device.
-enum class DevicePreference : std::uint8_t { kAuto, kCpu, kCuda };
+enum class DevicePreference : std::uint8_t { kAuto, kCpu, kCuda, kPreferCuda };
 
 /// A requested resource, such as a GPU or a host, is not available.
 class Unavailable : public std::runtime_error {

@@ -20,7 +20,7 @@ struct ResolvedRequest {
   explicit ResolvedRequest(const RunRequest& given, const S3Client& s3 = S3Client())
       : request(given),
         job(describe_job(given)),
-        devices(choose_devices(given)),
+        devices(choose_devices(given, job)),
         publisher(given, job, s3) {}
 
   const RunRequest& request;

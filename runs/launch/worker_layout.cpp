@@ -1,13 +1,12 @@
 #include "runs/launch/worker_layout.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <fstream>
 #include <limits>
-#include <thread>
 
+#include "base/process/numa.hpp"
 #include "base/process/proc_files.hpp"
 #include "supervision/core/placement.hpp"
 
@@ -21,16 +20,11 @@ constexpr std::uint32_t kUnlimited = std::numeric_limits<std::uint32_t>::max();
 // With one worker a crash could not be confined. Above the maximum, threads use the cores better
 // than further partitions do, since every pair of partitions exchanges values.
 constexpr std::uint32_t kLeastDefaultWorkers = 2;
-constexpr std::uint32_t kMostDefaultWorkers = 16;
+constexpr std::uint32_t kMostDefaultWorkers = 64;
+constexpr std::uint32_t kMostDefaultWorkersOnNode = 16;
 constexpr std::uint64_t kInputBytesPerWorker = std::uint64_t{16} << 20U;
 // The worker count is fixed, so a cluster starts with enough for this many times its hosts.
 constexpr std::uint32_t kRoomToGrow = 2;
-
-std::uint32_t cores_in_affinity() {
-  cpu_set_t set;
-  if (::sched_getaffinity(0, sizeof set, &set) != 0) return std::thread::hardware_concurrency();
-  return CPU_COUNT(&set);
-}
 
 // "No quota" is "max" in version 2 of cgroups and -1 in version 1.
 std::uint32_t quota_of(const fs::path& group) {
@@ -51,6 +45,16 @@ std::uint32_t cores_in_quota(const fs::path& root) {
   for (const Cgroup& group : cgroups_of("cpu", root))
     least = std::min(least, quota_of(group.folder));
   return least;
+}
+
+// The most workers, up to `most`, whose equal numbers of threads leave the fewest cores idle.
+std::uint32_t best_divisor(std::uint32_t cores, std::uint32_t most) {
+  std::uint32_t best = most;
+  for (std::uint32_t workers = most; workers >= std::max(most / 2, kLeastDefaultWorkers);
+       --workers) {
+    if (cores % workers < cores % best) best = workers;
+  }
+  return best;
 }
 
 std::uint32_t nodes_of(const TreeOptions& options) {
@@ -100,7 +104,8 @@ void check(const FaultSpec& fault, const TreeOptions& options) {
 }  // namespace
 
 std::uint32_t usable_cores(const fs::path& root) {
-  return std::max(1U, std::min(cores_in_affinity(), cores_in_quota(root)));
+  const auto allowed = static_cast<std::uint32_t>(allowed_cores().size());
+  return std::max(1U, std::min(allowed, cores_in_quota(root)));
 }
 
 std::uint32_t choose_workers(const RunRequest& request, std::optional<std::uint64_t> input_bytes,
@@ -108,9 +113,13 @@ std::uint32_t choose_workers(const RunRequest& request, std::optional<std::uint6
   if (request.workers) return *request.workers;
   const std::uint32_t nodes = nodes_of(request.options);
   const std::uint32_t growth = leaves_room(request) ? kRoomToGrow : 1;
-  std::uint64_t useful = std::uint64_t{growth} * std::min(cores, kMostDefaultWorkers);
+  const std::uint32_t most =
+      request.options.cluster ? kMostDefaultWorkersOnNode : kMostDefaultWorkers;
+  std::uint64_t useful = std::uint64_t{growth} * std::min(cores, most);
   if (input_bytes && !request.interpreted)
     useful = std::min(useful, *input_bytes / nodes / kInputBytesPerWorker);
+  if (useful < cores && !request.interpreted)
+    useful = best_divisor(cores, static_cast<std::uint32_t>(useful));
   // Two workers on one GPU trade values through the host's memory, so only growth justifies that.
   useful = gpus != 0 ? growth * gpus : std::max<std::uint64_t>(useful, kLeastDefaultWorkers);
   const std::uint32_t each =
@@ -129,7 +138,8 @@ TreeOptions lay_out(const RunRequest& request, std::uint32_t workers, std::uint3
   TreeOptions options = request.options;
   options.workers = workers;
   options.devices = gpus;
-  options.falls_back_to_cpu = request.device == DevicePreference::kAuto;
+  options.falls_back_to_cpu =
+      request.device == DevicePreference::kAuto || request.device == DevicePreference::kPreferCuda;
   // The kernels of two processes on one GPU only take turns, but a host can give away no less than
   // a process.
   const std::uint32_t least = gpus.empty() || leaves_room(request) ? kLeastDefaultWorkers : 1;

@@ -12,6 +12,7 @@
 #include <iostream>
 
 #include "base/deadline.hpp"
+#include "base/process/numa.hpp"
 #include "base/process/process_limits.hpp"
 #include "kernels/threads.hpp"
 #include "storage/storage.hpp"
@@ -73,7 +74,17 @@ int crash_pipe_fd = -1;
   std::_Exit(error.empty() ? EXIT_SUCCESS : kInternalError);
 }
 
+// A cluster moves its processes, a GPU has a node of its own, and a wrapper may bind as it likes.
+void bind_to_numa_node(const ProcessSetup& setup, std::span<const int> cores) {
+  const TreeOptions& options = setup.options;
+  if (options.cluster || !options.devices.empty() || !options.wrap.empty()) return;
+  if (std::size_t{options.processes} * options.threads < cores.size()) return;
+  bind_to(cores_of_own_node(cores, setup.process.value, options.processes));
+}
+
 [[noreturn]] void serve(const ProcessSetup& setup, JobServices services) {
+  const std::vector<int> cores = allowed_cores();
+  bind_to_numa_node(setup, cores);
   set_kernel_threads(setup.options.threads);
   raise_descriptor_limit();
   ActorSystem system(ActorSystem::Reach::kOtherProcesses);
@@ -87,12 +98,14 @@ int crash_pipe_fd = -1;
                                                                 inherit(setup.shared_status_fd)),
                 .log = std::make_shared<HostLog>(setup.options.workers, inherit(setup.log_fd)),
                 .key = read_key(inherit(setup.key_fd)),
-                .on_end = [&](WorkerExecutors executors, std::optional<Failure> failure) {
-                  if (failure && failure->kind == FailureKind::kLimitReached) {
-                    leave_at_limit(failure->cause.c_str());
-                  }
-                  ended.set_value({std::move(executors), std::move(failure)});
-                }});
+                .on_end =
+                    [&](WorkerExecutors executors, std::optional<Failure> failure) {
+                      if (failure && failure->kind == FailureKind::kLimitReached) {
+                        leave_at_limit(failure->cause.c_str());
+                      }
+                      ended.set_value({std::move(executors), std::move(failure)});
+                    },
+                .cores = cores.size()});
   const auto end = ended.get_future().get();
   run_with_deadline(kTimeToDestroyJobs, [&] {
     for (const auto& executor : end.first) executor->join();

@@ -1,7 +1,5 @@
 #include "supervision/tree/process_actor.hpp"
 
-#include <sched.h>
-
 #include <map>
 #include <optional>
 #include <utility>
@@ -26,12 +24,6 @@ using CutAtom = caf::atom_constant<caf::atom("cut")>;
 constexpr std::size_t kMostDialledInProcess = 64;
 constexpr std::uint64_t kLeastLogMemory = std::uint64_t{32} << 20U;
 constexpr std::uint64_t kMostLogMemory = std::uint64_t{256} << 20U;
-
-bool has_core_for_each(std::uint32_t workers) {
-  cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) != 0 ||
-         static_cast<std::uint32_t>(CPU_COUNT(&cores)) >= workers;
-}
 
 class ProcessActor final : public Supervised {
  public:
@@ -98,6 +90,11 @@ class ProcessActor final : public Supervised {
   }
   std::uint64_t memory_share() const { return plan_.log->budget_bytes() / workers_on_host(); }
 
+  // Otherwise all records lie in shared memory, and a handshake for each pair would be wasted.
+  bool needs_peer_links() const {
+    return options().cluster || options().transport != Transport::kSharedMemory;
+  }
+
   WorkerOptions worker_options() const {
     const RecoveryOptions& recovery = options().recovery;
     const WorkerRange on_host = hosting_.neighbours;
@@ -115,11 +112,12 @@ class ProcessActor final : public Supervised {
   std::shared_ptr<const WorkerContext> make_context() const {
     WorkerContext context{
         .workers = options().workers,
+        .workers_on_host = workers_on_host(),
         .services = plan_.services,
         .store = {plan_.files, plan_.setup.run_folder, plan_.setup.run, plan_.setup.log_folder},
         .options = worker_options(),
         .log = plan_.log,
-        .spins = has_core_for_each(workers_on_host()),
+        .spins = plan_.cores >= workers_on_host(),
         .most_held_bytes = options().cluster ? memory_share() : 0,
         .shared_status = plan_.shared_status,
         .faults = plan_.setup.faults,
@@ -184,7 +182,7 @@ class ProcessActor final : public Supervised {
                    [&](PeerMessage& peer_message) { admit(std::move(peer_message)); },
                    [&](Directory& directory) {
                      for (const Endpoint& peer : directory.endpoints) {
-                       if (peer.process != process()) links_.expect(peer);
+                       if (peer.process != process() && needs_peer_links()) links_.expect(peer);
                      }
                    },
                    [&](Quit) { quit(); },

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "actors/runtime/worker_executor.hpp"
+#include "base/process/numa.hpp"
 #include "messages/transport/actor_system.hpp"
 #include "messages/transport/tls.hpp"
 #include "supervision/process/process_setup.hpp"
@@ -26,6 +27,7 @@ struct ProcessPlan {
   /// Called once, when the actor ends. There is no failure after `Quit`. The executors are
   /// cancelled, but may still be running.
   std::function<void(WorkerExecutors, std::optional<Failure>)> on_end;
+  std::size_t cores = allowed_cores().size();  ///< For all processes of the host.
 };
 
 caf::actor spawn_process_supervisor(caf::actor_system& system, ProcessPlan plan);

@@ -2,7 +2,9 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "base/process/memory_need.hpp"
 #include "tests/support/temporary_folder.hpp"
+#include "understudy/errors.hpp"
 
 namespace understudy::engine {
 namespace {
@@ -33,6 +35,29 @@ struct KernelFiles {
 };
 
 BOOST_FIXTURE_TEST_SUITE(limits_on_memory, KernelFiles)
+
+BOOST_AUTO_TEST_CASE(a_need_is_refused_only_if_the_workers_of_this_host_cannot_hold_it) {
+  const auto refusal = [&](HostShare share, double least) {
+    this_thread_share() = share;
+    std::string text;
+    try {
+      require_memory("big.txt", {least, 2 * least}, root / "");
+    } catch (const FatalError& error) {
+      text = error.what();
+    }
+    this_thread_share() = {};
+    return text;
+  };
+  BOOST_TEST(refusal({2, 8}, 4e9) == "");
+  BOOST_TEST(refusal({4, 8}, 4e9) ==
+             "big.txt cannot fit in memory: this host would need at least 16000 MB, which is more "
+             "than the host's 8192 MB. The whole run needs up to about 64000 MB, so 8 such hosts "
+             "should do");
+  write("proc/meminfo", "MemTotal: 8000000 kB\nMemAvailable: 1 kB\nSwapTotal: 8000000 kB\n");
+  BOOST_TEST(refusal({4, 8}, 4e9) == "");
+  nest_in_version_2();
+  BOOST_TEST(refusal({1, 1}, 1e9).find("900 MB on cgroup /job") != std::string::npos);
+}
 
 BOOST_AUTO_TEST_CASE(a_limit_above_the_own_cgroup_counts_shared_memory_and_no_page_cache) {
   nest_in_version_2();

@@ -86,14 +86,18 @@ BOOST_AUTO_TEST_CASE(the_other_jobs_differ_from_the_cpu_only_by_rounding) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(sparse_tables_and_many_classes_differ_from_the_cpu_only_by_rounding) {
+BOOST_AUTO_TEST_CASE(sparse_and_wide_tables_and_many_classes_differ_from_the_cpu_only_by_rounding) {
   std::ostringstream rows;
   for (int row = 0; row < 300; ++row)
     rows << row % 3 << ' ' << 1 + row % 7 << ":1.5 " << 10 + row % 3 * (row % 11) << ':'
          << 1 + row % 13 << '\n';
   folder.write("sparse.svm", rows.str());
+  shell(
+      "\"$DEVICE_PROGRAM\" generate table --rows 200 --columns 70 --clusters 3 --label -o "
+      "wide.csv");
   for (const std::string job : {"logreg sparse.svm", "kmeans sparse.svm --restarts 1 --standardize",
-                                "logreg table.csv --label y --standardize"}) {
+                                "logreg table.csv --label y --standardize",
+                                "logreg wide.csv --label label --iterations 5"}) {
     BOOST_TEST_INFO_SCOPE(job);
     expect_close(result_on("cuda", job + kThree), result_on("cpu", job + kThree), 1e-4);
   }

@@ -96,9 +96,32 @@ BOOST_AUTO_TEST_CASE(a_missing_driver_is_mentioned_only_where_there_is_an_nvidia
   BOOST_TEST(!contains(messages_with("0x10de", "0x060400"), "Kernels run"));
 }
 
+BOOST_AUTO_TEST_CASE(auto_takes_a_gpu_only_where_it_expects_a_gain) {
+  for (const std::string& job :
+       {kHeat, std::string("pagerank graph.txt"), std::string("wcc graph.txt")}) {
+    const Ended ended = run_on("auto", job + " --workers 1");
+    BOOST_TEST(ended.says("on the CPU: a GPU is unlikely to be faster"), ended.messages);
+    BOOST_TEST(devices_in(ended) == Devices{"cpu"});
+  }
+  // A pipe may hold any amount. With no GPU left, the run goes on on the CPU.
+  const Ended piped =
+      shell("cat graph.txt | EMULATED_GPUS=broken \"$DEVICE_PROGRAM\" run pagerank - -o out.tsv");
+  BOOST_TEST((piped.status == 0 && piped.says("Kernels run on GPU 0")), piped.messages);
+  BOOST_TEST(piped.says("goes on on the CPU"));
+}
+
+BOOST_AUTO_TEST_CASE(a_search_along_a_path_does_not_wait_for_each_wave) {
+  std::string path;
+  for (int v = 0; v < 800; ++v) path += std::to_string(v) + " " + std::to_string(v + 1) + "\n";
+  folder.write("path.txt", path);
+  bytes_that_cross("bfs path.txt --source 0 --workers 1 --recovery off");
+  BOOST_TEST(std::stoi(shell("wc -l <copies").standard_output) < 100);
+  BOOST_TEST(output().ends_with("800\t800\n"));
+}
+
 BOOST_AUTO_TEST_CASE(workers_are_spread_over_the_gpus_of_one_model) {
   const std::string expected = result_on("cpu", kHeat);
-  const Ended fitted = run_on("auto", kHeat, "old,sound,other,sound");
+  const Ended fitted = run_on("prefer-cuda", kHeat, "old,sound,other,sound");
   BOOST_TEST(fitted.says("Kernels run on GPUs 1, 3 (Emulated)."));
   BOOST_TEST(devices_in(fitted) == (Devices{"cuda:1", "cuda:3"}));
   const Ended shared = run_on("cuda", kHeat + " --workers 4 --processes 1", "sound,sound");
@@ -118,12 +141,12 @@ BOOST_AUTO_TEST_CASE(a_gpu_that_keeps_failing_is_left_for_another) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(with_no_gpu_left_auto_goes_on_on_the_cpu_and_cuda_exits_69) {
+BOOST_AUTO_TEST_CASE(with_no_gpu_left_prefer_cuda_goes_on_on_the_cpu_and_cuda_exits_69) {
   const std::string job = "pagerank graph.txt --iterations 9 --workers 2 --processes 2";
   const std::string faults =
       " --checkpoint-every 2 --fault device-lost:1@3 --fault device-lost:1@7";
   const std::string expected = result_on("cpu", job);
-  const Ended ended = run_on("auto", job + faults);
+  const Ended ended = run_on("prefer-cuda", job + faults);
   BOOST_TEST(ended.says("on the CPU, so the last bits may change"), ended.messages);
   BOOST_TEST(!ended.says("deterministic"));
   BOOST_TEST(devices_in(ended) == (Devices{"cuda:0", "cpu"}));
@@ -138,7 +161,7 @@ BOOST_AUTO_TEST_CASE(a_search_goes_on_with_one_worker_on_a_gpu_and_one_on_the_cp
     const std::string expected = result_on("cpu", job);
     const std::string second = job.starts_with("wcc") ? "0@0.collective-2" : "0@1";
     const Ended ended = run_on(
-        "auto",
+        "prefer-cuda",
         job + " --workers 2 --processes 2 --fault device-lost:0@0 --fault device-lost:" + second);
     BOOST_TEST(devices_in(ended) == (Devices{"cpu", "cuda:0"}));
     BOOST_TEST((output() == expected), job);
@@ -148,7 +171,7 @@ BOOST_AUTO_TEST_CASE(a_search_goes_on_with_one_worker_on_a_gpu_and_one_on_the_cp
 BOOST_AUTO_TEST_CASE(a_job_too_large_for_the_gpu_is_told_what_it_lacks) {
   expect_error(run_on("cuda", kHeat, "cramped"), 69, {"too little memory: 2 MB more are needed"});
   const std::string expected = result_on("cpu", kHeat);
-  BOOST_TEST(run_on("auto", kHeat + " --fresh", "cramped").says("goes on on the CPU"));
+  BOOST_TEST(run_on("prefer-cuda", kHeat + " --fresh", "cramped").says("goes on on the CPU"));
   BOOST_TEST((output() == expected));
 }
 
@@ -160,7 +183,8 @@ BOOST_AUTO_TEST_CASE(a_superstep_waits_for_the_memory_that_a_checkpoint_has_borr
 }
 
 BOOST_AUTO_TEST_CASE(the_restart_budget_does_not_end_a_run_that_can_leave_its_gpus) {
-  const Ended ended = run_on("auto", "heat --size 9 --workers 1 --max-restarts 1", "broken,broken");
+  const Ended ended =
+      run_on("prefer-cuda", "heat --size 9 --workers 1 --max-restarts 1", "broken,broken");
   BOOST_TEST((ended.status == 0 && ended.says("goes on on the CPU")), ended.messages);
 }
 

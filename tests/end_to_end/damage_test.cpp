@@ -168,14 +168,14 @@ BOOST_AUTO_TEST_CASE(a_newer_format_is_refused_by_name_and_left_as_it_is) {
     harm_all(place, prefix, "newer");
     const auto stored = files_in("run/checkpoints");
     expect_error(run(kCommand), 2,
-                 {std::string("run/") + place + "/" + prefix, "format version 2"});
+                 {std::string("run/") + place + "/" + prefix, "format version 3"});
     BOOST_TEST((files_in("run/checkpoints") == stored));
   }
   expect_right(run(kCommand + " --fresh"), kMixer);
 }
 
 BOOST_AUTO_TEST_CASE(a_log_of_a_newer_format_is_not_replayed) {
-  expect_error(recover_with("logs", "1000", "newer"), 2, {".log has format version 2"});
+  expect_error(recover_with("logs", "1000", "newer"), 2, {".log has format version 3"});
 }
 
 BOOST_AUTO_TEST_CASE(a_limit_on_file_sizes_is_a_clear_error_and_spares_the_older_output) {

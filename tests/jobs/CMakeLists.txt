@@ -1,5 +1,5 @@
 understudy_test(tables SOURCES ../formats/tables/input_test.cpp ../formats/tables/rows_test.cpp numeric_test.cpp
-  LIBRARIES understudy_formats understudy_kernels understudy_test_packing PkgConfig::hwy)
+  LIBRARIES understudy_formats understudy_kernels understudy_test_packing)
 understudy_test(numeric_jobs SOURCES empty_cluster_test.cpp jobs_test.cpp models_test.cpp
   LIBRARIES understudy_test_bench Understudy::understudy)
 

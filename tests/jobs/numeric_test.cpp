@@ -1,11 +1,10 @@
-#include <hwy/targets.h>
-
 #include <boost/test/unit_test.hpp>
 #include <numeric>
 #include <random>
 
 #include "kernels/centre_screen.hpp"
 #include "tests/kernels/kernel_threads.hpp"
+#include "tests/kernels/vector_levels.hpp"
 #include "understudy/clustering.hpp"
 #include "understudy/fitting.hpp"
 #include "understudy/sort.hpp"
@@ -65,11 +64,7 @@ void check_assignment(const Numbers& points, const Numbers& centres, std::size_t
   }
   BOOST_TEST(wrong == 0);
   const KernelThreads threads(3);
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    BOOST_TEST((Assignment(points, centres, columns) == found), hwy::TargetName(target));
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  at_each_vector_level([&] { BOOST_TEST((Assignment(points, centres, columns) == found)); });
 }
 
 BOOST_AUTO_TEST_SUITE(numeric)

@@ -97,17 +97,46 @@ BOOST_AUTO_TEST_CASE(pull_sums_equal_those_of_a_plain_loop) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_mesh_is_summed_alike_whichever_values_are_left_unplaced) {
-  constexpr std::size_t kCount = 200'000;
-  Matrix mesh({0, kCount, 0, false}, 1);
-  for (std::size_t row = 0; row < kCount; ++row) {
-    for (const std::size_t source : {row - 500, row - 1, row + 1, row + 500}) {
-      if (source >= kCount) continue;
+// The rows are the sources from `first` to `end`, of `count`. The last ones are next to the first.
+Matrix mesh_of(std::size_t count, std::size_t first, std::size_t end) {
+  Matrix mesh({0, count, 0, false}, 1);
+  for (std::size_t row = first; row < end; ++row) {
+    for (const std::size_t source : {row - 500, row - 1, row + 1, (row + 500) % count}) {
+      if (source >= count) continue;
       mesh.sources.push_back(static_cast<std::uint32_t>(source));
       ++mesh.uses[source];
     }
     mesh.offsets.push_back(mesh.sources.size());
   }
+  return mesh;
+}
+
+BOOST_AUTO_TEST_CASE(values_may_be_overwritten_as_soon_as_their_tile_is_visited) {
+  constexpr std::size_t kCount = 300'000;
+  const std::vector<double> values = whole_numbers<double>(kCount);
+  for (const auto& [first, end] :
+       {std::pair<std::size_t, std::size_t>{0, kCount}, {500, 170'000}}) {
+    const Matrix mesh = mesh_of(kCount, first, end);
+    const engine::PullLayout layout({mesh.offsets, mesh.sources}, mesh.uses);
+    BOOST_REQUIRE(layout.is_local());
+    std::vector<double> slotted(layout.slot_count());
+    for (std::size_t i = 0; i < kCount; ++i) slotted[layout.slots()[i]] = values[i];
+    for (const unsigned count : {1, 3}) {
+      const KernelThreads threads(count);
+      std::vector<double> own(&values[first], values.data() + end);
+      std::vector<double> scratch(own.size());
+      layout.sum_by_tile<double>(slotted, {first, own}, scratch, [&](std::size_t row, auto sums) {
+        std::ranges::copy(sums, &own[row]);
+      });
+      BOOST_TEST((own == mesh.plain_sums(values)),
+                 "from " << first << " on " << count << " threads");
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_mesh_is_summed_alike_whichever_values_are_left_unplaced) {
+  constexpr std::size_t kCount = 200'000;
+  const Matrix mesh = mesh_of(kCount, 0, kCount);
   const engine::PullLayout layout({mesh.offsets, mesh.sources}, mesh.uses);
   BOOST_REQUIRE(layout.is_local());
   const std::vector<double> values = whole_numbers<double>(kCount);

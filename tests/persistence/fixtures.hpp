@@ -93,8 +93,8 @@ inline void make_newer(Bytes& file) {
 inline auto names_versions(const std::filesystem::path& file) {
   return [file](const NewerFormat& error) {
     const std::string text = error.what();
-    return text.starts_with(file.string() + " has format version 2") &&
-           text.find("version 1") != std::string::npos;
+    return text.starts_with(file.string() + " has format version 3") &&
+           text.find("version 2") != std::string::npos;
   };
 }
 

@@ -24,12 +24,11 @@ store() {
     --checkpoint-every 1 --fault "fatal:1@$4" < <(cat "$run/input")
 }
 
+# wcc and lcc take one superstep, and so have no checkpoint.
 store understudy pagerank named.txt 5 --iterations 8
 store understudy bfs graph.txt 4 --source 0
 store understudy sssp graph.txt finish --source 0
-store understudy wcc graph.txt finish
 store understudy cdlp named.txt 3 --iterations 5
-store understudy lcc named.txt finish
 store understudy kmeans table.csv 3 --clusters 3 --label label
 store understudy logreg table.csv 4 --label label
 store understudy heat "" 4 --size 6 --iterations 8

@@ -26,6 +26,18 @@ Path GraphPeers::simple_edges(bool weights) const {
                    [&](std::ostream& file) { graph_->plain().write_edges(file, weights); });
 }
 
+// GAPBS's ids are 32-bit places in an array, which those of the directed graph are not.
+Path GraphPeers::renumbered_edges() const {
+  return made_once(Path(graph_->files().edges).replace_extension(".renumbered.el"),
+                   [&](std::ostream& file) {
+                     const PlainGraph& graph = graph_->plain();
+                     for (std::size_t v = 0; v < graph.vertices(); ++v) {
+                       for (const std::uint32_t end : graph.out()[v])
+                         file << v << ' ' << end << '\n';
+                     }
+                   });
+}
+
 std::string GraphPeers::grape_missing() const {
   return suite_->settings.grape.empty() ? "libgrape-lite is missing; add --grape" : "";
 }
@@ -93,9 +105,8 @@ Reading GraphPeers::run_grape(const GraphJob& job, bool reads_text) const {
           {"whole", whole}};
 }
 
-// Its ids are 32-bit places in an array, which the directed graph's are not.
 bool GraphPeers::gapbs_has(const GraphJob& job) const {
-  return kGapbsPrograms.contains(job.name) && !graph_->files().directed;
+  return graph_->files().directed ? job.name == "pagerank" : kGapbsPrograms.contains(job.name);
 }
 
 Contender GraphPeers::gapbs(const GraphJob& job, std::vector<int> deltas) {
@@ -121,7 +132,8 @@ Reading GraphPeers::run_gapbs(const GraphJob& job, int delta) const {
   const Runner& runner = suite_->runner;
   Words command{"/usr/bin/env", "OMP_NUM_THREADS=" + std::to_string(runner.cores()),
                 Path(suite_->settings.gapbs) / kGapbsPrograms.at(job.name)};
-  command = command + Words{"-s", "-n3", "-f", graph_->path_for(job)};
+  command = command + (graph_->files().directed ? Words{"-n3", "-f", renumbered_edges()}
+                                                : Words{"-s", "-n3", "-f", graph_->path_for(job)});
   // With a tolerance of 0, every round runs.
   if (job.has_rounds()) command = command + Words{"-t0", "-i" + std::to_string(job.rounds)};
   if (job.has_source()) command.push_back("-r" + graph_->source_id());

@@ -38,6 +38,7 @@ class GraphPeers {
  private:
   Path simple_vertices() const;
   Path simple_edges(bool weights) const;
+  Path renumbered_edges() const;
   std::string grape_missing() const;
   Words grape_command(const GraphJob& job) const;
   Reading run_grape(const GraphJob& job, bool reads_text) const;

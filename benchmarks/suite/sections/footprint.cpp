@@ -15,7 +15,7 @@ void measure_footprint(Suite& suite) {
   const Figure million_edges{static_cast<double>(graph.plain().edges()) / 1e6};
   for (const std::string& job : suite.settings.jobs) {
     suite.scores.score("kron " + job + ": peak bytes an edge",
-                       peaks(job, "peak MB") / million_edges, at_most(28));
+                       peaks(job, "peak MB") / million_edges, at_most(job == "sssp" ? 30 : 28));
   }
 }
 

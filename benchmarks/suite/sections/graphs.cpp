@@ -74,25 +74,33 @@ void measure_kron(Suite& suite) {
   const Comparisons all = compare_jobs(suite, "kron", suite.inputs.kron(), kKronDeltas);
   score_jobs(suite, "kron", all, true);
   suite.scores.score("kron pagerank, compute: GAPBS / understudy",
-                     lead(all, "pagerank", kGapbs, "compute"), at_least(2));
-  for (const char* job : {"bfs", "sssp", "wcc"}) {
+                     lead(all, "pagerank", kGapbs, "compute"), at_least(2.5));
+  suite.scores.score("kron bfs, compute: GAPBS / understudy", lead(all, "bfs", kGapbs, "compute"),
+                     at_least(1));
+  for (const char* job : {"sssp", "wcc"}) {
     suite.scores.score(fmt::format("kron {}, compute: understudy / GAPBS", job),
                        Figure{1} / lead(all, job, kGapbs, "compute"), at_most(1.5));
   }
   suite.scores.score("kron pagerank, end to end: libgrape-lite / understudy",
                      lead(all, "pagerank", kGrape, "whole"), at_least(6));
-  for (const char* job : {"pagerank", "bfs", "sssp", "wcc"}) {
+  for (const std::string job : {"pagerank", "bfs", "sssp", "wcc"}) {
     suite.scores.score(fmt::format("kron {}, end to end: GAPBS / understudy", job),
-                       lead(all, job, kGapbs, "whole"), at_least(1.5));
+                       lead(all, job, kGapbs, "whole"), at_least(job == "pagerank" ? 3 : 1.5));
   }
 }
 
 void measure_grid(Suite& suite) {
-  score_jobs(suite, "grid", compare_jobs(suite, "grid", suite.inputs.grid(), kGridDeltas), true);
+  const Comparisons all = compare_jobs(suite, "grid", suite.inputs.grid(), kGridDeltas);
+  score_jobs(suite, "grid", all, true);
+  suite.scores.score("grid pagerank, compute: GAPBS / understudy",
+                     lead(all, "pagerank", kGapbs, "compute"), at_least(1));
 }
 
 void measure_untuned(Suite& suite) {
-  score_jobs(suite, "untuned", compare_jobs(suite, "untuned", suite.inputs.uniform(), {}), false);
+  const Comparisons all = compare_jobs(suite, "untuned", suite.inputs.uniform(), {});
+  score_jobs(suite, "untuned", all, false);
+  suite.scores.score("untuned pagerank, compute: GAPBS / understudy",
+                     lead(all, "pagerank", kGapbs, "compute"), at_least(1.2));
 }
 
 }  // namespace understudy::benchmarks

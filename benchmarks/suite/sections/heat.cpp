@@ -74,7 +74,7 @@ void measure_heat(Suite& suite) {
        {kUpdate, [&] { return bandwidth(update, size * size, suite.runner.cores()); }}});
   const Figure best{std::max(times(kCopy, kRate).value, times(kUpdate, kRate).value)};
   suite.scores.score("heat: share of the memory's bandwidth", times(kTolerant, kRate) / best,
-                     at_least(0.8));
+                     at_least(0.9));
   suite.score_tolerance("heat", times);
 }
 

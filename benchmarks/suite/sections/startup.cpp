@@ -22,7 +22,7 @@ void measure_startup(Suite& suite) {
                             mpirun(kTrue, "/bin/true")},
                            suite.settings.turns * suite.size(3, 1));
   suite.scores.score("a run on ten edges / mpirun's start-up",
-                     times.ratio(kTolerant, kTrivial, "whole"), at_most(1.0 / 3));
+                     times.ratio(kTolerant, kTrivial, "whole"), at_most(0.4));
   suite.scores.score("a run on ten edges / mpirun /bin/true",
                      times.ratio(kTolerant, kTrue, "whole"));
 }

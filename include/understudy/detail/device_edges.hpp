@@ -1,5 +1,5 @@
-// Following edges on a device. Each edge gets a thread of its own, so that a hub's edges are spread
-// over many warps and every warp has the same work, however skewed the degrees are.
+// Following edges on a device. Neighbouring edges go to neighbouring threads, so that a hub's edges
+// are spread over many warps and every warp has the same work, however skewed the degrees are.
 #pragma once
 
 #include <cstddef>
@@ -10,25 +10,6 @@
 #include "understudy/detail/launch.hpp"
 
 namespace understudy::detail {
-
-/// The edges of some vertices, numbered through.
-struct EdgeRun {
-  struct Edge {
-    std::size_t owner;    ///< Its vertex's place in `vertices`.
-    std::uint64_t place;  ///< In `rows`.
-  };
-
-  UNDERSTUDY_HOST_DEVICE Edge operator[](std::uint64_t number) const {
-    const std::size_t owner =
-        last_at_most(vertices.size(), number, [this](std::size_t at) { return starts[at]; });
-    return {owner, rows.offsets[vertices[owner]] + (number - starts[owner])};
-  }
-
-  EdgeRows rows;
-  View<const Vertex> vertices;
-  const std::uint64_t* starts;  ///< The number of each vertex's first edge.
-  std::uint64_t size;
-};
 
 /// A frontier's values on a device, by source number.
 template <class T>
@@ -50,24 +31,33 @@ struct Lowering {
   std::uint32_t* marks;  ///< Not 0 where a value has fallen since it was last passed on.
 };
 
-/// Vertices about to offer the values that they had when the wave began.
+/// Vertices about to offer the values that they had when the wave began. Their edges are numbered
+/// through. Only the device knows how many there are, so that the host need not wait for it.
 template <class T>
 struct DeviceWave {
-  EdgeRun edges;
-  const T* values;  ///< Beside `edges.vertices`.
+  EdgeRows rows;
+  /// For each own vertex the number of its first edge, and then the count. A vertex that is not in
+  /// the wave has no edges here.
+  View<const std::uint64_t> starts;
+  const T* values;  ///< By vertex.
   Lowering<T> targets;
+  std::size_t threads;
 };
 
 template <class T, class Operator>
 struct PushEdge {
-  UNDERSTUDY_HOST_DEVICE void operator()(std::size_t number) const {
-    const EdgeRun::Edge edge = wave.edges[number];
-    const std::uint32_t target = wave.edges.rows.ends[edge.place];
-    if constexpr (std::is_invocable_v<Operator, T, double>) {
-      wave.targets.offer(target,
-                         along(wave.values[edge.owner], wave.edges.rows.weights[edge.place]));
-    } else {
-      wave.targets.offer(target, along(wave.values[edge.owner]));
+  UNDERSTUDY_HOST_DEVICE void operator()(std::size_t thread) const {
+    const std::size_t vertices = wave.starts.size() - 1;
+    for (std::uint64_t number = thread; number < wave.starts[vertices]; number += wave.threads) {
+      const std::size_t vertex =
+          last_at_most(vertices, number, [this](std::size_t at) { return wave.starts[at]; });
+      const std::uint64_t edge = wave.rows.offsets[vertex] + (number - wave.starts[vertex]);
+      if constexpr (std::is_invocable_v<Operator, T, double>) {
+        wave.targets.offer(wave.rows.ends[edge],
+                           along(wave.values[vertex], wave.rows.weights[edge]));
+      } else {
+        wave.targets.offer(wave.rows.ends[edge], along(wave.values[vertex]));
+      }
     }
   }
 

@@ -68,6 +68,14 @@ struct AddRunStart {
   View<const T> starts;
 };
 
+/// It does not wait for the device.
+template <class T>
+void scan_integers_on_device(View<T> values) {
+  with_thrust([values](auto policy) {
+    thrust::exclusive_scan(policy, values.data(), values.data() + values.size(), values.data());
+  });
+}
+
 /// Thrust's scan groups its additions by timing, which only integers do not show.
 template <class T>
 T scan_on_device(View<T> values) {
@@ -75,9 +83,7 @@ T scan_on_device(View<T> values) {
   if constexpr (std::is_integral_v<T>) {
     const View<T> last = values.part(values.size() - 1, 1);
     const T last_value = last.get().front();
-    with_thrust([values](auto policy) {
-      thrust::exclusive_scan(policy, values.data(), values.data() + values.size(), values.data());
-    });
+    scan_integers_on_device(values);
     return static_cast<T>(last.get().front() + last_value);
   } else {
     DeviceArray<T> sums(chunk_count(values.size(), kScanRun));

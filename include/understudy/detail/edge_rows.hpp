@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "understudy/detail/edge_weights.hpp"
 #include "understudy/kernel.hpp"
 
 namespace understudy {
@@ -19,7 +20,7 @@ namespace detail {
 struct EdgeRows {
   const std::uint64_t* offsets = nullptr;  ///< Null if the job did not ask for these edges.
   const std::uint32_t* ends = nullptr;
-  const double* weights = nullptr;  ///< Null if it did not ask for weights.
+  EdgeWeights weights;
 };
 
 /// The types for which the graph kernels are compiled.

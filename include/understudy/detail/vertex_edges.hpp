@@ -43,9 +43,8 @@ class EdgeRow {
   EdgeRow(const VertexGraph& graph, Vertex vertex)
       : targets_(graph.out_edges[vertex].data()),
         indices_(graph.sources.items.data()),
-        size_(graph.out_edges.size(vertex)) {
-    if (!graph.weights.empty()) weights_ = graph.weights.data() + graph.out_edges.offsets[vertex];
-  }
+        weights_(graph.weights.from(graph.out_edges.offsets[vertex])),
+        size_(graph.out_edges.size(vertex)) {}
 
   std::size_t size() const { return size_; }
 
@@ -53,7 +52,7 @@ class EdgeRow {
     if (changed_ != nullptr) return changed_[place];
     OwnEdge<Value> edge{static_cast<std::uint32_t>(place), indices_[targets_[place]], {}};
     if constexpr (std::is_arithmetic_v<Value>) {
-      edge.value = static_cast<Value>(weights_ == nullptr ? 1.0 : weights_[place]);
+      edge.value = static_cast<Value>(weights_[place]);
     }
     return edge;
   }
@@ -62,7 +61,7 @@ class EdgeRow {
   const OwnEdge<Value>* changed_ = nullptr;
   const std::uint32_t* targets_ = nullptr;
   const std::uint32_t* indices_ = nullptr;
-  const double* weights_ = nullptr;
+  EdgeWeights weights_;
   std::size_t size_ = 0;
 };
 

@@ -54,11 +54,11 @@ class VertexGraph final : public StateBase {
   std::uint32_t first = 0;              ///< This worker's.
   Vertex vertices = 0;                  ///< How many it has.
 
-  Groups out_edges;                 ///< By vertex: the source numbers of its targets.
-  std::span<const double> weights;  ///< Of those; empty if the graph has none.
-  Groups in_edges;                  ///< By vertex: those of its sources.
-  Groups sources;                   ///< By owner, and so by source number: the indices.
-  Groups exports;                   ///< By worker: the vertices here that are its sources.
+  Groups out_edges;     ///< By vertex: the source numbers of its targets.
+  EdgeWeights weights;  ///< Of those.
+  Groups in_edges;      ///< By vertex: those of its sources.
+  Groups sources;       ///< By owner, and so by source number: the indices.
+  Groups exports;       ///< By worker: the vertices here that are its sources.
   std::span<const std::uint32_t> source_uses;  ///< By source number: its edges to this worker.
 
  private:

@@ -41,6 +41,26 @@ std::string listed_cells(const std::string& path, const RowOptions& options, int
 
 BOOST_FIXTURE_TEST_SUITE(table_rows, TemporaryFolder)
 
+BOOST_AUTO_TEST_CASE(each_share_of_a_large_table_is_counted_once_for_all_workers) {
+  std::string text;
+  for (int row = 0; row < 300'000; ++row)
+    text += row == 250'000 ? "1.500,bad,3.5\n" : "1.500,2.5,3.5\n";
+  const auto shape_on = [&](int worker, const std::string& shared) {
+    ReadsRows job(*this / "table.csv", worker, 3);
+    job.input.set_setup({.options = {{"--max-bad-records", "9"}}, .unpacked = *this / shared});
+    const Shape shape = job.input.rows<double>({}).shape;
+    return std::vector{shape.first_row, shape.rows, shape.total_rows};
+  };
+  using Sizes = std::vector<std::size_t>;
+  write("table.csv", text);
+  BOOST_TEST(shape_on(1, "staged/1") == (Sizes{100'000, 100'000, 299'999}));
+  BOOST_TEST(shape_on(2, "no/such/folder") == (Sizes{200'000, 99'999, 299'999}));
+  // Only a worker that counted the first share again would notice this.
+  write("table.csv", text.replace(14 * 50'000, 3, "bad"));
+  BOOST_TEST(shape_on(2, "staged/1") == (Sizes{200'000, 99'999, 299'999}));
+  BOOST_TEST(shape_on(2, "staged/2") == (Sizes{199'999, 99'999, 299'998}));
+}
+
 BOOST_AUTO_TEST_CASE(every_layout_and_type_holds_the_same_cells) {
   std::mt19937 random(1);
   std::string svm;

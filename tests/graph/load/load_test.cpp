@@ -55,6 +55,41 @@ BOOST_AUTO_TEST_CASE(a_job_gets_the_edges_and_weights_that_it_declares) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(weights_take_the_least_width_that_keeps_their_bits) {
+  const std::vector<std::tuple<std::string, double, std::size_t>> cases{
+      {"255", 255, 1},   {"256", 256, 2},    {"65535", 65535, 2},       {"65536", 65536, 4},
+      {"0.5", 0.5, 4},   {"-3", -3, 4},      {"16777217", 16777217, 8}, {"0.1", 0.1, 8},
+      {"1e39", 1e39, 8}, {"1e-50", 1e-50, 8}};
+  for (const auto& [text, weight, width] : cases) {
+    BOOST_TEST_INFO_SCOPE(text);
+    const GraphOptions options{
+        .path = write("g", "1 2 7\n2 3 0\n3 4 9\n4 1 " + text + "\n"),
+        .needs = {.out_edges = true, .weights = true, .negative_weights = true}};
+    for (const int workers : {1, 3}) {
+      Loaded loaded(workers, options);
+      BOOST_TEST((loaded.weighted_edges(false) ==
+                  WeightedEdges{{1, 2, 7}, {2, 3, 0}, {3, 4, 9}, {4, 1, weight}}));
+      BOOST_TEST(loaded.partitions[0].in_rows().weights.width() == width);
+      check_reload(loaded, options);
+    }
+  }
+  const Loaded summed(
+      1, {.path = write("g", "1 2 200\n1 2 100\n"),
+          .needs = {.out_edges = true, .weights = true, .repeats = GraphNeeds::kSumOfWeights}});
+  BOOST_TEST((summed.weighted_edges(true) == WeightedEdges{{1, 2, 300}}));
+  BOOST_TEST(summed.partitions[0].out_rows().weights.width() == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(what_a_worker_receives_in_loading_grows_no_faster_than_the_workers) {
+  const std::string path = write("graph.txt", as_weighted_text(random_edges(1, 4000, 20'000, {})));
+  const auto bytes_of_last = [&](int workers) {
+    const Loaded loaded(workers, {.path = path});
+    BOOST_REQUIRE_EQUAL(loaded.error(), "");
+    return loaded.loading.received_bytes().back();
+  };
+  BOOST_TEST(bytes_of_last(128) < 4 * bytes_of_last(32));
+}
+
 BOOST_AUTO_TEST_CASE(the_user_overrides_the_rules_on_repeats_and_self_loops) {
   const auto edges = [&](const detail::InputSetup& setup, bool multigraph = false) {
     const GraphOptions options{.path = write("g", "1 2 5\n1 2 3\n2 2 1\n"),

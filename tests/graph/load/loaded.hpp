@@ -51,11 +51,12 @@ struct Loaded {
     WeightedEdges edges;
     for (const Partition& part : partitions) {
       const auto& rows = out ? part.outgoing() : part.in_edges;
-      const double* weight = (out ? part.outgoing_weights() : part.in_weights).data();
+      const auto weights = (out ? part.out_rows() : part.in_rows()).weights;
+      std::size_t edge = 0;
       for (std::size_t vertex = 0; vertex < part.ids.size(); ++vertex) {
         for (const auto other : rows[vertex]) {
           const std::array ends{part.source_ids[other], part.ids[vertex]};
-          edges.emplace_back(ends[out ? 1 : 0], ends[out ? 0 : 1], *weight++);
+          edges.emplace_back(ends[out ? 1 : 0], ends[out ? 0 : 1], weights[edge++]);
         }
       }
     }

@@ -40,7 +40,11 @@ class LoadingThreads final : public Reloading {
  public:
   /// Calls `load(loading, worker)` for all workers at once.
   LoadingThreads(int workers, const std::function<void(Loading&, int)>& load)
-      : barrier_(workers), sent_(workers), kept_(workers), errors_(workers) {
+      : barrier_(workers),
+        sent_(workers),
+        kept_(workers),
+        errors_(workers),
+        received_bytes_(workers) {
     std::vector<std::jthread> threads(workers);
     for (int worker = 0; worker < workers; ++worker) {
       threads[worker] = std::jthread([&, worker] {
@@ -59,6 +63,7 @@ class LoadingThreads final : public Reloading {
   /// What each worker threw, or "".
   const std::vector<std::string>& errors() const { return errors_; }
   const std::vector<std::string>& notes() const { return notes_; }
+  const std::vector<std::size_t>& received_bytes() const { return received_bytes_; }
 
  private:
   class Seat final : public Loading {
@@ -75,7 +80,9 @@ class LoadingThreads final : public Reloading {
       all_.barrier_.arrive_and_wait();
       all_.sent_[worker_] = std::exchange(drafts_, {});
       all_.barrier_.arrive_and_wait();
-      return received_ = batches_for(all_.sent_, worker_);
+      received_ = batches_for(all_.sent_, worker_);
+      for (const ReceivedBatch& one : received_) all_.received_bytes_[worker_] += one.bytes.size();
+      return received_;
     }
 
     void keep(std::span<const std::byte> bytes) override {
@@ -94,6 +101,7 @@ class LoadingThreads final : public Reloading {
   SentBatches sent_;
   std::vector<std::vector<std::byte>> kept_;
   std::vector<std::string> errors_;
+  std::vector<std::size_t> received_bytes_;
   std::vector<std::string> notes_;
 };
 

@@ -167,7 +167,36 @@ struct WithDefaultNeeds : GraphJob {
   GraphNeeds needs() const override { return {}; }
 };
 
+// Reading the sums first makes `update` take its two passes.
+struct UnfusedPageRank : PageRank {
+  void superstep(Step& step) override {
+    share.incoming_sums();
+    PageRank::superstep(step);
+  }
+};
+
+struct ReadsAfterUpdate : PageRank {
+  void superstep(Step& step) override {
+    PageRank::superstep(step);
+    share.incoming_sums();
+  }
+};
+
 BOOST_FIXTURE_TEST_SUITE(algorithms, TemporaryFolder)
+
+BOOST_AUTO_TEST_CASE(an_update_by_tiles_gives_the_bits_of_separate_passes) {
+  std::string mesh;
+  for (int v = 0; v < 150'000; ++v) {
+    for (const int other : {v + 1, v + 300 + v % 7})
+      mesh += std::to_string(v) + " " + std::to_string(other) + "\n";
+  }
+  const std::string path = write("mesh.txt", mesh);
+  const Parameters parameters{{"iterations", "3"}};
+  BOOST_TEST((values_on<PageRank>(2, path, parameters) ==
+              values_on<UnfusedPageRank>(2, path, parameters)));
+  BOOST_TEST(error_of<ReadsAfterUpdate>(write("graph.txt", "1 2\n")) ==
+             "'share' cannot be read after its update in a superstep");
+}
 
 BOOST_AUTO_TEST_CASE(each_job_agrees_with_its_definition_on_random_graphs) {
   for (int seed = 0; seed < 32; ++seed) {

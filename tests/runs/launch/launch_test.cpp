@@ -56,11 +56,26 @@ BOOST_AUTO_TEST_CASE(cores_are_bounded_by_the_affinity_and_by_every_quota_above_
 
 BOOST_AUTO_TEST_CASE(default_workers_follow_the_input_and_the_machine) {
   BOOST_TEST(choose_workers({}, 1000, 64) == 2U);
-  BOOST_TEST(choose_workers({}, 100 << 20, 64) == 6U);
+  BOOST_TEST(choose_workers({}, 100 << 20, 48) == 6U);
   BOOST_TEST(choose_workers({}, 100 << 20, 4) == 4U);
-  BOOST_TEST(choose_workers({}, std::nullopt, 64) == 16U);
+  BOOST_TEST(choose_workers({}, std::nullopt, 64) == 64U);
   BOOST_TEST(choose_workers({.processes = 5}, 1000, 2) == 5U);
   BOOST_TEST(choose_workers({.workers = 1, .processes = 5}, 1000, 2) == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(default_workers_and_threads_use_every_core) {
+  RunRequest cluster;
+  cluster.options.cluster = {.nodes = 1};
+  for (const RunRequest& request : {RunRequest(), cluster}) {
+    for (const std::uint32_t cores : {2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192}) {
+      for (std::uint64_t bytes = 1 << 20; bytes < std::uint64_t{1} << 34; bytes += bytes / 4) {
+        const TreeOptions options = lay_out(request, choose_workers(request, bytes, cores), cores);
+        BOOST_TEST_REQUIRE(options.processes * options.threads == cores, bytes << " bytes");
+      }
+    }
+  }
+  BOOST_TEST(choose_workers({}, std::nullopt, 24) == 24U);
+  BOOST_TEST(choose_workers({}, 256 << 20, 23) == 11U);
 }
 
 BOOST_AUTO_TEST_CASE(default_workers_of_a_cluster_leave_room_for_twice_the_hosts) {

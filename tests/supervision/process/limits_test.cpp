@@ -89,6 +89,24 @@ BOOST_AUTO_TEST_CASE(mailboxes_that_outgrow_a_cgroup_name_it_and_page_cache_does
   BOOST_TEST(ended.status == 0, ended.messages);
 }
 
+BOOST_AUTO_TEST_CASE(an_input_that_cannot_fit_is_refused_from_a_sample) {
+  folder.write("cgroup/memory.max", "20000000\n");
+  folder.write("cgroup/memory.current", "0\n");
+  const auto run = [&](const std::string& job) {
+    return shell("exec " + in_cgroup + " \"$U\" run " + job +
+                 " --workers 3 --device cpu -o out.tsv");
+  };
+  // The bad last lines would be reported if the files were read.
+  shell("yes '12 345' | head -n 4000000 >edges.txt && echo bad >>edges.txt");
+  expect_error(run("wcc edges.txt"), 1,
+               {"edges.txt, with about 4 million edges, cannot fit in memory", "at least 26 MB",
+                "limit of 20 MB", "5 such hosts"});
+  shell("yes 1.5,2,3,4 | head -n 2000000 >table.csv && echo bad >>table.csv");
+  expect_error(run("kmeans table.csv"), 1, {"table.csv cannot fit in memory", "at least 52 MB"});
+  shell("head -n 2000000 edges.txt >half.txt");
+  BOOST_TEST(run("wcc half.txt").status == 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_kill_at_the_limit_of_a_cgroup_names_it) {
   hold("5");
   const auto running = start(kInPairs, in_cgroup);
