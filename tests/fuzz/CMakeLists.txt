@@ -43,12 +43,13 @@ if(UNDERSTUDY_FUZZ)
             persistence/frame_writer.cpp
             persistence/run_store.cpp persistence/segment_files.cpp persistence/stored_name.cpp
             persistence/stored_records.cpp tests/persistence/memory_file_system.cpp
-    LIBRARIES fuzzed_wire PkgConfig::lz4 fmt::fmt)
+    LIBRARIES fuzzed_wire understudy_storage PkgConfig::lz4 fmt::fmt)
   get_target_property(formats understudy_formats SOURCES)
   list(FILTER formats EXCLUDE REGEX "result_encoder|id_columns|^input\\.")
   list(TRANSFORM formats PREPEND formats/ REGEX "^[^/]")
   understudy_fuzzed(formats SOURCES ${formats} kernels/device.cpp kernels/pages.cpp tests/fuzz/one_thread.cpp
-    LIBRARIES understudy_base FastFloat::fast_float fmt::fmt PkgConfig::archive PkgConfig::xxhash PkgConfig::zlib)
+    LIBRARIES understudy_storage FastFloat::fast_float fmt::fmt PkgConfig::archive PkgConfig::xxhash
+              PkgConfig::zlib)
 else()
   add_library(fuzzed_main OBJECT EXCLUDE_FROM_ALL main.cpp one_thread.cpp)
   target_link_libraries(fuzzed_main PRIVATE understudy_api)

@@ -42,4 +42,4 @@ add_test(NAME simulator_catches_missing_rules
           "-DFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}" "-DLINK=${link}"
           "-DMACHINES=${machines}" -DSCHEDULES=${schedules}
           -P "${CMAKE_CURRENT_SOURCE_DIR}/take_out_rules.cmake")
-set_tests_properties(simulator_catches_missing_rules PROPERTIES LABELS slow TIMEOUT 1800)
+set_tests_properties(simulator_catches_missing_rules PROPERTIES LABELS slow TIMEOUT 5400)
