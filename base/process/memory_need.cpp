@@ -40,7 +40,7 @@ void require_memory(const std::string& what, MemoryNeed need, const std::filesys
   const auto [workers_here, workers] = this_thread_share();
   if (!limit || need.least_bytes * workers_here <= static_cast<double>(limit->bytes)) return;
   const double likely = need.likely_bytes * workers;
-  throw FatalError(what + " cannot fit in memory: this host would need at least " +
+  throw InputError(what + " cannot fit in memory: this host would need at least " +
                    rounded_up(need.least_bytes * workers_here / 1e6) + " MB, which is more than " +
                    limit->name + ". The whole run needs up to about " + rounded_up(likely / 1e6) +
                    " MB, so " + rounded_up(likely / static_cast<double>(limit->bytes)) +

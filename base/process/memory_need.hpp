@@ -24,7 +24,7 @@ struct MemoryNeed {
 /// One worker's part of the least limit on this host's memory. `root` holds proc/ and sys/.
 double most_bytes_of_worker(const std::filesystem::path& root = "/");
 
-/// Throws FatalError if the least need exceeds that. The message starts with `what`, and says how
+/// Throws InputError if the least need exceeds that. The message starts with `what`, and says how
 /// many hosts would do.
 void require_memory(const std::string& what, MemoryNeed need,
                     const std::filesystem::path& root = "/");

@@ -44,7 +44,7 @@ Described<TableRows<T>> read_column_table(const Content& content, const RowOptio
                                           std::size_t part, std::size_t parts,
                                           std::vector<std::string>* ids = nullptr);
 
-/// Throws FatalError if this host's workers cannot hold their `parts` of a table's `bytes`.
+/// Throws InputError if this host's workers cannot hold their `parts` of a table's `bytes`.
 void require_memory_for_table(const Content& content, double bytes, std::size_t parts);
 
 /// Whether a sparse table may be held with its zeros. A small file could ask for any memory.

@@ -5,7 +5,7 @@
 
 namespace understudy::engine {
 
-/// Throws FatalError if this host's part of the edges cannot fit in its memory.
+/// Throws InputError if this host's part of the edges cannot fit in its memory.
 void require_memory_for(const GraphInput& input, int workers);
 
 }  // namespace understudy::engine

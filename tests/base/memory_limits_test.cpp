@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(a_need_is_refused_only_if_the_workers_of_this_host_cannot_h
     std::string text;
     try {
       require_memory("big.txt", {least, 2 * least}, root / "");
-    } catch (const FatalError& error) {
+    } catch (const InputError& error) {
       text = error.what();
     }
     this_thread_share() = {};

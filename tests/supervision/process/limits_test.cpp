@@ -98,11 +98,11 @@ BOOST_AUTO_TEST_CASE(an_input_that_cannot_fit_is_refused_from_a_sample) {
   };
   // The bad last lines would be reported if the files were read.
   shell("yes '12 345' | head -n 4000000 >edges.txt && echo bad >>edges.txt");
-  expect_error(run("wcc edges.txt"), 1,
+  expect_error(run("wcc edges.txt"), 2,
                {"edges.txt, with about 4 million edges, cannot fit in memory", "at least 26 MB",
                 "limit of 20 MB", "5 such hosts"});
   shell("yes 1.5,2,3,4 | head -n 2000000 >table.csv && echo bad >>table.csv");
-  expect_error(run("kmeans table.csv"), 1, {"table.csv cannot fit in memory", "at least 52 MB"});
+  expect_error(run("kmeans table.csv"), 2, {"table.csv cannot fit in memory", "at least 52 MB"});
   shell("head -n 2000000 edges.txt >half.txt");
   BOOST_TEST(run("wcc half.txt").status == 0);
 }
