@@ -88,9 +88,12 @@ class ProfileCredentials : public std::enable_shared_from_this<ProfileCredential
 
   // On a thread of its own, so that a slow process delays no request, such as a lease's renewal.
   void begin_renewal() {
-    std::packaged_task<Renewed()> task([self = shared_from_this()] { return self->renew(); });
-    renewal_ = task.get_future();
-    std::thread(std::move(task)).detach();
+    // A packaged task would keep `self` in the future's state, which this object holds.
+    std::promise<Renewed> promise;
+    renewal_ = promise.get_future();
+    std::thread([self = shared_from_this(), promise = std::move(promise)]() mutable {
+      promise.set_value(self->renew());
+    }).detach();
     renewing_ = true;
   }
 
