@@ -24,6 +24,8 @@ understudy_test(simulator
   LIBRARIES understudy_simulation)
 target_compile_definitions(simulator_test PRIVATE UNDERSTUDY_SCHEDULES=${schedules}
   UNDERSTUDY_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
+# It takes several times as long under the sanitizers.
+set_tests_properties(simulator PROPERTIES TIMEOUT 3600)
 
 # Only the state machines are relinked, and none of their shells, so that it is quick.
 set(machines messages/protocol/batch messages/protocol/failure

@@ -21,7 +21,7 @@ for archive in "$PWD"/tests/stored/*.tar.gz; do
     name=${run##*/}
     program=$bin/$(<"$run/program")
     exits 0 "^state  *failed" "$program" status "$name"
-    exits 0 "the drill fatal" "$program" logs "$name"
+    exits 0 "failed.* fatal:1@" "$program" logs "$name"
     exits 0 "<h2>Timeline</h2>" "$program" report "$name"
     # A run such as wcc-2 failed in that superstep of release 1.0, whose work is now done in
     # collectives. It resumes, but its log has no collectives to replay.
