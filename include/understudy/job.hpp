@@ -78,7 +78,7 @@ class Job {
 
   /// Whether a GPU is likely to be faster, so that `--device auto` uses one. It can read the
   /// parameters. `input_bytes` is nothing if the job has no input, or a pipe. Starting a GPU and
-  /// copying the data takes about a second, in which the CPU finishes a small input.
+  /// copying the data is unlikely to pay off for a small input.
   virtual bool gains_from_device(std::optional<std::uint64_t> input_bytes) const {
     constexpr std::uint64_t kLeastBytes = std::uint64_t{256} << 20U;
     return input_bytes.value_or(kLeastBytes) >= kLeastBytes;
