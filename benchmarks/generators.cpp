@@ -1,17 +1,19 @@
 #include "benchmarks/generators.hpp"
 
 #include <fmt/format.h>
-#include <oneapi/tbb/parallel_pipeline.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <utility>
 #include <vector>
 
 #include "base/files/atomic_file.hpp"
+#include "base/process/numa.hpp"
 #include "formats/writers/result_format.hpp"
+#include "kernels/threads.hpp"
 #include "understudy/detail/column.hpp"
+#include "understudy/detail/parallel.hpp"
 
 namespace understudy::benchmarks {
 namespace {
@@ -56,26 +58,24 @@ struct EdgeStyle {
   }
 };
 
-// Writes what `append(text, index)` adds for each index below `count`, in their order.
+// Writes what `append(text, index)` adds for each index below `count`, in their order. One task
+// writes a wave of chunks while the others fill the next wave.
 template <class Append>
 void write_in_order(const ByteSink& sink, std::uint64_t count, std::uint64_t chunk,
                     const Append& append) {
-  std::uint64_t next = 0;
-  const auto next_chunk = [&](tbb::flow_control& flow) {
-    if (next >= count) flow.stop();
-    return std::exchange(next, next + chunk);
-  };
-  const auto fill = [&](std::uint64_t begin) {
-    std::string text;
-    for (std::uint64_t i = begin; i < std::min(begin + chunk, count); ++i) append(text, i);
-    return text;
-  };
-  const auto write = [&](const std::string& text) { sink(text); };
-  tbb::parallel_pipeline(
-      4 * tbb::this_task_arena::max_concurrency(),
-      tbb::make_filter<void, std::uint64_t>(tbb::filter_mode::serial_in_order, next_chunk) &
-          tbb::make_filter<std::uint64_t, std::string>(tbb::filter_mode::parallel, fill) &
-          tbb::make_filter<std::string, void>(tbb::filter_mode::serial_in_order, write));
+  std::vector<std::string> filling(std::size_t{4} * engine::kernel_threads());
+  std::vector<std::string> filled(filling.size());
+  const std::uint64_t wave = chunk * filling.size();
+  for (std::uint64_t first = 0; first < count + wave; first += wave) {
+    detail::parallel_for(1 + filling.size(), [&](std::size_t task) {
+      if (task == 0) return static_cast<void>(std::ranges::for_each(filled, std::cref(sink)));
+      const std::uint64_t begin = first + (task - 1) * chunk;
+      std::string text;
+      for (std::uint64_t i = begin; i < std::min(begin + chunk, count); ++i) append(text, i);
+      filling[task - 1] = std::move(text);
+    });
+    std::swap(filling, filled);
+  }
 }
 
 std::vector<std::uint32_t> shuffled_ids(std::size_t count, std::uint64_t seed,
@@ -214,6 +214,8 @@ void generate(const Recipe& recipe, const ByteSink& sink) {
 
 void generate_file(const Recipe& recipe, const std::string& path) {
   engine::AtomicFile file(path, {"choose another place"});
+  const std::shared_ptr<const void> pool =
+      engine::share_kernel_threads(static_cast<unsigned>(engine::allowed_cores().size()));
   generate(recipe, [&](std::string_view bytes) { file.append(bytes); });
   file.publish();
 }

@@ -1,5 +1,5 @@
 understudy_folder(cli
-  PRIVATE understudy_runs understudy_reports understudy_benchmarks fmt::fmt TBB::tbb
+  PRIVATE understudy_runs understudy_reports understudy_benchmarks fmt::fmt
   HEADERS Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(understudy_cli PRIVATE "UNDERSTUDY_VERSION=\"${PROJECT_VERSION}\"")
 

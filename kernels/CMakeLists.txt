@@ -1,7 +1,8 @@
 understudy_folder(kernels
-  SOURCES device.cpp host_loops.cpp pages.cpp pull_layout.cpp pull_sum.cpp radix_sort.cpp threads.cpp
-          vector_level.cpp centre_screen.cpp choose_centres.cpp minimizer.cpp nearest_centres.cpp
-  PRIVATE TBB::tbb HEADERS PkgConfig::hwy)
+  SOURCES device.cpp host_loops.cpp pages.cpp pull_layout.cpp pull_sum.cpp radix_sort.cpp
+          thread_pool.cpp threads.cpp vector_level.cpp
+          centre_screen.cpp choose_centres.cpp minimizer.cpp nearest_centres.cpp
+  PRIVATE Threads::Threads HEADERS PkgConfig::hwy)
 # Highway includes a file again for each instruction set.
 set_property(SOURCE nearest_centres.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 

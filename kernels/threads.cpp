@@ -1,38 +1,23 @@
 #include "kernels/threads.hpp"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-
-#include <atomic>
 #include <cstddef>
-#include <exception>
 #include <mutex>
 
+#include "kernels/thread_pool.hpp"
 #include "understudy/detail/parallel.hpp"
 
 namespace understudy::engine {
 namespace {
 
-struct Pool {
-  explicit Pool(unsigned count)
-      : limit(tbb::global_control::max_allowed_parallelism, count),
-        arena(static_cast<int>(count)) {}
-
-  // Without it, oneTBB starts no more threads than the machine has cores.
-  tbb::global_control limit;
-  tbb::task_arena arena;
-};
-
 // Not destroyed at exit, when a worker that was given up may still be inside a kernel.
-Pool* pool = nullptr;
+ThreadPool* pool = nullptr;
 
 }  // namespace
 
 void set_kernel_threads(unsigned count) {
   delete pool;
   pool = nullptr;
-  if (count > 1) pool = new Pool(count);
+  if (count > 1) pool = new ThreadPool(count);
 }
 
 std::shared_ptr<const void> share_kernel_threads(unsigned count) {
@@ -47,7 +32,7 @@ std::shared_ptr<const void> share_kernel_threads(unsigned count) {
           }};
 }
 
-unsigned kernel_threads() { return pool != nullptr ? pool->arena.max_concurrency() : 1; }
+unsigned kernel_threads() { return pool != nullptr ? pool->threads() : 1; }
 
 }  // namespace understudy::engine
 
@@ -57,24 +42,5 @@ void understudy::detail::run_tasks(std::size_t count, void (*task)(const void*, 
     for (std::size_t index = 0; index < count; ++index) task(context, index);
     return;
   }
-  std::atomic<bool> failed = false;
-  std::exception_ptr failure;
-  const auto run = [&](std::size_t index) {
-    try {
-      if (!failed) task(context, index);
-    } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
-  };
-  try {
-    engine::pool->arena.execute([&] {
-      // Isolated, so that a waiting worker never takes up another worker's tasks.
-      tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, run); });
-    });
-  } catch (...) {
-    // After oneTBB has failed to start a thread, its next loop may wait for ever. So the process
-    // ends, and the terminate handler names the limit.
-    std::terminate();
-  }
-  if (failure) std::rethrow_exception(failure);
+  engine::pool->run(count, task, context);
 }

@@ -1,6 +1,6 @@
 # Runs as a wheel is installed, and copies into it the libraries that the module and the program
 # need, except the C and C++ runtimes. Each copy gets a name of its own, because the interpreter may
-# have loaded another version of the same library, such as OpenSSL or oneTBB.
+# have loaded another version of the same library, such as OpenSSL.
 
 set(package "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/understudy")
 set(module "${package}/${module}")

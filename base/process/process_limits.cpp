@@ -159,9 +159,6 @@ std::optional<std::string> limit_behind_current_exception() {
   } catch (const std::system_error& error) {
     if (is_refused_start(error)) return lack_of_threads();
     if (error.code() == std::errc::not_enough_memory) return lack_of_address_space();
-  } catch (const std::runtime_error& error) {
-    // This is how oneTBB reports it.
-    if (std::string_view(error.what()).starts_with("pthread_create")) return lack_of_threads();
   } catch (...) {
     return std::nullopt;
   }

@@ -17,7 +17,7 @@ std::optional<std::string> limit_behind_current_exception();
 /// checkpoints stay.
 [[noreturn]] void exit_at_limit(const char* cause);
 
-/// CAF and oneTBB abort when they cannot start a thread. From now on, where a limit would abort the
+/// CAF aborts when it cannot start a thread. From now on, where a limit would abort the
 /// process, `leave` is called with the cause. It must end the process without allocating. Only the
 /// first call counts; make it before any thread starts.
 void prepare_for_limits(void (*leave)(const char* cause) = exit_at_limit);

@@ -1,3 +1,5 @@
+find_package(TBB REQUIRED)
+
 # What the suite shares with the GPU's benchmark.
 add_library(understudy_suite STATIC
   graph.cpp inputs.cpp plain_checks.cpp plain_graph.cpp plain_jobs.cpp runner.cpp scoreboard.cpp

@@ -1,7 +1,6 @@
 #include "cli/commands/commands.hpp"
 
 #include <fmt/core.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <iostream>
@@ -14,6 +13,7 @@
 #include "cli/signals.hpp"
 #include "formats/limits.hpp"
 #include "formats/writers/result_format.hpp"
+#include "kernels/threads.hpp"
 #include "runs/launch/worker_layout.hpp"
 
 namespace understudy::engine {
@@ -149,11 +149,9 @@ int generate(const std::string& command, Kind kind, std::span<const std::string>
   ResultTarget target(output, {}, S3Client({.cancelled = [&] { return stop.stop_requested(); }}));
 
   const StopSignals signals([&] { stop.request_stop(); });
-  tbb::task_arena arena(static_cast<int>(std::min(threads, usable_cores())));
+  const std::shared_ptr<const void> pool = share_kernel_threads(std::min(threads, usable_cores()));
   const auto source = [&](const ByteSink& sink) {
-    const auto write = [&](const ByteSink& plain) {
-      arena.execute([&] { benchmarks::generate(recipe, plain); });
-    };
+    const auto write = [&](const ByteSink& plain) { benchmarks::generate(recipe, plain); };
     compress(compression_for(output), write, sink);
   };
   if (write_whole(target, source, stop.get_token())) return 0;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
+#include <cfenv>
 #include <latch>
 #include <random>
 #include <stdexcept>
@@ -85,7 +86,8 @@ BOOST_AUTO_TEST_CASE(pull_sums_equal_those_of_a_plain_loop) {
   for (const Shape& shape : {Shape{0, 0, 0, false}, Shape{5, 1, 0, false}, Shape{1, 1, 9, false},
                              Shape{300, 200, 600, true}, Shape{70'000, 65'535, 4, false},
                              Shape{9, 65'536, 200'000, false}, Shape{40'000, 131'071, 300, true},
-                             Shape{40, 3'000'000, 3, false}, Shape{70'000, 3'000'000, 3, false}}) {
+                             Shape{40, 3'000'000, 3, false}, Shape{70'000, 3'000'000, 3, false},
+                             Shape{50'000, 200'000, 9, false}, Shape{9'000, 400'000, 900, true}}) {
     BOOST_TEST_INFO_SCOPE(shape.rows << " rows, " << shape.sources << " sources");
     const Matrix matrix(shape, shape.rows);
     const auto check = [&](const auto& values) {
@@ -219,6 +221,29 @@ BOOST_AUTO_TEST_CASE(an_exception_in_a_task_reaches_the_caller) {
   BOOST_CHECK_THROW(detail::parallel_for(100, task), std::length_error);
 }
 
+BOOST_AUTO_TEST_CASE(loops_may_nest_and_each_task_runs_once) {
+  const KernelThreads threads(4);
+  std::vector<int> calls(std::size_t{700} * 90);
+  detail::parallel_for(700, [&](std::size_t outer) {
+    detail::parallel_for(90, [&](std::size_t inner) { ++calls[outer * 90 + inner]; });
+  });
+  BOOST_TEST(std::ranges::count(calls, 1) == std::ssize(calls));
+}
+
+BOOST_AUTO_TEST_CASE(a_helper_rounds_as_its_caller_does) {
+  const KernelThreads threads(2);
+  for (const int mode : {FE_TONEAREST, FE_UPWARD, FE_TONEAREST}) {
+    std::fesetround(mode);
+    std::latch both(2);
+    std::vector<int> found(2, -1);
+    detail::parallel_for(2, [&](std::size_t task) {
+      both.arrive_and_wait();
+      found[task] = std::fegetround();
+    });
+    BOOST_TEST(found == std::vector<int>(2, mode));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(radix_sort_sorts_keys_of_any_width) {
   std::mt19937_64 random(3);
   for (unsigned bits = 1; bits <= 32; ++bits) {
@@ -235,7 +260,7 @@ BOOST_AUTO_TEST_CASE(radix_sort_sorts_keys_of_any_width) {
 }
 
 BOOST_AUTO_TEST_CASE(an_array_starts_as_zero_and_keeps_its_values_as_it_shrinks) {
-  for (const std::size_t size : {10, 3'000'000}) {
+  for (const std::size_t size : {10, 600'000, 3'000'000}) {
     detail::Array<int> array(size);
     BOOST_TEST(std::ranges::count(array, 0) == std::ssize(array));
     std::ranges::fill(array, 5);

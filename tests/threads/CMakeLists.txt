@@ -1,8 +1,9 @@
 # The programs that hold the tests labelled `threads`, which ThreadSanitizer runs.
-add_custom_target(thread_tests DEPENDS kit_test persistence_test runs_failing_disk_test)
+add_custom_target(thread_tests DEPENDS kernels_test kit_test persistence_test runs_failing_disk_test)
 
-# CAF and TBB are not instrumented, so it needs these to see how they order their threads. In any
-# other build they are here for the lint.
+# CAF is not instrumented, so it needs help to see how CAF orders its threads. And the pool may
+# leave a short loop to one thread, which would hide a race. In any other build these are here for
+# the lint.
 add_library(understudy_visible_order OBJECT EXCLUDE_FROM_ALL caf_order.cpp plain_threads.cpp)
 target_link_libraries(understudy_visible_order PRIVATE understudy_api CAF::caf ${CMAKE_DL_LIBS})
 understudy_own_code(understudy_visible_order)

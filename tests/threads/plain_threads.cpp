@@ -1,4 +1,4 @@
-// In place of kernels/threads.cpp: tasks on threads whose start and end ThreadSanitizer sees.
+// In place of kernels/threads.cpp: every loop is shared among threads, however short it is.
 
 #include <future>
 #include <vector>
