@@ -93,6 +93,11 @@ void Connector::work() {
 }
 
 void Connector::admit(const ListeningSocket& listening) {
+  if (listening.keys.empty()) {
+    Descriptor local = accept_locally(listening.socket);
+    if (local) listening.answer({Session::of_local(std::move(local))});
+    return;
+  }
   Descriptor socket(
       ::accept4(listening.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!socket) {

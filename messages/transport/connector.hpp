@@ -39,6 +39,7 @@ class Connector {
   ~Connector();
 
   /// Accepts connections on the listening socket from clients that hold one of the keys.
+  /// Without keys, the socket is the accepting end of a `LocalListener`.
   void accept_on(Descriptor socket, std::vector<Key> keys, Answer answer);
 
   /// Answers once, after `max_wait` at the latest.

@@ -77,10 +77,27 @@ const Endpoint& Links::listen(const Key& key, const std::string& host, PortRange
   root_host_ = root_host;
   self_.port = near_end(socket).port;
   self_.host = is_wildcard(host) ? "" : host;
-  connector().accept_on(std::move(socket), {key}, [handle = handle_](HandshakeResult result) {
-    if (result.session) handle->send(kNoDial, std::move(result));
-  });
+  connector().accept_on(std::move(socket), {key}, on_accepted());
   return self_;
+}
+
+int Links::listen_for_children() {
+  LocalListener listener;
+  dialling_ = std::move(listener.dialling);
+  connector().accept_on(std::move(listener.accepting), {}, on_accepted());
+  return dialling_.get();
+}
+
+void Links::link_to_parent(const Endpoint& parent, Descriptor dialling) {
+  dialling_ = std::move(dialling);
+  parent_ = parent.process;
+  dial(peers_[parent.process] = Peer{parent});
+}
+
+Connector::Answer Links::on_accepted() const {
+  return [handle = handle_](HandshakeResult result) {
+    if (result.session) handle->send(kNoDial, std::move(result));
+  };
 }
 
 void Links::accept_on(Descriptor socket, std::vector<Key> keys,
@@ -100,13 +117,12 @@ void Links::accept_on(Descriptor socket, std::vector<Key> keys,
 }
 
 // If the dial fails, the heartbeats on the link itself remain.
-void Links::add_heartbeats(const Session& session, Seconds timeout) {
+void Links::add_heartbeats(const Session& session, const Key& key, Seconds timeout) {
   allow_for_busy_peer(session, timeout);
   start_heartbeats(timeout);
   const HostPort root = far_end(session.socket());
   if (root.host.empty()) return;
-  connector().dial(resolve(root).front(),
-                   key_.value().labelled(std::to_string(self_.process.value)), 10s,
+  connector().dial(resolve(root).front(), key.labelled(std::to_string(self_.process.value)), 10s,
                    [this](HandshakeResult result) {
                      if (result.session) heartbeats_->add(kRootProcess, std::move(result.session));
                    });
@@ -203,9 +219,7 @@ void Links::dial_labelled(ProcessId process, const std::string& label) {
   const auto found = peers_.find(process);
   if (found == peers_.end() || !found->second.actor) return;
   connector().dial(address_of(found->second.endpoint), key_.value().labelled(label), 10s,
-                   [handle = handle_](HandshakeResult result) {
-                     if (result.session) handle->send(kNoDial, std::move(result));
-                   });
+                   on_accepted());
 }
 
 void Links::dial(Peer& peer) {
@@ -213,6 +227,10 @@ void Links::dial(Peer& peer) {
   peer.dialled_at = Clock::now();
   const Seconds max_wait = dial_timeout(peer.waited);
   owner_->delayed_send(owner_, in_microseconds(max_wait), OverdueAtom::value, peer.dial);
+  if (peer.endpoint.process == parent_) {
+    Descriptor socket = connect_locally(dialling_);
+    return socket ? greet(peer, Session::of_local(std::move(socket))) : give_up_dial(peer);
+  }
   connector().dial(address_of(peer.endpoint), key_.value(), max_wait,
                    [handle = handle_, number = peer.dial](HandshakeResult result) {
                      handle->send(number, std::move(result));
@@ -266,8 +284,10 @@ void Links::give_up_dial(Peer& peer) {
     peer.waited = 1s;
     listener_.on_unreachable(peer.endpoint);
   } else if (peer.waited > std::max<Seconds>(4 * timeout_, 60s)) {
-    throw std::runtime_error("another process of the run does not answer on port " +
-                             std::to_string(peer.endpoint.port));
+    throw std::runtime_error(peer.endpoint.process == parent_
+                                 ? "its supervisor does not answer"
+                                 : "another process of the run does not answer on port " +
+                                       std::to_string(peer.endpoint.port));
   }
 }
 

@@ -1,4 +1,5 @@
-// One actor's links to the other processes of its run, over CAF remoting with mutual TLS.
+// One actor's links to the other processes of its run, over CAF remoting. A worker process and
+// its parent have a local connection, and all others have mutual TLS.
 #pragma once
 
 #include <chrono>
@@ -46,6 +47,11 @@ class Links {
   const Endpoint& listen(const Key& key, const std::string& host, PortRange ports,
                          const std::string& root_host);
 
+  /// Listens for this process's children. Returns the descriptor that each must inherit and pass to
+  /// `link_to_parent`; it stays open as long as this object.
+  int listen_for_children();
+  void link_to_parent(const Endpoint& parent, Descriptor dialling);
+
   /// Listens on `socket` too. `on_refused` is called in the owner.
   void accept_on(Descriptor socket, std::vector<Key> keys,
                  std::function<void(const HandshakeResult&)> on_refused);
@@ -58,8 +64,8 @@ class Links {
   void join(std::shared_ptr<Session> session);
 
   /// Opens a second connection, for heartbeats, to the root that this node joined over `session`.
-  /// Both ends pass each heartbeat on as a `node::Beat`. Call `listen` first.
-  void add_heartbeats(const Session& session, Seconds timeout);
+  /// Both ends pass each heartbeat on as a `node::Beat`.
+  void add_heartbeats(const Session& session, const Key& key, Seconds timeout);
 
   /// Makes one attempt to open another connection to a process that is linked.
   void dial_labelled(ProcessId process, const std::string& label);
@@ -75,6 +81,7 @@ class Links {
 
   void send(ProcessId to, Envelope envelope);
 
+  const Endpoint& self() const { return self_; }
   /// Of the newest incarnation of the process.
   const Endpoint& endpoint_of(ProcessId process) const { return peers_.at(process).endpoint; }
   /// Within `on_envelope`: who sent it, unless its link has since been dropped.
@@ -103,6 +110,7 @@ class Links {
   };
 
   Connector& connector();
+  Connector::Answer on_accepted() const;
   void start_heartbeats(Seconds timeout);
   void on_heartbeat(ProcessId from);
   SocketAddress address_of(const Endpoint& peer) const;
@@ -124,6 +132,8 @@ class Links {
   std::function<void(const HandshakeResult&)> on_refused_;
   std::optional<Key> key_;
   std::string root_host_;
+  Descriptor dialling_;  ///< Of the local listener, which is this process's or its parent's.
+  std::optional<ProcessId> parent_;
 
   std::map<ProcessId, Peer> peers_;
   std::vector<std::weak_ptr<Session>> sessions_;

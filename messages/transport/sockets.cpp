@@ -61,11 +61,31 @@ int try_listening(const SocketAddress& address, Descriptor& socket) {
 
 HostPort end_of(const Descriptor& socket, decltype(&::getsockname) ask) {
   SocketAddress address;
-  if (ask(socket.get(), reinterpret_cast<sockaddr*>(&address.storage), &address.size) != 0) {
+  if (ask(socket.get(), reinterpret_cast<sockaddr*>(&address.storage), &address.size) != 0 ||
+      address.storage.ss_family == AF_UNIX) {
     return {};
   }
   return address.name();
 }
+
+bool make_pair_of(int type, Descriptor& first, Descriptor& second) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends.data()) != 0) return false;
+  first = Descriptor(ends[0]);
+  second = Descriptor(ends[1]);
+  return true;
+}
+
+/// A message of one byte, with room for a descriptor.
+struct DescriptorMessage {
+  char byte = 0;
+  iovec data{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr header{.msg_iov = &data,
+                .msg_iovlen = 1,
+                .msg_control = control.data(),
+                .msg_controllen = control.size()};
+};
 
 }  // namespace
 
@@ -134,6 +154,36 @@ Descriptor start_connecting(const SocketAddress& address) {
     errno = error;
   }
   return socket;
+}
+
+LocalListener::LocalListener() {
+  if (!make_pair_of(SOCK_SEQPACKET, accepting, dialling)) throw_errno("cannot make a socket");
+}
+
+// The dialler makes both ends, and passes one to the listener.
+Descriptor connect_locally(const Descriptor& dialling) {
+  Descriptor kept;
+  Descriptor passed;
+  if (!make_pair_of(SOCK_STREAM, kept, passed)) return {};
+  DescriptorMessage message;
+  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
+  rights->cmsg_len = CMSG_LEN(sizeof(int));
+  rights->cmsg_level = SOL_SOCKET;
+  rights->cmsg_type = SCM_RIGHTS;
+  const int fd = passed.get();
+  std::memcpy(CMSG_DATA(rights), &fd, sizeof fd);
+  if (::sendmsg(dialling.get(), &message.header, MSG_NOSIGNAL) != 1) return {};
+  return kept;
+}
+
+// If this process has no descriptor left, the kernel closes the passed end.
+Descriptor accept_locally(const Descriptor& accepting) {
+  DescriptorMessage message;
+  if (::recvmsg(accepting.get(), &message.header, MSG_CMSG_CLOEXEC) != 1) return {};
+  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
+  int fd = -1;
+  if (rights != nullptr) std::memcpy(&fd, CMSG_DATA(rights), sizeof fd);
+  return Descriptor(fd);
 }
 
 // The probes also find an end that has closed without this one hearing of it.

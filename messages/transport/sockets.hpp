@@ -1,4 +1,5 @@
-// TCP addresses and sockets. Every socket is closed on exec, and none blocks.
+// TCP addresses and sockets, and local sockets without an address. Every socket is closed on exec,
+// and none blocks.
 #pragma once
 
 #include <sys/socket.h>
@@ -54,12 +55,25 @@ Descriptor listen_on(const std::string& host, PortRange ports);
 /// set, if it has failed already.
 Descriptor start_connecting(const SocketAddress& address);
 
+/// Local connections have no address. Only a process that holds `dialling` can make one.
+struct LocalListener {
+  LocalListener();
+
+  Descriptor accepting;
+  Descriptor dialling;
+};
+
+/// Each is null if it fails.
+Descriptor connect_locally(const Descriptor& dialling);
+Descriptor accept_locally(const Descriptor& accepting);
+
 /// Has the kernel break the connection when its other end has not answered for this long.
 void break_when_silent(const Descriptor& socket, Seconds timeout);
 
 /// This host's numeric address on its route to `peer`; empty if there is none. It sends nothing.
 std::string own_address_towards(const SocketAddress& peer);
 
+/// Empty for a local connection.
 HostPort near_end(const Descriptor& socket);
 HostPort far_end(const Descriptor& socket);
 

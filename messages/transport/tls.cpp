@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <new>
 #include <stdexcept>
@@ -63,6 +64,12 @@ void prepare_thread() {
   if (ERR_peek_error() != 0) ERR_clear_error();
 }
 
+std::optional<std::size_t> bytes_moved(ssize_t result) {
+  if (result > 0) return result;
+  if (result < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
+  return std::nullopt;
+}
+
 Refusal refusal_for(int reason) {
   if (reason == SSL_R_PEER_DID_NOT_RETURN_A_CERTIFICATE) return Refusal::kNoKey;
   // Either end may have rejected the other's certificate.
@@ -107,7 +114,9 @@ Key Key::labelled(const std::string& label) const {
 }
 
 Session::Session(Descriptor socket, std::vector<Key> keys)
-    : socket_(std::move(socket)), keys_(std::move(keys)), ssl_(SSL_new(keys_.front().context())) {
+    : socket_(std::move(socket)), keys_(std::move(keys)) {
+  if (keys_.empty()) return;
+  ssl_ = SSL_new(keys_.front().context());
   if (ssl_ == nullptr) throw std::bad_alloc();
   SSL_set_fd(ssl_, socket_.get());
   SSL_set_app_data(ssl_, &keys_);
@@ -128,12 +137,17 @@ std::shared_ptr<Session> Session::of_server(Descriptor socket, std::vector<Key> 
   return session;
 }
 
+std::shared_ptr<Session> Session::of_local(Descriptor socket) {
+  return std::shared_ptr<Session>(new Session(std::move(socket), {}));
+}
+
 Session::Advance Session::shake_hands() {
   prepare_thread();
   return progress(SSL_do_handshake(ssl_));
 }
 
 std::optional<std::size_t> Session::read(std::span<std::byte> bytes) {
+  if (ssl_ == nullptr) return bytes_moved(::recv(socket_.get(), bytes.data(), bytes.size(), 0));
   prepare_thread();
   std::size_t count = 0;
   const Advance made = progress(SSL_read_ex(ssl_, bytes.data(), bytes.size(), &count));
@@ -142,6 +156,10 @@ std::optional<std::size_t> Session::read(std::span<std::byte> bytes) {
 
 // OpenSSL returns after each record of 16 KiB.
 std::optional<std::size_t> Session::write(std::span<const std::byte> bytes) {
+  if (bytes.empty()) return 0;
+  if (ssl_ == nullptr) {
+    return bytes_moved(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL));
+  }
   prepare_thread();
   std::size_t done = 0;
   for (Advance made = Advance::kDone; made == Advance::kDone && done < bytes.size();) {
@@ -154,12 +172,15 @@ std::optional<std::size_t> Session::write(std::span<const std::byte> bytes) {
 }
 
 std::string Session::label() const {
+  if (ssl_ == nullptr) return "";
   const std::string name(server_name(ssl_));
   const std::size_t dot = name.find('.');
   return dot == std::string::npos ? "" : name.substr(dot + 1);
 }
 
-std::size_t Session::pending_bytes() const { return static_cast<std::size_t>(SSL_pending(ssl_)); }
+std::size_t Session::pending_bytes() const {
+  return ssl_ != nullptr ? static_cast<std::size_t>(SSL_pending(ssl_)) : 0;
+}
 
 void Session::read_ahead() { SSL_set_read_ahead(ssl_, 1); }
 

@@ -49,6 +49,8 @@ class Session {
 
   static std::shared_ptr<Session> of_client(Descriptor socket, const Key& key);
   static std::shared_ptr<Session> of_server(Descriptor socket, std::vector<Key> keys);
+  /// For a local connection, which no stranger can reach. It has no TLS, no handshake and no label.
+  static std::shared_ptr<Session> of_local(Descriptor socket);
 
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -83,7 +85,7 @@ class Session {
 
   Descriptor socket_;
   std::vector<Key> keys_;
-  ssl_st* ssl_;
+  ssl_st* ssl_ = nullptr;  ///< Null for a local connection.
   Refusal refusal_ = Refusal::kNoAnswer;
 };
 

@@ -78,10 +78,11 @@ ChildProcess::ChildProcess(ProcessSetup setup, std::function<void()> on_end)
         [file](std::string_view text) { file->append(text); }, [](std::size_t /*bytes*/) {}});
   }
   const Descriptor encoded = memory_file("understudy-setup", encode_setup(setup));
-  pid_ = spawn_this_program(
-      fmt::format("{}={}", kSetupVariable, encoded.get()), output.get(),
-      {encoded.get(), setup.key_fd, setup.shared_status_fd, setup.log_fd, setup.crash_fd},
-      setup.options.wrap);
+  std::vector<int> inherited{encoded.get(), setup.parent_fd, setup.shared_status_fd, setup.log_fd,
+                             setup.crash_fd};
+  if (needs_peer_links(setup.options)) inherited.push_back(setup.key_fd);
+  pid_ = spawn_this_program(fmt::format("{}={}", kSetupVariable, encoded.get()), output.get(),
+                            inherited, setup.options.wrap);
   add_live_child(pid_);
   if (wrapped_) crash_writer_ = std::move(crash);
   try {

@@ -17,7 +17,7 @@ struct ProcessSetup {
   process @0 :UInt32;
   incarnation @1 :UInt32;
   parentPid @2 :Int32;
-  parentPort @3 :UInt16;
+  parentFd @3 :Int32;
   keyFd @4 :Int32;
   sharedStatusFd @5 :Int32;
   crashFd @6 :Int32;

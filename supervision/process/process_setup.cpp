@@ -22,7 +22,7 @@ void fields(M message, Ref<M, engine::ProcessSetup> setup) {
   WIRE_FIELD(Incarnation, setup.incarnation);
   WIRE_FIELD(Node, setup.node);
   WIRE_FIELD(ParentProcess, setup.parent.process);
-  WIRE_FIELD(ParentPort, setup.parent.port);
+  WIRE_FIELD(ParentFd, setup.parent_fd);
   WIRE_FIELD(ParentPid, setup.parent_pid);
   WIRE_FIELD(KeyFd, setup.key_fd);
   WIRE_FIELD(SharedStatusFd, setup.shared_status_fd);
@@ -58,7 +58,6 @@ void fields(M message, Ref<M, engine::ProcessSetup> setup) {
   WIRE_FIELD(Faults, faults);
   if constexpr (!Builder<M>) {
     for (const std::string& fault : faults) setup.faults.push_back(parse_fault(fault));
-    setup.parent.host = kLoopback;
     setup.parent.node = setup.node;
   }
 }

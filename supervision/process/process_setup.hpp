@@ -35,7 +35,8 @@ struct ProcessSetup {
   PortRange ports;
   std::string root_host = kLoopback;
   // Descriptors that the process inherits.
-  int key_fd = -1;
+  int parent_fd = -1;  ///< See `Links::listen_for_children`.
+  int key_fd = -1;     ///< Only if the run needs links between its worker processes.
   int shared_status_fd = -1;
   int log_fd = -1;
   int crash_fd = -1;
@@ -53,6 +54,12 @@ struct ProcessSetup {
 /// The name of the process's `RollingText` in `output_folder`.
 inline std::string output_name(ProcessId process) {
   return "process-" + std::to_string(process.value) + ".txt";
+}
+
+/// Otherwise all records lie in shared memory, and the run needs neither a port nor a key.
+inline bool needs_peer_links(const TreeOptions& options) {
+  return options.processes > 0 &&
+         (options.cluster || options.transport != Transport::kSharedMemory);
 }
 
 inline SharedStatus::Shape shared_status_shape(const ProcessSetup& setup) {

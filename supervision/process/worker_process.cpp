@@ -33,8 +33,9 @@ Descriptor inherit(int fd) {
   return Descriptor(fd);
 }
 
-Key read_key(const Descriptor& file) {
-  const Mapping pem(file, Mapping::Access::kSharedRead);
+std::optional<Key> read_key(const ProcessSetup& setup) {
+  if (!needs_peer_links(setup.options)) return std::nullopt;
+  const Mapping pem(inherit(setup.key_fd), Mapping::Access::kSharedRead);
   return Key({reinterpret_cast<const char*>(pem.bytes().data()), pem.bytes().size()});
 }
 
@@ -97,7 +98,8 @@ void bind_to_numa_node(const ProcessSetup& setup, std::span<const int> cores) {
                 .shared_status = std::make_shared<SharedStatus>(shared_status_shape(setup),
                                                                 inherit(setup.shared_status_fd)),
                 .log = std::make_shared<HostLog>(setup.options.workers, inherit(setup.log_fd)),
-                .key = read_key(inherit(setup.key_fd)),
+                .key = read_key(setup),
+                .to_parent = inherit(setup.parent_fd),
                 .on_end =
                     [&](WorkerExecutors executors, std::optional<Failure> failure) {
                       if (failure && failure->kind == FailureKind::kLimitReached) {

@@ -167,9 +167,9 @@ class NodeAgent final : public Supervised {
 
     key_ = memory_file("understudy-key", key);
     const auto shared_status = std::make_shared<SharedStatus>(shared_status_shape(setup_));
-    setup_.parent = links_.listen(Key(key), kLoopback, {}, kLoopback);
-    links_.add_heartbeats(*plan_.root, setup_.options.heartbeat_timeout);
-    setup_.parent.node = setup_.node;
+    links_.add_heartbeats(*plan_.root, Key(key), setup_.options.heartbeat_timeout);
+    setup_.parent = {.process = links_.self().process, .node = setup_.node};
+    setup_.parent_fd = links_.listen_for_children();
     setup_.parent_pid = ::getpid();
     setup_.key_fd = key_.get();
     setup_.shared_status_fd = shared_status->file().get();

@@ -90,11 +90,6 @@ class ProcessActor final : public Supervised {
   }
   std::uint64_t memory_share() const { return plan_.log->budget_bytes() / workers_on_host(); }
 
-  // Otherwise all records lie in shared memory, and a handshake for each pair would be wasted.
-  bool needs_peer_links() const {
-    return options().cluster || options().transport != Transport::kSharedMemory;
-  }
-
   WorkerOptions worker_options() const {
     const RecoveryOptions& recovery = options().recovery;
     const WorkerRange on_host = hosting_.neighbours;
@@ -140,8 +135,8 @@ class ProcessActor final : public Supervised {
 
   void connect() {
     const ProcessSetup& setup = plan_.setup;
-    links_.listen(plan_.key.value(), setup.listen_host, setup.ports, setup.root_host);
-    links_.expect(setup.parent);
+    if (plan_.key) links_.listen(*plan_.key, setup.listen_host, setup.ports, setup.root_host);
+    links_.link_to_parent(setup.parent, std::move(plan_.to_parent));
   }
 
   void report_unreachable(const Endpoint& peer) {
@@ -182,7 +177,7 @@ class ProcessActor final : public Supervised {
                    [&](PeerMessage& peer_message) { admit(std::move(peer_message)); },
                    [&](Directory& directory) {
                      for (const Endpoint& peer : directory.endpoints) {
-                       if (peer.process != process() && needs_peer_links()) links_.expect(peer);
+                       if (peer.process != process()) links_.expect(peer);
                      }
                    },
                    [&](Quit) { quit(); },

@@ -21,8 +21,9 @@ struct ProcessPlan {
   FileSystem* files = nullptr;
   std::shared_ptr<SharedStatus> shared_status;
   std::shared_ptr<HostLog> log;
-  std::optional<Key> key;
-  /// The root, where it is in this same process. Otherwise the parent is dialled, with that key.
+  std::optional<Key> key;  ///< For links to other worker processes, if the run needs those.
+  Descriptor to_parent;
+  /// The root, where it is in this same process. Otherwise the parent is dialled.
   caf::actor root;
   /// Called once, when the actor ends. There is no failure after `Quit`. The executors are
   /// cancelled, but may still be running.

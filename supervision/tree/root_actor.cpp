@@ -136,7 +136,7 @@ class RootActor final : public Supervised {
 
   void begin() {
     if (own_processes()) {
-      setup_.parent = links_.listen(Key(plan_.tree.key), kLoopback, {}, kLoopback);
+      setup_.parent_fd = links_.listen_for_children();
       setup_.key_fd = plan_.key_fd;
     }
     setup_.shared_status_fd = shared_status_->file().get();
@@ -246,10 +246,11 @@ class RootActor final : public Supervised {
       handle->send(failure ? Failed{failure->kind, failure->cause} : Failed{FailureKind::kFatal});
       done(std::move(executors));
     };
-    links_.attach(process, spawn_process_supervisor(
-                               system(), {setup_, plan_.tree.services, plan_.tree.store.files,
-                                          shared_status_, plan_.tree.log, std::nullopt,
-                                          caf::actor_cast<caf::actor>(this), std::move(on_end)}));
+    links_.attach(
+        process, spawn_process_supervisor(
+                     system(), {setup_, plan_.tree.services, plan_.tree.store.files, shared_status_,
+                                plan_.tree.log, std::nullopt, Descriptor(),
+                                caf::actor_cast<caf::actor>(this), std::move(on_end)}));
     router_.on_link(process);
     supervisor_.on_spawned(process, ::getpid(), now());
     dispatch(&Supervisor::on_connected, process);
@@ -274,7 +275,7 @@ class RootActor final : public Supervised {
   }
 
   void on_linked(const Endpoint& endpoint) {
-    announce({{endpoint}});
+    if (endpoint.port != 0) announce({{endpoint}});
     dispatch(&Supervisor::on_connected, endpoint.process);
   }
 

@@ -10,7 +10,7 @@ namespace understudy::engine {
 
 struct RootPlan {
   TreePlan tree;
-  int key_fd = -1;  ///< None where the workers live in this process.
+  int key_fd = -1;  ///< Only if the run needs links between its worker processes.
 
   std::function<void(Outcome)> on_outcome;
   /// No worker process is left.

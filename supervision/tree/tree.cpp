@@ -16,13 +16,14 @@ class Tree::Implementation {
  public:
   explicit Implementation(TreePlan plan) {
     using Reach = ActorSystem::Reach;
-    if (plan.options.processes > 0) {
+    if (needs_peer_links(plan.options)) {
       if (plan.key.empty()) plan.key = make_run_key();
       key_ = memory_file("understudy-key", plan.key);
-    } else {
-      threads_ = share_kernel_threads(plan.options.threads);
     }
-    system_ = std::make_shared<ActorSystem>(key_ ? Reach::kOtherProcesses : Reach::kThisProcess);
+    const bool in_process = plan.options.processes == 0;
+    if (in_process) threads_ = share_kernel_threads(plan.options.threads);
+    system_ =
+        std::make_shared<ActorSystem>(in_process ? Reach::kThisProcess : Reach::kOtherProcesses);
     std::future<Outcome> outcome;
     root_ = spawn_root_supervisor(**system_, {std::move(plan), key_.get(), fulfilling(outcome),
                                               fulfilling(processes_gone_), fulfilling(executors_)});

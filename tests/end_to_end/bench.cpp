@@ -186,7 +186,6 @@ std::vector<std::uint16_t> loopback_ports_of(const std::set<pid_t>& processes) {
     BOOST_TEST_REQUIRE(address.starts_with("0100007F:"), address);
     ports.push_back(static_cast<std::uint16_t>(std::stoi(address.substr(9), nullptr, 16)));
   }
-  BOOST_TEST_REQUIRE(!ports.empty());
   return ports;
 }
 

@@ -1,4 +1,5 @@
-// A run's own ports are on loopback, and take nothing from a peer without the run's key.
+// A run on one host has no port by default. With TLS, its ports are on loopback, and take nothing
+// from a peer without the run's key.
 
 #include <arpa/inet.h>
 #include <openssl/ssl.h>
@@ -20,6 +21,8 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
 std::vector<std::uint16_t> ports_of(Running& running) {
   return loopback_ports_of({running.pid(), running.pid_of(0), running.pid_of(3)});
 }
+
+const std::string kWithPorts = kMixer + " --processes 2 --transport tls";
 
 class Stranger {
  public:
@@ -85,25 +88,32 @@ struct Visits : Bench {
 
 BOOST_AUTO_TEST_SUITE(strangers)
 
+BOOST_FIXTURE_TEST_CASE(by_default_no_process_listens_on_a_port, Visits) {
+  const auto running = start_held(kMixer + " --processes 2", "5");
+  BOOST_TEST(ports_of(*running).empty());
+  release("5");
+  expect_right(running->wait(), kMixer);
+}
+
 BOOST_FIXTURE_TEST_CASE(strangers_are_refused_and_the_run_is_unharmed, Visits) {
-  for (const char* transport : {"shared-memory", "tls"}) {
-    const auto running = start_held(kMixer + " --processes 2 --transport " + transport, "5");
-    for (const std::uint16_t port : ports_of(*running)) {
-      const Stranger plain(port);
-      plain.say("hello, is this the printer?\n");
-      BOOST_TEST(plain.is_hung_up_on());
-      BOOST_TEST(Stranger(port).is_refused_in_tls(false));
-      BOOST_TEST(Stranger(port).is_refused_in_tls(true));
-    }
-    release("5");
-    const Ended ended = running->wait();
-    expect_right(ended, kMixer);
-    BOOST_TEST(ended.report.at("failures").empty());
+  const auto running = start_held(kWithPorts, "5");
+  BOOST_TEST(ports_of(*running).size() == 2U);
+  for (const std::uint16_t port : ports_of(*running)) {
+    const Stranger plain(port);
+    plain.say("hello, is this the printer?\n");
+    BOOST_TEST(plain.is_hung_up_on());
+    BOOST_TEST(Stranger(port).is_refused_in_tls(false));
+    BOOST_TEST(Stranger(port).is_refused_in_tls(true));
   }
+  release("5");
+  const Ended ended = running->wait();
+  expect_right(ended, kMixer);
+  BOOST_TEST(ended.report.at("failures").empty());
 }
 
 BOOST_FIXTURE_TEST_CASE(silent_strangers_hold_up_neither_the_run_nor_a_recovery, Visits) {
-  const auto running = start_held(kMixer + " --processes 2 --fault kill:0@8", "5");
+  const auto running = start_held(kWithPorts + " --fault kill:0@8", "5");
+  BOOST_TEST(ports_of(*running).size() == 2U);
   std::list<Stranger> strangers;
   for (const std::uint16_t port : ports_of(*running)) {
     strangers.emplace_back(port);

@@ -133,7 +133,7 @@ BOOST_AUTO_TEST_CASE(a_node_hears_heartbeats_while_the_root_is_in_one_long_handl
   const std::shared_ptr<Session> session = answer.get();
   node.run([&](Links& links) {
     links.join(session);
-    links.add_heartbeats(*session, kLinkTimeout);
+    links.add_heartbeats(*session, key, kLinkTimeout);
   });
   await_condition([&] { return root.heard.others > 0 && node.heard.others > 0; });
 
