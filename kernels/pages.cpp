@@ -19,6 +19,14 @@ std::size_t whole_huge_pages(std::size_t bytes) {
   return (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
 }
 
+// A short tail lies in small pages, since a huge one would be mostly empty.
+std::size_t bytes_to_map(std::size_t bytes) {
+  constexpr std::size_t kLargestSmallPage = std::size_t{64} << 10;
+  const bool short_tail = bytes > kHugePageBytes && bytes % kHugePageBytes < kHugePageBytes / 2;
+  return short_tail ? chunk_count(bytes, kLargestSmallPage) * kLargestSmallPage
+                    : whole_huge_pages(bytes);
+}
+
 void* map_huge_pages(std::size_t bytes) {
   void* mapping = ::mmap(nullptr, bytes + kHugePageBytes, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -36,7 +44,7 @@ void* map_huge_pages(std::size_t bytes) {
 
 Pages::Pages(std::size_t bytes) {
   if (bytes >= kLeastMappedBytes) {
-    mapped_bytes_ = whole_huge_pages(bytes);
+    mapped_bytes_ = bytes_to_map(bytes);
     data_ = map_huge_pages(mapped_bytes_);
   } else if (bytes != 0) {
     data_ = std::aligned_alloc(kAlignment, chunk_count(bytes, kAlignment) * kAlignment);

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -23,6 +24,10 @@ constexpr std::size_t kHotParts = 15;
 
 // Longer segments are split, so that the lanes of a slice differ little in length.
 constexpr std::size_t kLongestSegment = 255;
+
+// A group with fewer edges than this for each row of its tile keeps its short segments as pairs.
+constexpr std::size_t kDenseEdgesPerRow = 2;
+constexpr std::size_t kLongestPaired = 3;
 
 // Meshes and road networks have no source with this many uses, and keep the locality of their ids.
 constexpr std::uint32_t kHubUses = 64;
@@ -47,44 +52,45 @@ class PullLayout::TileBuilder {
   TileBuilder(const CsrView& matrix, const PullLayout& layout)
       : matrix_(matrix), layout_(layout), ends_(layout.block_count() + layout.hot_parts()) {}
 
-  /// Fills in the tile's runs, and returns how many words its slices take.
+  /// Fills in the tile's runs, and returns how many words they take.
   std::size_t plan(Tile& tile) {
     group_edges(tile);
     segments_.clear();
     slice_sizes_.clear();
+    paired_.clear();
     std::size_t words = 0;
     for (std::size_t group = 0, begin = 0; group < ends_.size(); begin = ends_[group++]) {
-      if (begin == ends_[group]) continue;
+      const std::size_t end = ends_[group];
+      if (begin == end) continue;
       const auto block = static_cast<std::uint16_t>(group - std::min(group, layout_.hot_parts()));
-      if (layout_.keeps_order_) tile.windows.push_back(window_of(block, begin, ends_[group]));
-      for (auto rest = add_segments(begin, ends_[group]); !rest.empty();) {
-        const auto length = static_cast<std::uint16_t>(length_of(rest.front()));
-        if (tile.runs.empty() || tile.runs.back().block != block ||
-            tile.runs.back().length != length) {
-          tile.runs.push_back({block, length, 0});
-        }
-        ++tile.runs.back().count;
-        words += kLanes * (1 + length);
-        slice_sizes_.push_back(static_cast<std::uint8_t>(std::min(kLanes, rest.size())));
-        rest = rest.subspan(slice_sizes_.back());
+      if (layout_.keeps_order_) tile.windows.push_back(window_of(block, begin, end));
+      std::size_t count = find_segments(begin, end);
+      const bool is_hot = block == 0 && layout_.hot_parts() != 0;
+      if (!is_hot && end - begin < kDenseEdgesPerRow * tile.rows) {
+        const std::size_t pairs = take_pairs(count);
+        if (pairs != 0) tile.runs.push_back({block, 0, static_cast<std::uint32_t>(pairs)});
+        words += 2 * pairs;
       }
+      words += plan_slices(tile, block, sort_segments(count));
     }
     return words;
   }
 
   /// `words` are zero, which is the padding: an unused lane adds nothing to the first row.
-  void write(std::uint16_t* words) const {
+  void write(const Tile& tile, std::uint16_t* words) const {
     const Segment* lanes = segments_.data();
-    for (const std::size_t size : slice_sizes_) {
-      for (std::size_t lane = 0; lane < size; ++lane) {
-        const Entry* entries = entries_.data() + first_of(lanes[lane]);
-        words[lane] = entries->row;
-        for (std::size_t i = 0, length = length_of(lanes[lane]); i < length; ++i) {
-          words[kLanes * (1 + i) + lane] = entries[i].slot;
-        }
+    const std::uint8_t* size = slice_sizes_.data();
+    const Entry* pairs = paired_.data();
+    for (const Slices& run : tile.runs) {
+      if (run.length == 0) {
+        std::memcpy(words, std::exchange(pairs, pairs + run.count), run.count * sizeof(Entry));
+        words += std::size_t{2} * run.count;
+        continue;
       }
-      words += kLanes * (1 + length_of(*lanes));
-      lanes += size;
+      for (std::size_t slice = 0; slice < run.count; ++slice, lanes += *size++) {
+        write_slice({lanes, *size}, words);
+        words += kLanes * (1 + run.length);
+      }
     }
   }
 
@@ -97,7 +103,8 @@ class PullLayout::TileBuilder {
 
   /// The place of its first entry, above its length.
   using Segment = std::uint64_t;
-  static std::size_t first_of(Segment segment) { return segment >> 8; }
+  static constexpr unsigned kLengthBits = 8;
+  static std::size_t first_of(Segment segment) { return segment >> kLengthBits; }
   static std::size_t length_of(Segment segment) { return segment & kLongestSegment; }
 
   template <class T>
@@ -121,7 +128,7 @@ class PullLayout::TileBuilder {
     for (std::size_t i = 0; i < sources.size(); ++i) ++next[group_of(slots[i])];
     std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), std::size_t{0});
 
-    Entry* entries = room(entries_, sources.size());
+    Entry* entries = room(entries_, sources.size() + kLongestPaired);
     for (std::size_t row = 0; row < tile.rows; ++row) {
       for (const std::uint32_t* end = slots + (offsets[row + 1] - offsets[row]); slots != end;
            ++slots) {
@@ -139,8 +146,8 @@ class PullLayout::TileBuilder {
     return window;
   }
 
-  // Appends the segments of one group's entries: the longest first, and then by row.
-  std::span<const Segment> add_segments(std::size_t begin, std::size_t end) {
+  // Puts the segments of one group's entries in `unsorted_`, and returns how many they are.
+  std::size_t find_segments(std::size_t begin, std::size_t end) {
     const Entry* entries = entries_.data();
     Segment* found = room(unsorted_, end - begin + 1);
     std::size_t count = 0;
@@ -149,24 +156,73 @@ class PullLayout::TileBuilder {
       count += entries[i].row != entries[i - 1].row ? 1 : 0;
     }
     found[count++] = end;
-
-    std::array<std::size_t, kLongestSegment + 1> next{};
     for (std::size_t i = 0, first = begin, rows = count; i < rows; ++i) {
       const std::size_t last = found[i];
       for (; last - first > kLongestSegment; first += kLongestSegment) {
-        found[count++] = first << 8 | kLongestSegment;
-        ++next[kLongestSegment];
+        found[count++] = first << kLengthBits | kLongestSegment;
       }
-      found[i] = first << 8 | (last - first);
-      ++next[last - std::exchange(first, last)];
+      found[i] = first << kLengthBits | (last - first);
+      first = last;
     }
+    return count;
+  }
+
+  // Moves the short ones of `count` segments to `paired_`, and returns how many edges they have.
+  // Their lengths come in no order, so the loop has no branch.
+  std::size_t take_pairs(std::size_t& count) {
+    const std::span<const Segment> all(unsorted_.data(), std::exchange(count, 0));
+    const std::size_t before = paired_.size();
+    paired_.resize(before + kLongestPaired * all.size());
+    Entry* next = &paired_[before];
+    std::size_t kept = 0;
+    for (const Segment segment : all) {
+      const std::size_t is_long = length_of(segment) > kLongestPaired ? 1 : 0;
+      std::memcpy(next, &entries_[first_of(segment)], kLongestPaired * sizeof(Entry));
+      next += length_of(segment) & (is_long - 1);
+      unsorted_[kept] = segment;
+      kept += is_long;
+    }
+    count = kept;
+    paired_.resize(next - paired_.data());
+    return paired_.size() - before;
+  }
+
+  // Appends `count` segments to `segments_`: the longest first, and then by row.
+  std::span<const Segment> sort_segments(std::size_t count) {
+    const std::span<const Segment> found(unsorted_.data(), count);
+    std::array<std::size_t, kLongestSegment + 1> next{};
+    for (const Segment segment : found) ++next[length_of(segment)];
     const std::size_t before = segments_.size();
     segments_.resize(before + count);
     std::exclusive_scan(next.rbegin(), next.rend(), next.rbegin(), before);
-    for (const Segment segment : std::span(found, count)) {
-      segments_[next[length_of(segment)]++] = segment;
-    }
+    for (const Segment segment : found) segments_[next[length_of(segment)]++] = segment;
     return std::span(segments_).subspan(before);
+  }
+
+  // Returns how many words the slices take.
+  std::size_t plan_slices(Tile& tile, std::uint16_t block, std::span<const Segment> rest) {
+    std::size_t words = 0;
+    for (; !rest.empty(); rest = rest.subspan(slice_sizes_.back())) {
+      const auto length = static_cast<std::uint16_t>(length_of(rest.front()));
+      if (tile.runs.empty() || tile.runs.back().block != block ||
+          tile.runs.back().length != length) {
+        tile.runs.push_back({block, length, 0});
+      }
+      ++tile.runs.back().count;
+      words += kLanes * (1 + length);
+      slice_sizes_.push_back(static_cast<std::uint8_t>(std::min(kLanes, rest.size())));
+    }
+    return words;
+  }
+
+  void write_slice(std::span<const Segment> lanes, std::uint16_t* words) const {
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+      const Entry* entries = entries_.data() + first_of(lanes[lane]);
+      words[lane] = entries->row;
+      for (std::size_t i = 0, length = length_of(lanes[lane]); i < length; ++i) {
+        words[kLanes * (1 + i) + lane] = entries[i].slot;
+      }
+    }
   }
 
   const CsrView& matrix_;
@@ -175,6 +231,7 @@ class PullLayout::TileBuilder {
   Array<std::uint32_t> slots_;
   Array<Entry> entries_;
   Array<Segment> unsorted_;
+  std::vector<Entry> paired_;
   std::vector<Segment> segments_;
   std::vector<std::uint8_t> slice_sizes_;
 };
@@ -198,7 +255,7 @@ PullLayout::PullLayout(const CsrView& matrix, std::span<const std::uint32_t> use
     for (std::size_t index = next++; index < tiles_.size(); index = next++) {
       Tile& tile = tiles_[index] = {cuts[index], cuts[index + 1] - cuts[index]};
       std::uint16_t* words = words_.data() + used.fetch_add(builder.plan(tile));
-      builder.write(words);
+      builder.write(tile, words);
       tile.words = words;
     }
   });

@@ -7,6 +7,10 @@
 // ends once for 8 rows. In a graph with hubs most edges come from the first block, so that one is
 // cut again, into parts that fit the first-level cache.
 //
+// Where a tile has few edges into a block, most segments are short, and sorting them by length
+// would visit the tile's sums several times. So there the short ones stay in the order of the rows,
+// as pairs of a row and a slot.
+//
 // A segment is added up in the order of its edges, and a row's segments in the order of the layout.
 // Neither depends on the threads or the processor, so nor do the bits of a sum.
 #pragma once
@@ -79,7 +83,8 @@ class PullLayout {
 
   /// A run of slices with one block and one length. A slice is the rows of its 8 lanes, counted
   /// from the tile's first, and then `length` times 8 slots, counted from the block's first. Slot
-  /// 0 of every block holds zero and pads the shorter lanes.
+  /// 0 of every block holds zero and pads the shorter lanes. With length 0, it is a run of `count`
+  /// pairs instead.
   struct Slices {
     std::uint16_t block = 0;
     std::uint16_t length = 0;
@@ -120,6 +125,9 @@ class PullLayout {
   static void sum_tile(const Tile& tile, const T* values, T* sums, Unplaced<T> unplaced);
   template <class T>
   static const T* fill(Window window, const T* block, Unplaced<T> unplaced);
+  template <class T>
+  static const std::uint16_t* add_pairs(std::size_t count, const std::uint16_t* words,
+                                        const T* values, T* sums);
   template <class T>
   static const std::uint16_t* add_slices(const Slices& run, const std::uint16_t* words,
                                          const T* values, T* sums);

@@ -28,8 +28,29 @@ constexpr std::size_t kBandsPerThread = 4;
 }  // namespace
 
 template <class T>
+const std::uint16_t* PullLayout::add_pairs(std::size_t count, const std::uint16_t* words,
+                                           const T* values, T* sums) {
+  constexpr std::size_t kAhead = 96;
+  const auto add = [&](std::size_t index) {
+    std::uint32_t pair = 0;
+    std::memcpy(&pair, words + 2 * index, sizeof pair);
+    sums[pair & 0xffff] += values[pair >> 16];
+  };
+  std::size_t next = 0;
+  for (; next + kAhead + kLanes <= count; next += kLanes) {
+    __builtin_prefetch(words + 2 * next + kPrefetchWords);
+    __builtin_prefetch(sums + words[2 * (next + kAhead)], 1);
+    __builtin_prefetch(sums + words[2 * (next + kAhead + kLanes / 2)], 1);
+    for (std::size_t lane = 0; lane < kLanes; ++lane) add(next + lane);
+  }
+  for (; next < count; ++next) add(next);
+  return words + 2 * count;
+}
+
+template <class T>
 const std::uint16_t* PullLayout::add_slices(const Slices& run, const std::uint16_t* words,
                                             const T* values, T* sums) {
+  if (run.length == 0) return add_pairs(run.count, words, values, sums);
   for (std::size_t slice = 0; slice < run.count; ++slice) {
     const std::uint16_t* rows = words;
     words += kLanes;

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "understudy/array.hpp"
 #include "understudy/errors.hpp"
+#include "understudy/host_loops.hpp"
 #include "understudy/kernel.hpp"
 
 namespace understudy {
@@ -21,39 +23,65 @@ struct Neighbours {
 namespace detail {
 
 // Each band of rows is one task. Only the rows at the bands' edges are read twice.
-inline constexpr std::size_t kStencilBands = 32;
+inline constexpr std::size_t kStencilBandsPerThread = 4;
 inline constexpr std::size_t kLeastBandRows = 32;
 
-inline constexpr std::size_t kStencilRun = 16;
+// A core fetches several streams from memory faster than one, and the rows of a group share the
+// first-level cache.
+inline constexpr std::size_t kRowsAtOnce = 8;
 
-// A row's new values wait in `held` until the row below has read the old ones. So one loop reads,
-// computes and writes, and memory never idles during a copy. The local arrays show the compiler
-// that no store changes what is still to be read.
-template <std::size_t kCount, class T, class Kernel>
-void sweep_cells(T* above, const T* row, const T* below, T* held, const Kernel& kernel) {
-  T next[kCount];
-  T last[kCount];
-  for (std::size_t at = 0; at < kCount; ++at) {
-    next[at] = kernel(Neighbours<T>{row[at], above[at], below[at], *(row + at - 1), row[at + 1]});
-    last[at] = held[at];
-  }
-  for (std::size_t at = 0; at < kCount; ++at) above[at] = last[at];
-  for (std::size_t at = 0; at < kCount; ++at) held[at] = next[at];
+// Unlike a loop, this is unrolled by every compiler.
+template <std::size_t... kIndex, class Call>
+void call_with_each(std::index_sequence<kIndex...> /*indices*/, const Call& call) {
+  (call(kIndex), ...);
 }
 
-template <class T, class Kernel>
-void sweep_row(T* above, const T* row, const T* below, T* held, std::size_t columns,
-               const Kernel kernel) {
-  constexpr std::size_t kAheadBytes = 2048;
-  std::size_t at = 1;
-  for (; at + kStencilRun < columns; at += kStencilRun) {
-    for (std::size_t byte = 0; byte < kStencilRun * sizeof(T); byte += 64) {
-      __builtin_prefetch(reinterpret_cast<const char*>(below + at) + kAheadBytes + byte);
+/// Sweeps `kRows` rows in place, from left to right, a cache line of each at a time. `above` has
+/// the old values of the row above them, and is left with those of the last of them.
+template <std::size_t kRows, class T, class Kernel>
+void sweep_rows(T* first, T* above, const T* below, std::size_t columns, const Kernel kernel) {
+  constexpr std::size_t kRun = sizeof(T) < 64 ? 64 / sizeof(T) : 1;
+  constexpr std::size_t kAheadBytes = 512;
+  union Run {  // So that `T` needs no default constructor.
+    Run() : bytes() {}
+    unsigned char bytes[kRun * sizeof(T)];
+    T cells[kRun];
+  };
+  Run waiting[kRows];  // New values wait here until the run to their right has read the old ones.
+  const auto sweep = [&](std::size_t at, auto count, auto stores) {
+    Run up;
+    for (std::size_t i = 0; i < count; ++i) up.cells[i] = above[at + i];
+    const auto sweep_row = [&](std::size_t index) {
+      T* row = first + index * columns + at;
+      const T* down = index + 1 == kRows ? below + at : row + columns;
+      __builtin_prefetch(reinterpret_cast<const char*>(down) + kAheadBytes);
+      Run next;
+      for (std::size_t i = 0; i < count; ++i) {
+        next.cells[i] =
+            kernel(Neighbours<T>{row[i], up.cells[i], down[i], *(row + i - 1), row[i + 1]});
+        up.cells[i] = row[i];
+      }
+      for (std::size_t i = 0; stores && i < kRun; ++i) *(row - kRun + i) = waiting[index].cells[i];
+      for (std::size_t i = 0; i < count; ++i) waiting[index].cells[i] = next.cells[i];
+    };
+    if constexpr (std::is_class_v<decltype(count)>) {
+      call_with_each(std::make_index_sequence<kRows>(), sweep_row);
+    } else {
+      for (std::size_t index = 0; index < kRows; ++index) sweep_row(index);
     }
-    sweep_cells<kStencilRun>(above + at, row + at, below + at, held + at, kernel);
+    for (std::size_t i = 0; i < count; ++i) above[at + i] = up.cells[i];
+  };
+  std::size_t count = 0;
+  for (std::size_t at = 1; at + 1 < columns;) {
+    count = columns - 1 - at < kRun ? columns - 1 - at : kRun;
+    sweep(at, count, at != 1);
+    for (at += count; at + kRun < columns; at += kRun) {
+      sweep(at, std::integral_constant<std::size_t, kRun>(), std::true_type());
+    }
   }
-  for (; at + 1 < columns; ++at)
-    sweep_cells<1>(above + at, row + at, below + at, held + at, kernel);
+  for (std::size_t index = 0; index < kRows; ++index) {
+    std::copy_n(waiting[index].cells, count, first + (index + 1) * columns - 1 - count);
+  }
 }
 
 // On a device, a thread takes a tile of one column. A warp so reads whole lines of memory, each
@@ -112,27 +140,32 @@ void apply_stencil(Array<T>& array, std::size_t columns, const Kernel& kernel) {
   }
 #endif
   const std::size_t rows = grid.size() / columns - 2;
-  const std::size_t band = std::max({detail::kLeastBandRows, detail::kKernelChunk / columns,
-                                     detail::chunk_count(rows, detail::kStencilBands)});
+  const std::size_t bands = detail::kStencilBandsPerThread * host_threads();
+  const std::size_t band = std::max(
+      {detail::kLeastBandRows, detail::kKernelChunk / columns, detail::chunk_count(rows, bands)});
   const auto row = [&](std::size_t index) { return &grid[index * columns]; };
-  std::vector<T> edges;  // For each band: the row above it, the row below it, and room for one.
-  edges.reserve(3 * columns * detail::chunk_count(rows, band));
+  std::vector<T> edges;  // For each band: the row above it, and the row below it.
+  edges.reserve(2 * columns * detail::chunk_count(rows, band));
   for (std::size_t begin = 0; begin < rows; begin += band) {
-    for (const std::size_t index : {begin, std::min(begin + band, rows) + 1, begin}) {
+    for (const std::size_t index : {begin, std::min(begin + band, rows) + 1}) {
       edges.insert(edges.end(), row(index), row(index) + columns);
     }
   }
   detail::parallel_chunks(rows, band, [&](std::size_t begin, std::size_t end) {
-    T* above_band = &edges[begin / band * 3 * columns];
-    const T* below_band = above_band + columns;
-    T* held = above_band + 2 * columns;
+    T* above = &edges[begin / band * 2 * columns];
+    const auto below = [&](std::size_t last) {
+      return last == end ? above + columns : row(last + 1);
+    };
     detail::run_vectorised([&] {
-      for (std::size_t index = begin + 1; index <= end; ++index) {
-        detail::sweep_row(index == begin + 1 ? above_band : row(index - 1), row(index),
-                          index == end ? below_band : row(index + 1), held, columns, kernel);
+      constexpr std::size_t kMany = detail::kRowsAtOnce;
+      std::size_t done = begin;
+      for (; done + kMany <= end; done += kMany) {
+        detail::sweep_rows<kMany>(row(done + 1), above, below(done + kMany), columns, kernel);
+      }
+      for (; done < end; ++done) {
+        detail::sweep_rows<1>(row(done + 1), above, below(done + 1), columns, kernel);
       }
     });
-    std::copy(held + 1, held + columns - 1, row(end) + 1);
   });
 }
 

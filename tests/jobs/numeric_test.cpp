@@ -131,7 +131,15 @@ BOOST_AUTO_TEST_CASE(sums_have_the_same_bits_with_any_number_of_threads) {
 
 BOOST_AUTO_TEST_CASE(a_stencil_sees_only_the_values_from_before_the_sweep) {
   const KernelThreads threads(3);
-  for (const auto& [rows, columns] : {std::pair(2, 5), {3, 3}, {4, 2}, {131, 301}}) {
+  for (const auto& [rows, columns] : {std::pair(2, 5),
+                                      {3, 3},
+                                      {4, 2},
+                                      {131, 301},
+                                      {10, 9},
+                                      {11, 10},
+                                      {19, 11},
+                                      {9, 18},
+                                      {27, 19}}) {
     const Numbers old = normals(rows * columns, 2);
     Numbers expected = old;
     for (int at = columns; at < (rows - 1) * columns; ++at) {
@@ -145,6 +153,17 @@ BOOST_AUTO_TEST_CASE(a_stencil_sees_only_the_values_from_before_the_sweep) {
     });
     BOOST_TEST(std::ranges::equal(grid, expected));
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_stencils_cells_need_no_default_constructor) {
+  struct Cell {
+    explicit Cell(int its_value) : value(its_value) {}
+    int value;
+  };
+  const std::vector<Cell> ones(9, Cell(1));
+  Array<Cell> grid(ones);
+  apply_stencil(grid, 3, [](Neighbours<Cell> at) { return Cell(at.above.value + at.left.value); });
+  BOOST_TEST(grid.read()[4].value == 2);
 }
 
 BOOST_AUTO_TEST_CASE(the_nearest_centre_is_exact_for_any_shape) {
