@@ -8,10 +8,12 @@
 
 #include "base/files/atomic_file.hpp"
 #include "base/files/descriptor.hpp"
+#include "base/process/numa.hpp"
 #include "base/words.hpp"
 #include "formats/bytes/foreign_formats.hpp"
 #include "formats/bytes/object_cache.hpp"
 #include "formats/bytes/part_files.hpp"
+#include "formats/bytes/parts_ahead.hpp"
 #include "formats/bytes/unpack.hpp"
 #include "formats/bytes/unpacking_lock.hpp"
 #include "formats/columns/parquet.hpp"
@@ -23,6 +25,9 @@ namespace understudy::engine {
 namespace {
 
 namespace fs = std::filesystem;
+
+// More would wait for the one thread that joins their parts.
+constexpr std::size_t kMostUnpackers = 8;
 
 struct HeadIsFull : std::exception {};
 
@@ -107,20 +112,31 @@ void Content::unpack_all(std::optional<std::string_view> own, const ByteSink& si
   const ByteSink prepare = [&](std::string_view piece) {
     if (objects_) objects_->fetch(piece);
   };
-  const auto add = [&](const std::string& part, std::string_view bytes) {
+  const std::vector<std::string> names = own ? std::vector{name()} : part_names();
+  if (!own) packings_.insert(count_text(names.size(), "part file", "part files"));
+  const auto with_bytes = [&](std::size_t part, const auto& use) {
+    if (own) return use(*own);
+    return use(objects_ ? objects_->bytes(part) : MappedFile(names[part]).text());
+  };
+  // The other workers of the host wait meanwhile, so their cores are free.
+  const bool in_parallel = names.size() > 1 && !source_.unpacked.empty() &&
+                           source_.head_bytes == 0 && with_bytes(0, is_packed);
+  PartsAhead ahead(names.size(), in_parallel ? std::min(kMostUnpackers, allowed_cores().size()) : 1,
+                   source_.unpacked,
+                   [&](std::size_t part, std::set<std::string>& packings, const ByteSink& to) {
+                     try {
+                       with_bytes(part, [&](std::string_view bytes) {
+                         unpack(bytes, options().encoding, packings, prepare, to);
+                       });
+                     } catch (const BadBytes& error) {
+                       throw InputError(names[part] + ": " + error.what());
+                     }
+                   });
+  for (const std::string& part : names) {
     if (line_is_open) counting("\n");
     parts_.push_back({size, part});
-    try {
-      unpack(bytes, options().encoding, packings_, prepare, counting);
-    } catch (const BadBytes& error) {
-      throw InputError(part + ": " + error.what());
-    }
-  };
-  if (own) return add(name(), *own);
-  const std::vector<std::string> paths = part_names();
-  packings_.insert(count_text(paths.size(), "part file", "part files"));
-  for (std::size_t part = 0; part < paths.size(); ++part)
-    add(paths[part], objects_ ? objects_->bytes(part) : MappedFile(paths[part]).text());
+    ahead.take_next(packings_, counting);
+  }
 }
 
 void Content::unpack_in_memory(std::optional<std::string_view> own) {

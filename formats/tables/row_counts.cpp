@@ -16,8 +16,8 @@ std::optional<RowCounts> stored_counts(const std::string& path) {
   RowCounts counts;
   std::size_t bad = 0;
   std::ifstream file(path);
-  file >> counts.rows >> counts.indices.first >> counts.indices.last >> counts.indices.listed >>
-      bad;
+  file >> counts.ends_within_record >> counts.rows >> counts.indices.first >> counts.indices.last >>
+      counts.indices.listed >> bad;
   for (std::uint64_t offset = 0; counts.bad.size() < bad && file >> offset;) {
     counts.bad.push_back(offset);
   }
@@ -40,9 +40,9 @@ RowCounts count_once(const std::string& path, const std::function<RowCounts()>& 
     const Descriptor lock = lock_for_unpacking(path + ".lock");
     counts = stored_counts(path);
     if (counts) return std::move(*counts);
-    const auto& [rows, indices, bad] = counts.emplace(count());
+    const auto& [rows, indices, bad, cut] = counts.emplace(count());
     write_atomically(path,
-                     fmt::format("{} {} {} {} {} {}\n", rows, indices.first, indices.last,
+                     fmt::format("{:d} {} {} {} {} {} {}\n", cut, rows, indices.first, indices.last,
                                  indices.listed, bad.size(), fmt::join(bad, " ")),
                      kNeedsRoom);
   } catch (const std::runtime_error&) {

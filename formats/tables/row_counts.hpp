@@ -18,6 +18,7 @@ struct RowCounts {
   std::size_t rows = 0;
   IndexRange indices;
   std::vector<std::uint64_t> bad;  ///< Offsets. Only the first, unless bad rows are skipped.
+  bool ends_within_record = false;
 };
 
 /// The counts in the file `path`. If there is none, this stores what `count` returns, and callers

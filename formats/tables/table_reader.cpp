@@ -27,6 +27,10 @@ struct Run : RowCounts {
   std::size_t first_row = 0;  ///< Within the share.
 };
 
+/// Where shares begin. To find a record's start, all the text before it must be scanned for quotes.
+/// So that is done only if some line at which a share would begin lies within a quoted field.
+enum class Cuts : std::uint8_t { kAtLines, kAtRecords };
+
 template <class T>
 class TableReader {
  public:
@@ -84,7 +88,7 @@ class TableReader {
     if (bytes * sizeof(T) <= most_bytes_of_worker() * static_cast<double>(parts)) return 0;
     double values = 0;
     for (std::size_t part = 0; part < kRuns; ++part) {
-      const std::string_view rest = body.substr(start_of(2 * part + 1, 2 * kRuns));
+      const std::string_view rest = body.substr(start_of(2 * part + 1, 2 * kRuns, Cuts::kAtLines));
       Run run;
       run.text = rest.substr(0, next_record_start(rest, kRunBytes, dialect_.syntax));
       count(run, false);
@@ -95,29 +99,37 @@ class TableReader {
     return kSampleMargin * values / kRuns * bytes;
   }
 
-  std::size_t start_of(std::size_t part, std::size_t parts) const {
+  std::size_t start_of(std::size_t part, std::size_t parts, Cuts cuts) const {
     const std::string_view body = dialect_.body;
-    return next_record_start(body, share_start(body.size(), part, parts), dialect_.syntax);
+    const std::size_t offset = share_start(body.size(), part, parts);
+    return cuts == Cuts::kAtLines ? next_line_start(body, offset)
+                                  : next_record_start(body, offset, dialect_.syntax);
   }
 
   // Counts the rows of all shares, and returns the runs of this worker's.
-  std::vector<Run> skim_all(std::size_t part, std::size_t parts) {
-    const auto skim_share = [&](std::size_t index) {
-      const std::size_t start = start_of(index, parts);
-      return skim(dialect_.body.substr(start, start_of(index + 1, parts) - start), skips_bad());
+  std::vector<Run> skim_all(std::size_t part, std::size_t parts, Cuts cuts = Cuts::kAtLines) {
+    const auto skim_share = [&](std::size_t index, RowCounts& counts) {
+      const std::size_t start = start_of(index, parts, cuts);
+      const std::size_t size = start_of(index + 1, parts, cuts) - start;
+      const std::string_view rest = dialect_.body.substr(start);
+      counts.ends_within_record = cuts == Cuts::kAtLines && index + 1 < parts &&
+                                  next_record_start(rest, size, dialect_.syntax) != size;
+      std::vector<Run> runs = skim(rest.substr(0, size), skips_bad());
+      for (const Run& run : runs) counts.add(run);
+      return runs;
     };
     std::optional<std::vector<Run>> own;
     std::vector<RowCounts> shares(parts);
     // Its own share comes first, since the other workers are about to ask for it.
     for (std::size_t turn = 0; turn < parts; ++turn) {
       const std::size_t index = (part + turn) % parts;
-      shares[index] = count_once(file_of_counts(index, parts), [&] {
-        std::vector<Run> runs = skim_share(index);
+      shares[index] = count_once(file_of_counts(index, parts, cuts), [&] {
         RowCounts counts;
-        for (const Run& run : runs) counts.add(run);
+        std::vector<Run> runs = skim_share(index, counts);
         if (index == part) own = std::move(runs);
         return counts;
       });
+      if (shares[index].ends_within_record) return skim_all(part, parts, Cuts::kAtRecords);
     }
     RowCounts all;
     for (std::size_t index = 0; index < parts; ++index) {
@@ -129,15 +141,17 @@ class TableReader {
     indices_ = all.indices;
     skipped_ = std::move(all.bad);
     if (!skipped_.empty()) check_bad_count(skipped_.size(), skipped_.front());
-    return own ? std::move(*own) : skim_share(part);
+    RowCounts again;
+    return own ? std::move(*own) : skim_share(part, again);
   }
 
   // Empty if counting a share again is as fast as reading a file.
-  std::string file_of_counts(std::size_t part, std::size_t parts) const {
+  std::string file_of_counts(std::size_t part, std::size_t parts, Cuts cuts) const {
     const std::string& shared = content_.source().unpacked;
     if (shared.empty() || parts == 1 || dialect_.body.size() / parts < 4 * kRunBytes) return "";
-    return fmt::format("{}.rows-{:x}-{}-of-{}", shared,
-                       checksum(std::as_bytes(std::span(reading_))), part, parts);
+    return fmt::format(
+        "{}.rows-{:x}-{}-of-{}", shared,
+        checksum(std::as_bytes(std::span(reading_)), 1 + static_cast<unsigned>(cuts)), part, parts);
   }
 
   std::vector<Run> skim(std::string_view text, bool checks) const {

@@ -180,6 +180,33 @@ BOOST_FIXTURE_TEST_CASE(a_folder_is_its_parts_in_order_with_one_header, Parts) {
   BOOST_TEST(read().starts_with("/part-4.csv: the gzip archive is cut off"));
 }
 
+BOOST_FIXTURE_TEST_CASE(parts_that_are_unpacked_at_once_keep_their_order_and_their_errors,
+                        TemporaryFolder) {
+  create_directory(path() / "parts");
+  const auto name = [](int part) { return "parts/part-" + std::to_string(part); };
+  const std::string large = long_text();
+  std::string all;
+  for (int part = 0; part < 12; ++part) {
+    const std::string text = part == 5 ? "" : (part % 3 == 0 ? large : "") + name(part);
+    write(name(part), part == 7 ? xz(text) : gzip(text));
+    all += text + (text.empty() || part == 11 ? "" : "\n");
+  }
+  const Content content({.path = path() / "parts", .unpacked = path() / "run/good"});
+  BOOST_TEST((content.bytes() == all));
+  BOOST_TEST((content.packings() == std::set<std::string>{"12 part files", "gzip", "xz"}));
+  BOOST_TEST(content.parts().at(11).offset == all.size() - name(11).size());
+  // The index, the lock and the text.
+  BOOST_TEST(std::ranges::distance(std::filesystem::directory_iterator(path() / "run")) == 3);
+
+  const std::string packed = gzip(large);
+  write(name(3), packed.substr(0, packed.size() - 9));
+  write(name(4), packed.substr(0, 15));
+  BOOST_CHECK_EXCEPTION(Content({.path = path() / "parts", .unpacked = path() / "run/bad"}),
+                        InputError, [](const InputError& error) {
+                          return std::string(error.what()).find("part-3: ") != std::string::npos;
+                        });
+}
+
 BOOST_FIXTURE_TEST_CASE(a_folder_of_anything_else_is_refused, Parts) {
   BOOST_TEST(read() == " is a folder with no part files in it");
   write("edges_1.txt", "1 2\n");

@@ -61,6 +61,27 @@ BOOST_AUTO_TEST_CASE(each_share_of_a_large_table_is_counted_once_for_all_workers
   BOOST_TEST(shape_on(2, "staged/2") == (Sizes{199'999, 99'999, 299'998}));
 }
 
+BOOST_AUTO_TEST_CASE(shares_of_a_large_table_are_right_when_a_cut_falls_within_a_quoted_field) {
+  const std::string row = "1.500,2.5,\"ab\"\n";
+  std::string rows;
+  for (int count = 0; count < 110'000; ++count) rows += row;
+  const std::string long_row = "7,8,\"" + std::string(2'000, '\n') + "9,9,x\n\"\n";
+  for (const std::string& middle : {row, long_row}) {
+    write("table.csv", std::string("a,b,y\n").append(rows).append(middle).append(rows));
+    std::size_t next = 0;
+    for (const int worker : {0, 1}) {
+      ReadsRows job(*this / "table.csv", worker, 2);
+      job.input.set_setup({.options = {{"--quotes", "on"}},
+                           .unpacked = *this / ("staged/" + std::to_string(middle.size()))});
+      const Shape shape = job.input.rows<double>({"y"}).shape;
+      BOOST_TEST(shape.total_rows == 220'001U);
+      BOOST_TEST(shape.first_row == next);
+      next += shape.rows;
+    }
+    BOOST_TEST(next == 220'001U);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(every_layout_and_type_holds_the_same_cells) {
   std::mt19937 random(1);
   std::string svm;
