@@ -21,8 +21,7 @@ void store_as(std::byte* weights, std::size_t edge, double weight) {
   std::memcpy(weights + edge * sizeof value, &value, sizeof value);
 }
 
-}  // namespace
-
+// The least width in which `weights[0]` to `weights[count - 1]` keep their bits.
 std::size_t least_width(EdgeWeights weights, std::size_t count) {
   if (weights.width() == 1) return 1;
   std::size_t edge = 0;
@@ -33,6 +32,8 @@ std::size_t least_width(EdgeWeights weights, std::size_t count) {
   while (edge < count && holds_exactly<float>(weights[edge])) ++edge;
   return edge == count ? sizeof(float) : sizeof(double);
 }
+
+}  // namespace
 
 void PackedWeights::set(std::size_t edge, std::size_t width, double weight) {
   switch (width) {

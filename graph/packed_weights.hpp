@@ -32,7 +32,4 @@ class PackedWeights : public Array<std::byte> {
   void narrow(std::size_t edges);
 };
 
-/// The least width in which `weights[0]` to `weights[count - 1]` keep their bits.
-std::size_t least_width(EdgeWeights weights, std::size_t count);
-
 }  // namespace understudy::engine

@@ -37,6 +37,8 @@ class BatchBuffers final : public detail::BatchIo {
   /// channels have received.
   void deliver(Channels channels, Share::Use use, Mailbox mailbox);
 
+  void release_idle() { pool_.release_idle(); }
+
   /// What all channels received at the start of the superstep.
   const Mailbox& mailbox() const { return mailboxes_.back(); }
 

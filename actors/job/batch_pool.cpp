@@ -39,7 +39,7 @@ std::byte* take_from(std::vector<std::byte*>& slots) {
 struct BatchPool::FreeLists {
   std::byte* take(std::size_t capacity) try {
     if (std::byte* slot = take_from(free[capacity])) return slot;
-    release_idle(capacity);
+    release_idle(capacity, kMostIdleBytes);
     if (std::byte* slot = take_from(released[capacity])) return slot;
     if (arenas.empty() || used + capacity > kArenaBytes) {
       ::madvise(arenas.emplace_back(kArenaBytes).bytes().data(), kArenaBytes, MADV_HUGEPAGE);
@@ -51,10 +51,10 @@ struct BatchPool::FreeLists {
   }
 
   // Otherwise a job whose batches change in size would keep the peak of every size.
-  void release_idle(std::size_t wanted) {
+  void release_idle(std::size_t wanted, std::size_t least_kept) {
     std::size_t idle = 0;
     for (const auto& [capacity, slots] : free) idle += capacity * slots.size();
-    const std::size_t kept = std::max(kMostIdleBytes, idle - std::min(idle, wanted));
+    const std::size_t kept = std::max(least_kept, idle - std::min(idle, wanted));
     for (auto& [capacity, slots] : free) {
       for (; idle > kept && !slots.empty(); idle -= capacity) {
         ::madvise(released[capacity].emplace_back(take_from(slots)), capacity, MADV_DONTNEED);
@@ -69,6 +69,8 @@ struct BatchPool::FreeLists {
 };
 
 BatchPool::BatchPool() : free_lists_(std::make_shared<FreeLists>()) {}
+
+void BatchPool::release_idle() { free_lists_->release_idle(SIZE_MAX, 0); }
 
 Payload BatchPool::allocate(std::size_t size) {
   if (size <= kCutBatchBytes) {

@@ -18,6 +18,9 @@ class BatchPool {
   /// At most 1 MiB. Throws std::bad_alloc.
   Payload allocate(std::size_t size);
 
+  /// Gives the pages of the freed batches back to the system.
+  void release_idle();
+
  private:
   struct FreeLists;
 

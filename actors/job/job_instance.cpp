@@ -134,6 +134,7 @@ Share JobInstance::load(const LoadCallbacks& hooks, bool shows_notes) {
   for (const Input* input : inputs_) {
     if (job_->worker() == 0 && !input->note().empty()) loading.note(input->note());
   }
+  buffers_.release_idle();
   prepare();
   if (buffers_.has_drafts_outside({}))
     throw FatalError("the job's load sent batches after its last exchange");

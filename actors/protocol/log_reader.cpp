@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace understudy::engine {
 namespace {
@@ -20,6 +21,10 @@ LogReader::Found LogReader::find(Round round, bool pinned) {
       if (const Found found = seek(round); found != Found::kYes) return found;
     }
     Cursor& cursor = *cursor_;
+    if (cursor.round < round && cursor.size != 0) {
+      cursor.offset += std::exchange(cursor.size, 0);
+      cursor.round = cursor.round.next();
+    }
     std::byte* place = cursor.segment.data() + cursor.offset;
     const std::uint32_t size =
         cursor.offset < cursor.segment.size() ? size_word(place) : RecordHead::kEndOfSegment;
@@ -29,9 +34,9 @@ LogReader::Found LogReader::find(Round round, bool pinned) {
     } else if (size == 0) {
       return Found::kNotYet;
     } else if (cursor.round < round) {
-      cursor.offset += size;
-      cursor.round = cursor.round.next();
+      cursor.size = size;
     } else if (take(place, size, pinned)) {
+      cursor.size = size;
       return Found::kYes;
     }
   }

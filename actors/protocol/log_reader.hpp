@@ -39,6 +39,7 @@ class LogReader {
     std::uint64_t serial = 0;
     Round round;
     std::size_t offset = kCacheLine;
+    std::uint32_t size = 0;  ///< Of the record there, if known, which saves reading it again.
   };
 
   const LogHead& head() const { return memory_->heads[worker_.value]; }

@@ -45,16 +45,16 @@ void Outgoing::answer(const PeerMessage& message) {
 }
 
 bool Outgoing::deliver(LogReader& reader, Address to, Round round, Request request) {
-  entries_ = reader.record().entries_for(to.worker);
+  const BatchEntries entries = reader.record().entries_for(to.worker);
   std::vector<std::size_t> starts{0};
   std::uint64_t bytes = 0;
-  for (std::size_t at = 0; at < entries_.size(); bytes += entries_[at++].size) {
-    if (bytes == 0 || bytes + entries_[at].size <= window_.piece_bytes) continue;
+  for (std::size_t at = 0; at < entries.size(); bytes += entries[at++].size) {
+    if (bytes == 0 || bytes + entries[at].size <= window_.piece_bytes) continue;
     starts.push_back(at);
     bytes = 0;
   }
   const auto pieces = static_cast<std::uint32_t>(starts.size());
-  starts.push_back(entries_.size());
+  starts.push_back(entries.size());
 
   for (std::uint32_t piece = request.first; piece < pieces && piece - request.first < request.count;
        ++piece) {
@@ -64,9 +64,9 @@ bool Outgoing::deliver(LogReader& reader, Address to, Round round, Request reque
       delivery.receivers = receivers_;
     }
     for (std::size_t at = starts[piece]; at < starts[piece + 1]; ++at) {
-      std::optional<Payload> payload = reader.batch(entries_[at], false);
+      std::optional<Payload> payload = reader.batch(entries[at], false);
       if (!payload) return false;
-      delivery.batches.push_back({entries_[at].channel, std::move(*payload)});
+      delivery.batches.push_back({entries[at].channel, std::move(*payload)});
     }
     send_({epoch_, self_, to, round, std::move(delivery)});
   }

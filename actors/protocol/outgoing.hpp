@@ -48,8 +48,7 @@ class Outgoing {
   Window window_;
   std::function<void(PeerMessage)> send_;
   std::map<WorkerId, LogReader> readers_;  ///< Each peer that replays is at a round of its own.
-  BatchEntries entries_;
-  std::vector<std::uint8_t> receivers_;  ///< Of the record that is being sent.
+  std::vector<std::uint8_t> receivers_;    ///< Of the record that is being sent.
 };
 
 }  // namespace understudy::engine

@@ -217,8 +217,9 @@ void JobRunner::show_figures() {
 }
 
 void JobRunner::refresh_figures() {
-  constexpr double kSecondsBetweenMemoryReadings = 0.1;
-  if (!memory_read_ || memory_read_->seconds() > kSecondsBetweenMemoryReadings) {
+  // All workers of a process read the same figure, so each does it less often if they are many.
+  const double seconds_between_readings = std::max(0.1, 0.01 * context_.workers_on_host);
+  if (!memory_read_ || memory_read_->seconds() > seconds_between_readings) {
     stats_.process_bytes = unmapped_bytes();
     memory_read_.emplace();
   }

@@ -75,6 +75,7 @@ std::vector<HostArray<std::uint32_t>> trade_lists(Step& step, const LocalGraph& 
   std::vector<Incoming> incoming(graph.workers());
   std::vector<HostArray<std::uint32_t>> entries(graph.workers());
   step.all_to_all(parts, [&](int sender, std::span<const std::uint32_t> run) {
+    parts.clear();  // They are in the log by now, and none is for this worker.
     auto& [lengths, next] = incoming[sender];
     const Slots ghosts = graph.slots_of(sender);
     if (lengths.size() < ghosts.size()) {

@@ -31,15 +31,21 @@ void send_items(const LoadGroup& group, int to, std::span<const T> items) {
   std::memcpy(group.loading.send(to, items.size_bytes()).data(), items.data(), items.size_bytes());
 }
 
-/// Every worker's `items`, which fit one batch, in the order of the workers.
+/// Ends the round, and returns the items that arrived, in the order of the workers.
 template <class T>
-std::vector<T> gather_all(const LoadGroup& group, std::span<const T> items) {
-  send_items(group, Loading::kEveryone, items);
+std::vector<T> receive_all(const LoadGroup& group) {
   std::vector<T> all;
   for (const ReceivedBatch& batch : group.loading.exchange()) {
     std::ranges::copy(items_of<T>(batch), std::back_inserter(all));
   }
   return all;
+}
+
+/// Every worker's `items`, which fit one batch, in the order of the workers.
+template <class T>
+std::vector<T> gather_all(const LoadGroup& group, std::span<const T> items) {
+  send_items(group, Loading::kEveryone, items);
+  return receive_all<T>(group);
 }
 
 template <class T>

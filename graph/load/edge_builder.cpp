@@ -100,7 +100,12 @@ std::uint64_t EdgeBuilder::sort(KeyCounts& uses) {
   detail::parallel_for(runs_.size(), [&](std::size_t run) {
     runs_[run] = weight_width_ != 0 ? sort_weighted_buckets(cuts[run], cuts[run + 1])
                                     : sort_buckets(cuts[run], cuts[run + 1]);
-    uses.count([&](auto add) { std::ranges::for_each(sources_of(runs_[run]), add); });
+    uses.count([&, sources = sources_of(runs_[run])](auto add) {
+      for (std::size_t i = 0; i < sources.size(); ++i) {
+        uses.prefetch(sources[std::min(i + KeyCounts::kAhead, sources.size() - 1)]);
+        add(sources[i]);
+      }
+    });
   });
   std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
   std::uint64_t repeats = 0;
@@ -108,11 +113,10 @@ std::uint64_t EdgeBuilder::sort(KeyCounts& uses) {
   return repeats;
 }
 
-void EdgeBuilder::finish(std::span<const std::uint32_t> numbers, Grouped<std::uint32_t>& rows,
+void EdgeBuilder::finish(const SourceNumbers& numbers, Grouped<std::uint32_t>& rows,
                          PackedWeights& weights) {
-  detail::parallel_for(runs_.size(), [&](std::size_t run) {
-    for (std::uint32_t& source : sources_of(runs_[run])) source = numbers[source];
-  });
+  detail::parallel_for(runs_.size(),
+                       [&](std::size_t run) { numbers.renumber(sources_of(runs_[run])); });
   const auto pack = [&](auto& array, std::size_t each) {
     std::size_t size = 0;
     for (const Run& run : runs_) {

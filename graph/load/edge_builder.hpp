@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "graph/load/key_counts.hpp"
+#include "graph/load/source_numbers.hpp"
 #include "graph/partition.hpp"
 #include "understudy/graph_needs.hpp"
 
@@ -34,9 +35,8 @@ class EdgeBuilder {
   /// edges between two different vertices repeated an earlier one.
   std::uint64_t sort(KeyCounts& uses);
 
-  /// Hands the sorted rows over, with `numbers[index]` for each source.
-  void finish(std::span<const std::uint32_t> numbers, Grouped<std::uint32_t>& rows,
-              PackedWeights& weights);
+  /// Hands the sorted rows over, with each source renumbered.
+  void finish(const SourceNumbers& numbers, Grouped<std::uint32_t>& rows, PackedWeights& weights);
 
  private:
   /// Consecutive buckets, whose rows are packed at the start of their room.

@@ -113,7 +113,12 @@ Array<CountedId> Share::count_ids() {
   detail::parallel_chunks(edges_.size(), kChunkEdges, [&](std::size_t begin, std::size_t end) {
     in_edges.count([&, flags = seen.data(), both_ways = input_.needs.undirected](auto add) {
       std::uint64_t loops = 0;
-      for (const auto [source, target] : std::span(&edges_[begin], end - begin)) {
+      const std::span<const Edge> edges(&edges_[begin], end - begin);
+      for (std::size_t i = 0; i < edges.size(); ++i) {
+        const Edge later = edges[std::min(i + KeyCounts::kAhead / 2, edges.size() - 1)];
+        in_edges.prefetch(later.target);
+        both_ways ? in_edges.prefetch(later.source) : __builtin_prefetch(flags + later.source);
+        const auto [source, target] = edges[i];
         const bool loop = source == target;
         loops += loop ? 1 : 0;
         if (!loop || input_.needs.self_loops) add(target);

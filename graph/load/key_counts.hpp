@@ -31,6 +31,10 @@ class KeyCounts {
     }
   }
 
+  /// For the key that will be counted `kAhead` later.
+  static constexpr std::size_t kAhead = 32;
+  void prefetch(std::uint32_t key) const { __builtin_prefetch(&low_[key], 1); }
+
   std::uint64_t operator[](std::size_t key) const {
     return std::uint64_t{high_[key]} << 8 | low_[key];
   }

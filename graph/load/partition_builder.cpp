@@ -21,20 +21,20 @@ std::uint64_t PartitionBuilder::finish() {
   std::uint64_t repeats = 0;
   if (in_) repeats = in_->sort(in_uses);
   if (out_) repeats = out_->sort(out_uses);
-  const Array<std::uint32_t> numbers = number_sources(in_uses, out_uses);
+  const SourceNumbers numbers = number_sources(in_uses, out_uses);
   if (in_) in_->finish(numbers, partition_.in_edges, partition_.in_weights);
   if (out_) out_->finish(numbers, partition_.out_edges, partition_.out_weights);
   return repeats;
 }
 
-// Returns the source number of each index.
-Array<std::uint32_t> PartitionBuilder::number_sources(const KeyCounts& in_uses,
-                                                      const KeyCounts& out_uses) {
+SourceNumbers PartitionBuilder::number_sources(const KeyCounts& in_uses,
+                                               const KeyCounts& out_uses) {
   const Array<std::uint32_t>& cuts = partition_.cuts;
-  Array<std::uint32_t> numbers(cuts.end()[-1]);
+  const std::uint32_t vertices = cuts.end()[-1];
+  SourceNumbers numbers(vertices);
   std::size_t most = partition_.ids.size();
   for_each_side([&](const EdgeBuilder& side, bool /*reversed*/) { most += side.room(); });
-  most = std::min(most, numbers.size());
+  most = std::min<std::size_t>(most, vertices);
   Grouped<std::uint32_t> sources{Array<std::uint64_t>(cuts.size()), Array<std::uint32_t>(most)};
   Array<std::uint32_t> source_uses(most);
   std::uint32_t count = 0;
@@ -43,7 +43,7 @@ Array<std::uint32_t> PartitionBuilder::number_sources(const KeyCounts& in_uses,
       if (in_uses[index] == 0 && owner != worker_ && (!out_ || out_uses[index] == 0)) continue;
       sources.items[count] = index;
       source_uses[count] = as_degree(in_uses[index]);
-      numbers[index] = count++;
+      numbers.add(index, count++);
     }
     sources.offsets[owner + 1] = count;
   }

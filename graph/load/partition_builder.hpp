@@ -43,7 +43,7 @@ class PartitionBuilder {
   std::uint64_t finish();
 
  private:
-  Array<std::uint32_t> number_sources(const KeyCounts& in_uses, const KeyCounts& out_uses);
+  SourceNumbers number_sources(const KeyCounts& in_uses, const KeyCounts& out_uses);
 
   Partition& partition_;
   int worker_;

@@ -27,10 +27,7 @@ std::vector<std::uint64_t> group_by_sorter(const LoadGroup& group, std::span<con
   }
   // One worker sorts the samples, and tells the others the first of each sorter.
   send_items<Sample>(group, 0, samples);
-  samples.clear();
-  for (const ReceivedBatch& batch : group.loading.exchange()) {
-    std::ranges::copy(items_of<Sample>(batch), std::back_inserter(samples));
-  }
+  samples = receive_all<Sample>(group);
   std::sort(samples.begin(), samples.end(), less);
   std::vector<Sample> firsts(samples.empty() ? 0 : group.workers);
   for (std::size_t sorter = 0; sorter < firsts.size(); ++sorter) {
