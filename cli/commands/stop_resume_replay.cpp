@@ -112,6 +112,10 @@ int resume_command(const std::string& command, Jobs jobs, Words words) {
                  request.faults.begin(),
                  request.faults.end() - std::min(new_faults, std::ssize(request.faults)));
              request.resumes_checkpoint = has_checkpoint && !request.fresh;
+             // `auto` goes by the size of the input, which may be gone by now.
+             if (request.device == DevicePreference::kAuto && has_used_gpu(run)) {
+               request.device = DevicePreference::kPreferCuda;
+             }
            },
        .by_resume = true,
        .shows_report = as_json});

@@ -141,6 +141,14 @@ void read_events(const RunEntry& run, const std::function<void(const std::string
   read_rolling_text(record_folder(run.id) / kEventsName, take);
 }
 
+bool has_used_gpu(const RunEntry& run) {
+  bool found = false;
+  read_events(run, [&](const std::string& line) {
+    found = found || line.find(R"("device":"cuda:)") != std::string::npos;
+  });
+  return found;
+}
+
 std::string status_sample_of(const RunEntry& run) {
   std::string line;
   if (run.state() != "running") return line;

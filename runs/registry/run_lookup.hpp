@@ -44,6 +44,9 @@ std::optional<KeptFiles> kept_by(const RunEntry& run);
 /// The lines of its event stream that were kept, over all its launches.
 void read_events(const RunEntry& run, const std::function<void(const std::string&)>& take);
 
+/// Whether those show a worker on a GPU.
+bool has_used_gpu(const RunEntry& run);
+
 /// A live run's latest status sample, as a JSON line; empty if there is none.
 std::string status_sample_of(const RunEntry& run);
 

@@ -110,6 +110,18 @@ BOOST_AUTO_TEST_CASE(auto_takes_a_gpu_only_where_it_expects_a_gain) {
   BOOST_TEST(piped.says("goes on on the CPU"));
 }
 
+BOOST_AUTO_TEST_CASE(under_auto_a_run_that_has_used_a_gpu_resumes_on_one) {
+  const std::string job = "pagerank graph.txt --workers 1";
+  const std::string expected = result_on("cuda", job);
+  const Ended failed = run_on("cuda", job + " --checkpoint-every 1 --fault fatal:0@4");
+  BOOST_TEST_REQUIRE(failed.status == 1);
+  remove(folder / "graph.txt");
+  const Ended resumed = shell("EMULATED_GPUS=sound exec \"$DEVICE_PROGRAM\" resume " +
+                              failed.report.at("id").get<std::string>() + " --device auto");
+  BOOST_TEST((resumed.status == 0 && resumed.says("Kernels run on GPU 0")), resumed.messages);
+  BOOST_TEST((output() == expected));
+}
+
 BOOST_AUTO_TEST_CASE(a_search_along_a_path_does_not_wait_for_each_wave) {
   std::string path;
   for (int v = 0; v < 800; ++v) path += std::to_string(v) + " " + std::to_string(v + 1) + "\n";
