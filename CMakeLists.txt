@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # Cap'n Proto's package runs C checks, so C is among the languages.
-project(Understudy VERSION 1.0.0 LANGUAGES C CXX
+project(Understudy VERSION 2.0.0 LANGUAGES C CXX
         DESCRIPTION "Fault-tolerant bulk-synchronous computing with actors")
 
 option(UNDERSTUDY_BUILD_TESTS "Build the tests and benchmarks" OFF)
