@@ -68,8 +68,6 @@ void RecordDigest::add(const BatchEntry& entry, std::span<const std::byte> bytes
 }
 
 RoundHeader header_after(const RoundHeader& header, Round round, std::span<const Record> records) {
-  // No job reads aggregates while it loads.
-  if (records.front().head().call.kind == Call::Kind::kLoadExchange) return {round, Phase::kLoad};
   auto contributions = std::make_shared<std::vector<std::string>>();
   contributions->reserve(records.size());
   bool continues = false;
@@ -78,7 +76,10 @@ RoundHeader header_after(const RoundHeader& header, Round round, std::span<const
                                 record.value().size());
     continues = continues || !record.head().flags.halt || record.head().flags.active;
   }
-  if (header.phase == Phase::kLoad) return {round, Phase::kCompute, 0, std::move(contributions)};
+  if (header.phase == Phase::kLoad) {
+    const bool loaded = records.front().head().call.kind == Call::Kind::kEndOfLoad;
+    return {round, loaded ? Phase::kCompute : Phase::kLoad, 0, std::move(contributions)};
+  }
   return {round, continues ? Phase::kCompute : Phase::kFinish, header.superstep + 1,
           std::move(contributions)};
 }

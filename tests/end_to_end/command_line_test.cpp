@@ -27,7 +27,7 @@ BOOST_AUTO_TEST_CASE(help_lists_jobs_parameters_inputs_and_faults) {
   for (const char* word : {"INPUT", "--damping", "--undirected", "kill-root"}) {
     BOOST_TEST(contains(help("\"$U\" run pagerank --help"), word), word);
   }
-  BOOST_TEST(help("\"$U\" --version").starts_with("understudy 1."));
+  BOOST_TEST(help("\"$U\" --version").starts_with("understudy 2."));
 }
 
 BOOST_AUTO_TEST_CASE(bad_usage_exits_2_and_names_the_cause) {
