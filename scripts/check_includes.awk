@@ -14,8 +14,8 @@ BEGIN {
   may["graph"] = "kernels formats"
   may["runs"] = "formats supervision " may["supervision"]
   may["reports"] = ""
-  may["benchmarks"] = "runs reports formats actors messages storage"
-  may["cli"] = "runs reports formats benchmarks storage"
+  may["benchmarks"] = "runs reports formats actors kernels messages storage"
+  may["cli"] = "runs reports formats benchmarks kernels storage"
   may["python"] = "cli actors supervision " may["cli"]
   may["jobs"] = ""
   may["examples"] = ""
