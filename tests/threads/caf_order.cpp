@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 #include <caf/actor_control_block.hpp>
+#include <caf/blocking_actor.hpp>
 #include <caf/detail/sync_request_bouncer.hpp>
 #include <caf/ref_counted.hpp>
 #include <caf/scheduled_actor.hpp>
@@ -57,6 +58,22 @@ void scheduled_actor::enqueue(mailbox_element_ptr message, execution_unit* conte
 invoke_message_result scheduled_actor::consume(mailbox_element& message) {
   static auto* const real = of_caf<invoke_message_result(scheduled_actor*, mailbox_element&)>(
       "_ZN3caf15scheduled_actor7consumeERNS_15mailbox_elementE");
+  acquire(&message);
+  return real(this, message);
+}
+
+// CAF's shutdown waits for its own actors with a blocking one.
+void blocking_actor::enqueue(mailbox_element_ptr message, execution_unit* context) {
+  static auto* const real = of_caf<void(blocking_actor*, mailbox_element_ptr, execution_unit*)>(
+      "_ZN3caf14blocking_actor7enqueueESt10unique_ptrINS_15mailbox_elementENS_"
+      "6detail8disposerEEPNS_14execution_unitE");
+  release(message.get());
+  real(this, std::move(message), context);
+}
+
+intrusive::task_result blocking_actor::mailbox_visitor::operator()(mailbox_element& message) {
+  static auto* const real = of_caf<intrusive::task_result(mailbox_visitor*, mailbox_element&)>(
+      "_ZN3caf14blocking_actor15mailbox_visitorclERNS_15mailbox_elementE");
   acquire(&message);
   return real(this, message);
 }
