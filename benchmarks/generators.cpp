@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "base/files/atomic_file.hpp"
-#include "base/process/numa.hpp"
 #include "formats/writers/result_format.hpp"
 #include "kernels/threads.hpp"
+#include "runs/launch/worker_layout.hpp"
 #include "understudy/detail/column.hpp"
 #include "understudy/detail/parallel.hpp"
 
@@ -214,8 +214,7 @@ void generate(const Recipe& recipe, const ByteSink& sink) {
 
 void generate_file(const Recipe& recipe, const std::string& path) {
   engine::AtomicFile file(path, {"choose another place"});
-  const std::shared_ptr<const void> pool =
-      engine::share_kernel_threads(static_cast<unsigned>(engine::allowed_cores().size()));
+  const std::shared_ptr<const void> pool = engine::share_kernel_threads(engine::usable_cores());
   generate(recipe, [&](std::string_view bytes) { file.append(bytes); });
   file.publish();
 }

@@ -106,17 +106,16 @@ class TableReader {
                                   : next_record_start(body, offset, dialect_.syntax);
   }
 
+  bool ends_within_record(std::string_view share) const {
+    const std::string_view rest(share.begin(), dialect_.body.end());
+    return next_record_start(rest, share.size(), dialect_.syntax) != share.size();
+  }
+
   // Counts the rows of all shares, and returns the runs of this worker's.
   std::vector<Run> skim_all(std::size_t part, std::size_t parts, Cuts cuts = Cuts::kAtLines) {
-    const auto skim_share = [&](std::size_t index, RowCounts& counts) {
+    const auto share = [&](std::size_t index) {
       const std::size_t start = start_of(index, parts, cuts);
-      const std::size_t size = start_of(index + 1, parts, cuts) - start;
-      const std::string_view rest = dialect_.body.substr(start);
-      counts.ends_within_record = cuts == Cuts::kAtLines && index + 1 < parts &&
-                                  next_record_start(rest, size, dialect_.syntax) != size;
-      std::vector<Run> runs = skim(rest.substr(0, size), skips_bad());
-      for (const Run& run : runs) counts.add(run);
-      return runs;
+      return dialect_.body.substr(start, start_of(index + 1, parts, cuts) - start);
     };
     std::optional<std::vector<Run>> own;
     std::vector<RowCounts> shares(parts);
@@ -124,8 +123,12 @@ class TableReader {
     for (std::size_t turn = 0; turn < parts; ++turn) {
       const std::size_t index = (part + turn) % parts;
       shares[index] = count_once(file_of_counts(index, parts, cuts), [&] {
+        const std::string_view text = share(index);
+        std::vector<Run> runs = skim(text, skips_bad());
         RowCounts counts;
-        std::vector<Run> runs = skim_share(index, counts);
+        for (const Run& run : runs) counts.add(run);
+        counts.ends_within_record =
+            cuts == Cuts::kAtLines && index + 1 < parts && ends_within_record(text);
         if (index == part) own = std::move(runs);
         return counts;
       });
@@ -141,8 +144,7 @@ class TableReader {
     indices_ = all.indices;
     skipped_ = std::move(all.bad);
     if (!skipped_.empty()) check_bad_count(skipped_.size(), skipped_.front());
-    RowCounts again;
-    return own ? std::move(*own) : skim_share(part, again);
+    return own ? std::move(*own) : skim(share(part), skips_bad());
   }
 
   // Empty if counting a share again is as fast as reading a file.
